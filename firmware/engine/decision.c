@@ -1,0 +1,94 @@
+#include "decision.h"
+
+#include <stdbool.h>
+
+enum {
+    CONTEST_STEPS = 4, /* the step that opens it, and 90 ms for a last consonant to be heard */
+    REST_STEPS = 12,   /* scores must stay under their thresholds for 0.36 s between events */
+    LEAD = WL_SCORE_ONE / 2,
+    NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
+};
+
+static const wl_event NOTHING = {WL_EVENT_NONE, 0, 0};
+
+/* Finds the phrase at `position` that is furthest above its threshold, or least under it. */
+static int32_t best_margin(const wl_model *model, uint32_t position, const int32_t *scores,
+                           uint32_t *phrase)
+{
+    const wl_phrase *phrases = wl_model_phrases(model);
+    int32_t best = INT32_MIN;
+    for (uint32_t i = 0; i < model->phrase_count; i++) {
+        if (phrases[i].position == position && scores[i] - phrases[i].threshold > best) {
+            best = scores[i] - phrases[i].threshold;
+            *phrase = i;
+        }
+    }
+    return best;
+}
+
+/* Rivals are ranked by score, not margin: a stricter threshold must not favour the opposite. */
+static wl_event decide(const wl_model *model, uint32_t position, const int32_t *best)
+{
+    const wl_phrase *phrases = wl_model_phrases(model);
+    wl_event winner = {WL_EVENT_NONE, 0, INT32_MIN};
+    int32_t second = INT32_MIN;
+    for (uint32_t i = 0; i < model->phrase_count; i++) {
+        if (phrases[i].position != position) {
+            continue;
+        }
+        if (best[i] > winner.score) {
+            second = winner.score;
+            winner = (wl_event){WL_EVENT_NEAR_MISS, i, best[i]};
+        } else if (best[i] > second) {
+            second = best[i];
+        }
+    }
+    if (winner.kind != WL_EVENT_NONE && winner.score >= phrases[winner.phrase].threshold &&
+        winner.score - LEAD >= second) {
+        winner.kind = WL_EVENT_DETECTION;
+    }
+    return winner;
+}
+
+static wl_event track_near_miss(wl_event *pending, int32_t margin, uint32_t phrase,
+                                const int32_t *scores)
+{
+    if (margin < -NEAR_MISS_RANGE) {
+        const wl_event ended = *pending;
+        *pending = NOTHING;
+        return ended;
+    }
+    if (pending->kind == WL_EVENT_NONE || scores[phrase] > pending->score) {
+        *pending = (wl_event){WL_EVENT_NEAR_MISS, phrase, scores[phrase]};
+    }
+    return NOTHING;
+}
+
+wl_event wl_decision_step(wl_decision *decision, const wl_model *model, uint32_t position,
+                          const int32_t *scores)
+{
+    uint32_t phrase = 0;
+    const int32_t margin = best_margin(model, position, scores, &phrase);
+    if (decision->rest_steps > 0) {
+        decision->rest_steps = margin >= 0 ? REST_STEPS : decision->rest_steps - 1;
+        return NOTHING;
+    }
+    const bool opening = decision->contest_steps == 0;
+    if (opening && margin < 0) {
+        return track_near_miss(&decision->near_miss, margin, phrase, scores);
+    }
+    if (opening) {
+        decision->contest_steps = CONTEST_STEPS;
+        decision->near_miss = NOTHING;
+    }
+    for (size_t i = 0; i < model->phrase_count; i++) {
+        if (opening || scores[i] > decision->best[i]) {
+            decision->best[i] = scores[i];
+        }
+    }
+    if (--decision->contest_steps > 0) {
+        return NOTHING;
+    }
+    decision->rest_steps = REST_STEPS;
+    return decide(model, position, decision->best);
+}

@@ -1,0 +1,53 @@
+#include "engine.h"
+
+#include <string.h>
+
+#include "network.h"
+
+size_t wl_engine_memory_bytes(const wl_model *model)
+{
+    return model->arena_bytes + wl_matcher_path_count(model) * sizeof(wl_path);
+}
+
+bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes)
+{
+    if (memory_bytes < wl_engine_memory_bytes(model)) {
+        return false;
+    }
+    memset(engine, 0, sizeof *engine);
+    engine->model = model;
+    engine->arena = memory;
+    wl_network_reset(model, engine->arena);
+    wl_matcher_reset(&engine->matcher, model, (wl_path *)(engine->arena + model->arena_bytes));
+    return true;
+}
+
+void wl_engine_select(wl_engine *engine, uint32_t position)
+{
+    if (position != engine->position) {
+        engine->position = position;
+        engine->decision = (wl_decision){0};
+    }
+}
+
+wl_event wl_engine_feed(wl_engine *engine, const int16_t *hop)
+{
+    float power[WL_BANDS];
+    wl_spectrum_step(&engine->spectrum, &engine->model->frontend, hop, power);
+    return wl_engine_feed_power(engine, power);
+}
+
+wl_event wl_engine_feed_power(wl_engine *engine, const float *power)
+{
+    enum { KEPT = WL_INPUT_SIZE - WL_BANDS };
+    const wl_model *model = engine->model;
+    memmove(engine->arena, engine->arena + WL_BANDS, KEPT);
+    wl_cepstrum_step(&engine->cepstrum, &model->frontend, power, engine->arena + KEPT);
+    engine->frames = (engine->frames + 1) % WL_STEP_FRAMES;
+    if (engine->frames != 0) {
+        return (wl_event){WL_EVENT_NONE, 0, 0};
+    }
+    wl_network_step(model, engine->arena);
+    wl_matcher_step(&engine->matcher, model, engine->arena, engine->scores);
+    return wl_decision_step(&engine->decision, model, engine->position, engine->scores);
+}

@@ -1,0 +1,42 @@
+/* Samples in, events out. No heap, no I/O and no globals: the caller owns all memory.
+ * The engine keeps no clock, so nothing in it wraps. Calls on one engine must not overlap. */
+#ifndef WL_ENGINE_H
+#define WL_ENGINE_H
+
+#include <stdbool.h>
+
+#include "decision.h"
+#include "frontend.h"
+#include "matcher.h"
+#include "model.h"
+
+typedef struct {
+    const wl_model *model;
+    int8_t *arena;
+    wl_spectrum spectrum;
+    wl_cepstrum cepstrum;
+    wl_matcher matcher;
+    wl_decision decision;
+    uint32_t position;
+    uint32_t frames;                /* since the last step: 0 if the last call made one */
+    int32_t scores[WL_MAX_PHRASES]; /* of the last step, for phrases at every position */
+} wl_engine;
+
+/* The working memory that a model needs, beside the wl_engine itself. */
+size_t wl_engine_memory_bytes(const wl_model *model);
+
+/* Starts a stream. `model` has passed wl_model_check, `memory` is 4-byte aligned, and both outlive
+ * the engine. Returns false if `memory_bytes` is too few. */
+bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes);
+
+/* Listens for the phrases at this position of the name switch, which is 0 at first. */
+void wl_engine_select(wl_engine *engine, uint32_t position);
+
+/* Takes WL_HOP_SAMPLES samples. Every WL_STEP_FRAMES-th call runs the network, and may give an
+ * event. */
+wl_event wl_engine_feed(wl_engine *engine, const int16_t *hop);
+
+/* The same from the front end's second stage on: takes one frame's WL_BANDS mel powers. */
+wl_event wl_engine_feed_power(wl_engine *engine, const float *power);
+
+#endif

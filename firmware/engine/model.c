@@ -1,0 +1,174 @@
+#include "model.h"
+
+#include <stdbool.h>
+
+/* Bounds that keep every sum in the engine inside 32 bits. */
+enum { MAX_BIAS = 1 << 29, MAX_UNIT = 1 << 20, MAX_THRESHOLD = 1 << 20, MAX_ARENA = 1 << 16 };
+
+static uint32_t crc32(const uint8_t *bytes, size_t count)
+{
+    uint32_t nibbles[16];
+    for (uint32_t nibble = 0; nibble < 16; nibble++) {
+        uint32_t crc = nibble;
+        for (int bit = 0; bit < 4; bit++) {
+            crc = (crc >> 1) ^ ((crc & 1U) * 0xEDB88320U);
+        }
+        nibbles[nibble] = crc;
+    }
+    uint32_t crc = UINT32_MAX;
+    for (size_t i = 0; i < count; i++) {
+        crc ^= bytes[i];
+        crc = (crc >> 4) ^ nibbles[crc & 15U];
+        crc = (crc >> 4) ^ nibbles[crc & 15U];
+    }
+    return ~crc;
+}
+
+static bool fits(uint32_t offset, uint64_t size, uint32_t limit)
+{
+    return offset % 4 == 0 && offset + size <= limit;
+}
+
+static bool within(int32_t value, int32_t low, int32_t high)
+{
+    return value >= low && value <= high;
+}
+
+static bool valid_scale(wl_scale scale)
+{
+    return scale.multiplier >= 0 && within(scale.shift, 0, 31);
+}
+
+static bool valid_channel(wl_channel channel, int32_t max_bias)
+{
+    return within(channel.bias, -max_bias, max_bias) && valid_scale(channel.scale);
+}
+
+static bool valid_addition(const wl_model *model, const wl_layer *layer)
+{
+    if (!fits(layer->other, layer->channels, model->arena_bytes) ||
+        !fits(layer->parameters_at, sizeof(wl_addition), model->size_bytes)) {
+        return false;
+    }
+    const wl_addition *addition = wl_model_at(model, layer->parameters_at);
+    return valid_channel(addition->first, 128) && valid_channel(addition->second, 128) &&
+           valid_scale(addition->sum);
+}
+
+static bool valid_weights(const wl_model *model, const wl_layer *layer)
+{
+    if (!fits(layer->weights_at, (uint64_t)layer->depth * layer->channels, model->size_bytes) ||
+        !fits(layer->parameters_at, layer->channels * sizeof(wl_channel), model->size_bytes)) {
+        return false;
+    }
+    const wl_channel *channels = wl_model_at(model, layer->parameters_at);
+    for (size_t i = 0; i < layer->channels; i++) {
+        if (!valid_channel(channels[i], MAX_BIAS)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool valid_layer(const wl_model *model, const wl_layer *layer)
+{
+    const uint32_t arena = model->arena_bytes;
+    const uint32_t inputs = layer->kind == WL_DENSE ? layer->depth : layer->channels;
+    if (!within(layer->channels, 1, WL_MAX_CHANNELS) || !fits(layer->input, inputs, arena) ||
+        !fits(layer->output, layer->channels, arena)) {
+        return false;
+    }
+    switch (layer->kind) {
+    case WL_DENSE:
+        return within(layer->depth, 4, WL_MAX_CHANNELS) && layer->depth % 4 == 0 &&
+               valid_weights(model, layer);
+    case WL_DEPTHWISE:
+        return within(layer->depth, 1, WL_MAX_TAPS) &&
+               fits(layer->other, (uint64_t)layer->depth * layer->channels, arena) &&
+               valid_weights(model, layer);
+    case WL_ADD:
+        return valid_addition(model, layer);
+    default:
+        return false;
+    }
+}
+
+static bool valid_phrase(const wl_model *model, const wl_phrase *phrase)
+{
+    if (phrase->text[WL_TEXT_BYTES - 1] != '\0' || phrase->action > WL_ACTION_OFF ||
+        (phrase->head != WL_NO_HEAD && phrase->head >= model->head_count) ||
+        !within(phrase->threshold, -MAX_THRESHOLD, MAX_THRESHOLD) ||
+        !fits(phrase->phonemes_at, phrase->phoneme_bytes, model->size_bytes)) {
+        return false;
+    }
+    const uint8_t *labels = wl_model_at(model, phrase->phonemes_at);
+    uint8_t previous = 0;
+    for (size_t i = 0; i < phrase->phoneme_bytes; i++) {
+        if (labels[i] >= WL_LABELS || labels[i] == previous) {
+            return false;
+        }
+        previous = labels[i];
+    }
+    return phrase->phoneme_bytes > 0 && previous == 0;
+}
+
+static bool all_small(const float *values, size_t count, float limit)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!(values[i] >= -limit && values[i] <= limit)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool valid_frontend(const wl_frontend_tables *tables)
+{
+    bool valid = all_small(tables->window, WL_WINDOW_SAMPLES, 1e-6F);
+    for (size_t i = 0; i < sizeof tables->twiddle / sizeof *tables->twiddle; i++) {
+        valid = valid && all_small(tables->twiddle[i], 2, 1);
+    }
+    for (size_t bin = 0; bin < WL_FFT_BINS; bin++) {
+        valid = valid && tables->rising[bin] >= 0 && tables->rising[bin] <= 1;
+    }
+    for (size_t band = 0; band < WL_BANDS; band++) {
+        valid = valid && all_small(tables->dct[band], WL_BANDS, 128);
+    }
+    for (size_t corner = 0; corner < WL_BANDS + 2; corner++) {
+        valid = valid && within(tables->edges[corner], 1, WL_FFT_BINS);
+    }
+    return valid;
+}
+
+static bool valid_header(const wl_model *model)
+{
+    const uint32_t arena = model->arena_bytes, size = model->size_bytes;
+    return arena >= WL_INPUT_SIZE && arena <= MAX_ARENA && arena % 4 == 0 &&
+           fits(model->logits, WL_LABELS, arena) && fits(model->heads, model->head_count, arena) &&
+           within(model->logit_unit, 1, MAX_UNIT) && within(model->head_unit, 0, MAX_UNIT) &&
+           within(model->head_zero, INT8_MIN, INT8_MAX) && model->phrase_count <= WL_MAX_PHRASES &&
+           fits(model->layers_at, (uint64_t)model->layer_count * sizeof(wl_layer), size) &&
+           fits(model->phrases_at, (uint64_t)model->phrase_count * sizeof(wl_phrase), size);
+}
+
+wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
+{
+    const wl_model *model = bytes;
+    const size_t skipped = offsetof(wl_model, layer_count);
+    if (size_bytes < skipped || model->magic != WL_MODEL_MAGIC ||
+        model->version != WL_MODEL_VERSION) {
+        return WL_MODEL_FOREIGN;
+    }
+    if (size_bytes < sizeof *model || model->size_bytes != size_bytes ||
+        model->checksum != crc32((const uint8_t *)bytes + skipped, size_bytes - skipped)) {
+        return WL_MODEL_DAMAGED;
+    }
+    bool valid = valid_header(model) && valid_frontend(&model->frontend);
+    for (size_t i = 0; valid && i < model->layer_count; i++) {
+        valid = valid_layer(model, &wl_model_layers(model)[i]);
+    }
+    for (size_t i = 0; valid && i < model->phrase_count; i++) {
+        valid = valid_phrase(model, &wl_model_phrases(model)[i]);
+    }
+    return valid ? WL_MODEL_OK : WL_MODEL_INVALID;
+}

@@ -1,0 +1,110 @@
+/* The model: one block of bytes that holds the front end's tables, the network and the phrases.
+ * wakelamp/image.py writes it. It is little-endian, every part is 4-byte aligned, and a field
+ * that ends in _at is a byte offset from its start. */
+#ifndef WL_MODEL_H
+#define WL_MODEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "frontend.h"
+
+enum {
+    WL_MODEL_MAGIC = 0x504D4C57, /* "WLMP" */
+    WL_MODEL_VERSION = 1,
+    WL_STEP_FRAMES = 3,  /* the network runs every 30 ms */
+    WL_INPUT_FRAMES = 5, /* on the latest five frames, oldest first */
+    WL_INPUT_SIZE = WL_INPUT_FRAMES * WL_BANDS,
+    WL_LABELS = 40, /* the blank, then 39 phonemes */
+    WL_MAX_CHANNELS = 256,
+    WL_MAX_TAPS = 32,
+    WL_MAX_PHRASES = 16,
+    WL_TEXT_BYTES = 64,
+    WL_SCORE_ONE = 256, /* a score is a natural logarithm of odds, times this */
+    WL_NO_HEAD = 255,
+};
+
+typedef enum { WL_DENSE, WL_DEPTHWISE, WL_ADD } wl_operator;
+
+typedef enum { WL_ACTION_NONE, WL_ACTION_ON, WL_ACTION_OFF } wl_action;
+
+/* Multiplies by multiplier / 2^(31 + shift), rounding twice as TensorFlow Lite Micro does. */
+typedef struct {
+    int32_t multiplier; /* 0 to 2^31 - 1 */
+    int32_t shift;      /* 0 to 31 */
+} wl_scale;
+
+typedef struct {
+    int32_t bias; /* with the input's zero point folded in */
+    wl_scale scale;
+} wl_channel;
+
+/* WL_ADD's parameters. Each input is scaled to a common unit, and their sum to the output's. */
+typedef struct {
+    wl_channel first, second; /* bias is the negated zero point */
+    wl_scale sum;
+} wl_addition;
+
+/* input, other and output are offsets into the network's arena. */
+typedef struct {
+    uint8_t kind; /* a wl_operator */
+    int8_t input_zero, output_zero;
+    int8_t output_min; /* output_zero for a ReLU, else -128 */
+    uint16_t depth;    /* WL_DENSE: inputs, a multiple of 4. WL_DEPTHWISE: taps. */
+    uint16_t channels; /* outputs */
+    uint16_t input, output;
+    uint32_t other;         /* WL_ADD: the second input. WL_DEPTHWISE: depth rows of history. */
+    uint32_t weights_at;    /* int8. WL_DENSE: [channels][depth]. WL_DEPTHWISE: the reverse. */
+    uint32_t parameters_at; /* a wl_channel for each output, or one wl_addition */
+} wl_layer;
+
+typedef struct {
+    char text[WL_TEXT_BYTES]; /* UTF-8, ends with a NUL */
+    int32_t threshold;
+    uint32_t phonemes_at; /* bytes: each pronunciation's labels, and a 0 after each */
+    uint16_t phoneme_bytes;
+    uint8_t position; /* of the name switch that listens for it */
+    uint8_t action;   /* a wl_action */
+    uint32_t head;    /* its output of the trigger head, or WL_NO_HEAD */
+} wl_phrase;
+
+typedef struct {
+    uint32_t magic, version, size_bytes;
+    uint32_t checksum; /* CRC-32 (as in zlib) of every byte after this field */
+    uint32_t layer_count, layers_at;
+    uint32_t phrase_count, phrases_at;
+    uint32_t arena_bytes; /* the network's tensors and history; its input lies at offset 0 */
+    uint32_t logits;      /* arena offset of the WL_LABELS phoneme logits */
+    uint32_t heads, head_count;
+    int32_t logit_unit, head_unit; /* the score of one int8 step of each, times 256 */
+    int32_t head_zero;
+    wl_frontend_tables frontend;
+} wl_model;
+
+typedef enum {
+    WL_MODEL_OK,
+    WL_MODEL_FOREIGN, /* not a model, or of another version */
+    WL_MODEL_DAMAGED, /* cut off, or the checksum differs */
+    WL_MODEL_INVALID, /* whole, but a table is out of range */
+} wl_model_status;
+
+/* Checks size_bytes of 4-byte aligned memory. After WL_MODEL_OK they may be used as a wl_model,
+ * and the engine stays inside them and its own memory, whatever else they hold. */
+wl_model_status wl_model_check(const void *bytes, size_t size_bytes);
+
+static inline const void *wl_model_at(const wl_model *model, uint32_t offset)
+{
+    return (const uint8_t *)model + offset;
+}
+
+static inline const wl_layer *wl_model_layers(const wl_model *model)
+{
+    return wl_model_at(model, model->layers_at);
+}
+
+static inline const wl_phrase *wl_model_phrases(const wl_model *model)
+{
+    return wl_model_at(model, model->phrases_at);
+}
+
+#endif

@@ -1,0 +1,62 @@
+#include <string.h>
+
+#include "engine.h"
+#include "network.h"
+
+#include "batch.h"
+
+void batch_power(const void *tables, const int16_t *samples, size_t hops, float *power)
+{
+    wl_spectrum state = {0};
+    for (size_t i = 0; i < hops; i++) {
+        wl_spectrum_step(&state, tables, samples + i * WL_HOP_SAMPLES, power + i * WL_BANDS);
+    }
+}
+
+void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *mfcc)
+{
+    wl_cepstrum state = {0};
+    for (size_t i = 0; i < frames; i++) {
+        wl_cepstrum_step(&state, tables, power + i * WL_BANDS, mfcc + i * WL_BANDS);
+    }
+}
+
+void batch_network(const void *model, int8_t *arena, const int8_t *inputs, size_t steps,
+                   int8_t *outputs)
+{
+    const wl_model *header = model;
+    wl_network_reset(header, arena);
+    for (size_t i = 0; i < steps; i++, outputs += WL_LABELS + header->head_count) {
+        memcpy(arena, inputs + i * WL_INPUT_SIZE, WL_INPUT_SIZE);
+        wl_network_step(header, arena);
+        memcpy(outputs, arena + header->logits, WL_LABELS);
+        memcpy(outputs + WL_LABELS, arena + header->heads, header->head_count);
+    }
+}
+
+void batch_match(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *scores)
+{
+    const wl_model *model = engine->model;
+    wl_matcher_reset(&engine->matcher, model, engine->matcher.paths);
+    for (size_t i = 0; i < steps; i++, outputs += WL_LABELS + model->head_count) {
+        memcpy(engine->arena + model->logits, outputs, WL_LABELS);
+        memcpy(engine->arena + model->heads, outputs + WL_LABELS, model->head_count);
+        wl_matcher_step(&engine->matcher, model, engine->arena, scores + i * model->phrase_count);
+    }
+}
+
+size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power, size_t frames,
+                  int32_t *scores, wl_event *events)
+{
+    const size_t phrases = engine->model->phrase_count;
+    size_t steps = 0;
+    for (size_t i = 0; i < frames; i++) {
+        const wl_event event = power ? wl_engine_feed_power(engine, power + i * WL_BANDS)
+                                     : wl_engine_feed(engine, samples + i * WL_HOP_SAMPLES);
+        if (engine->frames == 0) {
+            memcpy(scores + steps * phrases, engine->scores, phrases * sizeof *scores);
+            events[steps++] = event;
+        }
+    }
+    return steps;
+}

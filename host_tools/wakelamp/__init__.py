@@ -1,0 +1,1 @@
+"""Host tools for Wakelamp, an offline voice switch for lamps."""
