@@ -3,14 +3,22 @@
 import re
 import subprocess
 import unicodedata
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import distribution
-from itertools import chain, islice, product
+from itertools import chain, zip_longest
 
 from wakelamp.errors import InputError
-from wakelamp.phrases import Pronunciation
+from wakelamp.phrases import PHONEMES, Pronunciation
 
 MAX_PRONUNCIATIONS = 12
+VOWELS = frozenset(phoneme for phoneme in PHONEMES if phoneme[0] in "AEIOU")
+
+# A user's own pronunciations, by word as `words` spells it.
+Lexicon = Mapping[str, Sequence[Pronunciation]]
+
+_OFTEN_UNSTRESSED = {"AH", "IH", "IY"}
+_GLIDE_FOR_R = {"IH", "IY", "UH", "AY", "AW"}  # as in "near", "tour" and "fire"
 
 # espeak-ng's American English. Longer symbols come first, so that they are matched first.
 _FROM_IPA = {
@@ -53,7 +61,10 @@ def ipa(texts: list[str], accent: str = "en-us") -> list[str]:
             check=True,
         )
     except FileNotFoundError as error:
-        raise InputError(f"Pronouncing {texts[0]!r} needs espeak-ng. Install it.") from error
+        raise InputError(
+            f"Pronouncing {texts[0]!r} needs espeak-ng. Install it, or give the word's phonemes "
+            "under [pronunciations] in lamp.toml."
+        ) from error
     return [line.strip() for line in spoken.stdout.splitlines()]
 
 
@@ -68,7 +79,47 @@ def word_pronunciations(word: str) -> list[Pronunciation]:
     return [from_ipa(" ".join(ipa([word])))]
 
 
-def pronunciations(text: str) -> tuple[Pronunciation, ...]:
-    """Return the ways to say a phrase, the usual one first."""
-    ways = product(*map(word_pronunciations, words(text)))
-    return tuple(tuple(chain(*way)) for way in islice(ways, MAX_PRONUNCIATIONS))
+def without_r(word: Pronunciation) -> Pronunciation:
+    """Say a word as most of England, Australia and India does: with R only before a vowel.
+
+    The dictionary marks no stress, so ER counts as unstressed, and becomes AH, where it follows a
+    full vowel ("Robert") or ends a longer word ("mirror"). "Turn" and "alert" keep theirs.
+    """
+    said: list[str] = []
+    for phoneme, following in zip_longest(word, word[1:]):
+        earlier = VOWELS.intersection(said)
+        if following in VOWELS or not earlier:
+            said.append(phoneme)
+        elif phoneme == "R":
+            said += ["AH"] * (said[-1] in _GLIDE_FOR_R)
+        elif phoneme == "ER" and (following is None or earlier - _OFTEN_UNSTRESSED):
+            said.append("AH")
+        else:
+            said.append(phoneme)
+    return tuple(said)
+
+
+def _likeliest(choices: list[Sequence[Pronunciation]]) -> list[tuple[Pronunciation, ...]]:
+    """Choose a way for each word, keeping the choices that stray least from the usual ways."""
+    kept: list[tuple[int, tuple[Pronunciation, ...]]] = [(0, ())]
+    for ways in choices:
+        longer = [
+            (cost + rank, (*said, way)) for cost, said in kept for rank, way in enumerate(ways)
+        ]
+        kept = sorted(longer, key=lambda choice: choice[0])[:MAX_PRONUNCIATIONS]
+    return [said for _, said in kept]
+
+
+def pronunciations(text: str, own: Lexicon | None = None) -> tuple[Pronunciation, ...]:
+    """Return the ways to say a phrase, the usual one first.
+
+    A speaker keeps one accent through a phrase. Words in `own` are said only as given there.
+    """
+    own = own or {}
+    spelt = words(text)
+    ways: list[Pronunciation] = []
+    for said in _likeliest([own.get(word) or word_pronunciations(word) for word in spelt]):
+        pairs = zip(spelt, said, strict=True)
+        non_rhotic = (way if word in own else without_r(way) for word, way in pairs)
+        ways += [tuple(chain(*said)), tuple(chain(*non_rhotic))]
+    return tuple(dict.fromkeys(ways))[:MAX_PRONUNCIATIONS]
