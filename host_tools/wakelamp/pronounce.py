@@ -7,11 +7,13 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import distribution
 from itertools import chain, zip_longest
+from pathlib import Path
 
 from wakelamp.errors import InputError
 from wakelamp.phrases import PHONEMES, Pronunciation
 
 MAX_PRONUNCIATIONS = 12
+MAX_WORD_PHONEMES = 32
 VOWELS = frozenset(phoneme for phoneme in PHONEMES if phoneme[0] in "AEIOU")
 
 # A user's own pronunciations, by word as `words` spells it.
@@ -39,12 +41,22 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+(?:'[^\W_]+)*", plain)
 
 
+def parse_phonemes(text: str) -> Pronunciation:
+    """Read ARPAbet as people copy it: in either case, and with or without stress digits."""
+    phonemes = tuple(symbol.rstrip("012") for symbol in text.upper().split())
+    if unknown := [phoneme for phoneme in phonemes or [text] if phoneme not in PHONEMES]:
+        raise ValueError(f"{unknown[0]!r} is not a phoneme. Use {' '.join(PHONEMES)}")
+    if len(phonemes) > MAX_WORD_PHONEMES:
+        raise ValueError(f"a word may have at most {MAX_WORD_PHONEMES} phonemes")
+    return phonemes
+
+
 @cache
 def dictionary() -> dict[str, list[str]]:
     """Return CMUdict: each word's pronunciations, the usual one first."""
     path = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
     entries: dict[str, list[str]] = {}
-    for line in path.read_text(encoding="utf-8").splitlines():
+    for line in Path(str(path)).read_text(encoding="utf-8").splitlines():
         word, _, phonemes = line.partition(" ")
         entries.setdefault(word.partition("(")[0], []).append(phonemes)
     return entries

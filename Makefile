@@ -1,0 +1,60 @@
+# `make demo` and `make test` set up a fresh Debian or Ubuntu machine, as root or with sudo.
+# Python packages go into .venv, at the versions in constraints.txt.
+
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv pip
+EXTRAS := train,dev
+
+DEMO_PACKAGES := build-essential ca-certificates espeak-ng gcc-arm-none-eabi \
+	libnewlib-arm-none-eabi python3-dev python3-venv
+TEST_PACKAGES := $(DEMO_PACKAGES) clang-format clang-tidy flite
+
+INSTALL_INPUTS := pyproject.toml constraints.txt $(wildcard firmware/engine/* host_tools/extension/*.*)
+
+.PHONY: demo test lint setup setup-demo lock
+.NOTPARALLEL:
+
+demo: setup-demo
+	$(BIN)/wakelamp build
+	$(BIN)/wakelamp emulate examples/robert.flac
+
+test: lint
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(MAKE) --no-print-directory -f firmware/lint.mk
+
+setup-demo:
+	@.ci/apt-install $(DEMO_PACKAGES)
+	@$(MAKE) --no-print-directory .venv/demo.done
+
+setup:
+	@.ci/apt-install $(TEST_PACKAGES)
+	@$(MAKE) --no-print-directory .venv/all.done
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit(\
+		"Wakelamp needs Python 3.11 or newer. Install one, and name it: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+
+# Installing again compiles the engine again.
+INSTALL := $(UV) install --python .venv --constraint constraints.txt --reinstall-package wakelamp
+
+.venv/demo.done: $(INSTALL_INPUTS) | $(BIN)/uv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/all.done: $(INSTALL_INPUTS) | $(BIN)/uv
+	$(INSTALL) --editable '.[$(EXTRAS)]'
+	@touch $@ .venv/demo.done
+
+# Keeps the versions that still fit pyproject.toml. Delete constraints.txt first to update them all.
+lock: | $(BIN)/uv
+	$(UV) compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command 'make lock' --output-file constraints.txt

@@ -1,0 +1,85 @@
+"""The `wakelamp` program: its table of commands, and how a failure reaches the user."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from wakelamp.commands import BAD_INPUT, complain
+from wakelamp.errors import InputError
+
+
+@dataclass(frozen=True)
+class Command:
+    """A function in `module` that has the command's name. Only the one that runs is imported."""
+
+    module: str
+    summary: str
+    extra: str | None = None  # the optional dependencies that it needs
+
+
+COMMANDS = {
+    "init": Command("wakelamp.commands.init", "Write a lamp.toml to edit."),
+    "build": Command("wakelamp.commands.build", "Build the firmware."),
+    "detect": Command("wakelamp.commands.detect", "Run the engine on audio files."),
+    "emulate": Command("wakelamp.commands.emulate", "Play audio to the firmware in an emulator."),
+    "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
+}
+
+
+def _print_version(wanted: bool) -> None:  # noqa: FBT001 - Typer passes it by position
+    if wanted:
+        typer.echo(f"wakelamp {version('wakelamp')}")
+        raise typer.Exit
+
+
+def _root(
+    *,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """An offline voice switch for lamps."""
+
+
+def _application(chosen: str) -> typer.Typer:
+    application = typer.Typer(
+        callback=_root,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, command in COMMANDS.items():
+        function = getattr(import_module(command.module), name) if name == chosen else lambda: None
+        application.command(name, short_help=command.summary)(function)
+    return application
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command. Returns 0 for success, 1 for a failed check and 2 for bad input."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    chosen = next((argument for argument in arguments if argument in COMMANDS), "")
+    try:
+        return _application(chosen)(arguments, "wakelamp", standalone_mode=False) or 0
+    except InputError as error:
+        complain(str(error))
+    except typer.TyperException as error:
+        complain(f"{error.format_message().removesuffix('.')} (see --help).")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        complain(f"{error.filename}: {error.strerror}.")
+    except ModuleNotFoundError as error:
+        extra = COMMANDS[chosen].extra if chosen else None
+        if extra is None:
+            raise
+        complain(
+            f"`wakelamp {chosen}` needs {error.name}, which is not installed. In Wakelamp's "
+            f"folder, run: pip install -c constraints.txt -e '.[{extra}]'"
+        )
+    return BAD_INPUT

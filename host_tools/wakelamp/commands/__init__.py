@@ -1,0 +1,51 @@
+"""What the commands share: their options, and how they print.
+
+A command parses, calls one function and prints. `wakelamp.cli` lists them.
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+BAD_INPUT = 2  # an exit status
+
+JsonOption = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object a line on standard output.")
+]
+ModelOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--model",
+        metavar="DIR",
+        help="A folder that `wakelamp train` wrote. Alone, listens for its tuned phrases.",
+    ),
+]
+PhraseOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--phrase",
+        metavar="TEXT",
+        help="An English phrase in place of the lamp's own. It moves no relay. May be repeated.",
+    ),
+]
+SwitchOption = Annotated[
+    int, typer.Option("--switch", metavar="N", help="The name switch's position, counted from 0.")
+]
+
+
+def _one_line(text: str) -> str:
+    """Escape line breaks, terminal codes and undecodable bytes, which file names may hold."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def emit(record: Mapping[str, object], text: str, *, as_json: bool) -> None:
+    """Print one result on standard output, at once: the record for programs, or else the text."""
+    typer.echo(json.dumps(record) if as_json else _one_line(text))
+
+
+def complain(message: str) -> None:
+    """Print one line on standard error."""
+    typer.echo(_one_line(message), err=True)

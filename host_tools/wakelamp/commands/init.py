@@ -1,0 +1,11 @@
+"""`wakelamp init`."""
+
+from wakelamp import settings
+from wakelamp.commands import JsonOption, emit
+
+
+def init(*, as_json: JsonOption = False) -> None:
+    """Write lamp.toml in the current folder, with each setting explained. Never overwrites."""
+    settings.write_default()
+    text = f"Wrote {settings.FILE}. Edit the names, then run `wakelamp build`."
+    emit({"file": str(settings.FILE)}, text, as_json=as_json)

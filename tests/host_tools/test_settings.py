@@ -1,0 +1,74 @@
+import re
+import tomllib
+
+import pytest
+
+from wakelamp import settings
+from wakelamp.errors import InputError
+from wakelamp.settings import Settings
+
+
+def test_init_writes_the_default_lamp_with_every_key(wakelamp, folder):
+    assert wakelamp("init", "--json").records == [{"file": "lamp.toml"}]
+    written = tomllib.loads((folder / "lamp.toml").read_text())
+    assert written == Settings().model_dump(mode="json")
+    assert (written["format"], written["names"]) == (1, ["Robert", "Lena", "Alice"])
+    assert settings.load() == Settings()
+
+
+def test_init_never_overwrites(wakelamp, folder, lamp_toml):
+    lamp_toml("mine")
+    assert "exists already" in wakelamp("init").refusal
+    assert (folder / "lamp.toml").read_text() == "mine"
+
+
+def test_a_file_saved_by_notepad_is_read(folder):
+    (folder / "lamp.toml").write_bytes('\ufeffnames = ["Zoë"]\r\nsensitivity = 1\r\n'.encode())
+    assert settings.load() == Settings(names=("Zoë",), sensitivity=1.0)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_is_named_as_the_cause(folder, encoding):
+    (folder / "lamp.toml").write_text('names = ["Zoë"]', encoding=encoding)
+    with pytest.raises(InputError, match="not UTF-8"):
+        settings.load()
+
+
+def test_phonemes_may_be_copied_from_cmudict_in_any_case(lamp_toml):
+    lamp_toml('[pronunciations]\nLena = "l ey1 n ah0"\n"Zoë" = ["Z OW IY", "Z OW"]')
+    assert settings.load().lexicon == {
+        "lena": [("L", "EY", "N", "AH")],
+        "zoe": [("Z", "OW", "IY"), ("Z", "OW")],
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sensitivty = 0.7", "sensitivty is not a setting. Did you mean sensitivity?"),
+        ('NAMES = ["Oscar"]', "Did you mean names?"),
+        ('[commands]\nof = "sleep"', "commands.of is not a setting. Did you mean off?"),
+        ("[hardware]\nsensitivity = 0.7", "It belongs above the first [heading]"),
+        ('on = "wake up"', "It belongs under [commands]"),
+        ("zzz = 1", "The keys there are format, names"),
+        ('names = "Oscar"', "names must be a list"),
+        ("names = []", "names is empty"),
+        ("names = [7]", "names[0] is 7"),
+        ('names = ["Oscar", "Lena", "Alice", "Robert"]', "at most 3"),
+        ('commands = ["turn on", "turn off"]', "commands must be a heading"),
+        ("sensitivity = 50", "sensitivity is 50. It should be less than or equal to 1"),
+        ("sensitivity = nan", "sensitivity is nan"),
+        ("sensitivity = true", "sensitivity is True"),
+        ("\nsensitivity = 0,7", "line 2"),
+        ("names = [\u201cOscar\u201d]", "line 1"),
+        ("format = 2\nnovelty = 1", "has format 2"),
+        ('[pronunciations]\nLena = "LAY nah"', "pronunciations.Lena[0]: 'LAY' is not a phoneme"),
+        ('[pronunciations]\nLena = ""', "'' is not a phoneme"),
+        ('[pronunciations]\n"Mary Jane" = "M EH R IY"', "must be one word"),
+        ('[pronunciations]\nLena = "L IY N AH"\nlena = "L EY N AH"', "'lena' twice"),
+    ],
+)
+def test_a_broken_file_gets_a_line_that_names_the_cause(lamp_toml, text, cause):
+    lamp_toml(text)
+    with pytest.raises(InputError, match=f"^lamp.toml: .*{re.escape(cause)}.*$"):
+        settings.load()
