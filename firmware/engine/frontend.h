@@ -21,7 +21,7 @@ enum {
 typedef struct {
     float window[WL_WINDOW_SAMPLES];
     float twiddle[WL_FFT_SIZE * 3 / 4][2]; /* exp(-2 pi i k / WL_FFT_SIZE): real, imaginary */
-    float rising[WL_FFT_BINS]; /* a bin's share of the band above; the one below has the rest */
+    float rising[WL_FFT_BINS];     /* a bin's share of the band above; the one below has the rest */
     float dct[WL_BANDS][WL_BANDS]; /* [band][coefficient], in int8 steps for a factor of two */
     uint16_t edges[WL_BANDS + 2];  /* first bin at or above each corner of the mel triangles */
     uint8_t order[WL_FFT_BINS];    /* where the FFT leaves each bin */
