@@ -2,8 +2,14 @@
 
 #include <string.h>
 
+#include "sums.h"
+
+#ifdef WL_SUMS_M4
+#include <arm_acle.h>
+#endif
+
 /* A Linux host picks the wider vectors at load time. */
-#if defined(__x86_64__) && defined(__GLIBC__)
+#ifdef WL_SUMS_AVX2
 #define VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define VECTORISED
@@ -12,75 +18,128 @@
 /* The headroom that TensorFlow Lite gives the inputs of an int8 addition. */
 enum { ADD_HEADROOM = 1 << 20 };
 
-/* Rounds half up after the multiplication, then half away from zero after the shift. */
-static inline int32_t rescale(int32_t value, wl_scale scale)
+/* The high word of a product, rounded half up. */
+static inline int32_t multiply_high(int32_t a, int32_t b)
 {
-    const int32_t high = (int32_t)(((int64_t)value * scale.multiplier + (1 << 30)) >> 31);
-    const int32_t half = (int32_t)((1U << scale.shift) >> 1);
-    return (high + half - ((high < 0) & (half > 0))) >> scale.shift;
+#ifdef WL_SUMS_M4
+    int32_t high;
+    __asm__("smmulr %0, %1, %2" : "=r"(high) : "r"(a), "r"(b));
+    return high;
+#else
+    return (int32_t)(((int64_t)a * b + (INT64_C(1) << 31)) >> 32);
+#endif
 }
 
-static inline int8_t to_output(int32_t value, wl_scale scale, const wl_layer *layer)
+static inline int8_t saturate(int32_t value)
 {
-    const int32_t moved = rescale(value, scale) + layer->output_zero;
-    const int32_t raised = moved < layer->output_min ? layer->output_min : moved;
+#ifdef WL_SUMS_M4
+    __asm__("ssat %0, #8, %0" : "+r"(value));
+    return (int8_t)value;
+#else
+    const int32_t raised = value < INT8_MIN ? INT8_MIN : value;
     return (int8_t)(raised > INT8_MAX ? INT8_MAX : raised);
+#endif
 }
 
-static inline void requantise(const wl_model *model, const wl_layer *layer, const int32_t *sums,
-                              int8_t *restrict output)
+/* Rounds half up after the multiplication, then half away from zero after the shift, and adds
+ * `zero`. |value| < 2^30 leaves room for one bit more, which carries the second rounding without
+ * a test for a shift of 0. */
+static inline int32_t rescale(int32_t value, wl_scale scale, int32_t zero)
+{
+    const int32_t high = multiply_high(2 * value, scale.multiplier);
+    const int32_t halves = (2 * high + (high >> 31)) >> scale.shift;
+    return (halves + (2 * zero + 1)) >> 1;
+}
+
+/* A pass of its own, because a ReLU's floor is nearly always the -128 that saturation gives. */
+static inline void apply_floor(int8_t floor, size_t count, int8_t *output)
+{
+    for (size_t i = 0; floor > INT8_MIN && i < count; i++) {
+        output[i] = (int8_t)(output[i] < floor ? floor : output[i]);
+    }
+}
+
+VECTORISED static void requantise(const wl_model *model, const wl_layer *layer, const int32_t *sums,
+                                  int8_t *restrict output)
 {
     const wl_channel *channels = wl_model_at(model, layer->parameters_at);
-    for (size_t i = 0, count = layer->channels; i < count; i++) {
-        output[i] = to_output(sums[i] + channels[i].bias, channels[i].scale, layer);
+    const size_t count = layer->channels;
+    const int32_t zero = layer->output_zero;
+    for (size_t i = 0; i < count; i++) {
+        output[i] = saturate(rescale(sums[i] + channels[i].bias, channels[i].scale, zero));
     }
+    apply_floor(layer->output_min, count, output);
 }
 
-VECTORISED void wl_dense(const wl_model *model, const wl_layer *layer, int8_t *arena)
+static inline void dense_sums(const int8_t *weights, const int8_t *inputs, size_t depth,
+                              size_t channels, int32_t *sums)
 {
-    const size_t depth = layer->depth;
-    const int8_t *weights = wl_model_at(model, layer->weights_at);
-    int16_t inputs[WL_MAX_CHANNELS];
-    int32_t sums[WL_MAX_CHANNELS];
-    for (size_t i = 0; i < depth; i++) {
-        inputs[i] = (int16_t)arena[layer->input + i];
-    }
-    for (size_t channel = 0; channel < layer->channels; channel++, weights += depth) {
-        int32_t sum = 0;
-        for (size_t i = 0; i < depth; i++) {
-            sum += inputs[i] * (int16_t)weights[i];
+    for (size_t first = 0; first < channels; first += WL_TILE_CHANNELS) {
+        int32_t tile[WL_TILE_CHANNELS] = {0};
+        for (const int8_t *x = inputs; x < inputs + depth; x += 4) {
+            const int32_t a0 = x[1] - WL_ODD_INPUT_OFFSET, a1 = x[3] - WL_ODD_INPUT_OFFSET;
+            for (size_t k = 0; k < WL_TILE_CHANNELS; k++, weights += 4) {
+                tile[k] += ((uint8_t)weights[0] - 128) * x[0] + weights[1] * a0 +
+                           ((uint8_t)weights[2] - 128) * x[2] + weights[3] * a1;
+            }
         }
-        sums[channel] = sum;
+        memcpy(sums + first, tile, sizeof tile);
     }
-    requantise(model, layer, sums, arena + layer->output);
 }
 
-VECTORISED void wl_depthwise(const wl_model *model, const wl_layer *layer, int8_t *arena)
+static inline void depthwise_sums(const int8_t *weights, const int8_t *inputs, int8_t *history,
+                                  size_t taps, size_t channels, int32_t *restrict sums)
 {
-    const size_t channels = layer->channels, kept = (layer->depth - 1U) * channels;
-    const int8_t *weights = wl_model_at(model, layer->weights_at);
-    int8_t *history = arena + layer->other;
+    const size_t kept = (taps - 1) * channels;
     memmove(history, history + channels, kept);
-    memmove(history + kept, arena + layer->input, channels);
-
-    int32_t sums[WL_MAX_CHANNELS] = {0};
+    memmove(history + kept, inputs, channels);
+    memset(sums, 0, channels * sizeof *sums);
     for (size_t row = 0; row <= kept; row += channels) {
         for (size_t i = 0; i < channels; i++) {
             sums[i] += history[row + i] * weights[row + i];
         }
     }
+}
+
+#if defined(WL_SUMS_M4)
+#define DENSE_SUMS wl_dense_sums_m4
+#define DEPTHWISE_SUMS wl_depthwise_sums_m4
+#elif defined(WL_SUMS_AVX2)
+#define DENSE_SUMS (__builtin_cpu_supports("avx2") ? wl_dense_sums_avx2 : dense_sums)
+#define DEPTHWISE_SUMS depthwise_sums
+#else
+#define DENSE_SUMS dense_sums
+#define DEPTHWISE_SUMS depthwise_sums
+#endif
+
+void wl_dense(const wl_model *model, const wl_layer *layer, int8_t *arena)
+{
+    int32_t sums[WL_MAX_CHANNELS];
+    DENSE_SUMS(wl_model_at(model, layer->weights_at), arena + layer->input, layer->depth,
+               layer->channels, sums);
+    requantise(model, layer, sums, arena + layer->output);
+}
+
+VECTORISED void wl_depthwise(const wl_model *model, const wl_layer *layer, int8_t *arena)
+{
+    int32_t sums[WL_MAX_CHANNELS];
+    DEPTHWISE_SUMS(wl_model_at(model, layer->weights_at), arena + layer->input,
+                   arena + layer->other, layer->depth, wl_tiled(layer->channels), sums);
     requantise(model, layer, sums, arena + layer->output);
 }
 
 VECTORISED void wl_add(const wl_model *model, const wl_layer *layer, int8_t *arena)
 {
     const wl_addition add = *(const wl_addition *)wl_model_at(model, layer->parameters_at);
-    const wl_layer shape = *layer;
-    const int8_t *first = arena + shape.input, *second = arena + shape.other;
-    int8_t *output = arena + shape.output;
-    for (size_t i = 0; i < shape.channels; i++) {
-        const int32_t a = rescale((first[i] + add.first.bias) * ADD_HEADROOM, add.first.scale);
-        const int32_t b = rescale((second[i] + add.second.bias) * ADD_HEADROOM, add.second.scale);
-        output[i] = to_output(a + b, add.sum, &shape);
+    const int8_t *first = arena + layer->input, *second = arena + layer->other;
+    const size_t count = layer->channels;
+    const int32_t zero = layer->output_zero;
+    int8_t *output = arena + layer->output;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t a = rescale((first[i] + add.first.bias) * ADD_HEADROOM, add.first.scale, 0);
+        const int32_t b =
+            rescale((second[i] + add.second.bias) * ADD_HEADROOM, add.second.scale, 0);
+        output[i] = saturate(rescale(a + b, add.sum, zero));
     }
+    apply_floor(layer->output_min, count, output);
 }

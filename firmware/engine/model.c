@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 /* Bounds that keep every sum in the engine inside 32 bits. */
-enum { MAX_BIAS = 1 << 29, MAX_UNIT = 1 << 20, MAX_THRESHOLD = 1 << 20, MAX_ARENA = 1 << 16 };
+enum { MAX_BIAS = 1 << 29, MAX_UNIT = 1 << 20, MAX_THRESHOLD = 1 << 20 };
 
 static uint32_t crc32(const uint8_t *bytes, size_t count)
 {
@@ -57,7 +57,7 @@ static bool valid_addition(const wl_model *model, const wl_layer *layer)
 
 static bool valid_weights(const wl_model *model, const wl_layer *layer)
 {
-    if (!fits(layer->weights_at, (uint64_t)layer->depth * layer->channels, model->size_bytes) ||
+    if (!fits(layer->weights_at, layer->depth * wl_tiled(layer->channels), model->size_bytes) ||
         !fits(layer->parameters_at, layer->channels * sizeof(wl_channel), model->size_bytes)) {
         return false;
     }
@@ -80,11 +80,11 @@ static bool valid_layer(const wl_model *model, const wl_layer *layer)
     }
     switch (layer->kind) {
     case WL_DENSE:
-        return within(layer->depth, 4, WL_MAX_CHANNELS) && layer->depth % 4 == 0 &&
+        return within(layer->depth, 1, WL_MAX_CHANNELS) && layer->depth % WL_DEPTH_UNIT == 0 &&
                valid_weights(model, layer);
     case WL_DEPTHWISE:
         return within(layer->depth, 1, WL_MAX_TAPS) &&
-               fits(layer->other, (uint64_t)layer->depth * layer->channels, arena) &&
+               fits(layer->other, layer->depth * wl_tiled(layer->channels), arena) &&
                valid_weights(model, layer);
     case WL_ADD:
         return valid_addition(model, layer);
@@ -143,7 +143,7 @@ static bool valid_frontend(const wl_frontend_tables *tables)
 static bool valid_header(const wl_model *model)
 {
     const uint32_t arena = model->arena_bytes, size = model->size_bytes;
-    return arena >= WL_INPUT_SIZE && arena <= MAX_ARENA && arena % 4 == 0 &&
+    return arena >= WL_INPUT_SIZE && arena <= WL_MAX_ARENA_BYTES && arena % 4 == 0 &&
            fits(model->logits, WL_LABELS, arena) && fits(model->heads, model->head_count, arena) &&
            within(model->logit_unit, 1, MAX_UNIT) && within(model->head_unit, 0, MAX_UNIT) &&
            within(model->head_zero, INT8_MIN, INT8_MAX) && model->phrase_count <= WL_MAX_PHRASES &&

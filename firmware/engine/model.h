@@ -18,6 +18,10 @@ enum {
     WL_LABELS = 40, /* the blank, then 39 phonemes */
     WL_MAX_CHANNELS = 256,
     WL_MAX_TAPS = 32,
+    WL_MAX_ARENA_BYTES = 1 << 16,
+    WL_TILE_CHANNELS = 4, /* these three shape the weights: see sums.h */
+    WL_DEPTH_UNIT = 8,
+    WL_ODD_INPUT_OFFSET = 127,
     WL_MAX_PHRASES = 16,
     WL_TEXT_BYTES = 64,
     WL_SCORE_ONE = 256, /* a score is a natural logarithm of odds, times this */
@@ -50,11 +54,11 @@ typedef struct {
     uint8_t kind; /* a wl_operator */
     int8_t input_zero, output_zero;
     int8_t output_min; /* output_zero for a ReLU, else -128 */
-    uint16_t depth;    /* WL_DENSE: inputs, a multiple of 4. WL_DEPTHWISE: taps. */
+    uint16_t depth;    /* WL_DENSE: inputs, padded to WL_DEPTH_UNIT. WL_DEPTHWISE: taps. */
     uint16_t channels; /* outputs */
     uint16_t input, output;
     uint32_t other;         /* WL_ADD: the second input. WL_DEPTHWISE: depth rows of history. */
-    uint32_t weights_at;    /* int8. WL_DENSE: [channels][depth]. WL_DEPTHWISE: the reverse. */
+    uint32_t weights_at;    /* depth bytes for each of wl_tiled(channels): see sums.h */
     uint32_t parameters_at; /* a wl_channel for each output, or one wl_addition */
 } wl_layer;
 
@@ -91,6 +95,12 @@ typedef enum {
 /* Checks size_bytes of 4-byte aligned memory. After WL_MODEL_OK they may be used as a wl_model,
  * and the engine stays inside them and its own memory, whatever else they hold. */
 wl_model_status wl_model_check(const void *bytes, size_t size_bytes);
+
+/* The number of channels that a layer's weights and history are padded to. */
+static inline size_t wl_tiled(size_t channels)
+{
+    return (channels + WL_TILE_CHANNELS - 1) / WL_TILE_CHANNELS * WL_TILE_CHANNELS;
+}
 
 static inline const void *wl_model_at(const wl_model *model, uint32_t offset)
 {

@@ -10,7 +10,8 @@ void wl_network_reset(const wl_model *model, int8_t *arena)
     for (size_t i = 0; i < model->layer_count; i++) {
         const wl_layer *layer = &wl_model_layers(model)[i];
         if (layer->kind == WL_DEPTHWISE) {
-            memset(arena + layer->other, layer->input_zero, (size_t)layer->depth * layer->channels);
+            memset(arena + layer->other, layer->input_zero,
+                   layer->depth * wl_tiled(layer->channels));
         }
     }
 }

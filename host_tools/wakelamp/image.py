@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wakelamp import frontend
 from wakelamp._engine import lib
@@ -25,6 +26,10 @@ _HEADER = struct.Struct("<8I3i")
 _LAYER = struct.Struct("<B3b4H3I")
 _PHRASE = struct.Struct(f"<{lib.WL_TEXT_BYTES}siIH2BI")
 _ADD_HEADROOM = 1 << 20
+
+
+def _padded(size: int, unit: int) -> int:
+    return size + -size % unit
 
 
 class _Body:
@@ -48,7 +53,12 @@ class _Arena:
 
     def reserve(self, size: int) -> int:
         offset = self.size
-        self.size += size + -size % 4
+        self.size += _padded(size, lib.WL_DEPTH_UNIT)
+        if self.size > lib.WL_MAX_ARENA_BYTES:
+            raise InputError(
+                f"The network does not fit: its tensors take over {lib.WL_MAX_ARENA_BYTES:,} bytes "
+                "of RAM, which is all that the engine has. Train a smaller one."
+            )
         return offset
 
     def place(self, tensor: Tensor) -> int:
@@ -76,9 +86,22 @@ def _addition(layer: Addition) -> bytes:
 def _channels(layer: Weighted) -> bytes:
     sums = layer.weights.sum(axis=0 if layer.depthwise else 1, dtype=np.int64)
     biases = layer.bias - layer.input.zero * sums
+    if not layer.depthwise:
+        biases += lib.WL_ODD_INPUT_OFFSET * layer.weights[:, 1::2].sum(axis=1, dtype=np.int64)
     factors = layer.input.scale * layer.scales / layer.output.scale
     rows = [(bias, *_scale(factor)) for bias, factor in zip(biases, factors, strict=True)]
     return np.array(rows, "<i4").tobytes()
+
+
+def _weights(layer: Weighted) -> NDArray[np.int8]:
+    """Return the weights padded and ordered as `engine/sums.h` describes."""
+    tile = lib.WL_TILE_CHANNELS
+    rows, columns = layer.weights.shape
+    if layer.depthwise:
+        return np.pad(layer.weights, ((0, 0), (0, -columns % tile)))
+    padded = np.pad(layer.weights, ((0, -rows % tile), (0, -columns % lib.WL_DEPTH_UNIT)))
+    padded[:, ::2] ^= -128
+    return padded.reshape(len(padded) // tile, tile, -1, 4).swapaxes(1, 2)
 
 
 def _layer(layer: Weighted | Addition, body: _Body, arena: _Arena) -> bytes:
@@ -86,12 +109,12 @@ def _layer(layer: Weighted | Addition, body: _Body, arena: _Arena) -> bytes:
         kind, depth, other = lib.WL_ADD, 0, arena.place(layer.other)
         weights_at, parameters_at = 0, body.add(_addition(layer))
     else:
+        weights = _weights(layer)
         if layer.depthwise:
-            kind, depth = lib.WL_DEPTHWISE, len(layer.weights)
-            other = arena.reserve(layer.weights.size)
+            kind, depth, other = lib.WL_DEPTHWISE, len(weights), arena.reserve(weights.size)
         else:
-            kind, depth, other = lib.WL_DENSE, layer.input.size, 0
-        weights_at, parameters_at = body.add(layer.weights.tobytes()), body.add(_channels(layer))
+            kind, depth, other = lib.WL_DENSE, _padded(layer.input.size, lib.WL_DEPTH_UNIT), 0
+        weights_at, parameters_at = body.add(weights.tobytes()), body.add(_channels(layer))
     zeros = layer.input.zero, layer.output.zero, layer.output.zero if layer.relu else -128
     places = arena.place(layer.input), arena.place(layer.output), other
     return _LAYER.pack(kind, *zeros, depth, layer.output.size, *places, weights_at, parameters_at)
