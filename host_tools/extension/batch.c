@@ -45,6 +45,14 @@ void batch_match(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t
     }
 }
 
+void batch_decide(const wl_engine *engine, const int32_t *scores, size_t steps, wl_event *events)
+{
+    wl_decision decision = {0};
+    for (size_t i = 0; i < steps; i++, scores += engine->model->phrase_count) {
+        events[i] = wl_decision_step(&decision, engine->model, engine->position, scores);
+    }
+}
+
 size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power, size_t frames,
                   int32_t *scores, wl_event *events)
 {

@@ -14,6 +14,9 @@ void batch_network(const void *model, int8_t *arena, const int8_t *inputs, size_
 /* The matcher alone, from a reset, on outputs laid out as above. Gives each step's scores. */
 void batch_match(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *scores);
 
+/* The decision alone, from a reset, on each step's scores. Gives each step's event. */
+void batch_decide(const wl_engine *engine, const int32_t *scores, size_t steps, wl_event *events);
+
 /* The whole engine on `frames` hops of `samples`, or on rows of `power` if that is not NULL.
  * Gives each step's scores and event, and returns the number of steps. */
 size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power, size_t frames,

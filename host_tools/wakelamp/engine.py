@@ -33,6 +33,17 @@ def _pointer(kind: str, array: NDArray[Any]) -> Any:
     return ffi.from_buffer(f"{kind}[]", array)
 
 
+def _detections(events: NDArray[np.void], first_step: int) -> list[Detection]:
+    return [
+        Detection(
+            round((first_step + int(step) + 1) * STEP_S, 2),
+            int(events[step]["phrase"]),
+            int(events[step]["score"]) / SCORE_ONE,
+        )
+        for step in np.flatnonzero(events["kind"] == lib.WL_EVENT_DETECTION)
+    ]
+
+
 class Engine:
     """One stream of audio. Where the stream is cut into pieces changes nothing."""
 
@@ -66,16 +77,9 @@ class Engine:
         events = np.zeros(len(scores), _EVENT)
         results = _pointer("int32_t", scores), _pointer("wl_event", events)
         steps = lib.batch_feed(self._engine, samples, power, frames, *results)
-        detections = [
-            Detection(
-                round((self._steps + int(step) + 1) * STEP_S, 2),
-                int(events[step]["phrase"]),
-                int(events[step]["score"]) / SCORE_ONE,
-            )
-            for step in np.flatnonzero(events["kind"] == lib.WL_EVENT_DETECTION)
-        ]
+        detections = _detections(events, self._steps)
         self._steps += steps
-        return Heard(detections, scores[:steps].astype(np.float32) / SCORE_ONE)
+        return Heard(detections, np.divide(scores[:steps], SCORE_ONE, dtype=np.float32))
 
     def network_outputs(self, inputs: NDArray[np.int8]) -> NDArray[np.int8]:
         """Run the network alone, from a reset. Each row is the phoneme logits, then the heads."""
@@ -91,4 +95,14 @@ class Engine:
         source = _pointer("int8_t", np.ascontiguousarray(outputs, np.int8))
         scores = np.empty((len(outputs), self._model.phrase_count), np.int32)
         lib.batch_match(self._engine, source, len(outputs), _pointer("int32_t", scores))
-        return scores.astype(np.float32) / SCORE_ONE
+        return np.divide(scores, SCORE_ONE, dtype=np.float32)
+
+    def decide(self, scores: NDArray[np.float32]) -> list[Detection]:
+        """Run the decision alone, from a reset, on scores as `Heard` holds them."""
+        whole = np.rint(scores * SCORE_ONE).astype(np.int32, order="C")
+        whole = whole.reshape(len(scores), self._model.phrase_count)
+        events = np.zeros(len(scores), _EVENT)
+        lib.batch_decide(
+            self._engine, _pointer("int32_t", whole), len(scores), _pointer("wl_event", events)
+        )
+        return _detections(events, 0)

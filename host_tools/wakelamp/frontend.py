@@ -70,4 +70,5 @@ def network_inputs(power: Power) -> NDArray[np.int8]:
     """Return what the network is given at each step: the latest frames' MFCCs, side by side."""
     padded = np.pad(mfcc(power), ((INPUT_FRAMES - STEP_FRAMES, 0), (0, 0)))
     rows = STEP_FRAMES * np.arange(len(power) // STEP_FRAMES)[:, None] + np.arange(INPUT_FRAMES)
-    return padded[rows].reshape(len(rows), INPUT_FRAMES * BANDS)
+    stacked: NDArray[np.int8] = padded[rows]
+    return stacked.reshape(len(rows), INPUT_FRAMES * BANDS)
