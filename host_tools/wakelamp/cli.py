@@ -9,8 +9,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import BAD_INPUT, complain
-from wakelamp.errors import InputError
+from wakelamp.commands import BAD_INPUT, complain, run
 
 
 @dataclass(frozen=True)
@@ -65,15 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     chosen = next((argument for argument in arguments if argument in COMMANDS), "")
     try:
-        return _application(chosen)(arguments, "wakelamp", standalone_mode=False) or 0
-    except InputError as error:
-        complain(str(error))
-    except typer.TyperException as error:
-        complain(f"{error.format_message().removesuffix('.')} (see --help).")
-    except OSError as error:
-        if error.filename is None:
-            raise
-        complain(f"{error.filename}: {error.strerror}.")
+        return run(_application(chosen), arguments, "wakelamp")
     except ModuleNotFoundError as error:
         extra = COMMANDS[chosen].extra if chosen else None
         if extra is None:
@@ -82,4 +73,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
             f"`wakelamp {chosen}` needs {error.name}, which is not installed. In Wakelamp's "
             f"folder, run: pip install -c constraints.txt -e '.[{extra}]'"
         )
-    return BAD_INPUT
+        return BAD_INPUT

@@ -1,14 +1,16 @@
-"""What the commands share: their options, and how they print.
+"""What the commands share: their options, how they print, and how they fail.
 
 A command parses, calls one function and prints. `wakelamp.cli` lists them.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from wakelamp.errors import InputError
 
 BAD_INPUT = 2  # an exit status
 
@@ -49,3 +51,18 @@ def emit(record: Mapping[str, object], text: str, *, as_json: bool) -> None:
 def complain(message: str) -> None:
     """Print one line on standard error."""
     typer.echo(_one_line(message), err=True)
+
+
+def run(application: typer.Typer, arguments: Sequence[str], program: str) -> int:
+    """Return a command's exit status. What a user can mend gets one line and no traceback."""
+    try:
+        return application(arguments, program, standalone_mode=False) or 0
+    except InputError as error:
+        complain(str(error))
+    except typer.TyperException as error:
+        complain(f"{error.format_message().removesuffix('.')} (see --help).")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        complain(f"{error.filename}: {error.strerror}.")
+    return BAD_INPUT

@@ -1,0 +1,1 @@
+"""Measurements that are too long for tests. README.md says how to run them."""

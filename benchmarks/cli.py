@@ -1,0 +1,147 @@
+"""`python -m benchmarks`: the commands."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import accuracy, dialogue, false_switches, report, store
+from benchmarks.listeners import Listener, Wakelamp
+from benchmarks.peers import PEERS
+from benchmarks.scoring import FalseSwitchRate
+from benchmarks.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
+from wakelamp.commands import JsonOption, ModelOption, complain, emit
+from wakelamp.errors import InputError
+from wakelamp.lamp import resolve
+from wakelamp.model import SHIPPED
+
+ENGINES = ("typed", "tuned", *PEERS)
+
+application = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+DataArgument = Annotated[
+    Path, typer.Argument(metavar="DATA", exists=True, file_okay=False, help="The data folder.")
+]
+LimitOption = Annotated[
+    int | None, typer.Option(min=1, help="For a trial: use only so many files of each folder.")
+]
+
+
+def _check_choices(option: str, given: Sequence[str], known: Sequence[str]) -> None:
+    if unknown := [choice for choice in given if choice not in known]:
+        raise InputError(f"{option} {unknown[0]!r} is not one of: {', '.join(known)}.")
+
+
+def _listeners(
+    engines: Sequence[str], model: Path, tuned: Sequence[Path], data: Data
+) -> Iterator[Listener]:
+    _check_choices("--engine", engines, ENGINES)
+    if "tuned" in engines:
+        yield from (accuracy.tuned(folder, data) for folder in tuned)
+    if "typed" in engines:
+        yield accuracy.typed(model, data)
+    for peer in (PEERS[name] for name in engines if name in PEERS):
+        complain(f"Comparing with {peer.name}.")  # refuses a missing one before the long work
+        yield peer
+
+
+@application.command("accuracy")
+def measure_accuracy(
+    folder: DataArgument,
+    *,
+    out: Annotated[Path, typer.Option(help="The folder for accuracy.md and curves.svg.")],
+    engines: Annotated[
+        list[str] | None, typer.Option("--engine", help=f"Only these: {', '.join(ENGINES)}.")
+    ] = None,
+    phrases: Annotated[
+        list[str] | None, typer.Option("--phrase", help='Only these phrases, or "spliced".')
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="The model for typed phrases, in place of the shipped one.")
+    ] = None,
+    tuned: Annotated[
+        list[Path] | None, typer.Option(help="A model tuned for one phrase. May be repeated.")
+    ] = None,
+    robustness: Annotated[
+        bool, typer.Option(help="Also vary Wakelamp's level, offset and padding.")
+    ] = True,
+    limit: LimitOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure misses against false alarms, for Wakelamp and its peers."""
+    data = Data(folder, limit)
+    known = [*data.phrases, "spliced"]
+    chosen = phrases or known
+    _check_choices("--phrase", chosen, known)
+    listeners = list(_listeners(engines or ENGINES, model or SHIPPED, tuned or [], data))
+    out.mkdir(parents=True, exist_ok=True)
+    results, spliced = [], []
+    for phrase, listener in product(chosen, listeners):
+        if phrase in listener.phrases:
+            extra = ROBUSTNESS if robustness and isinstance(listener, Wakelamp) else ()
+            results.append(accuracy.measure(listener, phrase, data, (*MAIN, *extra)))
+        elif phrase == "spliced" and accuracy.knows_spliced(listener):
+            spliced.append(accuracy.measure_spliced(listener, data))
+    if not results and not spliced:
+        raise InputError("No chosen engine knows a chosen phrase. Is --tuned missing?")
+    note = f"A trial on {limit} files of each folder: not the benchmark.\n\n" if limit else ""
+    text = note + report.markdown(results, spliced)
+    (out / "accuracy.md").write_text(text + "\n", encoding="utf-8")
+    if results:
+        report.draw_curves(results, out / "curves.svg")
+    if not as_json:
+        typer.echo(text)
+        return
+    for record in [*map(asdict, results), *map(asdict, spliced)]:
+        emit(record, "", as_json=True)
+
+
+@application.command("false-switches")
+def count_false_switches(
+    folder: DataArgument,
+    *,
+    model: ModelOption = None,
+    limit: LimitOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Count the lamp's false switches in each switch position, over all the test audio."""
+    lamp = resolve(model, [])
+    streams = Data(folder, limit).everything()
+    counts = dict.fromkeys(sorted({phrase.position for phrase in lamp.phrases}), 0)
+    for found in false_switches.find(lamp, streams):
+        counts[found.position] += 1
+        text = f"{found.phrase}: {found.file} at {found.time_s} s ({found.condition})"
+        emit({"event": "false_switch", **asdict(found)}, text, as_json=as_json)
+    hours = sum(map(store.hours, streams))
+    for position, count in counts.items():
+        rate, name = FalseSwitchRate(count, hours), lamp.names[position]
+        bound = rate.upper_bound_per_day
+        record = {"position": position, "name": name, "count": count, "hours": hours}
+        rates = {"per_day": rate.per_day, "upper_bound_per_day": bound}
+        text = (
+            f"Switch {position} {name}: {count} in {hours:.1f} h, "
+            f"{rate.per_day:.2f} a day, at most {bound:.2f} with 95% confidence"
+        )
+        emit({"event": "total", **record, **rates}, text, as_json=as_json)
+
+
+@application.command()
+def prepare(folder: DataArgument, *, limit: LimitOption = None) -> None:
+    """Mix every stream and store its mel power now, and not when it is first needed."""
+    data = Data(folder, limit)
+    positives = [data.phrase(*pair) for pair in product(data.phrases, (*MAIN, *ROBUSTNESS))]
+    spliced = [data.phrase(SPLICED_NAME, condition) for condition in SPLICED]
+    for stream in [*data.negatives(), *positives, *spliced, *data.everything()]:
+        store.features(stream)
+
+
+@application.command()
+def unpack_dialogue(archive: Path, folder: DataArgument) -> None:
+    """Unpack Flight of the Amazon Queen's queen.1c into the data folder."""
+    count = dialogue.unpack(archive, folder / "background" / "dialogue")
+    complain(f"Unpacked {count} sounds.")

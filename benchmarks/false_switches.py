@@ -1,0 +1,34 @@
+"""Counts what a lamp would act on, in each switch position, in audio that holds no command."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks import store
+from benchmarks.listeners import Wakelamp
+from benchmarks.streams import Stream
+from wakelamp.lamp import Lamp
+
+
+@dataclass(frozen=True)
+class FalseSwitch:
+    position: int
+    phrase: str
+    file: str  # within the data folder
+    time_s: float  # from the start of that file
+    condition: str
+
+
+def find(lamp: Lamp, streams: Sequence[Stream]) -> Iterator[FalseSwitch]:
+    """Yield every detection, even one that would leave the relay as it was."""
+    listener = Wakelamp("Wakelamp", lamp)
+    for stream in streams:
+        starts = store.spans(stream)["start"]
+        for position in sorted({phrase.position for phrase in lamp.phrases}):
+            rivals = [phrase.text for phrase in lamp.phrases if phrase.position == position]
+            for phrase, times in listener.contest(stream, rivals).items():
+                for time_s, clip in zip(times, np.searchsorted(starts, times) - 1, strict=True):
+                    file = stream.files[clip].relative_to(stream.data.root).as_posix()
+                    within_s = round(float(time_s - starts[clip] - stream.padding_s), 2)
+                    yield FalseSwitch(position, phrase, file, within_s, stream.condition)

@@ -1,0 +1,62 @@
+"""From detections to figures. The same rules judge every engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import chi2
+
+from benchmarks.streams import Spans
+
+Times = NDArray[np.float64]
+
+# An engine's local maxima on one stream, in order, at most one in any second.
+PEAK = np.dtype([("time_s", float), ("score", float)])
+Peaks = NDArray[np.void]
+
+
+def bar_for(false_alarms: int, negatives: Sequence[Peaks]) -> float:
+    """Return the lowest score that at most `false_alarms` of the peaks exceed."""
+    scores = np.sort(np.concatenate([peaks["score"] for peaks in negatives]))[::-1]
+    return float(scores[false_alarms]) if false_alarms < len(scores) else -np.inf
+
+
+def above(bar: float, peaks: Peaks) -> Times:
+    times: Times = peaks["time_s"][peaks["score"] > bar]
+    return times
+
+
+def first_in_each(spans: Spans, times: Times) -> Times:
+    """Return the time of each clip's first detection, or NaN where it has none."""
+    following = np.append(times, np.inf)[np.searchsorted(times, spans["start"])]
+    return np.where(following < spans["end"], following, np.nan)
+
+
+def detected(spans: Spans, times: Times) -> NDArray[np.bool_]:
+    return np.isfinite(first_in_each(spans, times))
+
+
+def percent(which: NDArray[np.bool_]) -> float:
+    return 100 * float(which.mean())
+
+
+def delays_s(spans: Spans, times: Times) -> Times:
+    """Return how long after the end of its speech each detected clip was detected."""
+    delays: Times = first_in_each(spans, times) - spans["said"]
+    return delays[np.isfinite(delays)]
+
+
+@dataclass(frozen=True)
+class FalseSwitchRate:
+    count: int
+    hours: float
+
+    @property
+    def per_day(self) -> float:
+        return 24 * self.count / self.hours
+
+    @property
+    def upper_bound_per_day(self) -> float:
+        """The one-sided 95% bound of a Poisson rate: none in a short test proves little."""
+        return 24 * float(chi2.ppf(0.95, 2 * self.count + 2)) / (2 * self.hours)
