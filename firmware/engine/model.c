@@ -5,7 +5,7 @@
 /* Bounds that keep every sum in the engine inside 32 bits. */
 enum { MAX_BIAS = 1 << 29, MAX_UNIT = 1 << 20, MAX_THRESHOLD = 1 << 20 };
 
-static uint32_t crc32(const uint8_t *bytes, size_t count)
+uint32_t wl_crc32(const void *bytes, size_t count)
 {
     uint32_t nibbles[16];
     for (uint32_t nibble = 0; nibble < 16; nibble++) {
@@ -17,7 +17,7 @@ static uint32_t crc32(const uint8_t *bytes, size_t count)
     }
     uint32_t crc = UINT32_MAX;
     for (size_t i = 0; i < count; i++) {
-        crc ^= bytes[i];
+        crc ^= ((const uint8_t *)bytes)[i];
         crc = (crc >> 4) ^ nibbles[crc & 15U];
         crc = (crc >> 4) ^ nibbles[crc & 15U];
     }
@@ -160,7 +160,7 @@ wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
         return WL_MODEL_FOREIGN;
     }
     if (size_bytes < sizeof *model || model->size_bytes != size_bytes ||
-        model->checksum != crc32((const uint8_t *)bytes + skipped, size_bytes - skipped)) {
+        model->checksum != wl_crc32((const uint8_t *)bytes + skipped, size_bytes - skipped)) {
         return WL_MODEL_DAMAGED;
     }
     bool valid = valid_header(model) && valid_frontend(&model->frontend);

@@ -92,6 +92,9 @@ typedef enum {
     WL_MODEL_INVALID, /* whole, but a table is out of range */
 } wl_model_status;
 
+/* The same as zlib's crc32. */
+uint32_t wl_crc32(const void *bytes, size_t count);
+
 /* Checks size_bytes of 4-byte aligned memory. After WL_MODEL_OK they may be used as a wl_model,
  * and the engine stays inside them and its own memory, whatever else they hold. */
 wl_model_status wl_model_check(const void *bytes, size_t size_bytes);

@@ -1,0 +1,71 @@
+/* From the bootloader's jump to a running C program. */
+#include <string.h>
+
+#include "drivers.h"
+
+enum { EXCEPTIONS = 16, IRQS = 48 };
+
+static const uint32_t UNUSED_STACK = 0x57AC57AC;
+
+extern uint8_t wl_data_source[], wl_data_start[], wl_data_end[], wl_bss_start[], wl_bss_end[];
+
+typedef union {
+    void (*handler)(void);
+    const void *stack;
+} vector;
+
+/* An empty vector ends in the hard fault's handler too: its address lacks the Thumb bit. */
+__attribute__((used, section(".vectors"))) static const vector VECTORS[EXCEPTIONS + IRQS] = {
+    {.stack = wl_stack_end},
+    {wl_reset_handler},
+    {wl_crash_handler}, /* the non-maskable interrupt */
+    {wl_crash_handler}, /* the hard fault, which every other fault becomes */
+    [EXCEPTIONS + UARTE0_IRQ] = {wl_uart_handler},
+    [EXCEPTIONS + TIMER1_IRQ] = {wl_clock_handler},
+    [EXCEPTIONS + WDT_IRQ] = {wl_crash_handler},
+    [EXCEPTIONS + PDM_IRQ] = {wl_microphone_handler},
+    [EXCEPTIONS + USBD_IRQ] = {wl_usbd_handler},
+};
+
+/* The bootloader jumps here with no reset, so nothing that it may have used is taken on trust. */
+static void take_over(void)
+{
+    SYST_CSR = 0;
+    for (uint32_t word = 0; word * 32 < IRQS; word++) {
+        NVIC_ICER(word) = UINT32_MAX;
+        NVIC_ICPR(word) = UINT32_MAX;
+    }
+    SCB_VTOR = (uint32_t)VECTORS;
+    SCB_CPACR |= SCB_CPACR_FPU;
+    NVMC_ICACHECNF = NVMC_ICACHECNF_CACHEEN_Enabled;
+    barrier();
+    /* Round to nearest and keep subnormal numbers, as the host does. */
+    __asm__ volatile("vmsr fpscr, %0\ncpsie i" : : "r"(0) : "memory");
+}
+
+static void mark_unused_stack(void)
+{
+    const uint32_t *in_use;
+    __asm__ volatile("mov %0, sp" : "=r"(in_use));
+    for (volatile uint32_t *word = wl_stack_start; word < in_use; word++) {
+        *word = UNUSED_STACK;
+    }
+}
+
+void wl_reset_handler(void)
+{
+    take_over();
+    memcpy(wl_data_start, wl_data_source, (uintptr_t)wl_data_end - (uintptr_t)wl_data_start);
+    memset(wl_bss_start, 0, (uintptr_t)wl_bss_end - (uintptr_t)wl_bss_start);
+    mark_unused_stack();
+    wl_run();
+}
+
+uint32_t wl_board_stack_bytes(void)
+{
+    const uint32_t *word = wl_stack_start;
+    while (*word == UNUSED_STACK) {
+        word++;
+    }
+    return (uintptr_t)wl_stack_end - (uintptr_t)word;
+}

@@ -1,0 +1,147 @@
+#include "log.h"
+
+#include "model.h"
+
+static void put(wl_log *log, char character)
+{
+    if (log->length < WL_LINE_BYTES) {
+        log->line[log->length] = character;
+    }
+    log->length++;
+}
+
+static void put_plain(wl_log *log, const char *text)
+{
+    while (*text != '\0') {
+        put(log, *text++);
+    }
+}
+
+static void put_key(wl_log *log, const char *key)
+{
+    put_plain(log, ",\"");
+    put_plain(log, key);
+    put_plain(log, "\":");
+}
+
+static void put_digits(wl_log *log, uint64_t value)
+{
+    char digits[20];
+    size_t count = 0;
+    do {
+        digits[count++] = (char)('0' + value % 10);
+        value /= 10;
+    } while (value > 0);
+    while (count > 0) {
+        put(log, digits[--count]);
+    }
+}
+
+/* Writes value / unit. The decimals end if `unit` is a power of two. */
+static void put_fraction(wl_log *log, int32_t value, uint32_t unit)
+{
+    const uint32_t size = value < 0 ? 0U - (uint32_t)value : (uint32_t)value;
+    if (value < 0) {
+        put(log, '-');
+    }
+    put_digits(log, size / unit);
+    if (size % unit != 0) {
+        put(log, '.');
+    }
+    for (uint32_t rest = size % unit; rest != 0; rest = rest * 10 % unit) {
+        put(log, (char)('0' + rest * 10 / unit));
+    }
+}
+
+void wl_log_init(wl_log *log)
+{
+    log->line_number = 0;
+    for (wl_port *port = log->ports; port < log->ports + WL_PORTS; port++) {
+        wl_ring_init(&port->ring, port->bytes, sizeof port->bytes);
+        port->open = false;
+        port->dropped_lines = 0;
+    }
+}
+
+void wl_log_discard(wl_port *port)
+{
+    uint8_t byte;
+    while (wl_ring_read(&port->ring, &byte, 1) == 1) {
+        port->dropped_lines += byte == '\n';
+    }
+}
+
+void wl_log_begin(wl_log *log, uint32_t now_ms, const char *event)
+{
+    log->length = 0;
+    put_plain(log, "{\"v\":");
+    put_digits(log, WL_LOG_FORMAT);
+    wl_log_count(log, "n", log->line_number++);
+    wl_log_count(log, "ms", now_ms);
+    wl_log_text(log, "event", event);
+}
+
+void wl_log_end(wl_log *log)
+{
+    put_plain(log, "}\r\n");
+    for (wl_port *port = log->ports; port < log->ports + WL_PORTS; port++) {
+        if (log->length > WL_LINE_BYTES || !port->open ||
+            !wl_ring_write(&port->ring, log->line, log->length)) {
+            port->dropped_lines++;
+        }
+    }
+}
+
+void wl_log_count(wl_log *log, const char *key, uint64_t value)
+{
+    put_key(log, key);
+    put_digits(log, value);
+}
+
+void wl_log_integer(wl_log *log, const char *key, int32_t value)
+{
+    put_key(log, key);
+    put_fraction(log, value, 1);
+}
+
+void wl_log_flag(wl_log *log, const char *key, bool value)
+{
+    put_key(log, key);
+    put_plain(log, value ? "true" : "false");
+}
+
+void wl_log_text(wl_log *log, const char *key, const char *text)
+{
+    put_key(log, key);
+    put(log, '"');
+    for (; *text != '\0'; text++) {
+        const uint8_t byte = (uint8_t)*text;
+        if (byte < ' ') {
+            put_plain(log, byte < 16 ? "\\u000" : "\\u001");
+            put(log, "0123456789abcdef"[byte % 16]);
+            continue;
+        }
+        if (byte == '"' || byte == '\\') {
+            put(log, '\\');
+        }
+        put(log, *text);
+    }
+    put(log, '"');
+}
+
+void wl_log_score(wl_log *log, const char *key, int32_t score)
+{
+    put_key(log, key);
+    put_fraction(log, score, WL_SCORE_ONE);
+}
+
+void wl_log_scores(wl_log *log, const char *key, const int32_t *scores, size_t count)
+{
+    put_key(log, key);
+    put(log, '[');
+    for (size_t i = 0; i < count; i++) {
+        put_plain(log, i > 0 ? "," : "");
+        put_fraction(log, scores[i], WL_SCORE_ONE);
+    }
+    put(log, ']');
+}

@@ -1,0 +1,124 @@
+#include "report.h"
+
+#include "board.h"
+
+static const char *const MICROPHONE[] = {
+    [WL_MICROPHONE_OK] = "ok",
+    [WL_MICROPHONE_SILENT] = "silent",
+    [WL_MICROPHONE_STALLED] = "stalled",
+};
+
+static wl_log *begin(wl_lamp *lamp, const char *event)
+{
+    wl_log_begin(&lamp->log, lamp->now_ms, event);
+    return &lamp->log;
+}
+
+static void add_name(wl_lamp *lamp)
+{
+    wl_log_count(&lamp->log, "position", lamp->position);
+    wl_log_text(&lamp->log, "name", lamp->config->names[lamp->position]);
+}
+
+static void add_drops(wl_lamp *lamp)
+{
+    wl_log *log = &lamp->log;
+    wl_log_count(log, "dropped_samples", lamp->dropped_samples);
+    wl_log_count(log, "dropped_uart_lines", log->ports[WL_PORT_UART].dropped_lines);
+    wl_log_count(log, "dropped_usb_lines", log->ports[WL_PORT_USB].dropped_lines);
+}
+
+void wl_report_state(wl_lamp *lamp, const char *event)
+{
+    wl_log *log = begin(lamp, event);
+    wl_log_text(log, "firmware", lamp->config->version);
+    wl_log_text(log, "image", WL_RECORDING ? "recording" : "lamp");
+    wl_log_count(log, "model_format", WL_MODEL_VERSION);
+    wl_log_text(log, "model_hash", lamp->config->model_hash);
+    wl_log_text(log, "model", lamp->model_fault ? lamp->model_fault : "ok");
+    wl_log_text(log, "microphone", MICROPHONE[lamp->microphone]);
+    add_name(lamp);
+    wl_log_text(log, "reset", lamp->reset.cause);
+    wl_log_count(log, "reset_address", lamp->reset.address);
+    wl_log_flag(log, "on", lamp->relay.on);
+    add_drops(lamp);
+    wl_log_end(log);
+}
+
+void wl_report_event(wl_lamp *lamp, wl_event event)
+{
+    const wl_phrase *phrase = &wl_model_phrases(lamp->engine.model)[event.phrase];
+    wl_log *log = begin(lamp, event.kind == WL_EVENT_DETECTION ? "detection" : "near_miss");
+    wl_log_count(log, "sample", lamp->sample);
+    wl_log_text(log, "phrase", phrase->text);
+    wl_log_score(log, "score", event.score);
+    wl_log_score(log, "threshold", phrase->threshold);
+    wl_log_end(log);
+}
+
+void wl_report_relay(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "relay");
+    wl_log_flag(log, "on", lamp->relay.on);
+    wl_log_text(log, "cause", lamp->relay.cause);
+    wl_log_end(log);
+}
+
+void wl_report_name(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "name");
+    add_name(lamp);
+    wl_log_end(log);
+}
+
+void wl_report_microphone(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "microphone");
+    wl_log_text(log, "state", MICROPHONE[lamp->microphone]);
+    wl_log_end(log);
+}
+
+void wl_report_heartbeat(wl_lamp *lamp)
+{
+    const wl_health *health = &lamp->health;
+    const uint32_t per_us = wl_board_cycles_per_us();
+    const uint64_t span_cycles = (lamp->now_ms - health->since_ms) * UINT64_C(1000) * per_us;
+    wl_log *log = begin(lamp, "heartbeat");
+    wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&health->meter));
+    wl_log_count(log, "clipped_samples", health->meter.clipped_samples);
+    wl_log_count(log, "sample_rate_hz", wl_meter_rate_hz(&health->meter));
+    wl_log_count(log, "load_percent", (100 * health->busy_cycles + span_cycles / 2) / span_cycles);
+    wl_log_count(log, "worst_step_us", health->worst_step_cycles / per_us);
+    add_drops(lamp);
+    wl_log_count(log, "stack_bytes", wl_board_stack_bytes());
+    wl_log_end(log);
+}
+
+void wl_report_trace(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "trace");
+    wl_log_count(log, "sample", lamp->sample);
+    wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&lamp->step_meter));
+    wl_log_scores(log, "scores", lamp->engine.scores, lamp->engine.model->phrase_count);
+    wl_log_end(log);
+}
+
+void wl_report_profile(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "profile");
+    wl_log_count(log, "steps", lamp->steps);
+    wl_log_count(log, "spectrum_cycles", wl_board_stage_cycles(WL_STAGE_SPECTRUM));
+    wl_log_count(log, "cepstrum_cycles", wl_board_stage_cycles(WL_STAGE_CEPSTRUM));
+    wl_log_count(log, "network_cycles", wl_board_stage_cycles(WL_STAGE_NETWORK));
+    wl_log_count(log, "engine_cycles", lamp->engine_cycles);
+    wl_log_count(log, "worst_step_cycles", lamp->worst_step_cycles);
+    wl_log_count(log, "stack_bytes", wl_board_stack_bytes());
+    wl_log_end(log);
+}
+
+void wl_report_help(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "help");
+    wl_log_text(log, "commands", WL_COMMAND_LIST);
+    wl_log_end(log);
+}

@@ -1,0 +1,22 @@
+/* The lines of the log. docs/log.md describes each. */
+#ifndef WL_REPORT_H
+#define WL_REPORT_H
+
+#include "lamp.h"
+
+/* `event` is "boot" or "status": they have the same fields. */
+void wl_report_state(wl_lamp *lamp, const char *event);
+
+void wl_report_event(wl_lamp *lamp, wl_event event);
+void wl_report_relay(wl_lamp *lamp);
+void wl_report_name(wl_lamp *lamp);
+void wl_report_microphone(wl_lamp *lamp);
+void wl_report_heartbeat(wl_lamp *lamp);
+void wl_report_trace(wl_lamp *lamp);
+void wl_report_profile(wl_lamp *lamp);
+void wl_report_help(wl_lamp *lamp);
+
+/* Defined in recorder.c, which only the recording image is built with. */
+void wl_report_audio(wl_lamp *lamp, const int16_t *hop);
+
+#endif

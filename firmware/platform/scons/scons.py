@@ -1,0 +1,5 @@
+"""What PlatformIO runs to start a build."""
+
+from SCons.Script import main
+
+main()

@@ -1,0 +1,81 @@
+"""Builds a lamp's firmware with PlatformIO, in a scratch copy of the sources."""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from wakelamp import credits as notices
+from wakelamp import generate
+from wakelamp.errors import InputError
+from wakelamp.lamp import Lamp
+
+SOURCES = Path(str(files("wakelamp_firmware")))
+
+Image = Literal["lamp", "recording", "portable"]  # the environments of `project.ini`
+
+
+@dataclass(frozen=True)
+class Firmware:
+    uf2: Path
+    elf: Path
+    credits: Path
+    flash_bytes: int
+    ram_bytes: int  # with the stack
+    macs_per_s: int
+
+
+def _compile(project: Path, image: Image) -> Path:
+    """Return the folder of the results."""
+    if not shutil.which("arm-none-eabi-gcc"):
+        raise InputError(
+            "arm-none-eabi-gcc is not installed. On Debian or Ubuntu, run: "
+            "sudo apt install gcc-arm-none-eabi libnewlib-arm-none-eabi"
+        )
+    shutil.copytree(SOURCES, project / "firmware", copy_function=shutil.copyfile)
+    shutil.copyfile(SOURCES / "platform/project.ini", project / "platformio.ini")
+    # The user's settings for other PlatformIO projects would move or change this build.
+    variables = {key: value for key, value in os.environ.items() if "PLATFORMIO_" not in key}
+    variables |= {
+        "PLATFORMIO_SETTING_ENABLE_TELEMETRY": "no",
+        "PLATFORMIO_DISABLE_UPGRADE_CHECK": "true",
+        "WAKELAMP_GENERATED": str(project / "generated"),
+    }
+    command = [sys.executable, "-m", "platformio", "run", "--silent", "--environment", image]
+    done = subprocess.run(command, cwd=project, env=variables, stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
+        sys.stderr.write(done.stdout.decode(errors="replace"))
+        raise InputError(
+            "The firmware did not compile: see above. It needs arm-none-eabi-gcc with newlib "
+            "(on Debian or Ubuntu, libnewlib-arm-none-eabi)."
+        )
+    return project / ".pio/build" / image
+
+
+def _sizes(elf: Path) -> tuple[int, int]:
+    """Return the bytes of flash and of RAM."""
+    table = subprocess.check_output(["arm-none-eabi-size", elf.name], cwd=elf.parent, text=True)
+    code, initialised, zeroed = map(int, table.splitlines()[1].split()[:3])
+    return code + initialised, initialised + zeroed
+
+
+def build(lamp: Lamp, folder: Path, image: Image = "lamp") -> Firmware:
+    """Write IMAGE.uf2, IMAGE.elf, the C array and the credits. A failure leaves `folder` alone."""
+    with TemporaryDirectory(prefix="wakelamp-") as scratch:
+        project = Path(scratch)
+        generate.write(lamp, project / "generated")
+        results = _compile(project, image)
+        sizes = _sizes(results / "firmware.elf")
+        folder.mkdir(parents=True, exist_ok=True)
+        folder = folder.resolve()
+        shutil.copy(project / "generated" / generate.SOURCE_FILE, folder)
+        uf2 = shutil.copyfile(results / "firmware.uf2", folder / f"{image}.uf2")
+        elf = shutil.copyfile(results / "firmware.elf", folder / f"{image}.elf")
+    credits_file = folder / "CREDITS.txt"
+    credits_file.write_text(notices.text(lamp.model.description), encoding="utf-8")
+    return Firmware(uf2, elf, credits_file, *sizes, generate.macs_per_s(lamp))

@@ -1,0 +1,36 @@
+"""The UF2 file that the board's bootloader takes: flash in blocks that each name their address."""
+
+import struct
+
+# What the bootloader leaves to an application, as in the board's `memory.ld`.
+FLASH_START, FLASH_END = 0x27000, 0xEC000
+
+_BLOCK = struct.Struct("<8I476sI")
+_FIRST_MAGIC, _SECOND_MAGIC, _LAST_MAGIC = 0x0A324655, 0x9E5D5157, 0x0AB16F30
+_HAS_FAMILY, _NRF52840 = 0x2000, 0xADA52840
+_PAYLOAD_BYTES = 256
+
+
+def pack(flash: bytes) -> bytes:
+    """Return the file for bytes that begin at `FLASH_START`."""
+    offsets = range(0, len(flash), _PAYLOAD_BYTES)
+    return b"".join(
+        _BLOCK.pack(
+            _FIRST_MAGIC,
+            _SECOND_MAGIC,
+            _HAS_FAMILY,
+            FLASH_START + offset,
+            _PAYLOAD_BYTES,
+            number,
+            len(offsets),
+            _NRF52840,
+            flash[offset : offset + _PAYLOAD_BYTES].ljust(_PAYLOAD_BYTES, b"\xff"),
+            _LAST_MAGIC,
+        )
+        for number, offset in enumerate(offsets)
+    )
+
+
+def unpack(file: bytes) -> bytes:
+    """Return the flash that a file from `pack` holds, with the last block's padding."""
+    return b"".join(block[8][:_PAYLOAD_BYTES] for block in _BLOCK.iter_unpack(file))
