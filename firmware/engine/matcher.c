@@ -57,8 +57,8 @@ static int32_t advance(const uint8_t *labels, size_t count, const int32_t *costs
             continue;
         }
         const int32_t leaving = larger(paths[i].in_phoneme, paths[i].in_blank);
-        const int32_t entered = larger(paths[i].in_phoneme, arriving);
-        paths[i].in_phoneme = larger(entered - costs[labels[i]], WL_SCORE_MIN);
+        /* A phoneme may come again after a blank, as the shared T does in "Robert ... turn". */
+        paths[i].in_phoneme = larger(larger(leaving, arriving) - costs[labels[i]], WL_SCORE_MIN);
         paths[i].in_blank = larger(leaving - costs[0], WL_SCORE_MIN);
         arriving = leaving;
     }
