@@ -71,6 +71,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         complain(
             f"`wakelamp {chosen}` needs {error.name}, which is not installed. In Wakelamp's "
-            f"folder, run: pip install -c constraints.txt -e '.[{extra}]'"
+            f"folder, run `make setup-{extra}`, or pip install -c constraints.txt -e '.[{extra}]'"
         )
         return BAD_INPUT
