@@ -1,12 +1,13 @@
 """`lamp.toml`: what a maker may set, how it is read, and the file that `init` writes."""
 
 import json
+import re
 import textwrap
 import tomllib
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -132,21 +133,31 @@ def _explain(error: ErrorDetails) -> str:
     return f"{key} is {error['input']!r}. {error['msg'].replace('Input should', 'It should')}"
 
 
-def load(path: Path = FILE) -> Settings:
-    """Read the file, or return the default lamp if there is none."""
-    if not path.exists() and not path.is_symlink():
-        return Settings()
+def _read_table(path: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: is not UTF-8 text. Save it again as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: is not valid TOML: {error}. Mend it there.") from error
-    if table.get("format", FORMAT) != FORMAT:
+        # The line is shown with escapes, which bring curly quotes and odd spaces to light.
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().split("\n")[-1]
+        raise InputError(f"{path}: is not valid TOML: {error}. Mend {line[:80]!a}.") from error
+
+
+def load(path: Path = FILE) -> Settings:
+    """Read the file, or return the default lamp if there is none."""
+    if not path.exists() and not path.is_symlink():
+        return Settings()
+    table = _read_table(path)
+    if not table:
+        raise InputError(f"{path}: is empty. Delete it, and run `wakelamp init` for a new one.")
+    if isinstance(version := table.get("format"), int) and version > FORMAT:
         raise InputError(
-            f"{path}: has format {table['format']!r}, and this Wakelamp reads format {FORMAT}. "
+            f"{path}: has format {version}, and this Wakelamp reads format {FORMAT}. "
             "Update Wakelamp, or start again with `wakelamp init`."
         )
     try:

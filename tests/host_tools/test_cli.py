@@ -1,9 +1,11 @@
+import io
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from wakelamp import cli
+from wakelamp import audio, cli
 
 
 def test_help_lists_every_command_and_imports_none():
@@ -45,3 +47,10 @@ def test_training_without_its_extra_says_how_to_install_it(wakelamp, monkeypatch
     line = wakelamp("train").refusal
     assert "needs tensorflow" in line
     assert "'.[train]'" in line
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(folder, monkeypatch):
+    audio.write(folder / "小.wav", np.zeros(16000, np.int16))
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(output := io.BytesIO(), "cp1252"))
+    assert cli.main(["detect", "小.wav", "--peaks"]) == 0
+    assert output.getvalue().startswith(rb"\u5c0f.wav")

@@ -4,7 +4,9 @@ A command parses, calls one function and prints. `wakelamp.cli` lists them.
 """
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -55,6 +57,8 @@ def complain(message: str) -> None:
 
 def run(application: typer.Typer, arguments: Sequence[str], program: str) -> int:
     """Return a command's exit status. What a user can mend gets one line and no traceback."""
+    if isinstance(sys.stdout, TextIOWrapper):  # its encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return application(arguments, program, standalone_mode=False) or 0
     except InputError as error:

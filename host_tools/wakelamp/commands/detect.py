@@ -20,7 +20,7 @@ from wakelamp.lamp import resolve
 
 
 def detect(
-    files: Annotated[list[str], typer.Argument(metavar="AUDIO...", help="Audio files.")],
+    files: Annotated[list[str], typer.Argument(metavar="AUDIO", help="Audio files.")],
     *,
     switch: SwitchOption = 0,
     model: ModelOption = None,
