@@ -27,6 +27,7 @@ COMMANDS = {
     "detect": Command("wakelamp.commands.detect", "Run the engine on audio files."),
     "emulate": Command("wakelamp.commands.emulate", "Play audio to the firmware in an emulator."),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
+    "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),
 }
 
 

@@ -67,7 +67,7 @@ def transcribe(model: WhisperModel, pack: Pack) -> Iterator[str]:
 
 def main(model_folder: str, table: str, *clips: str) -> None:
     model = WhisperModel(model_folder, compute_type="int8", cpu_threads=1)
-    with open(table, "a+", encoding="utf-8", buffering=1) as rows:
+    with Path(table).open("a+", encoding="utf-8", buffering=1) as rows:
         rows.seek(0)
         done = {row.split("\t")[0] for row in rows}
         for pack in packs(path for path in map(Path, clips) if path.name not in done):

@@ -1,0 +1,147 @@
+"""`wakelamp train` and `wakelamp pretrain`. TensorFlow loads only once the input is checked."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wakelamp import lamp, model, settings
+from wakelamp.commands import JsonOption, emit
+from wakelamp.errors import InputError
+from wakelamp.model import Description
+from wakelamp_training.runtime import start_tensorflow
+
+# About 50 hours of FLAC. Tuning gains little from more, and would take too long to read it.
+_MOST_CORPUS_BYTES = 3e9
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")]
+Corpus = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        exists=True,
+        file_okay=False,
+        help="Real speech in LibriSpeech's layout, in place of the 1 GB download.",
+    ),
+]
+NoiseFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--noise",
+        metavar="DIR",
+        exists=True,
+        file_okay=False,
+        help="Recordings of noise, to use beside the noise that is made up.",
+    ),
+]
+Steps = Annotated[int, typer.Option(min=1, metavar="N", help="Each has about 90 s of audio.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Of every random choice.")]
+Force = Annotated[bool, typer.Option("--force", help="Write into a folder that is not empty.")]
+
+
+def _check_out(out: Path, *, force: bool) -> None:
+    """Fail now, not after half an hour."""
+    if out.is_file():
+        raise InputError(f"--out {out} is a file. Give a folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    if not force and any(out.iterdir()):
+        raise InputError(f"--out {out} is not empty. Give a new folder, or add --force.")
+    tempfile.TemporaryFile(dir=out).close()
+
+
+def _report(out: Path, description: Description, *, as_json: bool) -> None:
+    thresholds = {phrase.text: phrase.threshold for phrase in description.phrases}
+    record = {
+        "event": "model",
+        "folder": str(out),
+        "thresholds": thresholds,
+        **description.training,
+    }
+    emit(record, f"Wrote {out}. Try it with: wakelamp detect --model {out} AUDIO", as_json=as_json)
+
+
+def train(
+    *,
+    out: Out,
+    phrase: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="Tune for this, not lamp.toml's own. May be repeated."),
+    ] = None,
+    corpus: Corpus = None,
+    noise: NoiseFolder = None,
+    base: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The model whose encoder to start from, if not ours."),
+    ] = None,
+    steps: Steps = 2000,
+    seed: Seed = 0,
+    force: Force = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Tune a model for the lamp's phrases, from their text alone.
+
+    If it is stopped, the same command goes on from where it was.
+    """
+    chosen = settings.load()
+    phrases = lamp.wanted_phrases(chosen, phrase or [])
+    base = base or model.SHIPPED
+    model.load(base)
+    _check_out(out, force=force)
+    start_tensorflow()
+    from wakelamp_training import downloads, speech
+    from wakelamp_training.noise import Noise
+
+    heard = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES)
+    from wakelamp_training.recipe import Effort, tune
+
+    description = tune(
+        out,
+        phrases,
+        heard,
+        Noise(noise),
+        Effort(steps),
+        lexicon=chosen.lexicon,
+        base=base,
+        seed=seed,
+    )
+    _report(out, description, as_json=as_json)
+
+
+def pretrain(
+    *,
+    out: Out,
+    corpus: Corpus = None,
+    noise: NoiseFolder = None,
+    base: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The model whose encoder to go on from, if any."),
+    ] = None,
+    steps: Steps = 20000,
+    decay_steps: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="The rate falls over the last N steps, or all."),
+    ] = None,
+    seed: Seed = 0,
+    force: Force = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Train the phoneme encoder on real speech, which takes about an hour.
+
+    A lamp maker does not need this. If it is stopped, the same command goes on from where it was.
+    """
+    if base:
+        model.load(base)
+    _check_out(out, force=force)
+    start_tensorflow()
+    from wakelamp_training import downloads, speech
+    from wakelamp_training.noise import Noise
+
+    heard = speech.load(corpus or downloads.speech())
+    from wakelamp_training import loop, networks, pretraining
+
+    schedule = loop.Schedule(steps, decay_steps or steps)
+    description = pretraining.pretrain(
+        out, heard, Noise(noise), schedule, start=base or networks.ENCODER, seed=seed
+    )
+    _report(out, description, as_json=as_json)

@@ -1,0 +1,84 @@
+"""Things that sound like a phrase and are not it, and ordinary words to go around both."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import islice
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from wakelamp import pronounce
+from wakelamp.phrases import Phrase, Pronunciation, labels
+from wakelamp.pronounce import VOWELS, Lexicon
+
+Words = tuple[str, ...]
+
+# What people put between a name and a command when they do not mean the command.
+_INSERTED = ("don't", "didn't", "never", "won't", "can't", "will")
+# Accents swap these, so they cannot be what tells a phrase from a near miss.
+_ALIKE = {
+    "B": "P", "D": "T", "G": "K", "V": "F", "W": "F", "Z": "S", "ZH": "SH", "JH": "SH",
+    "CH": "SH", "DH": "T", "TH": "T", "NG": "N", "R": "", "Y": "", "HH": "",
+}  # fmt: skip
+
+
+def skeleton(way: Pronunciation) -> bytes:
+    """The consonants that survive any accent."""
+    kept = (_ALIKE.get(phoneme, phoneme) for phoneme in way if phoneme not in VOWELS)
+    return labels(tuple(filter(None, kept)))
+
+
+@cache
+def _spellings() -> dict[str, bytes]:
+    entries = pronounce.dictionary().items()
+    return {word: labels(tuple(ways[0].split())) for word, ways in entries if word.isalpha()}
+
+
+def _neighbours(way: Pronunciation) -> list[str]:
+    """The dictionary's words that sound most like this one. A long word keeps some distance."""
+    found = process.extract(labels(way), _spellings(), scorer=Levenshtein.distance, limit=150)
+    return [word for _, distance, word in found if distance >= (2 if len(way) > 4 else 1)]
+
+
+class NearMisses:
+    """Draws near misses of one phrase. None of them could pass for any of `phrases`."""
+
+    def __init__(
+        self, phrase: Phrase, phrases: Sequence[Phrase], lexicon: Lexicon, common: Sequence[str]
+    ) -> None:
+        self._words = tuple(pronounce.words(phrase.text))
+        self._lexicon, self._common = lexicon, common
+        self._neighbours = [_neighbours(self._usual([word])) for word in self._words]
+        self._taken = [way for one in phrases for way in one.pronunciations]
+
+    def _usual(self, words: Sequence[str]) -> Pronunciation:
+        return pronounce.pronunciations(" ".join(words), self._lexicon)[0]
+
+    def _change(self, rng: np.random.Generator) -> Words:
+        words, at = list(self._words), int(rng.integers(len(self._words)))
+        common = self._common[rng.integers(len(self._common))]
+        kind = rng.random() if len(words) > 1 else 0
+        if kind < 0.45:
+            words[at] = self._neighbours[at][int(len(self._neighbours[at]) * rng.random() ** 2)]
+        elif kind < 0.65:
+            words[at] = common
+        elif kind < 0.8:
+            words.insert(1, str(rng.choice([*_INSERTED, common, common])))
+        else:
+            cut = max(at, 1)
+            words = words[:cut] if rng.random() < 0.5 else words[cut:]
+        return tuple(words)
+
+    def differs(self, words: Words) -> bool:
+        way = self._usual(words)
+        return not any(
+            labels(taken) in labels(way) or skeleton(taken) == skeleton(way)
+            for taken in self._taken
+        )
+
+    def draw(self, count: int, rng: np.random.Generator) -> list[Words]:
+        """Return up to `count`."""
+        return list(
+            islice(filter(self.differs, (self._change(rng) for _ in range(5 * count))), count)
+        )

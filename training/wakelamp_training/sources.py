@@ -1,0 +1,52 @@
+"""Who made the data and the voices, and on what terms. All of them allow commercial use."""
+
+from wakelamp.model import Credit
+
+LIBRISPEECH = Credit(
+    title="LibriSpeech, with the labelled part of Libri-light",
+    makers="V. Panayotov, G. Chen, D. Povey, S. Khudanpur; J. Kahn and others; LibriVox readers",
+    licence="CC BY 4.0",
+    url="https://www.openslr.org/12",
+)
+COMMON_VOICE = Credit(
+    title="Common Voice",
+    makers="Mozilla and its contributors",
+    licence="CC0 1.0",
+    url="https://commonvoice.mozilla.org",
+)
+SPEECHOCEAN = Credit(
+    title="speechocean762",
+    makers="J. Zhang and others, for SpeechOcean and Xiaomi",
+    licence="CC BY 4.0",
+    url="https://www.openslr.org/101",
+)
+SPEECH_COMMANDS = Credit(
+    title="Speech Commands",
+    makers="P. Warden, Google",
+    licence="CC BY 4.0",
+    url="https://arxiv.org/abs/1804.03209",
+)
+KOKORO = Credit(
+    title="Kokoro-82M voices",
+    makers="hexgrad",
+    licence="Apache-2.0",
+    url="https://huggingface.co/hexgrad/Kokoro-82M",
+)
+PIPER = Credit(
+    title="Piper voices ljspeech and john",
+    makers="B. Beattie, from LJ Speech (K. Ito) and LibriVox",
+    licence="public domain",
+    url="https://huggingface.co/rhasspy/piper-voices",
+)
+FLITE = Credit(
+    title="Flite voices",
+    makers="Carnegie Mellon University",
+    licence="CMU's BSD-like licence",
+    url="http://cmuflite.org",
+)
+CMUDICT = Credit(
+    title="The CMU Pronouncing Dictionary",
+    makers="Carnegie Mellon University",
+    licence="BSD-2-Clause",
+    url="https://github.com/cmusphinx/cmudict",
+)

@@ -1,0 +1,74 @@
+"""Real speech, ready to train on: clips with their phoneme labels, split by speaker."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby
+from pathlib import Path
+
+from wakelamp import pronounce
+from wakelamp.errors import InputError
+from wakelamp.frontend import FRAME_S
+from wakelamp.model import Credit
+from wakelamp.phrases import labels
+from wakelamp_training import clips, corpora
+from wakelamp_training.clips import Clip
+
+
+@dataclass(frozen=True)
+class Spoken:
+    clip: Clip
+    text: str = ""  # lower-case words; empty if they are not known
+    labels: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Speech:
+    training: list[Spoken]
+    held_back: list[Spoken]
+    credits: list[Credit]
+
+
+def hours(spoken: Sequence[Spoken]) -> float:
+    return sum(len(one.clip) for one in spoken) * FRAME_S / 3600
+
+
+def labelled(sounds: Sequence[Clip], texts: Sequence[str | None]) -> list[Spoken]:
+    """Label each clip by its words' usual pronunciations. Figures may be read in many ways."""
+    sentences = [pronounce.words(text or "") for text in texts]
+    known = pronounce.dictionary()
+    used = set(chain(*sentences))
+    unknown = sorted(word for word in used - known.keys() if word.replace("'", "").isalpha())
+    usual = {word: tuple(known[word][0].split()) for word in used & known.keys()}
+    usual |= zip(unknown, map(pronounce.from_ipa, pronounce.ipa(unknown)), strict=True)
+
+    def label(words: list[str]) -> bytes | None:
+        if words and all(word in usual for word in words):
+            return labels(tuple(chain(*(usual[word] for word in words))))
+        return None
+
+    pairs = zip(sounds, sentences, strict=True)
+    return [Spoken(clip, " ".join(words), label(words)) for clip, words in pairs]
+
+
+def load(folder: Path, most_bytes: float = math.inf) -> Speech:
+    """Of a corpus whose files hold more than `most_bytes`, take an even sample."""
+    manifest = corpora.find(folder)
+    size = sum(utterance.path.stat().st_size for utterance in manifest)
+    manifest = manifest[:: int(size / most_bytes) + 1]
+    sounds: list[Clip] = []
+    for credit, group in groupby(manifest, key=lambda utterance: utterance.credit):
+        sounds += clips.load([utterance.path for utterance in group], credit.title.split(",")[0])
+    spoken = labelled(sounds, [utterance.text for utterance in manifest])
+    pairs = list(zip(spoken, manifest, strict=True))
+    speech = Speech(
+        [one for one, utterance in pairs if not utterance.held_back],
+        [one for one, utterance in pairs if utterance.held_back],
+        list(dict.fromkeys(utterance.credit for utterance in manifest)),
+    )
+    if not speech.held_back or not any(one.labels for one in speech.training):
+        raise InputError(
+            f"{folder} has too few speakers with transcripts to hold a tenth of them back. "
+            "Give a larger corpus, or leave out --corpus to download one."
+        )
+    return speech

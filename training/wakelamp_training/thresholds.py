@@ -1,0 +1,145 @@
+"""Sets thresholds from speakers whom training never heard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import signal
+
+from wakelamp import pronounce
+from wakelamp.engine import Engine
+from wakelamp.frontend import STEP_S
+from wakelamp.image import MAX_PHRASES, pack
+from wakelamp.layers import Network
+from wakelamp.model import TypedRule
+from wakelamp.phrases import PHONEMES, Phrase, labels
+from wakelamp_training import parallel, scenes, streams
+from wakelamp_training.examples import Example
+from wakelamp_training.listening import Listener, Outputs
+from wakelamp_training.material import Material
+from wakelamp_training.noise import Noise
+from wakelamp_training.scenes import Stage
+from wakelamp_training.speech import Spoken
+
+# For each phrase, in unbroken speech. A lamp listens for two, and may switch falsely once a day.
+HOURS_A_FALSE_ALARM = 72
+NEAR_MISS_SHARE = 0.03
+_TAIL_PEAKS = 30
+_GROUP_CLIPS = 100
+_TYPED_SAMPLES = 320
+
+Scores = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    phrases: list[Phrase]
+    typed: TypedRule
+    figures: dict[str, float]
+
+
+def background(speech: Sequence[Spoken], stage: Stage, listener: Listener, seed: int) -> Outputs:
+    """Run the network on the speech twice: as recorded, and as short pieces in noise and rooms.
+
+    Read speech alone is too easy. What wakes a lamp falsely is more often a word on its own.
+    """
+    groups = parallel.in_groups([spoken.clip for spoken in speech], _GROUP_CLIPS)
+
+    def hear(index: int) -> Outputs:
+        rng = np.random.default_rng([seed, index])
+        stream = streams.Stream()
+        for clip in groups[index]:
+            stream.add(clip.power())
+        end = 2 * stream.frames
+        while stream.frames < end:
+            stream.add(stage.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
+        return listener.outputs([stream.power()])[0]
+
+    return np.concatenate(parallel.each(hear, range(len(groups)), "Held-back speech"))
+
+
+def quiet_threshold(scores: Scores) -> float:
+    """Where one phrase's peaks would come once in `HOURS_A_FALSE_ALARM`.
+
+    A few hours cannot show that, so an exponential tail is fitted to the highest peaks. The fit
+    takes their median, which a chance saying of the phrase itself cannot move.
+    """
+    places, _ = signal.find_peaks(scores, distance=round(1 / STEP_S))
+    peaks = np.sort(scores[places])[::-1][:_TAIL_PEAKS]
+    if len(peaks) < _TAIL_PEAKS:
+        return float(scores.max())
+    scale = np.median(peaks - peaks[-1]) / np.log(2)
+    hours = len(scores) * STEP_S / 3600
+    return float(peaks[-1] + scale * np.log(_TAIL_PEAKS * HOURS_A_FALSE_ALARM / hours))
+
+
+def _example_scores(examples: Sequence[Example], stage: Stage, image: bytes, seed: int) -> Scores:
+    """Return each phrase's highest score on each example, in a scene of its own."""
+
+    def score(index: int) -> Scores:
+        scene, _ = stage.scene(examples[index], np.random.default_rng([seed, index]))
+        highest: Scores = Engine(image).feed_power(scene).scores.max(axis=0)
+        return highest
+
+    return np.array(parallel.each(score, range(len(examples)), "Held-back examples"))
+
+
+def calibrate(
+    network: Network, phrases: Sequence[Phrase], held_back: Material, noise: Noise, seed: int
+) -> Calibration:
+    """Give each phrase a threshold that keeps out both ordinary speech and its near misses."""
+    stage = Stage(noise, held_back.speech)
+    outputs = background(held_back.speech, stage, Listener(network), seed)
+    image = pack(network, phrases)
+    levels = np.array([quiet_threshold(column) for column in Engine(image).match(outputs).T])
+    (positives,), (near_misses,) = held_back.positives, held_back.negatives
+    figures = {}
+    if near_misses:
+        near = _example_scores(near_misses, stage, image, seed)
+        levels = np.maximum(levels, np.quantile(near.max(axis=1), 1 - NEAR_MISS_SHARE))
+        figures["held_back_near_misses_heard_percent"] = _percent((near >= levels).any(axis=1))
+    if positives:
+        scores = _example_scores(positives, stage, image, seed)
+        own = np.array([example.phrase for example in positives])
+        right = (scores.argmax(axis=1) == own) & (scores.max(axis=1) >= levels[own])
+        figures["held_back_phrases_heard_percent"] = _percent(right)
+    return Calibration(
+        [replace(one, threshold=float(level)) for one, level in zip(phrases, levels, strict=True)],
+        typed_rule(network, outputs, seed),
+        figures,
+    )
+
+
+def _percent(outcomes: NDArray[np.bool_]) -> float:
+    return round(100 * float(outcomes.mean()), 1)
+
+
+def _random_phrase(entries: Sequence[str], rng: np.random.Generator) -> Phrase:
+    first, second = (entries[at] for at in rng.integers(len(entries), size=2))
+    text = f"{first} {rng.choice(['turn on', 'turn off', 'on', 'off', second, '', ''])}".strip()
+    return Phrase(text[:60], pronounce.pronunciations(text), 0)
+
+
+def typed_rule(network: Network, outputs: Outputs, seed: int) -> TypedRule:
+    """Find the threshold of many random phrases, and fit it to the phonemes that they hold."""
+    rng = np.random.default_rng(seed)
+    entries = [word for word, ways in pronounce.dictionary().items() if word.isalpha()]
+    drawn = (_random_phrase(entries, rng) for _ in range(3 * _TYPED_SAMPLES))
+    phrases = [one for one in drawn if 6 <= len(one.pronunciations[0]) <= 13][:_TYPED_SAMPLES]
+
+    def measure(group: Sequence[Phrase]) -> list[float]:
+        scores = Engine(pack(network, group)).match(outputs)
+        return [quiet_threshold(np.ascontiguousarray(column)) for column in scores.T]
+
+    groups = parallel.each(measure, parallel.in_groups(phrases, MAX_PHRASES), "Typed names")
+    measured = np.concatenate(groups)
+    shortest = [min(map(labels, phrase.pronunciations), key=len) for phrase in phrases]
+    counts = np.array([np.bincount(list(way), minlength=len(PHONEMES) + 1)[1:] for way in shortest])
+    # Each phoneme adds what all do, and a share of its own that is held towards zero.
+    design = np.column_stack([np.ones(len(counts)), counts.sum(axis=1), counts])
+    restraint = np.diag([0, 0, *[2.0] * len(PHONEMES)])
+    base, each, *own = np.linalg.lstsq(
+        np.vstack([design, restraint]), np.pad(measured, (0, len(restraint)))
+    )[0]
+    return TypedRule(base=round(base, 2), phonemes=[round(each + one, 2) for one in own])
