@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from benchmarks import scoring, store
 from benchmarks.listeners import Listener, Wakelamp
-from benchmarks.scoring import Times, percent
+from benchmarks.scoring import Delay, Times, percent
 from benchmarks.streams import SPLICED, SPLICED_NAME, Condition, Data, Stream
 from wakelamp import model as models
 from wakelamp.errors import InputError
@@ -19,7 +19,6 @@ from wakelamp.settings import Settings
 
 ALLOWED_FALSE_ALARMS = 1
 CURVE_FALSE_ALARMS = (0, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
-PROMPT_S = 0.35
 SPLICED_PHRASES = {condition: f"{SPLICED_NAME} {condition}" for condition in SPLICED}
 
 
@@ -40,9 +39,7 @@ class Result:
     equal: Point  # at that bar
     own: Point  # at the threshold that the engine comes with
     curve: list[Point]
-    # At its own threshold, on clean clips. None if it detected none.
-    delay_p95_s: float | None
-    prompt_percent: float | None
+    delay: Delay | None  # at its own threshold, on clean clips
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,6 @@ def measure(listener: Listener, phrase: str, data: Data, conditions: Sequence[Co
         return _point(positives, hits, [scoring.above(bar, peaks) for peaks in false_peaks])
 
     hits = [listener.detections(stream, phrase) for stream in positives]
-    delays = scoring.delays_s(store.spans(positives[0]), hits[0])
     return Result(
         engine=listener.name,
         phrase=phrase,
@@ -108,8 +104,7 @@ def measure(listener: Listener, phrase: str, data: Data, conditions: Sequence[Co
         equal=at(ALLOWED_FALSE_ALARMS),
         own=_point(positives, hits, [listener.detections(stream, phrase) for stream in negatives]),
         curve=[at(count) for count in CURVE_FALSE_ALARMS],
-        delay_p95_s=float(np.percentile(delays, 95)) if len(delays) else None,
-        prompt_percent=percent(delays <= PROMPT_S) if len(delays) else None,
+        delay=Delay.of(scoring.delays_s(store.spans(positives[0]), hits[0])),
     )
 
 

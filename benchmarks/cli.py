@@ -1,22 +1,24 @@
 """`python -m benchmarks`: the commands."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from benchmarks import accuracy, dialogue, false_switches, report, store
+from benchmarks import accuracy, dialogue, false_switches, groups, report, script, store, synthetic
 from benchmarks.listeners import Listener, Wakelamp
 from benchmarks.peers import PEERS
 from benchmarks.scoring import FalseSwitchRate
 from benchmarks.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
 from wakelamp.commands import JsonOption, ModelOption, complain, emit
 from wakelamp.errors import InputError
-from wakelamp.lamp import resolve
-from wakelamp.model import SHIPPED
+from wakelamp.lamp import assemble, resolve
+from wakelamp.model import SHIPPED, load
+from wakelamp.settings import Settings
 
 ENGINES = ("typed", "tuned", *PEERS)
 
@@ -27,9 +29,16 @@ application = typer.Typer(
 DataArgument = Annotated[
     Path, typer.Argument(metavar="DATA", exists=True, file_okay=False, help="The data folder.")
 ]
+BaseOption = Annotated[
+    Path | None, typer.Option("--model", metavar="DIR", help="In place of the shipped model.")
+]
 LimitOption = Annotated[
     int | None, typer.Option(min=1, help="For a trial: use only so many files of each folder.")
 ]
+
+
+def _print(results: Sequence[Any], text: str, *, as_json: bool) -> None:
+    typer.echo("\n".join(json.dumps(asdict(result)) for result in results) if as_json else text)
 
 
 def _check_choices(option: str, given: Sequence[str], known: Sequence[str]) -> None:
@@ -61,9 +70,7 @@ def measure_accuracy(
     phrases: Annotated[
         list[str] | None, typer.Option("--phrase", help='Only these phrases, or "spliced".')
     ] = None,
-    model: Annotated[
-        Path | None, typer.Option(help="The model for typed phrases, in place of the shipped one.")
-    ] = None,
+    model: BaseOption = None,
     tuned: Annotated[
         list[Path] | None, typer.Option(help="A model tuned for one phrase. May be repeated.")
     ] = None,
@@ -94,11 +101,7 @@ def measure_accuracy(
     (out / "accuracy.md").write_text(text + "\n", encoding="utf-8")
     if results:
         report.draw_curves(results, out / "curves.svg")
-    if not as_json:
-        typer.echo(text)
-        return
-    for record in [*map(asdict, results), *map(asdict, spliced)]:
-        emit(record, "", as_json=True)
+    _print([*results, *spliced], text, as_json=as_json)
 
 
 @application.command("false-switches")
@@ -112,7 +115,7 @@ def count_false_switches(
     """Count the lamp's false switches in each switch position, over all the test audio."""
     lamp = resolve(model, [])
     streams = Data(folder, limit).everything()
-    counts = dict.fromkeys(sorted({phrase.position for phrase in lamp.phrases}), 0)
+    counts = dict.fromkeys(lamp.positions, 0)
     for found in false_switches.find(lamp, streams):
         counts[found.position] += 1
         text = f"{found.phrase}: {found.file} at {found.time_s} s ({found.condition})"
@@ -128,6 +131,40 @@ def count_false_switches(
             f"{rate.per_day:.2f} a day, at most {bound:.2f} with 95% confidence"
         )
         emit({"event": "total", **record, **rates}, text, as_json=as_json)
+
+
+@application.command("lamp")
+def measure_lamp(
+    folder: DataArgument,
+    *,
+    model: BaseOption = None,
+    limit: LimitOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play the default lamp its commands and near misses, as `synthesise` recorded them."""
+    lamp = assemble(Settings(), load(model or SHIPPED))
+    results = list(synthetic.measure(lamp, Data(folder, limit)))
+    _print(results, report.synthetic_table(results), as_json=as_json)
+
+
+@application.command("groups")
+def measure_groups(
+    folder: DataArgument,
+    *,
+    model: BaseOption = None,
+    limit: LimitOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure the recall of typed phrases for women, men and children who are learning English."""
+    results = list(groups.measure(load(model or SHIPPED), Data(folder, limit)))
+    _print(results, report.groups_table(results), as_json=as_json)
+
+
+@application.command()
+def synthesise(folder: DataArgument) -> None:
+    """Add the clips that `lamp` plays to the data folder. Needs the train extra."""
+    for path in script.record_with_kokoro(folder):
+        complain(f"Wrote {path}")
 
 
 @application.command()

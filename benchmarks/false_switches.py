@@ -25,10 +25,8 @@ def find(lamp: Lamp, streams: Sequence[Stream]) -> Iterator[FalseSwitch]:
     listener = Wakelamp("Wakelamp", lamp)
     for stream in streams:
         starts = store.spans(stream)["start"]
-        for position in sorted({phrase.position for phrase in lamp.phrases}):
-            rivals = [phrase.text for phrase in lamp.phrases if phrase.position == position]
-            for phrase, times in listener.contest(stream, rivals).items():
-                for time_s, clip in zip(times, np.searchsorted(starts, times) - 1, strict=True):
-                    file = stream.files[clip].relative_to(stream.data.root).as_posix()
-                    within_s = round(float(time_s - starts[clip] - stream.padding_s), 2)
-                    yield FalseSwitch(position, phrase, file, within_s, stream.condition)
+        for phrase, times in listener.at_every_position(stream):
+            for time_s, clip in zip(times, np.searchsorted(starts, times) - 1, strict=True):
+                file = stream.files[clip].relative_to(stream.data.root).as_posix()
+                within_s = round(float(time_s - starts[clip] - stream.padding_s), 2)
+                yield FalseSwitch(phrase.position, phrase.text, file, within_s, stream.condition)

@@ -1,6 +1,6 @@
 """What the benchmark asks of an engine, and Wakelamp's int8 C engine in that shape."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from wakelamp.engine import Engine
 from wakelamp.image import pack
 from wakelamp.lamp import Lamp
 from wakelamp.listen import find_peaks
+from wakelamp.phrases import Phrase
 
 
 class Listener(Protocol):
@@ -45,6 +46,10 @@ class Wakelamp:
         return [phrase.text for phrase in self.lamp.phrases]
 
     @cached_property
+    def _image(self) -> bytes:
+        return self.lamp.image
+
+    @cached_property
     def _version(self) -> bytes:
         """All that scores depend on. Thresholds are not among it."""
         phrases = [replace(phrase, threshold=0) for phrase in self.lamp.phrases]
@@ -52,7 +57,7 @@ class Wakelamp:
 
     def _scores(self, stream: Stream, phrases: Sequence[str]) -> NDArray[np.float32]:
         def compute() -> store.Arrays:
-            return {"scores": Engine(self.lamp.image).feed_power(store.power(stream)).scores}
+            return {"scores": Engine(self._image).feed_power(store.power(stream)).scores}
 
         scores = store.load(store.stored("scores", self._version, stream, compute), "scores")
         return scores[:, [self.phrases.index(phrase) for phrase in phrases]]
@@ -73,3 +78,12 @@ class Wakelamp:
 
     def detections(self, stream: Stream, phrase: str) -> Times:
         return self.contest(stream, [phrase])[phrase]
+
+    def at_every_position(self, stream: Stream) -> Iterator[tuple[Phrase, Times]]:
+        """Yield each phrase's detections with the name switch set to it."""
+        scores = self._scores(stream, self.phrases)
+        for position in self.lamp.positions:
+            found = Engine(self._image, position).decide(scores)
+            for index, phrase in enumerate(self.lamp.phrases):
+                if phrase.position == position:
+                    yield phrase, np.array([e.time_s for e in found if e.phrase == index])

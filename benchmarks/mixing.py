@@ -37,9 +37,10 @@ def from_onset(signal: Signal) -> Signal:
     return signal[max(0, speech_span(signal)[0] - LEAD_IN) :]
 
 
-def spliced(first: Signal, second: Signal) -> Signal:
+def spliced(first: Signal, second: Signal, pause_samples: int = 0) -> Signal:
     """Join two words, the first cut 100 ms after its end."""
-    return np.concatenate([first[: speech_span(first)[1] + SPLICE_GAP], from_onset(second)])
+    cut = first[: speech_span(first)[1] + SPLICE_GAP]
+    return np.concatenate([np.pad(cut, (0, pause_samples)), from_onset(second)])
 
 
 def random_piece(signal: Signal, length: int, random: np.random.Generator) -> Signal:

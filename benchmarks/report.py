@@ -1,21 +1,31 @@
 """Results as Markdown tables and as curves, for the docs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple
 from pathlib import Path
 from statistics import mean
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from benchmarks.accuracy import PROMPT_S, Point, Result, SplicedResult
+from benchmarks import groups, synthetic
+from benchmarks.accuracy import Point, Result, SplicedResult
+from benchmarks.scoring import PROMPT_S, Delay
 from benchmarks.streams import MAIN, ROBUSTNESS, Condition
 
-Row = Sequence[str | int | float]
+Row = Sequence[str | int | float | None]
+
+_DELAY_HEADING = ("Delay, 95th percentile (s)", f"Within {PROMPT_S} s (%)")
+
+
+def _delay(delay: Delay | None) -> Row:
+    return (f"{delay.p95_s:.2f}", delay.prompt_percent) if delay else (None, None)
 
 
 def table(heading: Row, rows: Iterable[Row]) -> str:
     def line(row: Row) -> str:
-        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+        filled = ("" if cell is None else cell for cell in row)
+        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in filled)
         return f"| {' | '.join(cells)} |"
 
     return "\n".join(map(line, [heading, ["---"] * len(heading), *rows]))
@@ -54,14 +64,19 @@ def _phrase_sections(results: Sequence[Result]) -> Iterator[str]:
         yield "## Misses (%) by level, offset and padding, at the product's own threshold"
         yield _misses(robust, (Condition.CLEAN, *ROBUSTNESS), lambda result: result.own)
     yield "## Delay after the end of the phrase, in clean audio"
-    yield table(
-        ["Phrase", "Engine", "95th percentile (s)", f"Within {PROMPT_S} s (%)"],
-        [
-            [result.phrase, result.engine, f"{result.delay_p95_s:.2f}", result.prompt_percent]
-            for result in results
-            if result.prompt_percent is not None
-        ],
-    )
+    rows = [[result.phrase, result.engine, *_delay(result.delay)] for result in results]
+    yield table(["Phrase", "Engine", *_DELAY_HEADING], rows)
+
+
+def synthetic_table(results: Sequence[synthetic.Result]) -> str:
+    heading = ["Said", "Condition", "Plays", "Right (%)", "Wrong (%)", "Another name (%)"]
+    rows = [[*astuple(result)[:-1], *_delay(result.delay)] for result in results]
+    return table([*heading, *_DELAY_HEADING], rows)
+
+
+def groups_table(results: Sequence[groups.Result]) -> str:
+    heading = ["Group", "Speakers", "Phrases", "Recall (%)", "Fired on another sentence (%)"]
+    return table(heading, map(astuple, results))
 
 
 def markdown(results: Sequence[Result], spliced: Sequence[SplicedResult]) -> str:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import chi2
 
 from benchmarks.streams import Spans
+
+PROMPT_S = 0.35
 
 Times = NDArray[np.float64]
 
@@ -42,9 +45,23 @@ def percent(which: NDArray[np.bool_]) -> float:
 
 
 def delays_s(spans: Spans, times: Times) -> Times:
-    """Return how long after the end of its speech each detected clip was detected."""
+    """Return how long after the end of its speech each clip was detected, or NaN."""
     delays: Times = first_in_each(spans, times) - spans["said"]
-    return delays[np.isfinite(delays)]
+    return delays
+
+
+@dataclass(frozen=True)
+class Delay:
+    p95_s: float
+    prompt_percent: float  # of detections, those within PROMPT_S
+
+    @classmethod
+    def of(cls, delays: Times) -> Self | None:
+        """Sum up the delays of the clips that were detected, if any was."""
+        known = delays[np.isfinite(delays)]
+        return (
+            cls(float(np.percentile(known, 95)), percent(known <= PROMPT_S)) if len(known) else None
+        )
 
 
 @dataclass(frozen=True)

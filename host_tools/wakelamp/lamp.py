@@ -34,17 +34,21 @@ class Lamp:
     def image(self) -> bytes:
         return pack(self.model.network, self.phrases)
 
+    @property
+    def positions(self) -> list[int]:
+        """Those of the name switch at which it listens for something."""
+        return sorted({phrase.position for phrase in self.phrases})
+
     def check_switch(self, position: int) -> None:
         """Refuse a position at which the lamp would hear nothing."""
-        used = sorted({phrase.position for phrase in self.phrases})
-        if position in used:
+        if position in self.positions:
             return
         if self.names == NO_NAMES:
             raise InputError(
                 f"--switch {position}: these phrases are not a lamp's own, so they have no name "
                 "switch. Leave --switch out."
             )
-        choices = ", ".join(f"{index} ({self.names[index]})" for index in used)
+        choices = ", ".join(f"{index} ({self.names[index]})" for index in self.positions)
         raise InputError(f"--switch {position}: no phrase is at that position. Use {choices}.")
 
 

@@ -52,8 +52,8 @@ def test_the_curve_trades_false_alarms_for_misses(result):
 
 
 def test_delay_counts_from_the_end_of_the_speech(result):
-    assert result.delay_p95_s == pytest.approx(0.2 + 0.95 * 0.3)
-    assert result.prompt_percent == 50
+    assert result.delay.p95_s == pytest.approx(0.2 + 0.95 * 0.3)
+    assert result.delay.prompt_percent == 50
 
 
 def test_a_mean_is_given_only_over_all_the_phrases(result):
