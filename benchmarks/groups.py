@@ -78,7 +78,8 @@ def _fired(model: Model, batch: Sequence[Utterance], data: Data) -> NDArray[np.b
     samples, spans = Stream(data, FOLDER, Condition.CLEAN, files).mix()
     scores = Engine(pack(model.network, phrases)).feed(samples).scores
     passed = scores >= [phrase.threshold for phrase in phrases]
-    return np.array([detected(spans, (np.flatnonzero(steps) + 1) * STEP_S) for steps in passed.T])
+    ends_s = np.linspace(STEP_S, len(scores) * STEP_S, len(scores))
+    return np.array([detected(spans, ends_s[steps]) for steps in passed.T])
 
 
 def measure(model: Model, data: Data) -> Iterator[Result]:
