@@ -53,10 +53,12 @@ void wl_cepstrum_step(wl_cepstrum *state, const wl_frontend_tables *tables, cons
     for (size_t first = 0; first < WL_BANDS; first += GROUP) {
         float sums[GROUP] = {0};
         for (size_t band = 0; band < WL_BANDS; band++) {
+#pragma GCC unroll 8
             for (size_t k = 0; k < GROUP; k++) {
                 sums[k] += logs[band] * tables->dct[band][first + k];
             }
         }
+#pragma GCC unroll 8
         for (size_t k = 0; k < GROUP; k++) {
             mfcc[first + k] = round_to_int8(sums[k]);
         }

@@ -4,10 +4,6 @@
 
 #include "sums.h"
 
-#ifdef WL_SUMS_M4
-#include <arm_acle.h>
-#endif
-
 /* A Linux host picks the wider vectors at load time. */
 #ifdef WL_SUMS_AVX2
 #define VECTORISED __attribute__((target_clones("avx2", "default")))
@@ -30,25 +26,26 @@ static inline int32_t multiply_high(int32_t a, int32_t b)
 #endif
 }
 
-static inline int8_t saturate(int32_t value)
+/* Halves a value, rounding down, and saturates it. */
+static inline int8_t halve_to_int8(int32_t halves)
 {
 #ifdef WL_SUMS_M4
-    __asm__("ssat %0, #8, %0" : "+r"(value));
-    return (int8_t)value;
+    __asm__("ssat %0, #8, %0, asr #1" : "+r"(halves));
+    return (int8_t)halves;
 #else
+    const int32_t value = halves >> 1;
     const int32_t raised = value < INT8_MIN ? INT8_MIN : value;
     return (int8_t)(raised > INT8_MAX ? INT8_MAX : raised);
 #endif
 }
 
 /* Rounds half up after the multiplication, then half away from zero after the shift, and adds
- * `zero`. |value| < 2^30 leaves room for one bit more, which carries the second rounding without
- * a test for a shift of 0. */
+ * `zero`. The result is in halves, for the caller to round down. |value| < 2^30 leaves room for
+ * that one bit more, which carries the second rounding without a test for a shift of 0. */
 static inline int32_t rescale(int32_t value, wl_scale scale, int32_t zero)
 {
     const int32_t high = multiply_high(2 * value, scale.multiplier);
-    const int32_t halves = (2 * high + (high >> 31)) >> scale.shift;
-    return (halves + (2 * zero + 1)) >> 1;
+    return ((2 * high + (high >> 31)) >> scale.shift) + (2 * zero + 1);
 }
 
 /* A pass of its own, because a ReLU's floor is nearly always the -128 that saturation gives. */
@@ -66,7 +63,7 @@ VECTORISED static void requantise(const wl_model *model, const wl_layer *layer, 
     const size_t count = layer->channels;
     const int32_t zero = layer->output_zero;
     for (size_t i = 0; i < count; i++) {
-        output[i] = saturate(rescale(sums[i] + channels[i].bias, channels[i].scale, zero));
+        output[i] = halve_to_int8(rescale(sums[i] + channels[i].bias, channels[i].scale, zero));
     }
     apply_floor(layer->output_min, count, output);
 }
@@ -136,10 +133,10 @@ VECTORISED void wl_add(const wl_model *model, const wl_layer *layer, int8_t *are
     const int32_t zero = layer->output_zero;
     int8_t *output = arena + layer->output;
     for (size_t i = 0; i < count; i++) {
-        const int32_t a = rescale((first[i] + add.first.bias) * ADD_HEADROOM, add.first.scale, 0);
+        const int32_t a = (first[i] + add.first_bias) * (ADD_HEADROOM / 2);
         const int32_t b =
-            rescale((second[i] + add.second.bias) * ADD_HEADROOM, add.second.scale, 0);
-        output[i] = saturate(rescale(a + b, add.sum, zero));
+            rescale((second[i] + add.second.bias) * ADD_HEADROOM, add.second.scale, 0) >> 1;
+        output[i] = halve_to_int8(rescale(a + b, add.sum, zero));
     }
     apply_floor(layer->output_min, count, output);
 }

@@ -51,7 +51,7 @@ static bool valid_addition(const wl_model *model, const wl_layer *layer)
         return false;
     }
     const wl_addition *addition = wl_model_at(model, layer->parameters_at);
-    return valid_channel(addition->first, 128) && valid_channel(addition->second, 128) &&
+    return within(addition->first_bias, -128, 128) && valid_channel(addition->second, 128) &&
            valid_scale(addition->sum);
 }
 

@@ -20,7 +20,7 @@ enum {
     WL_MAX_TAPS = 32,
     WL_MAX_ARENA_BYTES = 1 << 16,
     WL_TILE_CHANNELS = 4, /* these three shape the weights: see sums.h */
-    WL_DEPTH_UNIT = 8,
+    WL_DEPTH_UNIT = 16,
     WL_ODD_INPUT_OFFSET = 127,
     WL_MAX_PHRASES = 16,
     WL_TEXT_BYTES = 64,
@@ -43,9 +43,11 @@ typedef struct {
     wl_scale scale;
 } wl_channel;
 
-/* WL_ADD's parameters. Each input is scaled to a common unit, and their sum to the output's. */
+/* WL_ADD's parameters. Each input is scaled to a common unit, and their sum to the output's.
+ * The first input is the one with the larger steps, whose scale is exactly a half. */
 typedef struct {
-    wl_channel first, second; /* bias is the negated zero point */
+    int32_t first_bias; /* each bias is the negated zero point */
+    wl_channel second;
     wl_scale sum;
 } wl_addition;
 

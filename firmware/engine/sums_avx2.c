@@ -5,15 +5,17 @@
 
 #include <immintrin.h>
 
+enum { VECTOR_INPUTS = 8 };
+
 __attribute__((target("avx2"))) void wl_dense_sums_avx2(const int8_t *weights, const int8_t *inputs,
                                                         size_t depth, size_t channels,
                                                         int32_t *sums)
 {
     wl_quad quads[WL_MAX_CHANNELS / 4];
     const __m128i start = _mm_set1_epi32(wl_prepare_quads(inputs, depth, quads));
-    const size_t count = depth / WL_DEPTH_UNIT;
+    const size_t count = depth / VECTOR_INPUTS;
 
-    __m256i a[WL_MAX_CHANNELS / WL_DEPTH_UNIT], b[WL_MAX_CHANNELS / WL_DEPTH_UNIT];
+    __m256i a[WL_MAX_CHANNELS / VECTOR_INPUTS], b[WL_MAX_CHANNELS / VECTOR_INPUTS];
     for (size_t i = 0; i < count; i++) {
         const __m256i two = _mm256_castsi128_si256(_mm_loadu_si128((const void *)&quads[2 * i]));
         a[i] = _mm256_permutevar8x32_epi32(two, _mm256_setr_epi32(0, 0, 0, 0, 2, 2, 2, 2));

@@ -27,7 +27,7 @@ void wl_dense_sums_m4(const int8_t *weights, const int8_t *inputs, size_t depth,
         register int32_t s0 __asm__("r9") = start, s1 __asm__("r10") = start;
         register int32_t s2 __asm__("r11") = start, s3 __asm__("r12") = start;
         register const wl_quad *quad __asm__("r1") = quads;
-        __asm__("1:\n" TILE TILE "cmp %[quad], %[end]\n"
+        __asm__("1:\n" TILE TILE TILE TILE "cmp %[quad], %[end]\n"
                 "bne 1b"
                 : [s0] "+&r"(s0), [s1] "+&r"(s1), [s2] "+&r"(s2), [s3] "+&r"(s3),
                   [quad] "+&r"(quad), [weights] "+&r"(weights)

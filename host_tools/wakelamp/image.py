@@ -7,6 +7,7 @@ import math
 import struct
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,10 +78,10 @@ def _scale(factor: float) -> tuple[int, int]:
 
 
 def _addition(layer: Addition) -> bytes:
-    unit = 2 * max(layer.input.scale, layer.other.scale)
-    first = (-layer.input.zero, *_scale(layer.input.scale / unit))
+    unit = 2 * layer.input.scale
     second = (-layer.other.zero, *_scale(layer.other.scale / unit))
-    return struct.pack("<8i", *first, *second, *_scale(unit / _ADD_HEADROOM / layer.output.scale))
+    total = _scale(unit / _ADD_HEADROOM / layer.output.scale)
+    return struct.pack("<6i", -layer.input.zero, *second, *total)
 
 
 def _channels(layer: Weighted) -> bytes:
@@ -106,6 +107,8 @@ def _weights(layer: Weighted) -> NDArray[np.int8]:
 
 def _layer(layer: Weighted | Addition, body: _Body, arena: _Arena) -> bytes:
     if isinstance(layer, Addition):
+        if layer.other.scale > layer.input.scale:
+            layer = replace(layer, input=layer.other, other=layer.input)
         kind, depth, other = lib.WL_ADD, 0, arena.place(layer.other)
         weights_at, parameters_at = 0, body.add(_addition(layer))
     else:
