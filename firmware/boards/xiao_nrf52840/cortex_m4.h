@@ -67,8 +67,8 @@ static inline _Noreturn void system_reset(void)
 {
     barrier();
     SCB_AIRCR = SCB_AIRCR_RESET;
+    barrier();
     for (;;) {
-        barrier();
     }
 }
 

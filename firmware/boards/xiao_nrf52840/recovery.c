@@ -101,7 +101,6 @@ __attribute__((used)) static void record_crash(uintptr_t frame, uint32_t excepti
         system_reset();
     }
     for (;;) { /* the watchdog's own reset is 61 microseconds away */
-        barrier();
     }
 }
 

@@ -19,7 +19,10 @@ __attribute__((used, section(".vectors"))) static const vector VECTORS[EXCEPTION
     {.stack = wl_stack_end},
     {wl_reset_handler},
     {wl_crash_handler}, /* the non-maskable interrupt */
-    {wl_crash_handler}, /* the hard fault, which every other fault becomes */
+    {wl_crash_handler}, /* the hard fault, */
+    {wl_crash_handler}, /* and the memory, bus and usage faults, which it normally stands for */
+    {wl_crash_handler},
+    {wl_crash_handler},
     [EXCEPTIONS + UARTE0_IRQ] = {wl_uart_handler},
     [EXCEPTIONS + TIMER1_IRQ] = {wl_clock_handler},
     [EXCEPTIONS + WDT_IRQ] = {wl_crash_handler},
