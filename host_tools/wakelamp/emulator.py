@@ -13,7 +13,7 @@ from wakelamp.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.lamp import Lamp
 from wakelamp.listen import TAIL_S
 from wakelamp.log import Line
-from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, powered
+from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, running
 
 _SLICE_SAMPLES = 2 * SAMPLE_RATE  # events come out after each
 _FINISH_S = 0.1  # for the last step and the console's answers; too short to count as a stall
@@ -98,6 +98,7 @@ def emulate(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Line]:
     for _ in audio.blocks(path):  # a bad file is refused now, and not minutes into the run
         pass
     with TemporaryDirectory(prefix="wakelamp-") as scratch:
-        firmware = build(lamp, Path(scratch))
-        with powered(firmware.uf2, lamp.hardware, position) as board:
-            yield from play(board, lamp, audio.blocks(path))
+        flashable = build(lamp, Path(scratch)).uf2.read_bytes()
+    with running() as renode:
+        board = Board(renode, flashable, lamp.hardware, position)
+        yield from play(board, lamp, audio.blocks(path))

@@ -21,7 +21,7 @@ SETTLE_HOPS = 10  # WL_SETTLE_HOPS: what the firmware drops after it starts the 
 LED_PINS = {"red": 26, "green": 30, "blue": 6}
 
 _HOP_US = HOP * 1_000_000 // SAMPLE_RATE
-_BOOT_LIMIT_US = 2_000_000
+_BOOT_LIMIT_HOPS = 200
 _TERMINAL_TIMEOUT_S = 60
 _NVIC_ICER, _PDM_IRQ = 0xE000E180, 29
 
@@ -42,26 +42,42 @@ class _Terminal(serial.threaded.Protocol):  # type: ignore[misc]
         self.pieces.put(data)
 
 
+@dataclass(frozen=True)
+class Renode:
+    bench: Bench
+    folder: Path
+    terminal: _Terminal
+
+
 class Board:
-    def __init__(self, bench: Bench, folder: Path, terminal: _Terminal, hardware: Hardware) -> None:
+    """Flashes a UF2 file, sets the name switch, and boots. It replaces any board before it."""
+
+    def __init__(
+        self, renode: Renode, flashable: bytes, hardware: Hardware, position: int = 0
+    ) -> None:
         self.hardware = hardware
         self.instructions = 0
-        self._bench, self._folder, self._terminal = bench, folder, terminal
+        self._renode = renode
         self._now_us = self._origin_us = 0
         self._uart, self._uart_bytes = b"", 0
-        self._changes: dict[int, list[tuple[int, str]]] = {}
-        for pin in GPIO[hardware.relay_pin], *LED_PINS.values():
-            self._changes[pin] = []
-            self.ask("watch", pin)
+        self._usb = b""
+        watched = GPIO[hardware.relay_pin], *LED_PINS.values()
+        self._changes: dict[int, list[tuple[int, str]]] = {pin: [] for pin in watched}
+        (renode.folder / "flash.bin").write_bytes(uf2.unpack(flashable))
+        self.ask("power_up", *watched)
+        self.set_switch(position)
+        self._boot()
 
     def ask(self, method: str, *numbers: int) -> list[Report]:
         """Call a method of `bench.ipy`, and take in what it reports."""
-        reports = self._bench.ask(method, *numbers)
+        reports = self._renode.bench.ask(method, *numbers)
         for kind, *words in reports:
             if kind == "pin":
                 self._changes[int(words[1])].append((int(words[0]), words[2]))
             elif kind == "audio":
                 self._origin_us = int(words[0]) + SETTLE_HOPS * _HOP_US
+            elif kind == "usb":
+                self._usb += bytes.fromhex("".join(words))
             elif kind == "ran":
                 self._now_us, self.instructions, sent = map(int, words)
                 self._read_uart(sent)
@@ -69,7 +85,7 @@ class Board:
 
     def _read_uart(self, sent: int) -> None:
         while self._uart_bytes < sent:
-            piece = self._terminal.pieces.get(timeout=_TERMINAL_TIMEOUT_S)
+            piece = self._renode.terminal.pieces.get(timeout=_TERMINAL_TIMEOUT_S)
             self._uart += piece
             self._uart_bytes += len(piece)
 
@@ -77,12 +93,14 @@ class Board:
     def time_s(self) -> float:
         return (self._now_us - self._origin_us) / 1e6
 
-    def boot(self) -> None:
+    def _boot(self) -> None:
         """Run until the next hop of audio is the first that the firmware keeps."""
-        while not self._origin_us:
-            if self._now_us > _BOOT_LIMIT_US:
-                raise InputError("The firmware did not start its microphone in the emulator.")
-            self.ask("run", 4 * _HOP_US)
+        for _ in range(_BOOT_LIMIT_HOPS):
+            self.ask("run", _HOP_US)
+            if self._origin_us:
+                break
+        else:
+            raise InputError("The firmware did not start its microphone in the emulator.")
         self.ask("booted")
         # Between two hops, so that there is no doubt which side of one a request falls on.
         self.ask("run", self._origin_us + _HOP_US // 2 - self._now_us)
@@ -93,7 +111,7 @@ class Board:
 
     def play(self, samples: Samples) -> None:
         """Run for as long as the samples last. A last part of a hop is filled up with zeros."""
-        samples.astype("<i2").tofile(self._folder / "audio.raw")
+        samples.astype("<i2").tofile(self._renode.folder / "audio.raw")
         self.ask("queue_audio")
         self.ask("run", -(-len(samples) // HOP) * _HOP_US)
 
@@ -117,6 +135,10 @@ class Board:
         *texts, self._uart = self._uart.split(b"\n")
         return list(log.read(texts))
 
+    def take_usb_lines(self) -> list[log.Line]:
+        *texts, self._usb = self._usb.split(b"\n")
+        return list(log.read(texts))
+
     def changes(self, pin: int) -> list[PinChange]:
         """Return all that the relay's pin or an LED's has done."""
         return [PinChange((us - self._origin_us) / 1e6, drive) for us, drive in self._changes[pin]]
@@ -132,15 +154,8 @@ class Board:
 
 
 @contextmanager
-def powered(flashable: Path, hardware: Hardware, position: int = 0) -> Iterator[Board]:
-    """Flash a UF2 file, set the name switch, and boot."""
-    with TemporaryDirectory(prefix="wakelamp-") as scratch:
-        folder = Path(scratch)
-        (folder / "flash.bin").write_bytes(uf2.unpack(flashable.read_bytes()))
-        with started(folder) as bench:
-            port = serial.Serial(str(folder / "uart"))
-            with serial.threaded.ReaderThread(port, _Terminal) as terminal:
-                board = Board(bench, folder, terminal, hardware)
-                board.set_switch(position)
-                board.boot()
-                yield board
+def running() -> Iterator[Renode]:
+    with TemporaryDirectory(prefix="wakelamp-") as scratch, started(Path(scratch)) as bench:
+        port = serial.Serial(f"{scratch}/uart")
+        with serial.threaded.ReaderThread(port, _Terminal) as terminal:
+            yield Renode(bench, Path(scratch), terminal)

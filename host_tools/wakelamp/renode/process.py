@@ -42,7 +42,7 @@ class Bench:
 
 @contextmanager
 def started(folder: Path) -> Iterator[Bench]:
-    """Start Renode in `folder`, which holds `flash.bin`. It makes the terminal `uart` there."""
+    """Start Renode in `folder`, where it makes the terminal `uart`."""
     prefix = installed()
     for name in "bench.ipy", "xiao.repl":
         shutil.copyfile(_HERE / name, folder / name)
@@ -53,6 +53,7 @@ def started(folder: Path) -> Iterator[Bench]:
         "TMPDIR": str(folder),
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",  # or .NET needs the system's ICU library
         "DOTNET_EnableDiagnostics": "0",
+        "DOTNET_TieredPGO": "0",  # profiling itself costs a short run more than it saves
     }
     command = [f"{prefix}/lib/dotnet/dotnet", "exec", f"{prefix}/libexec/renode-cli/Renode.dll"]
     with subprocess.Popen(
