@@ -3,7 +3,11 @@
 #include <stdbool.h>
 
 enum {
-    CONTEST_STEPS = 4, /* the step that opens it, and 90 ms for a last consonant to be heard */
+    /* "On" can scrape past its threshold during the vowel of a slow "off". So a contest lasts
+     * 90 ms if its leader is SURE above its threshold, and up to 240 ms if not. */
+    SHORTEST_CONTEST_STEPS = 4,
+    LONGEST_CONTEST_STEPS = 9,
+    SURE = 4 * WL_SCORE_ONE,
     REST_STEPS = 12,   /* scores must stay under their thresholds for 0.36 s between events */
     LEAD = WL_SCORE_ONE / 2,
     NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
@@ -24,6 +28,15 @@ static int32_t best_margin(const wl_model *model, uint32_t position, const int32
         }
     }
     return best;
+}
+
+static uint32_t count_rivals(const wl_model *model, uint32_t position)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < model->phrase_count; i++) {
+        count += wl_model_phrases(model)[i].position == position;
+    }
+    return count;
 }
 
 /* Rivals are ranked by score, not margin: a stricter threshold must not favour the opposite. */
@@ -77,18 +90,18 @@ wl_event wl_decision_step(wl_decision *decision, const wl_model *model, uint32_t
     if (opening && margin < 0) {
         return track_near_miss(&decision->near_miss, margin, phrase, scores);
     }
-    if (opening) {
-        decision->contest_steps = CONTEST_STEPS;
-        decision->near_miss = NOTHING;
-    }
     for (size_t i = 0; i < model->phrase_count; i++) {
         if (opening || scores[i] > decision->best[i]) {
             decision->best[i] = scores[i];
         }
     }
-    if (--decision->contest_steps > 0) {
+    const bool sure = best_margin(model, position, decision->best, &phrase) >= SURE;
+    const bool waits = !sure && count_rivals(model, position) > 1;
+    if (++decision->contest_steps < (waits ? LONGEST_CONTEST_STEPS : SHORTEST_CONTEST_STEPS)) {
         return NOTHING;
     }
+    decision->contest_steps = 0;
+    decision->near_miss = NOTHING;
     decision->rest_steps = REST_STEPS;
     return decide(model, position, decision->best);
 }

@@ -20,7 +20,7 @@ typedef struct {
 /* All zeros is the start of a stream. */
 typedef struct {
     int32_t best[WL_MAX_PHRASES]; /* each phrase's highest score in this contest */
-    uint32_t contest_steps;       /* left until the contest is decided, or 0 */
+    uint32_t contest_steps;       /* since the contest opened, or 0 */
     uint32_t rest_steps;          /* left until the next may begin */
     wl_event near_miss;           /* the best so far, reported when its score falls away */
 } wl_decision;

@@ -16,6 +16,11 @@ DESCRIPTION_FILE = "model.json"
 NETWORK_FILE = "network.tflite"
 WEIGHTS_FILE = "weights.npz"
 
+# Speech at large never comes near a long phrase, but the phrase less its last word would.
+_LOWEST_TYPED = -11.0
+# What a phoneme costs even when it is said clearly. A stricter threshold would never be passed.
+_CLEAR_PHONEME = -0.5
+
 
 def _known_phonemes(text: str) -> str:
     if not text.split() or not set(text.split()) <= set(PHONEMES):
@@ -41,8 +46,9 @@ class TypedRule(_Record):
 
     def threshold(self, pronunciations: tuple[Pronunciation, ...]) -> float:
         """The way of saying it that other speech most resembles sets the threshold."""
-        sums = (sum(self.phonemes[label - 1] for label in labels(way)) for way in pronunciations)
-        return self.base + max(sums)
+        ways = [labels(way) for way in pronunciations]
+        fitted = self.base + max(sum(self.phonemes[label - 1] for label in way) for way in ways)
+        return min(max(fitted, _LOWEST_TYPED), _CLEAR_PHONEME * len(ways[0]))
 
 
 class Credit(_Record):

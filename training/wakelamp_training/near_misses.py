@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from wakelamp import pronounce
 from wakelamp.phrases import Phrase, Pronunciation, labels
 from wakelamp.pronounce import VOWELS, Lexicon
+from wakelamp_training.chance import pick
 
 Words = tuple[str, ...]
 
@@ -57,7 +58,7 @@ class NearMisses:
 
     def _change(self, rng: np.random.Generator) -> Words:
         words, at = list(self._words), int(rng.integers(len(self._words)))
-        common = self._common[rng.integers(len(self._common))]
+        common = pick(self._common, rng)
         kind = rng.random() if len(words) > 1 else 0
         if kind < 0.45:
             words[at] = self._neighbours[at][int(len(self._neighbours[at]) * rng.random() ** 2)]

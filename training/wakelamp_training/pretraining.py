@@ -37,7 +37,7 @@ def pretrain(
     earlier = None
     if isinstance(start, Path):
         earlier = models.load(start).description
-        encoder = float_weights.load(start / models.WEIGHTS_FILE, "pretrained")
+        encoder = float_weights.load(start / models.WEIGHTS_FILE, "encoder")
     else:
         encoder = networks.new_encoder(start)
     transcribed = [spoken for spoken in speech.training if spoken.labels]
@@ -72,7 +72,7 @@ def pretrain(
     description = model_folder.write(
         out,
         flatbuffer,
-        {"pretrained": encoder},
+        {"encoder": encoder},
         phrases=[],
         typed=thresholds.typed_rule(network, background, seed),
         credited=[

@@ -9,6 +9,7 @@ import numpy as np
 from wakelamp import pronounce
 from wakelamp.phrases import Pronunciation
 from wakelamp.pronounce import VOWELS, Lexicon
+from wakelamp_training.chance import pick
 
 _TO_IPA = {
     "AA": "ɑː", "AE": "æ", "AH": "ə", "AO": "ɔː", "AW": "aʊ", "AY": "aɪ", "B": "b", "CH": "tʃ",
@@ -48,7 +49,7 @@ def _word(word: str, lexicon: Lexicon, accent: str, rng: np.random.Generator) ->
     if word not in lexicon and (accent != "en-us" or rng.random() < 0.5):
         return _espeak(word, accent)
     ways = lexicon.get(word) or pronounce.word_pronunciations(word)
-    return _to_ipa(ways[rng.integers(len(ways))], _espeak(word, "en-us"))
+    return _to_ipa(pick(ways, rng), _espeak(word, "en-us"))
 
 
 def prompt(words: Sequence[str], lexicon: Lexicon, rng: np.random.Generator) -> Prompt:

@@ -54,9 +54,7 @@ def tune(
     """Write a model folder. A run that is killed goes on from its last checkpoint."""
     keras.utils.set_random_seed(seed)
     earlier = models.load(base)
-    pretrained, encoder = (
-        float_weights.load(base / models.WEIGHTS_FILE, "pretrained") for _ in range(2)
-    )
+    encoder = float_weights.load(base / models.WEIGHTS_FILE, "encoder")
     head = networks.new_head(encoder, len(phrases))
     gatherer = material.Gatherer(phrases, lexicon, Listener(earlier.network), seed)
     training = gatherer.gather(speech.training, effort.splices, effort.voices, effort.lookalikes)
@@ -79,9 +77,9 @@ def tune(
     description = model_folder.write(
         out,
         flatbuffer,
-        {"pretrained": pretrained, "encoder": encoder, "head": head},
+        {"encoder": encoder, "head": head},
         phrases=result.phrases,
-        typed=result.typed,
+        typed=earlier.description.typed,
         credited=[
             *earlier.description.credits,
             *speech.credits,

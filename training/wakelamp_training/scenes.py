@@ -7,6 +7,7 @@ import numpy as np
 from wakelamp.frontend import BANDS, Power
 from wakelamp_training import augment, clips
 from wakelamp_training.augment import Surroundings
+from wakelamp_training.chance import pick
 from wakelamp_training.clips import Clip
 from wakelamp_training.examples import Example
 from wakelamp_training.noise import Noise
@@ -19,7 +20,7 @@ _PAUSING, _LONGEST_PAUSE_FRAMES = 0.15, 85
 
 def piece(speech: Sequence[Clip], rng: np.random.Generator) -> Clip:
     """About a second from anywhere in any clip."""
-    clip, frames = speech[rng.integers(len(speech))], int(rng.integers(50, 130))
+    clip, frames = pick(speech, rng), int(rng.integers(50, 130))
     start = int(rng.integers(max(len(clip) - frames, 1)))
     return clip.cut(start, start + frames)
 

@@ -8,6 +8,7 @@ import numpy as np
 from wakelamp import pronounce
 from wakelamp.phrases import Phrase
 from wakelamp.pronounce import Lexicon
+from wakelamp_training.chance import pick
 from wakelamp_training.near_misses import NearMisses, Words
 
 _OPENERS = ("hey", "okay", "hi", "now", "so", "and", "oh")
@@ -82,8 +83,5 @@ class Writer:
         """Words at random, so that sounding synthetic or spliced tells nothing."""
         entries = [word for word in pronounce.dictionary() if word.isalpha()]
         pools = _COMMON, entries
-        drawn = [
-            tuple(pool[rng.integers(len(pool))] for pool in pools[rng.integers(2) :])
-            for _ in range(count)
-        ]
+        drawn = [tuple(pick(pool, rng) for pool in pools[rng.integers(2) :]) for _ in range(count)]
         return [Script(words) for words in drawn if all(one.differs(words) for one in self._near)]

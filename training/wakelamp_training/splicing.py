@@ -20,7 +20,7 @@ _PAUSE_FRAMES = 45  # phonemes further apart have a silence between them
 _LEAD_FRAMES, _TAIL_FRAMES = 20, 30  # of a silence, from the middle of the phoneme beside it
 _MOST_DELAY_FRAMES = 20
 _LONGEST_RUN = 6
-_FRAMES_A_PHONEME = 11
+_FRAMES_A_PHONEME = 7, 14  # from brisk reading to a command given with care
 _CANDIDATES = 3000
 
 
@@ -88,7 +88,7 @@ class Splicer:
         self._pairs = pairs[self._by_pair]
 
     def _next_run(
-        self, wanted: NDArray[np.int64], joint: int | None, rng: np.random.Generator
+        self, wanted: NDArray[np.int64], joint: int | None, pace: float, rng: np.random.Generator
     ) -> tuple[int, int] | None:
         """Choose a run that starts `wanted` and goes on well from `joint`. Returns its two ends."""
         pair = wanted[0] * 256 + wanted[1]
@@ -100,11 +100,8 @@ class Splicer:
         lengths = np.cumprod(self._symbols[starts[:, None] + ahead] == wanted[ahead], axis=1).sum(
             axis=1
         )
-        # People give a command more slowly and clearly than they read.
-        pace = (self._frames[starts + lengths] - self._frames[starts]) / lengths
-        merit = (
-            1.5 * lengths - 0.35 * np.abs(pace - _FRAMES_A_PHONEME) + rng.gumbel(size=len(starts))
-        )
+        paces = (self._frames[starts + lengths] - self._frames[starts]) / lengths
+        merit = 1.5 * lengths - 0.35 * np.abs(paces - pace) + rng.gumbel(size=len(starts))
         best = np.argsort(-merit)[:60]
         starts, lengths, merit = starts[best], lengths[best], merit[best]
         if joint is not None:
@@ -118,9 +115,9 @@ class Splicer:
         """Returns None if the corpus lacks one of the steps from phoneme to phoneme."""
         wanted = np.array([_SILENCE, *labels, _SILENCE])
         pieces = []
-        joint = None
+        joint, pace = None, rng.uniform(*_FRAMES_A_PHONEME)
         while len(wanted) > 1:
-            run = self._next_run(wanted, joint, rng)
+            run = self._next_run(wanted, joint, pace, rng)
             if run is None:
                 return None
             start, joint = run

@@ -9,6 +9,7 @@ from wakelamp import frontend
 from wakelamp.frontend import STEP_FRAMES, Power
 from wakelamp_training import augment
 from wakelamp_training.augment import Surroundings
+from wakelamp_training.chance import pick
 from wakelamp_training.speech import Spoken
 
 _MOST_LABELS_A_STEP = 0.8  # more than this is a wrong transcript
@@ -51,7 +52,7 @@ def add_speech(
     """Add about `frames` of utterances. Some follow a pause, and some the last one at once."""
     end = stream.frames + frames
     while stream.frames < end:
-        spoken = speech[rng.integers(len(speech))]
+        spoken = pick(speech, rng)
         voice = augment.voice(spoken.clip, rng, 0.45 * harshness)
         pause = int(rng.integers(100)) if rng.random() < 0.3 else 0
         scene = surroundings.hear(np.pad(voice, ((pause, 0), (0, 0))), rng, harshness)

@@ -23,9 +23,12 @@ from wakelamp_training.scenes import Stage
 from wakelamp_training.speech import Spoken
 
 # For each phrase, in unbroken speech. A lamp listens for two, and may switch falsely once a day.
-HOURS_A_FALSE_ALARM = 72
+HOURS_A_FALSE_ALARM = 48
 NEAR_MISS_SHARE = 0.03
-_TAIL_PEAKS = 30
+# The rise in score that makes false alarms e times rarer, as measured on the development phrases.
+# A slope fitted to each phrase's own few peaks is too often far out.
+_TUNED_SLOPE, _TYPED_SLOPE = 2.0, 1.2
+_RANK = 4
 _GROUP_CLIPS = 100
 _TYPED_SAMPLES = 320
 
@@ -35,7 +38,6 @@ Scores = NDArray[np.float32]
 @dataclass(frozen=True)
 class Calibration:
     phrases: list[Phrase]
-    typed: TypedRule
     figures: dict[str, float]
 
 
@@ -59,19 +61,17 @@ def background(speech: Sequence[Spoken], stage: Stage, listener: Listener, seed:
     return np.concatenate(parallel.each(hear, range(len(groups)), "Held-back speech"))
 
 
-def quiet_threshold(scores: Scores) -> float:
+def quiet_threshold(scores: Scores, slope: float) -> float:
     """Where one phrase's peaks would come once in `HOURS_A_FALSE_ALARM`.
 
-    A few hours cannot show that, so an exponential tail is fitted to the highest peaks. The fit
-    takes their median, which a chance saying of the phrase itself cannot move.
+    A few hours cannot show that, so it is reckoned from the level that a few peaks reach. The
+    very highest are passed over: they may be the phrase itself.
     """
     places, _ = signal.find_peaks(scores, distance=round(1 / STEP_S))
-    peaks = np.sort(scores[places])[::-1][:_TAIL_PEAKS]
-    if len(peaks) < _TAIL_PEAKS:
-        return float(scores.max())
-    scale = np.median(peaks - peaks[-1]) / np.log(2)
+    peaks = np.sort(scores[places])[::-1][: 2 * _RANK - 1]
+    level = np.median(peaks) if len(peaks) else scores.max()
     hours = len(scores) * STEP_S / 3600
-    return float(peaks[-1] + scale * np.log(_TAIL_PEAKS * HOURS_A_FALSE_ALARM / hours))
+    return float(level + slope * np.log(_RANK * HOURS_A_FALSE_ALARM / hours))
 
 
 def _example_scores(examples: Sequence[Example], stage: Stage, image: bytes, seed: int) -> Scores:
@@ -92,7 +92,9 @@ def calibrate(
     stage = Stage(noise, held_back.speech)
     outputs = background(held_back.speech, stage, Listener(network), seed)
     image = pack(network, phrases)
-    levels = np.array([quiet_threshold(column) for column in Engine(image).match(outputs).T])
+    levels = np.array(
+        [quiet_threshold(column, _TUNED_SLOPE) for column in Engine(image).match(outputs).T]
+    )
     (positives,), (near_misses,) = held_back.positives, held_back.negatives
     figures = {}
     if near_misses:
@@ -106,7 +108,6 @@ def calibrate(
         figures["held_back_phrases_heard_percent"] = _percent(right)
     return Calibration(
         [replace(one, threshold=float(level)) for one, level in zip(phrases, levels, strict=True)],
-        typed_rule(network, outputs, seed),
         figures,
     )
 
@@ -124,13 +125,13 @@ def _random_phrase(entries: Sequence[str], rng: np.random.Generator) -> Phrase:
 def typed_rule(network: Network, outputs: Outputs, seed: int) -> TypedRule:
     """Find the threshold of many random phrases, and fit it to the phonemes that they hold."""
     rng = np.random.default_rng(seed)
-    entries = [word for word, ways in pronounce.dictionary().items() if word.isalpha()]
+    entries = [word for word in pronounce.dictionary() if word.isalpha()]
     drawn = (_random_phrase(entries, rng) for _ in range(3 * _TYPED_SAMPLES))
     phrases = [one for one in drawn if 6 <= len(one.pronunciations[0]) <= 13][:_TYPED_SAMPLES]
 
     def measure(group: Sequence[Phrase]) -> list[float]:
         scores = Engine(pack(network, group)).match(outputs)
-        return [quiet_threshold(np.ascontiguousarray(column)) for column in scores.T]
+        return [quiet_threshold(column, _TYPED_SLOPE) for column in scores.T]
 
     groups = parallel.each(measure, parallel.in_groups(phrases, MAX_PHRASES), "Typed names")
     measured = np.concatenate(groups)

@@ -1,20 +1,24 @@
-"""Trains the trigger head, and the encoder more gently, to tell the phrases from all else."""
+"""Trains the trigger head to tell the phrases from all else. The encoder stays as it is."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
 
+from wakelamp import frontend
 from wakelamp.frontend import STEP_FRAMES
 from wakelamp_training import examples, loop, scenes, streams
-from wakelamp_training.ctc import phoneme_loss
+from wakelamp_training.chance import pick
 from wakelamp_training.examples import Example
 from wakelamp_training.material import Material
-from wakelamp_training.networks import INPUT_SCALE, Stack
+from wakelamp_training.networks import INPUT_SCALE, INPUT_SIZE, Stack
 from wakelamp_training.scenes import Stage
 
-HEAD_RATE, ENCODER_RATE = 4e-3, 3e-4
+_RATE = 4e-3
+# Making a batch and encoding it costs more than learning from it, so each is used several times.
+_USES, _KEPT_BATCHES = 3, 600
 _POSITIVES, _NEGATIVES, _SPEECH_FRAMES = 7, 9, 700  # in one stream
 # In steps from the encoder's last phoneme: the head must fire in the first span, may in the second.
 _MUST_FIRE, _MAY_FIRE = range(-1, 4), range(-5, 16)
@@ -25,7 +29,7 @@ def _any_of(sources: Sequence[Sequence[Example]], rng: np.random.Generator) -> E
     """A source with few clips is drawn from less often, so that they are not learnt by heart."""
     shares = np.cumsum([len(source) ** 0.25 for source in sources])
     source = sources[int(np.searchsorted(shares, rng.random() * shares[-1], side="right"))]
-    return source[rng.integers(len(source))]
+    return pick(source, rng)
 
 
 def _rival(material: Material, stage: Stage, rng: np.random.Generator) -> Example:
@@ -38,7 +42,7 @@ def _rival(material: Material, stage: Stage, rng: np.random.Generator) -> Exampl
 
 
 def batch(material: Material, stage: Stage, phrases: int, rng: np.random.Generator) -> loop.Batch:
-    """Return `Stream.arrays`, each positive's step and phrase, and where a head must stay low."""
+    """Return the inputs, each positive's step and phrase, and where a head must stay low."""
     chosen = [_any_of(material.positives, rng) for _ in range(_POSITIVES)]
     chosen += [_rival(material, stage, rng) for _ in range(_NEGATIVES)]
     stream = streams.Stream()
@@ -53,7 +57,7 @@ def batch(material: Material, stage: Stage, phrases: int, rng: np.random.Generat
     quiet = np.ones((stream.frames // STEP_FRAMES, phrases), bool)
     for step, phrase in targets:
         quiet[max(step + _MAY_FIRE.start, 0) : step + _MAY_FIRE.stop, phrase] = False
-    return *stream.arrays(), np.array(targets, np.int32), quiet
+    return frontend.network_inputs(stream.power()), np.array(targets, np.int32), quiet
 
 
 def trigger_loss(logits: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loop.Losses:
@@ -80,25 +84,24 @@ def tune(
     checkpoint: Path,
     seed: int,
 ) -> None:
+    embed = tf.function(
+        lambda features: encoder(tf.cast(features, tf.float32) * INPUT_SCALE)[0],
+        [tf.TensorSpec((None, INPUT_SIZE), tf.int8)],
+    )
+
+    @lru_cache(_KEPT_BATCHES)
+    def embedded(number: int) -> loop.Batch:
+        rng = np.random.default_rng([seed, number])
+        features, targets, quiet = batch(material, stage, head.exit.units, rng)
+        return embed(features).numpy(), targets, quiet
+
     def batch_of(step: int, index: int) -> loop.Batch:
-        return batch(material, stage, head.exit.units, np.random.default_rng([seed, step, index]))
+        newest, turn = divmod(step * loop.STREAMS + index, _USES)
+        age = np.random.default_rng([seed, step, index]).integers(_KEPT_BATCHES // 2)
+        return embedded(newest - int(age) % (newest + 1) if turn else newest)
 
-    def losses(
-        features: tf.Tensor,
-        spans: tf.Tensor,
-        labels: tf.Tensor,
-        targets: tf.Tensor,
-        quiet: tf.Tensor,
-    ) -> loop.Losses:
-        # The encoder's norms stay as real speech set them, and CTC keeps its phonemes honest.
-        embedding, phonemes = encoder(tf.cast(features, tf.float32) * INPUT_SCALE, training=False)
-        _, logits = head(embedding, training=True)
-        return trigger_loss(logits, targets, quiet) | {
-            "phonemes": phoneme_loss(phonemes, spans, labels)
-        }
+    def losses(embedding: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loop.Losses:
+        return trigger_loss(head(embedding, training=True)[1], targets, quiet)
 
-    learners = [loop.Learner(head, HEAD_RATE), loop.Learner(encoder, ENCODER_RATE)][
-        : 2 if ENCODER_RATE else 1
-    ]
     schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
-    loop.fit(learners, losses, batch_of, schedule, checkpoint)
+    loop.fit([loop.Learner(head, _RATE)], losses, batch_of, schedule, checkpoint)

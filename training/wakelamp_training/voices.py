@@ -18,6 +18,7 @@ from wakelamp.errors import InputError
 from wakelamp.frontend import SAMPLE_RATE, Samples
 from wakelamp.model import Credit
 from wakelamp_training import downloads, sources
+from wakelamp_training.chance import pick
 from wakelamp_training.prompts import Prompt
 
 # Training never hears these Kokoro voices, alone or blended. Examples and tests use them.
@@ -112,7 +113,7 @@ class Piper:
         ]
 
     def say(self, prompt: Prompt, rng: np.random.Generator) -> Samples:
-        session, config = self._voices[rng.integers(len(self._voices))]
+        session, config = pick(self._voices, rng)
         ids = config["phoneme_id_map"]
         padded = "_".join(symbol for symbol in f"^{prompt.ipa}$" if symbol in ids)
         scales = rng.uniform(0.5, 0.9), rng.uniform(0.9, 1.4), rng.uniform(0.5, 1)
