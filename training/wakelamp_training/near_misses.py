@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 
 import numpy as np
 from rapidfuzz import process
@@ -24,10 +24,10 @@ _ALIKE = {
 }  # fmt: skip
 
 
-def skeleton(way: Pronunciation) -> bytes:
+def skeleton(way: Pronunciation) -> Pronunciation:
     """The consonants that survive any accent."""
-    kept = (_ALIKE.get(phoneme, phoneme) for phoneme in way if phoneme not in VOWELS)
-    return labels(tuple(filter(None, kept)))
+    kept = (_ALIKE.get(phoneme, phoneme) for phoneme, _ in groupby(way) if phoneme not in VOWELS)
+    return tuple(filter(None, kept))
 
 
 @cache
