@@ -41,11 +41,13 @@ class _Terminal(serial.threaded.Protocol):  # type: ignore[misc]
     def data_received(self, data: bytes) -> None:
         self.pieces.put(data)
 
+    def connection_lost(self, exc: Exception | None) -> None:
+        """Renode has stopped, and the next request to it will say why."""
+
 
 @dataclass(frozen=True)
 class Renode:
     bench: Bench
-    folder: Path
     terminal: _Terminal
 
 
@@ -63,7 +65,7 @@ class Board:
         self._usb = b""
         watched = GPIO[hardware.relay_pin], *LED_PINS.values()
         self._changes: dict[int, list[tuple[int, str]]] = {pin: [] for pin in watched}
-        (renode.folder / "flash.bin").write_bytes(uf2.unpack(flashable))
+        (renode.bench.folder / "flash.bin").write_bytes(uf2.unpack(flashable))
         self.ask("power_up", *watched)
         self.set_switch(position)
         self._boot()
@@ -111,7 +113,7 @@ class Board:
 
     def play(self, samples: Samples) -> None:
         """Run for as long as the samples last. A last part of a hop is filled up with zeros."""
-        samples.astype("<i2").tofile(self._renode.folder / "audio.raw")
+        samples.astype("<i2").tofile(self._renode.bench.folder / "audio.raw")
         self.ask("queue_audio")
         self.ask("run", -(-len(samples) // HOP) * _HOP_US)
 
@@ -158,4 +160,4 @@ def running() -> Iterator[Renode]:
     with TemporaryDirectory(prefix="wakelamp-") as scratch, started(Path(scratch)) as bench:
         port = serial.Serial(f"{scratch}/uart")
         with serial.threaded.ReaderThread(port, _Terminal) as terminal:
-            yield Renode(bench, Path(scratch), terminal)
+            yield Renode(bench, terminal)

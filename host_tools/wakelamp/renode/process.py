@@ -4,50 +4,64 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 from wakelamp.errors import InputError
 from wakelamp.renode.install import installed
 
 _HERE = Path(__file__).parent
-
-_SCRIPT = "python \"execfile('bench.ipy')\""
+_OUTPUT_FILE = "renode.log"
+# Without --console, Renode would take commands from anyone on a TCP port.
+_OPTIONS = [
+    "--disable-gui",
+    "--console",
+    "--plain",
+    "--execute",
+    "python \"execfile('bench.ipy')\"",
+]
 
 Report = list[str]
 
 
+@dataclass(frozen=True)
 class Bench:
-    def __init__(self, process: subprocess.Popen[str]) -> None:
-        self._process = process
+    pid: int
+    folder: Path
+    requests: int  # a file descriptor
+    answers: TextIO
 
     def reports(self) -> list[Report]:
         """Wait for the end of the request in hand."""
         reports: list[Report] = []
-        last_words = "no message"
-        for line in self._process.stdout or ():
-            words = line.split()
-            if words == ["@", "done"]:
+        for words in map(str.split, self.answers):
+            if words == ["done"]:
                 return reports
-            if words[:1] == ["@"] and words[1] != "failed":
-                reports.append(words[1:])
-            elif words:
-                last_words = line.strip()
-        raise InputError(f"Renode stopped ({last_words}). Delete {installed()} and try again.")
+            reports.append(words)
+        output = (self.folder / _OUTPUT_FILE).read_text(errors="replace").splitlines()
+        said = [line for line in map(str.strip, output) if line and not line.startswith("at ")]
+        raise InputError(
+            f"Renode stopped ({said[-1] if said else 'it did not say why'}). "
+            f"If it does so again, delete {installed()} to have it fetched afresh."
+        )
 
     def ask(self, method: str, *numbers: int) -> list[Report]:
-        print(method, *map(int, numbers), file=self._process.stdin, flush=True)
+        words = [method, *(f"{number:d}" for number in numbers)]
+        with suppress(BrokenPipeError):  # `reports` says why it stopped
+            os.write(self.requests, f"{' '.join(words)}\n".encode())
         return self.reports()
 
 
-@contextmanager
-def started(folder: Path) -> Iterator[Bench]:
-    """Start Renode in `folder`, where it makes the terminal `uart`."""
+def _start(folder: Path, requests: int, answers: int) -> subprocess.Popen[bytes]:
     prefix = installed()
     for name in "bench.ipy", "xiao.repl":
         shutil.copyfile(_HERE / name, folder / name)
     (folder / "nothing.raw").touch()
     variables = {
+        "WAKELAMP_REQUESTS": f"/dev/fd/{requests}",
+        "WAKELAMP_ANSWERS": f"/dev/fd/{answers}",
         # Renode keeps settings and scratch files, and two of it would fight over them.
         "XDG_CONFIG_HOME": str(folder),
         "TMPDIR": str(folder),
@@ -56,19 +70,29 @@ def started(folder: Path) -> Iterator[Bench]:
         "DOTNET_TieredPGO": "0",  # profiling itself costs a short run more than it saves
     }
     command = [f"{prefix}/lib/dotnet/dotnet", "exec", f"{prefix}/libexec/renode-cli/Renode.dll"]
-    with subprocess.Popen(
-        [*command, "--disable-gui", "--plain", "--port", "-1", "--execute", _SCRIPT],
-        cwd=folder,
-        env=os.environ | variables,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    ) as process:
-        try:
-            bench = Bench(process)
-            bench.reports()
-            yield bench
-        finally:
-            process.kill()
+    with (folder / _OUTPUT_FILE).open("wb") as output:
+        return subprocess.Popen(
+            [*command, *_OPTIONS],
+            cwd=folder,
+            env=os.environ | variables,
+            stdin=subprocess.PIPE,  # held open and unused, so that its console waits
+            stdout=output,
+            stderr=output,
+            pass_fds=(requests, answers),
+        )
+
+
+@contextmanager
+def started(folder: Path) -> Iterator[Bench]:
+    """Start Renode in `folder`, where it makes the terminal `uart`. It ends when we do."""
+    (its_requests, requests), (answers, its_answers) = os.pipe(), os.pipe()
+    with os.fdopen(requests, "wb"), os.fdopen(answers, encoding="ascii") as reader:
+        with os.fdopen(its_requests, "rb"), os.fdopen(its_answers, "wb"):
+            process = _start(folder, its_requests, its_answers)
+        with process:
+            try:
+                bench = Bench(process.pid, folder, requests, reader)
+                bench.reports()
+                yield bench
+            finally:
+                process.kill()
