@@ -95,10 +95,12 @@ def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
 
 def emulate(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Line]:
     """Build the lamp, and yield its events as they happen. Its other lines come as `log` events."""
-    for _ in audio.blocks(path):  # a bad file is refused now, and not minutes into the run
-        pass
-    with TemporaryDirectory(prefix="wakelamp-") as scratch:
+    with TemporaryDirectory(prefix="wakelamp-") as scratch, Path(scratch, "raw").open("w+b") as raw:
+        # Decoded first, so that a bad file is refused now, and not minutes into the run.
+        raw.writelines(block.tobytes() for block in audio.blocks(path))
+        raw.seek(0)
+        pieces = iter(lambda: raw.read(2 * _SLICE_SAMPLES), b"")
         flashable = build(lamp, Path(scratch)).uf2.read_bytes()
-    with running() as renode:
-        board = Board(renode, flashable, lamp.hardware, position)
-        yield from play(board, lamp, audio.blocks(path))
+        with running() as renode:
+            board = Board(renode, flashable, lamp.hardware, position)
+            yield from play(board, lamp, (np.frombuffer(piece, np.int16) for piece in pieces))
