@@ -75,6 +75,7 @@ static inline void dense_sums(const int8_t *weights, const int8_t *inputs, size_
         int32_t tile[WL_TILE_CHANNELS] = {0};
         for (const int8_t *x = inputs; x < inputs + depth; x += 4) {
             const int32_t a0 = x[1] - WL_ODD_INPUT_OFFSET, a1 = x[3] - WL_ODD_INPUT_OFFSET;
+#pragma GCC unroll 4
             for (size_t k = 0; k < WL_TILE_CHANNELS; k++, weights += 4) {
                 tile[k] += ((uint8_t)weights[0] - 128) * x[0] + weights[1] * a0 +
                            ((uint8_t)weights[2] - 128) * x[2] + weights[3] * a1;
