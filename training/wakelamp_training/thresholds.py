@@ -24,7 +24,8 @@ from wakelamp_training.speech import Spoken
 
 # For each phrase, in unbroken speech. A lamp listens for two, and may switch falsely once a day.
 HOURS_A_FALSE_ALARM = 48
-NEAR_MISS_SHARE = 0.03
+# Many near misses are one slurred consonant from the phrase, and no threshold keeps those out.
+NEAR_MISS_SHARE = 0.1
 # The rise in score that makes false alarms e times rarer, as measured on the development phrases.
 # A slope fitted to each phrase's own few peaks is too often far out.
 _TUNED_SLOPE, _TYPED_SLOPE = 2.0, 1.2

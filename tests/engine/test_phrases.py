@@ -1,0 +1,113 @@
+"""The matcher and the decision, on logits and scores that the tests make up."""
+
+from dataclasses import replace
+from itertools import groupby, product
+
+import numpy as np
+import pytest
+
+from wakelamp.engine import Engine
+from wakelamp.image import pack
+from wakelamp.phrases import Phrase, labels
+
+STEP_COST = 12 / 256
+CAT = Phrase("cat", (("K", "AE", "T"),), -5)
+K, AE, T = labels(CAT.pronunciations[0])
+
+
+@pytest.fixture
+def match(shipped):
+    """Score logits of which one int8 step is a quarter of a nat."""
+    network = replace(shipped.network, logits=replace(shipped.network.logits, scale=0.25))
+
+    def scores(logits, phrase=CAT):
+        outputs = np.pad(np.array(logits, np.int8), ((0, 0), (0, network.heads.size)))
+        return Engine(pack(network, [phrase])).match(outputs)[:, 0]
+
+    return scores
+
+
+def surely(*said):
+    return 40 * np.eye(40, dtype=np.int8)[list(said)]
+
+
+def test_the_score_is_that_of_the_best_of_all_paths(match):
+    logits = np.random.default_rng(0).integers(-30, 30, (7, 40))
+    costs = (logits.max(axis=1, keepdims=True) - logits) / 4 + STEP_COST
+    best = -np.inf
+    for start in range(7):
+        for length in range(3, 8 - start):
+            for path in product([0, K, AE, T], repeat=length):
+                said = [label for label, _ in groupby(filter(None, path))]
+                if path[0] == K and path[-1] == T and said == [K, AE, T]:
+                    best = max(best, -costs[range(start, start + length), path].sum())
+    assert match(logits)[-1] == best
+
+
+def test_a_missing_phoneme_costs_what_the_encoder_thinks_of_it(match):
+    assert match(surely(0, K, AE, T)).max() == -3 * STEP_COST
+    assert match(surely(0, K, 0, T)).max() == -3 * STEP_COST - 10
+
+
+def test_words_far_apart_are_no_phrase(match):
+    assert match(surely(K, AE, *[0] * 400, T))[-1] < -15
+
+
+def test_the_best_pronunciation_counts(match):
+    either = replace(CAT, pronunciations=(("K", "AA", "T"), ("K", "AE", "T")))
+    assert match(surely(K, AE, T), either).max() == -3 * STEP_COST
+
+
+def test_a_shared_phoneme_may_be_said_once_or_twice(match):
+    phrase = Phrase("cat tack", (("K", "AE", "T", "T", "AE", "K"),), -5)
+    assert match(surely(K, AE, T, AE, K), phrase).max() == -5 * STEP_COST
+    assert match(surely(K, AE, T, 0, T, AE, K), phrase).max() == -7 * STEP_COST
+
+
+@pytest.fixture
+def decide(shipped):
+    """Phrases 0 and 1 are rivals, and phrase 2 is at another switch position."""
+
+    def events(*bursts, thresholds=(0, 0, 0), position=0):
+        phrases = [
+            replace(CAT, threshold=threshold, position=index // 2)
+            for index, threshold in enumerate(thresholds)
+        ]
+        scores = np.full((100, 3), -50, np.float32)
+        for phrase, start, end, score in bursts:
+            scores[start:end, phrase] = score
+        found = Engine(pack(shipped.network, phrases), position).decide(scores)
+        return [(detection.phrase, detection.score) for detection in found]
+
+    return events
+
+
+def test_a_phrase_gives_one_event_however_long_its_score_stays_up(decide):
+    assert decide((0, 10, 60, 3)) == [(0, 3)]
+    assert decide((0, 10, 21, 3), (0, 25, 36, 4)) == [(0, 3)]
+
+
+def test_on_and_then_off_a_second_later_gives_both(decide):
+    assert decide((0, 10, 25, 3), (1, 43, 58, 2)) == [(0, 3), (1, 2)]
+
+
+def test_off_overtakes_an_on_that_passed_its_threshold_first(decide):
+    assert decide((0, 10, 21, 1), (1, 13, 24, 5)) == [(1, 5)]
+
+
+def test_an_on_that_barely_passes_waits_for_the_end_of_a_slow_off(decide):
+    assert decide((0, 10, 21, 2), (1, 18, 29, 4)) == [(1, 4)]
+    assert decide((0, 10, 21, 5), (1, 18, 29, 6)) == [(0, 5)]
+
+
+def test_a_tie_between_on_and_off_does_nothing(decide):
+    assert decide((0, 10, 21, 3), (1, 10, 21, 3.25)) == []
+
+
+def test_a_strict_threshold_does_not_hand_the_phrase_to_its_opposite(decide):
+    assert decide((0, 10, 21, 1), (1, 10, 21, 4), thresholds=(0, 5, 0)) == []
+
+
+def test_only_the_chosen_switch_position_is_heard(decide):
+    assert decide((2, 10, 21, 3)) == []
+    assert decide((2, 10, 21, 3), (0, 10, 21, 9), position=1) == [(2, 3)]

@@ -1,0 +1,75 @@
+import shutil
+
+import pytest
+
+from wakelamp.errors import InputError
+from wakelamp.phrases import labels
+from wakelamp_training import corpora, speech
+
+
+def write(path, text=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def test_no_speaker_is_both_trained_on_and_held_back(corpus):
+    manifest = corpora.find(corpus)
+    held_back = {one.speaker for one in manifest if one.held_back}
+    assert len(manifest) == 32
+    assert len(held_back) == 1
+    assert not held_back & {one.speaker for one in manifest if not one.held_back}
+
+
+def test_a_corpus_may_be_linked_into_the_folder(corpus, tmp_path):
+    (tmp_path / "linked").symlink_to(corpus)
+    assert len(corpora.find(tmp_path)) == 32
+
+
+def test_transcripts_saved_on_windows_read_the_same(corpus, tmp_path):
+    shutil.copytree(corpus, tmp_path / "copy")
+    for path in (tmp_path / "copy").rglob("*.trans.txt"):
+        text = "\n" + path.read_text().replace(" ", "\t", 1)
+        path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    texts = [[one.text for one in corpora.find(folder)] for folder in (corpus, tmp_path)]
+    assert texts[0] == texts[1]
+
+
+def test_each_corpus_is_known_by_its_files(tmp_path):
+    write(tmp_path / "new/clips/common_voice_en_5.mp3")
+    write(
+        tmp_path / "new/validated.tsv",
+        'client_id\tpath\tsentence\nab\tcommon_voice_en_5.mp3\t"Hi\n',
+    )
+    write(tmp_path / "old/cv-valid-dev.csv", "filename,text\ndev/sample-0.mp3,good day\n")
+    write(tmp_path / "old/dev/sample-0.mp3")
+    write(tmp_path / "ocean/WAVE/SPEAKER1/10.WAV")
+    for split in ("train", "test"):
+        write(tmp_path / f"ocean/{split}/wav.scp", "10\tWAVE/SPEAKER1/10.WAV\n")
+        write(tmp_path / f"ocean/{split}/text", f"10\t{split} words\n")
+    # The corpus's own testing_list.txt names the second speaker.
+    write(tmp_path / "words/up/004ae714_nohash_0.wav")
+    write(tmp_path / "words/up/bb05582b_nohash_0.wav")
+    assert [(one.speaker, one.text) for one in corpora.find(tmp_path)] == [
+        ("ab", '"Hi'),
+        ("common-voice-one", "good day"),
+        ("SPEAKER1", "train words"),
+        ("004ae714", "up"),
+    ]
+
+
+def test_a_folder_with_no_speech_is_refused(tmp_path):
+    with pytest.raises(InputError, match="holds no speech"):
+        corpora.find(tmp_path)
+
+
+@pytest.mark.usefixtures("cache")
+def test_one_speaker_is_too_few(corpus):
+    with pytest.raises(InputError, match="too few speakers"):
+        speech.load(corpus / "dev/1")
+
+
+def test_words_outside_the_dictionary_are_kept_and_figures_are_not():
+    made_up, counted, unknown = speech.labelled([None] * 3, ["A blick!", "In 1984", None])
+    assert made_up.labels == labels(("AH", "B", "L", "IH", "K"))
+    assert counted.labels is None
+    assert unknown.labels is None

@@ -1,0 +1,79 @@
+"""What the head is shown: prompts, near misses, splices and scenes."""
+
+import numpy as np
+import pytest
+
+from wakelamp import lamp, model, pronounce
+from wakelamp.engine import Engine
+from wakelamp.image import pack
+from wakelamp.phrases import labels
+from wakelamp.settings import Settings
+from wakelamp_training import clips, examples, prompts, scenes, speech
+from wakelamp_training.listening import Listener
+from wakelamp_training.material import Gatherer
+from wakelamp_training.near_misses import NearMisses
+from wakelamp_training.noise import Noise
+from wakelamp_training.scripts import Quota
+
+LAMP = lamp.wanted_phrases(Settings())
+
+
+@pytest.fixture(scope="module")
+def listener():
+    return Listener(model.load().network)
+
+
+@pytest.mark.parametrize(
+    ("text", "differs"),
+    [
+        ("roger turn on", True),
+        ("robert turned around", True),
+        ("robert don't turn on", True),
+        ("robert turn", True),
+        ("robert turn off", False),
+        ("lena turn on", False),
+        ("hey robert turn on the light", False),
+        ("rupert turn on", False),  # as some accents say "Robert"
+    ],
+)
+def test_a_near_miss_is_never_a_way_to_say_a_phrase(text, differs):
+    assert NearMisses(LAMP[0], LAMP, {}, ["the"]).differs(tuple(text.split())) == differs
+
+
+def test_voices_say_a_name_as_its_owner_spells_it_out():
+    lexicon = {"lena": [("L", "EY", "N", "AH")]}
+    for seed in range(8):
+        asked = prompts.prompt(["lena"], lexicon, np.random.default_rng(seed))
+        assert pronounce.from_ipa(asked.ipa) == ("L", "EY", "N", "AH")
+        assert asked.text is None
+
+
+@pytest.mark.usefixtures("cache")
+def test_a_splice_says_words_that_the_corpus_never_had_together(corpus, listener):
+    spoken = speech.load(corpus).training
+    splicer = examples.splicer(spoken, listener.listen([one.clip for one in spoken]), listener)
+    said, other = lamp.wanted_phrases(Settings(), ["the garden window", "the lamp burning"])
+    clip = splicer.say(labels(said.pronunciations[0]), np.random.default_rng(0))
+    scores = Engine(pack(listener.network, [said, other])).feed_power(clip.power()).scores
+    assert scores[:, 0].max() > scores[:, 1].max() + 10
+    assert splicer.say(labels(("ZH", "OY")), np.random.default_rng(0)) is None
+
+
+@pytest.mark.usefixtures("cache")
+def test_speech_that_says_the_phrase_is_no_negative(corpus, listener):
+    phrases = lamp.wanted_phrases(Settings(), ["garden wall"])
+    spoken = speech.load(corpus).training
+    kept = Gatherer(phrases, {}, listener, 0).gather(spoken, Quota(2, 2, 2)).speech
+    assert len(kept) == len(spoken) - 3
+    assert not any("garden" in one.text for one in kept)
+
+
+def test_a_scene_tells_where_the_phrase_ends():
+    power = np.full((2, 100, 40), 1e-9, np.float32)
+    power[:, 69:72] = 1
+    example = examples.Example(clips.from_power(power), phrase=0, end=70, gap=30)
+    hush = speech.Spoken(clips.from_power(np.zeros((2, 100, 40), np.float32)))
+    stage = scenes.Stage(Noise(), [hush])
+    for seed in range(60):
+        scene, end = stage.scene(example, np.random.default_rng(seed), harshness=0)
+        assert abs(int(scene.sum(axis=1).argmax()) - end) <= 4

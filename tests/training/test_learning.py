@@ -1,0 +1,82 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from wakelamp_training import loop, networks, tuning
+from wakelamp_training.ctc import ctc_loss
+
+TINY = networks.Shape(channels=8, blocks=2, taps=3)
+
+
+@pytest.mark.parametrize("sureness", [1, 3])
+def test_ctc_and_its_gradient_equal_tensorflows(sureness):
+    logits = tf.constant(np.random.default_rng(0).normal(0, sureness, (400, 40)), tf.float32)
+    spans = [(0, 30, [3, 5, 3, 9]), (35, 40, [1, 2, 3, 4, 5]), (40, 400, [7, 8, 9] * 30)]
+    rows = np.array([(start, end, len(said)) for start, end, said in spans], np.int32)
+    every = np.concatenate([said for _, _, said in spans]).astype(np.uint8)
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(logits)
+        ours = ctc_loss(logits, tf.constant(rows), tf.constant(every))
+        theirs = sum(
+            tf.nn.ctc_loss(
+                [said], logits[start:end, None], [len(said)], [end - start], blank_index=0
+            )
+            for start, end, said in spans
+        )
+    assert float(ours) == pytest.approx(float(theirs[0]), rel=1e-4)
+    assert np.abs(tape.gradient(ours, logits) - tape.gradient(theirs, logits)).max() < 5e-3
+
+
+def test_no_step_sees_a_later_one():
+    encoder = networks.new_encoder(TINY)
+    inputs = np.random.default_rng(0).normal(size=(20, 200)).astype(np.float32)
+    changed = inputs + (np.arange(20) >= 12)[:, None].astype(np.float32)
+    before, after = (encoder(one)[1].numpy() for one in (inputs, changed))
+    assert np.array_equal(before[:12], after[:12])
+    assert not np.allclose(before[12], after[12])
+
+
+def test_a_head_must_fire_once_near_the_end_and_nowhere_else():
+    quiet = np.ones((70, 2), bool)
+    quiet[15:36, 1] = False
+
+    def losses(*firing):
+        logits = np.full((70, 2), -20, np.float32)
+        for place in firing:
+            logits[place] = 20
+        found = tuning.trigger_loss(tf.constant(logits), tf.constant([[20, 1]]), tf.constant(quiet))
+        return [name for name, loss in found.items() if loss > 0.01]
+
+    assert losses((21, 1)) == []
+    assert losses((30, 1)) == ["misses"]
+    assert losses((21, 1), (21, 0)) == ["false alarms"]
+    assert losses((21, 1), (69, 1)) == ["false alarms"]
+
+
+def test_a_run_that_is_killed_and_resumed_ends_with_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "SAVE_EVERY_S", 0)
+
+    def run(checkpoint, killed_at=None):
+        keras.utils.set_random_seed(0)
+        layer, asked = keras.layers.Dense(4), []
+        layer.build((None, 4))
+
+        def batch(step, stream):
+            if step == killed_at:
+                raise KeyboardInterrupt
+            asked.append(step)
+            return (np.random.default_rng([step, stream]).normal(size=(9, 4)).astype(np.float32),)
+
+        def losses(inputs):
+            return {"error": tf.reduce_mean((layer(inputs) - inputs) ** 2)}
+
+        loop.fit([loop.Learner(layer, 0.1)], losses, batch, loop.Schedule(8, 4, 2), checkpoint)
+        return layer.kernel.numpy(), min(asked)
+
+    whole, _ = run(tmp_path / "whole")
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path / "killed", killed_at=5)
+    resumed, first_step = run(tmp_path / "killed")
+    assert first_step == 5
+    assert np.array_equal(resumed, whole)

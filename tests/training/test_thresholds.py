@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from wakelamp_training import thresholds
+
+
+def hours_of_peaks(hours, seed):
+    """A peak every 3 s, whose height is exponential: one in N is over ln N."""
+    scores = np.full((hours * 1200, 100), -1, np.float32)
+    scores[:, 50] = np.random.default_rng(seed).exponential(size=len(scores))
+    return scores.ravel()
+
+
+def test_a_few_hours_foretell_the_level_that_days_would_reach():
+    found = [thresholds.quiet_threshold(hours_of_peaks(4, seed), 1) for seed in range(30)]
+    expected = np.log(thresholds.HOURS_A_FALSE_ALARM * 1200)
+    assert np.mean(found) == pytest.approx(expected, abs=0.6)
+
+
+def test_one_true_saying_in_the_background_does_not_move_the_threshold():
+    scores = hours_of_peaks(4, 0)
+    before = thresholds.quiet_threshold(scores, 1)
+    scores[scores.argmax()] = 100
+    assert thresholds.quiet_threshold(scores, 1) == before
