@@ -1,4 +1,4 @@
-"""The whole benchmark, with the shipped model, on a data folder of tones."""
+"""The whole benchmark, with the shipped model, on a data folder of tones and one example."""
 
 import json
 from pathlib import Path
@@ -7,8 +7,12 @@ from xml.etree import ElementTree as ET
 import pytest
 
 from benchmarks.cli import application
+from wakelamp import audio, listen
 from wakelamp.commands import run
+from wakelamp.lamp import resolve
 from wakelamp.model import SHIPPED
+
+LENA = Path(__file__).parents[2] / "examples" / "lena.flac"
 
 
 @pytest.fixture
@@ -19,6 +23,18 @@ def benchmark(data, capsys):
         return status, [json.loads(line) for line in output.splitlines()], errors
 
     return call
+
+
+def test_a_command_hidden_in_the_background_is_counted_at_its_position(data, benchmark):
+    audio.write(data.root / "background/music/1.wav", audio.read(LENA))
+    status, [*found, robert, lena, alice], _ = benchmark("false-switches")
+    assert status == 0
+    assert [robert["count"], lena["count"], alice["count"]] == [0, 2, 0]
+    # 4 s each of speech and music, ten words of 1 s, and four clips of 1 s in three conditions.
+    assert lena["hours"] * 3600 == pytest.approx(30 + len(audio.read(LENA)) / 16000)
+    for switch, heard in zip(found, listen.detections(resolve(None, []), LENA, 1), strict=True):
+        assert switch["file"] == "background/music/1.wav"
+        assert switch["time_s"] == pytest.approx(heard.time_s, abs=0.2)
 
 
 def test_accuracy_writes_its_tables_and_curves(benchmark):

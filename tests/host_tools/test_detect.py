@@ -7,11 +7,29 @@ from wakelamp import audio
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ROBERT = EXAMPLES / "robert.flac"
+NAMES = ["robert", "lena", "alice"]
+
+
+def labels(name):
+    """Return the end and the text of each phrase in an example."""
+    lines = (EXAMPLES / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [(float(end), text.lower()) for _, end, text in (line.split("\t") for line in lines)]
 
 
 def phrases(run):
     assert run.status == 0
     return [record["phrase"] for record in run.records]
+
+
+@pytest.mark.parametrize(("switch", "name"), [*enumerate(NAMES)])
+def test_each_switch_position_hears_its_own_name_only_and_promptly(wakelamp, switch, name):
+    files = [EXAMPLES / f"{name}.flac" for name in NAMES]
+    records = wakelamp("detect", *files, "--switch", switch, "--json").records
+    for record, (end_s, text) in zip(records, labels(name), strict=True):
+        assert list(record) == ["event", "file", "time_s", "phrase", "score"]
+        assert (record["event"], record["file"]) == ("detection", str(files[switch]))
+        assert record["phrase"] == text
+        assert record["time_s"] == pytest.approx(end_s, abs=0.5)
 
 
 def test_a_phrase_at_a_files_very_end_is_heard(wakelamp):
@@ -25,6 +43,19 @@ def test_a_typed_name_is_heard(wakelamp, lamp_toml):
     lamp_toml('names = ["Oscar", "Leenuh"]\n[pronunciations]\nLeenuh = "L IY N AH"')
     run = wakelamp("detect", EXAMPLES / "lena.flac", "--switch", 1, "--json")
     assert phrases(run) == ["leenuh turn on", "leenuh turn off"]
+
+
+def test_peaks_hold_the_detections_and_what_lies_below_the_threshold(wakelamp):
+    detections = wakelamp("detect", ROBERT, "--json").records
+    peaks = wakelamp("detect", ROBERT, "--peaks", "--json").records
+    assert {peak["event"] for peak in peaks} == {"peak"}
+    assert {peak["phrase"] for peak in peaks} == {"robert turn on", "robert turn off"}
+    assert len(peaks) > len(detections) == 2
+    for detection in detections:
+        rivals = (peak for peak in peaks if peak["phrase"] == detection["phrase"])
+        best = max(rivals, key=lambda peak: peak["score"])
+        assert best["score"] >= detection["score"]
+        assert best["time_s"] == pytest.approx(detection["time_s"], abs=0.5)
 
 
 @pytest.mark.parametrize("length", [1, 32000])
