@@ -1,0 +1,103 @@
+/* Damages a model, mends its checksum, and runs the engine on whatever the check lets through.
+ * Usage: fuzz_model SEED ROUNDS < IMAGE. Prints how many were accepted. Build it with sanitizers.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine.h"
+
+static uint32_t state;
+
+static uint32_t below(uint64_t limit)
+{
+    state = state * 1664525U + 1013904223U;
+    return (uint32_t)(state * limit >> 32);
+}
+
+/* Most of a model is weights, which may hold anything, so this aims at the tables. */
+static size_t pick_offset(const wl_model *model)
+{
+    const wl_layer *layer = &wl_model_layers(model)[below(model->layer_count)];
+    const size_t offsets[] = {
+        below(offsetof(wl_model, frontend)),
+        offsetof(wl_model, frontend) + below(sizeof model->frontend),
+        offsetof(wl_model, frontend.edges) + below(sizeof model->frontend.edges),
+        model->layers_at + below(model->layer_count * sizeof *layer),
+        model->layers_at + below(model->layer_count * sizeof *layer),
+        layer->parameters_at + below(sizeof(wl_addition)),
+        model->phrases_at + WL_TEXT_BYTES - 4 + below(sizeof(wl_phrase) - WL_TEXT_BYTES + 4),
+        below(model->size_bytes),
+    };
+    return offsets[below(sizeof offsets / sizeof *offsets)];
+}
+
+static void damage(const wl_model *model, uint8_t *bytes)
+{
+    const uint32_t extremes[] = {0, 1, INT32_MAX, 1U << 31, UINT32_MAX, model->size_bytes - 4};
+    const size_t offset = pick_offset(model);
+    if (below(3) == 0) {
+        memcpy(bytes + offset / 4 * 4, &extremes[below(sizeof extremes / sizeof *extremes)], 4);
+    } else {
+        bytes[offset] = (uint8_t)(below(2) ? below(256) : bytes[offset] ^ 1U << below(8));
+    }
+}
+
+static void run(const wl_model *model)
+{
+    wl_engine engine;
+    const size_t memory_bytes = wl_engine_memory_bytes(model);
+    void *memory = malloc(memory_bytes);
+    if (!memory || !wl_engine_init(&engine, model, memory, memory_bytes)) {
+        abort();
+    }
+    for (size_t frame = 0; frame < 5 * WL_STEP_FRAMES; frame++) {
+        int16_t hop[WL_HOP_SAMPLES];
+        for (size_t i = 0; i < WL_HOP_SAMPLES; i++) {
+            hop[i] = (int16_t)((int32_t)below(1 << 16) + INT16_MIN);
+        }
+        const wl_event event = wl_engine_feed(&engine, hop);
+        if (event.kind != WL_EVENT_NONE && event.phrase >= model->phrase_count) {
+            abort();
+        }
+    }
+    free(memory);
+}
+
+/* Each copy has a block of exactly its size, so that a read past its end is caught. */
+static bool try_one(const wl_model *model)
+{
+    static _Alignas(4) uint8_t bytes[1 << 20];
+    memcpy(bytes, model, model->size_bytes);
+    for (uint32_t count = 1 + below(3); count > 0; count--) {
+        damage(model, bytes);
+    }
+    const size_t size = below(20) == 0 ? 1 + below(model->size_bytes) : model->size_bytes;
+    const size_t skipped = offsetof(wl_model, layer_count);
+    wl_model *header = (wl_model *)bytes;
+    header->size_bytes = (uint32_t)size;
+    header->checksum = size > skipped ? wl_crc32(bytes + skipped, size - skipped) : 0;
+
+    void *copy = malloc(size);
+    const bool accepted = copy && wl_model_check(memcpy(copy, bytes, size), size) == WL_MODEL_OK;
+    if (accepted) {
+        run(copy);
+    }
+    free(copy);
+    return accepted;
+}
+
+int main(int count, char **arguments)
+{
+    static _Alignas(4) uint8_t image[1 << 20];
+    if (count != 3 || wl_model_check(image, fread(image, 1, sizeof image, stdin)) != WL_MODEL_OK) {
+        return 2;
+    }
+    state = (uint32_t)strtoul(arguments[1], NULL, 10);
+    unsigned accepted = 0;
+    for (unsigned long rounds = strtoul(arguments[2], NULL, 10); rounds > 0; rounds--) {
+        accepted += try_one((const wl_model *)image);
+    }
+    printf("%u\n", accepted);
+    return 0;
+}
