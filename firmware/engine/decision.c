@@ -8,7 +8,7 @@ enum {
     SHORTEST_CONTEST_STEPS = 4,
     LONGEST_CONTEST_STEPS = 9,
     SURE = 4 * WL_SCORE_ONE,
-    REST_STEPS = 12,   /* scores must stay under their thresholds for 0.36 s between events */
+    REST_STEPS = 12, /* scores must stay under their thresholds for 0.36 s between events */
     LEAD = WL_SCORE_ONE / 2,
     NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
 };
