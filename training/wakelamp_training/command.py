@@ -74,7 +74,7 @@ def train(
         Path | None,
         typer.Option(metavar="DIR", help="The model whose encoder to start from, if not ours."),
     ] = None,
-    steps: Steps = 4000,
+    steps: Steps = 2500,
     seed: Seed = 0,
     force: Force = False,
     as_json: JsonOption = False,

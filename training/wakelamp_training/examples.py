@@ -9,9 +9,10 @@ from wakelamp import pronounce
 from wakelamp.engine import Engine
 from wakelamp.frontend import STEP_FRAMES
 from wakelamp.image import pack
-from wakelamp.phrases import Phrase, labels
+from wakelamp.phrases import Phrase, Pronunciation, labels
 from wakelamp.pronounce import Lexicon
 from wakelamp_training import clips, parallel
+from wakelamp_training.accents import accented
 from wakelamp_training.clips import Clip
 from wakelamp_training.listening import Listener, Outputs
 from wakelamp_training.scripts import Script
@@ -22,6 +23,7 @@ from wakelamp_training.voices import Voices
 
 _WORST_SYNTHETIC_COST = 4.0  # the voice said something else
 _SPLICED_KEPT = 0.7  # the rest have joints that garble them
+_ACCENTED_SHARE = 0.5
 _FRAMES_A_PHONEME = 10
 _ENCODER_LAG_FRAMES = 15  # from the middle of a phoneme, as `Splicer.delays` measures it
 
@@ -35,8 +37,8 @@ class Example:
     cost: float = 0
 
 
-def _locate(script: Script, clip: Clip, listener: Listener, lexicon: Lexicon) -> Example:
-    said = [pronounce.pronunciations(word, lexicon)[0] for word in script.said]
+def _locate(script: Script, said: list[Pronunciation], clip: Clip, listener: Listener) -> Example:
+    """`said` has the pronunciation of each of the script's words."""
 
     def last_label(words: int) -> int:
         return len(labels(sum(said[:words], ()))) - 1
@@ -57,9 +59,11 @@ def _locate(script: Script, clip: Clip, listener: Listener, lexicon: Lexicon) ->
 def synthetic(
     voices: Voices, scripts: Sequence[Script], listener: Listener, lexicon: Lexicon, seed: int
 ) -> list[Example]:
-    said = synthesise(voices, [script.said for script in scripts], lexicon, seed)
-    pairs = zip(scripts, said, strict=True)
-    located = [_locate(script, clip, listener, lexicon) for script, clip in pairs if clip]
+    sounds = synthesise(voices, [script.said for script in scripts], lexicon, seed)
+    located = []
+    for script, clip in zip(scripts, sounds, strict=True):
+        usual = [pronounce.pronunciations(word, lexicon)[0] for word in script.said]
+        located += [_locate(script, usual, clip, listener)] if clip else []
     return [one for one in located if one.phrase is None or one.cost < _WORST_SYNTHETIC_COST]
 
 
@@ -70,9 +74,12 @@ def spliced(
 
     def make(index: int) -> Example | None:
         rng = np.random.default_rng([seed, index])
-        ways = pronounce.pronunciations(" ".join(scripts[index].said), lexicon)
-        clip = splicer.say(labels(ways[int(len(ways) * rng.random() ** 2)]), rng)
-        return _locate(scripts[index], clip, listener, lexicon) if clip else None
+        choices = [pronounce.pronunciations(word, lexicon) for word in scripts[index].said]
+        said = [ways[int(len(ways) * rng.random() ** 2)] for ways in choices]
+        if rng.random() < _ACCENTED_SHARE:
+            said = [accented(way, rng) for way in said]
+        clip = splicer.say(labels(sum(said, ())), rng)
+        return _locate(scripts[index], said, clip, listener) if clip else None
 
     made = [one for one in parallel.each(make, range(len(scripts)), "Splicing") if one]
     kept = []

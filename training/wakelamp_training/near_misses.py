@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby, islice
+from itertools import islice
 
 import numpy as np
 from rapidfuzz import process
@@ -10,24 +10,14 @@ from rapidfuzz.distance import Levenshtein
 
 from wakelamp import pronounce
 from wakelamp.phrases import Phrase, Pronunciation, labels
-from wakelamp.pronounce import VOWELS, Lexicon
+from wakelamp.pronounce import Lexicon
+from wakelamp_training.accents import skeleton
 from wakelamp_training.chance import pick
 
 Words = tuple[str, ...]
 
 # What people put between a name and a command when they do not mean the command.
 _INSERTED = ("don't", "didn't", "never", "won't", "can't", "will")
-# Accents swap these, so they cannot be what tells a phrase from a near miss.
-_ALIKE = {
-    "B": "P", "D": "T", "G": "K", "V": "F", "W": "F", "Z": "S", "ZH": "SH", "JH": "SH",
-    "CH": "SH", "DH": "T", "TH": "T", "NG": "N", "R": "", "Y": "", "HH": "",
-}  # fmt: skip
-
-
-def skeleton(way: Pronunciation) -> Pronunciation:
-    """The consonants that survive any accent."""
-    kept = (_ALIKE.get(phoneme, phoneme) for phoneme, _ in groupby(way) if phoneme not in VOWELS)
-    return tuple(filter(None, kept))
 
 
 @cache
@@ -52,6 +42,8 @@ class NearMisses:
         self._lexicon, self._common = lexicon, common
         self._neighbours = [_neighbours(self._usual([word])) for word in self._words]
         self._taken = [way for one in phrases for way in one.pronunciations]
+        # Phonemes that must change, if only one consonant does. A short word has fewer to change.
+        self._far = min(3, *(len(self._usual([word])) for word in self._words))
 
     def _usual(self, words: Sequence[str]) -> Pronunciation:
         return pronounce.pronunciations(" ".join(words), self._lexicon)[0]
@@ -72,11 +64,14 @@ class NearMisses:
         return tuple(words)
 
     def differs(self, words: Words) -> bool:
+        """Whether these words are further from every phrase than an accent would take it."""
         way = self._usual(words)
-        return not any(
-            labels(taken) in labels(way) or skeleton(taken) == skeleton(way)
-            for taken in self._taken
-        )
+        for taken in self._taken:
+            consonants = Levenshtein.distance(skeleton(taken), skeleton(way))
+            far = Levenshtein.distance(taken, way) >= self._far
+            if labels(taken) in labels(way) or consonants + far < 2:
+                return False
+        return True
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Words]:
         """Return up to `count`."""

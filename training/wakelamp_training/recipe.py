@@ -35,7 +35,7 @@ def _usual_voices() -> list[tuple[Voices, Quota]]:
 class Effort:
     steps: int
     voices: Sequence[tuple[Voices, Quota]] = field(default_factory=_usual_voices)
-    splices: Quota = field(default=Quota(1500, 1500, 1000))
+    splices: Quota = field(default=Quota(2000, 1200, 800))
     held_back_splices: Quota = field(default=Quota(200, 500, 0))
     lookalikes: int = 1500
 
