@@ -68,6 +68,14 @@ def test_one_speaker_is_too_few(corpus):
         speech.load(corpus / "dev/1")
 
 
+@pytest.mark.usefixtures("cache")
+def test_a_small_corpus_still_holds_a_speaker_back(corpus, tmp_path):
+    for speaker in "123":
+        shutil.copytree(corpus / "dev" / speaker, tmp_path / "three" / speaker)
+    heard = speech.load(tmp_path / "three")
+    assert (len(heard.training), len(heard.held_back)) == (16, 8)
+
+
 def test_words_outside_the_dictionary_are_kept_and_figures_are_not():
     made_up, counted, unknown = speech.labelled([None] * 3, ["A blick!", "In 1984", None])
     assert made_up.labels == labels(("AH", "B", "L", "IH", "K"))

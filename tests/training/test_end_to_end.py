@@ -24,7 +24,7 @@ def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(corpus, tmp_path
         pretraining.pretrain(tmp_path / "base", heard, noise, loop.Schedule(60, 30), start=tiny)
         phrases = lamp.wanted_phrases(Settings(), ["garden window"])
         few = Quota(20, 10, 10)
-        effort = recipe.Effort(60, [(Flite(), few)], few, held_back_splices=few, lookalikes=10)
+        effort = recipe.Effort(60, [(Flite, few)], few, held_back_splices=few, lookalikes=10)
         out = tmp_path / "tuned"
         recipe.tune(out, phrases, heard, noise, effort, lexicon={}, base=tmp_path / "base")
 
@@ -74,7 +74,8 @@ def test_a_corpus_that_is_missing_or_empty_is_refused(refusal):
     assert "holds no speech" in refusal("train", "--out", "new", "--corpus", "empty")
 
 
-def test_damaged_float_weights_are_refused_before_any_work(refusal, corpus):
+@pytest.mark.usefixtures("cache")
+def test_damaged_float_weights_are_refused(refusal, corpus):
     shutil.copytree(model.SHIPPED, "base")
     Path("base/weights.npz").write_bytes(Path("base/weights.npz").read_bytes()[:5000])
     line = refusal("train", "--out", "new", "--base", "base", "--corpus", corpus)

@@ -42,13 +42,13 @@ class Gatherer:
         self,
         speech: Sequence[Spoken],
         splices: Quota,
-        voices: Sequence[tuple[Voices, Quota]] = (),
+        voices: Sequence[tuple[type[Voices], Quota]] = (),
         lookalikes: int = 0,
     ) -> Material:
         writer = Writer(self.phrases, self.lexicon)
         tools = self.listener, self.lexicon, self.seed
         sources = [
-            examples.synthetic(voice, writer.write(quota, self.seed), *tools)
+            examples.synthetic(voice(), writer.write(quota, self.seed), *tools)
             for voice, quota in voices
         ]
         outputs = self.listener.listen([spoken.clip for spoken in speech])

@@ -9,7 +9,16 @@ import tensorflow as tf
 from wakelamp import model as models
 from wakelamp.layers import read_network
 from wakelamp.model import Description
-from wakelamp_training import export, loop, model_folder, networks, sources, streams, thresholds
+from wakelamp_training import (
+    export,
+    loop,
+    model_folder,
+    networks,
+    sources,
+    streams,
+    thresholds,
+    typed_rule,
+)
 from wakelamp_training import weights as float_weights
 from wakelamp_training.augment import Surroundings
 from wakelamp_training.ctc import phoneme_loss
@@ -74,7 +83,7 @@ def pretrain(
         flatbuffer,
         {"encoder": encoder},
         phrases=[],
-        typed=thresholds.typed_rule(network, background, seed),
+        typed=typed_rule.fit(network, background, seed),
         credited=[
             *(earlier.credits if earlier else []),
             *speech.credits,

@@ -22,19 +22,13 @@ from wakelamp_training.scripts import Quota
 from wakelamp_training.speech import Speech, hours
 from wakelamp_training.voices import Flite, Kokoro, Piper, Voices
 
-
-def _usual_voices() -> list[tuple[Voices, Quota]]:
-    return [
-        (Kokoro(), Quota(80, 24, 30)),
-        (Piper(), Quota(120, 120, 150)),
-        (Flite(), Quota(80, 100, 200)),
-    ]
+_VOICES = (Kokoro, Quota(80, 24, 30)), (Piper, Quota(120, 120, 150)), (Flite, Quota(80, 100, 200))
 
 
 @dataclass(frozen=True)
 class Effort:
     steps: int
-    voices: Sequence[tuple[Voices, Quota]] = field(default_factory=_usual_voices)
+    voices: Sequence[tuple[type[Voices], Quota]] = _VOICES
     splices: Quota = field(default=Quota(2000, 1200, 800))
     held_back_splices: Quota = field(default=Quota(200, 500, 0))
     lookalikes: int = 1500

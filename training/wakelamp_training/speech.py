@@ -51,6 +51,12 @@ def labelled(sounds: Sequence[Clip], texts: Sequence[str | None]) -> list[Spoken
     return [Spoken(clip, " ".join(words), label(words)) for clip, words in pairs]
 
 
+def _held_back(manifest: Sequence[corpora.Utterance]) -> list[bool]:
+    """A small corpus may have none of the usual tenth. Its last speaker is held back then."""
+    usual = [utterance.held_back for utterance in manifest]
+    return usual if any(usual) else [one.speaker == manifest[-1].speaker for one in manifest]
+
+
 def load(folder: Path, most_bytes: float = math.inf) -> Speech:
     """Of a corpus whose files hold more than `most_bytes`, take an even sample."""
     manifest = corpora.find(folder)
@@ -60,15 +66,15 @@ def load(folder: Path, most_bytes: float = math.inf) -> Speech:
     for credit, group in groupby(manifest, key=lambda utterance: utterance.credit):
         sounds += clips.load([utterance.path for utterance in group], credit.title.split(",")[0])
     spoken = labelled(sounds, [utterance.text for utterance in manifest])
-    pairs = list(zip(spoken, manifest, strict=True))
+    pairs = list(zip(spoken, _held_back(manifest), strict=True))
     speech = Speech(
-        [one for one, utterance in pairs if not utterance.held_back],
-        [one for one, utterance in pairs if utterance.held_back],
+        [one for one, held in pairs if not held],
+        [one for one, held in pairs if held],
         list(dict.fromkeys(utterance.credit for utterance in manifest)),
     )
-    if not speech.held_back or not any(one.labels for one in speech.training):
+    if not any(one.labels for one in speech.training):
         raise InputError(
-            f"{folder} has too few speakers with transcripts to hold a tenth of them back. "
+            f"{folder} has too few speakers with transcripts to hold any back. "
             "Give a larger corpus, or leave out --corpus to download one."
         )
     return speech

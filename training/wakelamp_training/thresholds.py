@@ -7,13 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal
 
-from wakelamp import pronounce
 from wakelamp.engine import Engine
 from wakelamp.frontend import STEP_S
-from wakelamp.image import MAX_PHRASES, pack
+from wakelamp.image import pack
 from wakelamp.layers import Network
-from wakelamp.model import TypedRule
-from wakelamp.phrases import PHONEMES, Phrase, labels
+from wakelamp.phrases import Phrase
 from wakelamp_training import parallel, scenes, streams
 from wakelamp_training.examples import Example
 from wakelamp_training.listening import Listener, Outputs
@@ -28,10 +26,9 @@ HOURS_A_FALSE_ALARM = 48
 NEAR_MISS_SHARE = 0.1
 # The rise in score that makes false alarms e times rarer, as measured on the development phrases.
 # A slope fitted to each phrase's own few peaks is too often far out.
-_TUNED_SLOPE, _TYPED_SLOPE = 2.0, 1.2
+TUNED_SLOPE, TYPED_SLOPE = 2.0, 1.2
 _RANK = 4
 _GROUP_CLIPS = 100
-_TYPED_SAMPLES = 320
 
 Scores = NDArray[np.float32]
 
@@ -94,7 +91,7 @@ def calibrate(
     outputs = background(held_back.speech, stage, Listener(network), seed)
     image = pack(network, phrases)
     levels = np.array(
-        [quiet_threshold(column, _TUNED_SLOPE) for column in Engine(image).match(outputs).T]
+        [quiet_threshold(column, TUNED_SLOPE) for column in Engine(image).match(outputs).T]
     )
     (positives,), (near_misses,) = held_back.positives, held_back.negatives
     figures = {}
@@ -115,33 +112,3 @@ def calibrate(
 
 def _percent(outcomes: NDArray[np.bool_]) -> float:
     return round(100 * float(outcomes.mean()), 1)
-
-
-def _random_phrase(entries: Sequence[str], rng: np.random.Generator) -> Phrase:
-    first, second = (entries[at] for at in rng.integers(len(entries), size=2))
-    text = f"{first} {rng.choice(['turn on', 'turn off', 'on', 'off', second, '', ''])}".strip()
-    return Phrase(text[:60], pronounce.pronunciations(text), 0)
-
-
-def typed_rule(network: Network, outputs: Outputs, seed: int) -> TypedRule:
-    """Find the threshold of many random phrases, and fit it to the phonemes that they hold."""
-    rng = np.random.default_rng(seed)
-    entries = [word for word in pronounce.dictionary() if word.isalpha()]
-    drawn = (_random_phrase(entries, rng) for _ in range(3 * _TYPED_SAMPLES))
-    phrases = [one for one in drawn if 6 <= len(one.pronunciations[0]) <= 13][:_TYPED_SAMPLES]
-
-    def measure(group: Sequence[Phrase]) -> list[float]:
-        scores = Engine(pack(network, group)).match(outputs)
-        return [quiet_threshold(column, _TYPED_SLOPE) for column in scores.T]
-
-    groups = parallel.each(measure, parallel.in_groups(phrases, MAX_PHRASES), "Typed names")
-    measured = np.concatenate(groups)
-    shortest = [min(map(labels, phrase.pronunciations), key=len) for phrase in phrases]
-    counts = np.array([np.bincount(list(way), minlength=len(PHONEMES) + 1)[1:] for way in shortest])
-    # Each phoneme adds what all do, and a share of its own that is held towards zero.
-    design = np.column_stack([np.ones(len(counts)), counts.sum(axis=1), counts])
-    restraint = np.diag([0, 0, *[2.0] * len(PHONEMES)])
-    base, each, *own = np.linalg.lstsq(
-        np.vstack([design, restraint]), np.pad(measured, (0, len(restraint)))
-    )[0]
-    return TypedRule(base=round(base, 2), phonemes=[round(each + one, 2) for one in own])
