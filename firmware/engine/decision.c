@@ -9,7 +9,9 @@ enum {
     LONGEST_CONTEST_STEPS = 9,
     SURE = 4 * WL_SCORE_ONE,
     REST_STEPS = 12, /* scores must stay under their thresholds for 0.36 s between events */
-    LEAD = WL_SCORE_ONE / 2,
+    /* What a winner must lead by. A head spreads rivals further apart than the matcher alone. */
+    TYPED_LEAD = WL_SCORE_ONE / 2,
+    TUNED_LEAD = 2 * WL_SCORE_ONE,
     NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
 };
 
@@ -56,8 +58,11 @@ static wl_event decide(const wl_model *model, uint32_t position, const int32_t *
             second = best[i];
         }
     }
-    if (winner.kind != WL_EVENT_NONE && winner.score >= phrases[winner.phrase].threshold &&
-        winner.score - LEAD >= second) {
+    if (winner.kind == WL_EVENT_NONE) {
+        return winner;
+    }
+    const int32_t lead = phrases[winner.phrase].head == WL_NO_HEAD ? TYPED_LEAD : TUNED_LEAD;
+    if (winner.score >= phrases[winner.phrase].threshold && winner.score - lead >= second) {
         winner.kind = WL_EVENT_DETECTION;
     }
     return winner;

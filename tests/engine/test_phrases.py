@@ -68,9 +68,9 @@ def test_a_shared_phoneme_may_be_said_once_or_twice(match):
 def decide(shipped):
     """Phrases 0 and 1 are rivals, and phrase 2 is at another switch position."""
 
-    def events(*bursts, thresholds=(0, 0, 0), position=0):
+    def events(*bursts, thresholds=(0, 0, 0), position=0, head=None):
         phrases = [
-            replace(CAT, threshold=threshold, position=index // 2)
+            replace(CAT, threshold=threshold, position=index // 2, head=head)
             for index, threshold in enumerate(thresholds)
         ]
         scores = np.full((100, 3), -50, np.float32)
@@ -102,6 +102,8 @@ def test_an_on_that_barely_passes_waits_for_the_end_of_a_slow_off(decide):
 
 def test_a_tie_between_on_and_off_does_nothing(decide):
     assert decide((0, 10, 21, 3), (1, 10, 21, 3.25)) == []
+    assert decide((0, 10, 21, 3), (1, 10, 21, 4.75)) == [(1, 4.75)]
+    assert decide((0, 10, 21, 3), (1, 10, 21, 4.75), head=0) == []
 
 
 def test_a_strict_threshold_does_not_hand_the_phrase_to_its_opposite(decide):

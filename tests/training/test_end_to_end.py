@@ -74,8 +74,7 @@ def test_a_corpus_that_is_missing_or_empty_is_refused(refusal):
     assert "holds no speech" in refusal("train", "--out", "new", "--corpus", "empty")
 
 
-@pytest.mark.usefixtures("cache")
-def test_damaged_float_weights_are_refused(refusal, corpus):
+def test_damaged_float_weights_are_refused_before_any_work(refusal, corpus):
     shutil.copytree(model.SHIPPED, "base")
     Path("base/weights.npz").write_bytes(Path("base/weights.npz").read_bytes()[:5000])
     line = refusal("train", "--out", "new", "--base", "base", "--corpus", corpus)

@@ -6,16 +6,14 @@ from wakelamp import audio, frontend, model
 from wakelamp.engine import Engine
 from wakelamp.image import pack
 from wakelamp_training import export, model_folder, weights
-from wakelamp_training.networks import INPUT_SCALE
+from wakelamp_training.networks import INPUT_SCALE, from_arrays
 
 
 def test_the_streaming_int8_network_agrees_with_the_trained_one():
     files = sorted((Path(__file__).parents[2] / "examples").glob("*.flac"))
     samples = np.concatenate([audio.read(path) for path in files])
     inputs = frontend.network_inputs(frontend.mel_power(samples))
-    encoder, head = (
-        weights.load(model.SHIPPED / model.WEIGHTS_FILE, part) for part in ("encoder", "head")
-    )
+    encoder, head = (from_arrays(weights.load(model.SHIPPED, part)) for part in ("encoder", "head"))
     embedding, phonemes = encoder(inputs.astype(np.float32) * INPUT_SCALE)
     heads = head(embedding)[1] * export.HEAD_WEIGHT
 

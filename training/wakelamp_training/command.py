@@ -10,6 +10,7 @@ from wakelamp import lamp, model, settings
 from wakelamp.commands import JsonOption, emit
 from wakelamp.errors import InputError
 from wakelamp.model import Description
+from wakelamp_training import weights
 from wakelamp_training.runtime import start_tensorflow
 
 # About 50 hours of FLAC. Tuning gains little from more, and would take too long to read it.
@@ -38,6 +39,11 @@ NoiseFolder = Annotated[
 Steps = Annotated[int, typer.Option(min=1, metavar="N", help="Each has about 90 s of audio.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Of every random choice.")]
 Force = Annotated[bool, typer.Option("--force", help="Write into a folder that is not empty.")]
+
+
+def _check_base(base: Path) -> None:
+    model.load(base)
+    weights.load(base, "encoder")
 
 
 def _check_out(out: Path, *, force: bool) -> None:
@@ -86,7 +92,7 @@ def train(
     chosen = settings.load()
     phrases = lamp.wanted_phrases(chosen, phrase or [])
     base = base or model.SHIPPED
-    model.load(base)
+    _check_base(base)
     _check_out(out, force=force)
     start_tensorflow()
     from wakelamp_training import downloads, speech
@@ -131,7 +137,7 @@ def pretrain(
     A lamp maker does not need this. If it is stopped, the same command goes on from where it was.
     """
     if base:
-        model.load(base)
+        _check_base(base)
     _check_out(out, force=force)
     start_tensorflow()
     from wakelamp_training import downloads, speech

@@ -8,7 +8,6 @@ from pathlib import Path
 from wakelamp.model import (
     DESCRIPTION_FILE,
     NETWORK_FILE,
-    WEIGHTS_FILE,
     Credit,
     Description,
     TunedPhrase,
@@ -84,7 +83,7 @@ def write(
         training=training,
     )
     folder.mkdir(parents=True, exist_ok=True)
-    weights.save(folder / WEIGHTS_FILE, **stacks)
+    weights.save(folder, {part: stack.arrays() for part, stack in stacks.items()})
     # The description comes last: it makes the folder a model.
     for name, data in (
         (NETWORK_FILE, flatbuffer),

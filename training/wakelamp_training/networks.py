@@ -1,20 +1,17 @@
 """The encoder and the trigger head. Both are one shape: a stack of causal residual blocks."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import keras
 import numpy as np
 import tensorflow as tf
-from numpy.typing import NDArray
 
 from wakelamp.frontend import BANDS, INPUT_FRAMES
 from wakelamp.phrases import PHONEMES
+from wakelamp_training.weights import Weights
 
 INPUT_SIZE = INPUT_FRAMES * BANDS
 INPUT_SCALE = 1 / 32  # the value of one int8 step of a feature
-
-Weights = Mapping[str, NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
@@ -87,7 +84,7 @@ class Stack(keras.layers.Layer):
             found |= {f"{name}.{variable.name}": variable for variable in layer.norm.weights}
         return found
 
-    def arrays(self) -> dict[str, NDArray[np.float32]]:
+    def arrays(self) -> Weights:
         return {name: variable.numpy() for name, variable in self.named().items()}
 
 

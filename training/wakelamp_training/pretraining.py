@@ -18,8 +18,8 @@ from wakelamp_training import (
     streams,
     thresholds,
     typed_rule,
+    weights,
 )
-from wakelamp_training import weights as float_weights
 from wakelamp_training.augment import Surroundings
 from wakelamp_training.ctc import phoneme_loss
 from wakelamp_training.listening import Listener
@@ -46,7 +46,7 @@ def pretrain(
     earlier = None
     if isinstance(start, Path):
         earlier = models.load(start).description
-        encoder = float_weights.load(start / models.WEIGHTS_FILE, "encoder")
+        encoder = networks.from_arrays(weights.load(start, "encoder"))
     else:
         encoder = networks.new_encoder(start)
     transcribed = [spoken for spoken in speech.training if spoken.labels]

@@ -13,8 +13,16 @@ from wakelamp.layers import read_network
 from wakelamp.model import Description
 from wakelamp.phrases import Phrase
 from wakelamp.pronounce import Lexicon
-from wakelamp_training import export, loop, material, model_folder, networks, thresholds, tuning
-from wakelamp_training import weights as float_weights
+from wakelamp_training import (
+    export,
+    loop,
+    material,
+    model_folder,
+    networks,
+    thresholds,
+    tuning,
+    weights,
+)
 from wakelamp_training.listening import Listener
 from wakelamp_training.noise import Noise
 from wakelamp_training.scenes import Stage
@@ -48,7 +56,7 @@ def tune(
     """Write a model folder. A run that is killed goes on from its last checkpoint."""
     keras.utils.set_random_seed(seed)
     earlier = models.load(base)
-    encoder = float_weights.load(base / models.WEIGHTS_FILE, "encoder")
+    encoder = networks.from_arrays(weights.load(base, "encoder"))
     head = networks.new_head(encoder, len(phrases))
     gatherer = material.Gatherer(phrases, lexicon, Listener(earlier.network), seed)
     training = gatherer.gather(speech.training, effort.splices, effort.voices, effort.lookalikes)

@@ -17,6 +17,7 @@ from wakelamp_training.examples import Example
 from wakelamp_training.listening import Listener, Outputs
 from wakelamp_training.material import Material
 from wakelamp_training.noise import Noise
+from wakelamp_training.progress import say
 from wakelamp_training.scenes import Stage
 from wakelamp_training.speech import Spoken
 
@@ -90,17 +91,24 @@ def calibrate(
     stage = Stage(noise, held_back.speech)
     outputs = background(held_back.speech, stage, Listener(network), seed)
     image = pack(network, phrases)
-    levels = np.array(
-        [quiet_threshold(column, TUNED_SLOPE) for column in Engine(image).match(outputs).T]
-    )
+    heard = Engine(image).match(outputs).T
+    levels = np.array([quiet_threshold(column, TUNED_SLOPE) for column in heard])
     (positives,), (near_misses,) = held_back.positives, held_back.negatives
+    scores, near = (_example_scores(some, stage, image, seed) for some in (positives, near_misses))
     figures = {}
+    if positives:
+        # A short phrase cannot be both that quiet and heard. It gives up the extrapolated margin,
+        # unless it moves the relay.
+        measured = [quiet_threshold(column, slope=0) for column in heard]
+        lowest = np.where([bool(phrase.action) for phrase in phrases], levels, measured)
+        audible = np.clip(np.median(scores.max(axis=1)), lowest, levels)
+        for index in np.flatnonzero(audible < levels):
+            say(f"{phrases[index].text!r} is like other speech, and will fire falsely more often.")
+        levels = audible
     if near_misses:
-        near = _example_scores(near_misses, stage, image, seed)
         levels = np.maximum(levels, np.quantile(near.max(axis=1), 1 - NEAR_MISS_SHARE))
         figures["held_back_near_misses_heard_percent"] = _percent((near >= levels).any(axis=1))
     if positives:
-        scores = _example_scores(positives, stage, image, seed)
         own = np.array([example.phrase for example in positives])
         right = (scores.argmax(axis=1) == own) & (scores.max(axis=1) >= levels[own])
         figures["held_back_phrases_heard_percent"] = _percent(right)

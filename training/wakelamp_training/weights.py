@@ -1,34 +1,34 @@
 """Float weights on disk: an `.npz` file whose keys are `encoder/NAME` and `head/NAME`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wakelamp.errors import InputError
-from wakelamp_training import networks
-from wakelamp_training.networks import Stack
+from wakelamp.model import WEIGHTS_FILE
 from wakelamp_training.storage import atomic
 
 FORMAT = 1
 
+Weights = Mapping[str, NDArray[np.float32]]
 
-def save(path: Path, **stacks: Stack) -> None:
-    arrays = {
-        f"{part}/{name}": array
-        for part, stack in stacks.items()
-        for name, array in stack.arrays().items()
-    }
-    with atomic(path) as file:
+
+def save(folder: Path, parts: Mapping[str, Weights]) -> None:
+    arrays = {f"{part}/{name}": array for part in parts for name, array in parts[part].items()}
+    with atomic(folder / WEIGHTS_FILE) as file:
         np.savez(file, allow_pickle=False, format=FORMAT, **arrays)
 
 
-def load(path: Path, part: str) -> Stack:
+def load(folder: Path, part: str) -> Weights:
+    path = folder / WEIGHTS_FILE
     try:
-        with np.load(path) as stored:
+        with path.open("rb") as file, np.load(file) as stored:
             if stored["format"] != FORMAT:
                 raise InputError(f"{path} is from a later Wakelamp. Upgrade to read it.")
-            names = [key.partition("/")[2] for key in stored if key.startswith(f"{part}/")]
-            return networks.from_arrays({name: stored[f"{part}/{name}"] for name in names})
+            keys = (key.partition("/") for key in stored)
+            return {name: stored[f"{part}/{name}"] for owner, _, name in keys if owner == part}
     except (OSError, EOFError, BadZipFile, KeyError, ValueError) as error:
-        raise InputError(f"{path} is missing or damaged: it holds no {part}.") from error
+        raise InputError(f"{path} is missing or damaged. Copy the model's folder again.") from error
