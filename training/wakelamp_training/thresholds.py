@@ -102,7 +102,7 @@ def calibrate(
         measured = [quiet_threshold(column, slope=0) for column in heard]
         lowest = np.where([bool(phrase.action) for phrase in phrases], levels, measured)
         audible = np.clip(np.median(scores.max(axis=1)), lowest, levels)
-        for index in np.flatnonzero(audible < levels):
+        for index in np.flatnonzero(audible < levels).tolist():
             say(f"{phrases[index].text!r} is like other speech, and will fire falsely more often.")
         levels = audible
     if near_misses:
