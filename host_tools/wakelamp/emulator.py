@@ -1,7 +1,6 @@
 """Plays an audio file to a lamp's real firmware in Renode."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +10,7 @@ from wakelamp import audio
 from wakelamp.build import build
 from wakelamp.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.lamp import Lamp
-from wakelamp.listen import TAIL_S
+from wakelamp.listen import with_tail
 from wakelamp.log import Line
 from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, running
 
@@ -74,7 +73,7 @@ def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
     """Yield what a board that has just booted does with a stream, and last its statistics."""
     watcher, booted, played = _Watcher(board), board.instructions, 0
     yield from watcher.news()
-    for samples in _slices(chain(blocks, [np.zeros(round(TAIL_S * SAMPLE_RATE), np.int16)])):
+    for samples in _slices(with_tail(blocks)):
         board.play(samples)
         played += len(samples)
         yield from watcher.news()

@@ -10,17 +10,21 @@ from numpy.typing import NDArray
 
 from wakelamp import audio
 from wakelamp.engine import Detection, Engine, Heard
-from wakelamp.frontend import SAMPLE_RATE, STEP_S
+from wakelamp.frontend import SAMPLE_RATE, STEP_S, Samples
 from wakelamp.lamp import Lamp
 
 TAIL_S = 0.5  # of silence after a file, so that a phrase at its very end is decided
 PEAK_REACH_STEPS = int(1 / STEP_S)  # so that a phrase's peaks are more than a second apart
 
 
+def with_tail(blocks: Iterable[Samples]) -> Iterator[Samples]:
+    """Return a file's samples as both the host and the emulated chip hear them."""
+    return chain(blocks, [np.zeros(round(TAIL_S * SAMPLE_RATE), np.int16)])
+
+
 def _hear(lamp: Lamp, path: Path, position: int) -> Iterator[Heard]:
     engine = Engine(lamp.image, position)
-    tail = np.zeros(round(TAIL_S * SAMPLE_RATE), np.int16)
-    return map(engine.feed, chain(audio.blocks(path), [tail]))
+    return map(engine.feed, with_tail(audio.blocks(path)))
 
 
 def find_peaks(pieces: Iterable[NDArray[np.float32]]) -> Iterator[Detection]:

@@ -71,7 +71,7 @@ def test_a_run_that_is_killed_and_resumed_ends_with_the_same_weights(tmp_path, m
         def losses(inputs):
             return {"error": tf.reduce_mean((layer(inputs) - inputs) ** 2)}
 
-        loop.fit([loop.Learner(layer, 0.1)], losses, batch, loop.Schedule(8, 4, 2), checkpoint)
+        loop.fit(layer, losses, batch, loop.Schedule(8, 4, 2), checkpoint, rate=0.1)
         return layer.kernel.numpy(), min(asked)
 
     whole, _ = run(tmp_path / "whole")

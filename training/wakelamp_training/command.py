@@ -13,7 +13,7 @@ from wakelamp.model import Description
 from wakelamp_training import weights
 from wakelamp_training.runtime import start_tensorflow
 
-# About 50 hours of FLAC. Tuning gains little from more, and would take too long to read it.
+# About 50 hours of FLAC. More would take too long to read.
 _MOST_CORPUS_BYTES = 3e9
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")]

@@ -36,29 +36,22 @@ class Schedule:
         return min((step + 1) / self.warm_up_steps, 1, (self.steps - step) / self.decay_steps)
 
 
-@dataclass(frozen=True)
-class Learner:
-    layer: keras.layers.Layer
-    rate: float
-
-
-def _optimiser(learner: Learner) -> keras.optimizers.Optimizer:
+def _optimiser(layer: keras.layers.Layer, rate: float) -> keras.optimizers.Optimizer:
     """Muon for the square kernels, and AdamW for the rest."""
     optimiser = keras.optimizers.Muon(
-        learner.rate, weight_decay=0.03, adam_beta_2=0.98, exclude_layers=["exit"], ns_steps=4
+        rate, weight_decay=0.03, adam_beta_2=0.98, exclude_layers=["exit"], ns_steps=4
     )
-    optimiser.build(learner.layer.trainable_variables)
+    optimiser.build(layer.trainable_variables)
     return optimiser
 
 
 def _compile(
     losses_of: Callable[..., Losses],
-    learners: Sequence[Learner],
-    optimisers: Sequence[keras.optimizers.Optimizer],
+    variables: Sequence[keras.Variable],
+    optimiser: keras.optimizers.Optimizer,
     example: Batch,
 ) -> Callable[[list[Batch]], Losses]:
     spec = tuple(tf.TensorSpec((None, *part.shape[1:]), part.dtype) for part in example)
-    variables = [learner.layer.trainable_variables for learner in learners]
 
     def step(batches: list[Batch]) -> Losses:
         with tf.GradientTape() as tape:
@@ -66,8 +59,7 @@ def _compile(
             losses = {name: tf.add_n([one[name] for one in each]) / STREAMS for name in each[0]}
             total = tf.add_n(list(losses.values()))
         gradients = tape.gradient(total, variables)
-        for optimiser, own, changes in zip(optimisers, variables, gradients, strict=True):
-            optimiser.apply(tf.clip_by_global_norm(changes, 2.0)[0], own)
+        optimiser.apply(tf.clip_by_global_norm(gradients, 2.0)[0], variables)
         return losses
 
     compiled: Callable[[list[Batch]], Losses] = tf.function(step, [[spec] * STREAMS])
@@ -89,20 +81,21 @@ def _resume(checkpoint: Path, state: Sequence[keras.Variable]) -> int:
 
 
 def fit(
-    learners: Sequence[Learner],
+    layer: keras.layers.Layer,
     losses_of: Callable[..., Losses],
     batch_of: Callable[[int, int], Batch],
     schedule: Schedule,
     checkpoint: Path,
+    *,
+    rate: float,
 ) -> None:
     """Minimise the sum of the losses. `batch_of(step, stream)` runs a step ahead, on a thread."""
-    optimisers = [_optimiser(learner) for learner in learners]
-    owners = [*(learner.layer for learner in learners), *optimisers]
-    state = [variable for owner in owners for variable in owner.variables]
+    optimiser = _optimiser(layer, rate)
+    state = [*layer.variables, *optimiser.variables]
     first = _resume(checkpoint, state)
     if first >= schedule.steps:
         return
-    run = _compile(losses_of, learners, optimisers, batch_of(first, 0))
+    run = _compile(losses_of, layer.trainable_variables, optimiser, batch_of(first, 0))
 
     def batches(step: int) -> list[Batch]:
         return [batch_of(step, stream) for stream in range(STREAMS)]
@@ -113,8 +106,7 @@ def fit(
         coming = pool.submit(batches, first)
         for step in track(range(first, schedule.steps), "Training", schedule.steps, first):
             ready, coming = coming.result(), pool.submit(batches, step + 1)
-            for learner, optimiser in zip(learners, optimisers, strict=True):
-                optimiser.learning_rate.assign(learner.rate * schedule.factor(step))
+            optimiser.learning_rate.assign(rate * schedule.factor(step))
             recent.append(run(ready))
             if time.monotonic() - saved_at > SAVE_EVERY_S or step + 1 == schedule.steps:
                 with atomic(checkpoint) as file:

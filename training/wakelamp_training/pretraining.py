@@ -67,7 +67,7 @@ def pretrain(
 
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
     checkpoint = loop.checkpoint_for(out.resolve(), earlier or start, hours(transcribed), seed)
-    loop.fit([loop.Learner(encoder, _RATE)], losses, batch, schedule, checkpoint)
+    loop.fit(encoder, losses, batch, schedule, checkpoint, rate=_RATE)
 
     calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
     flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), calibration)

@@ -104,4 +104,4 @@ def tune(
         return trigger_loss(head(embedding, training=True)[1], targets, quiet)
 
     schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
-    loop.fit([loop.Learner(head, _RATE)], losses, batch_of, schedule, checkpoint)
+    loop.fit(head, losses, batch_of, schedule, checkpoint, rate=_RATE)
