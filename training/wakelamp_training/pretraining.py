@@ -27,7 +27,8 @@ from wakelamp_training.noise import Noise
 from wakelamp_training.scenes import Stage
 from wakelamp_training.speech import Speech, hours
 
-_RATE = 5e-3
+_RATE, _RESUMED_RATE = 5e-3, 3.5e-3
+_SHORT_FRAMES = 600  # commands are more like short utterances, so those are heard twice as often
 _STREAM_FRAMES = 4500
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
 
@@ -50,15 +51,14 @@ def pretrain(
     else:
         encoder = networks.new_encoder(start)
     transcribed = [spoken for spoken in speech.training if spoken.labels]
+    drawn = transcribed + [spoken for spoken in transcribed if len(spoken.clip) < _SHORT_FRAMES]
     surroundings = Surroundings(noise, [spoken.clip for spoken in speech.training])
 
     def batch(step: int, index: int) -> loop.Batch:
         rng = np.random.default_rng([seed, step, index])
         harshness = 1 if earlier else min(step / _EASY_STEPS, 1)
         stream = streams.Stream()
-        streams.add_speech(
-            stream, _STREAM_FRAMES, transcribed, surroundings, rng, harshness=harshness
-        )
+        streams.add_speech(stream, _STREAM_FRAMES, drawn, surroundings, rng, harshness=harshness)
         return stream.arrays()
 
     def losses(features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> loop.Losses:
@@ -67,7 +67,7 @@ def pretrain(
 
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
     checkpoint = loop.checkpoint_for(out.resolve(), earlier or start, hours(transcribed), seed)
-    loop.fit(encoder, losses, batch, schedule, checkpoint, rate=_RATE)
+    loop.fit(encoder, losses, batch, schedule, checkpoint, rate=_RESUMED_RATE if earlier else _RATE)
 
     calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
     flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), calibration)

@@ -53,7 +53,7 @@ def add_speech(
     end = stream.frames + frames
     while stream.frames < end:
         spoken = pick(speech, rng)
-        voice = augment.voice(spoken.clip, rng, 0.45 * harshness)
+        voice = augment.voice(spoken.clip, rng, 0.5 * harshness, slowest=1.5)
         pause = int(rng.integers(100)) if rng.random() < 0.3 else 0
         scene = surroundings.hear(np.pad(voice, ((pause, 0), (0, 0))), rng, harshness)
         stream.add(scene, spoken.labels)
