@@ -7,8 +7,9 @@ UV := $(BIN)/uv pip
 EXTRAS := train,dev
 
 DEMO_PACKAGES := build-essential ca-certificates espeak-ng gcc-arm-none-eabi \
-	libnewlib-arm-none-eabi python3-dev python3-venv
+	libnewlib-arm-none-eabi libportaudio2 python3-dev python3-venv
 TEST_PACKAGES := $(DEMO_PACKAGES) clang-format clang-tidy flite
+TEST_PACKAGES += libasound2-plugins pulseaudio pulseaudio-utils
 
 INSTALL_INPUTS := pyproject.toml constraints.txt $(wildcard firmware/engine/* host_tools/extension/*.*)
 
