@@ -12,10 +12,10 @@ import typer
 from benchmarks import accuracy, dialogue, false_switches, groups, report, script, store, synthetic
 from benchmarks.listeners import Listener, Wakelamp
 from benchmarks.peers import PEERS
-from benchmarks.scoring import FalseSwitchRate
 from benchmarks.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
 from wakelamp.commands import JsonOption, ModelOption, complain, emit
 from wakelamp.errors import InputError
+from wakelamp.evaluation.chance import FalseSwitchRate
 from wakelamp.lamp import assemble, resolve
 from wakelamp.model import SHIPPED, load
 from wakelamp.settings import Settings

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import chi2
 
 from benchmarks.streams import Spans
 
@@ -62,18 +61,3 @@ class Delay:
         return (
             cls(float(np.percentile(known, 95)), percent(known <= PROMPT_S)) if len(known) else None
         )
-
-
-@dataclass(frozen=True)
-class FalseSwitchRate:
-    count: int
-    hours: float
-
-    @property
-    def per_day(self) -> float:
-        return 24 * self.count / self.hours
-
-    @property
-    def upper_bound_per_day(self) -> float:
-        """The one-sided 95% bound of a Poisson rate: none in a short test proves little."""
-        return 24 * float(chi2.ppf(0.95, 2 * self.count + 2)) / (2 * self.hours)

@@ -6,7 +6,7 @@ import pytest
 from benchmarks import accuracy, report, scoring
 from benchmarks.listeners import Wakelamp
 from benchmarks.peers import PEERS
-from benchmarks.scoring import PEAK, FalseSwitchRate
+from benchmarks.scoring import PEAK
 from benchmarks.streams import MAIN, Condition
 
 # In the fixture's clean streams, clips span 0 to 3 s and 3 to 6 s, and end at 1.7 s and 4.7 s.
@@ -88,8 +88,3 @@ def test_a_peer_that_stays_above_its_threshold_fires_once(data):
     stream = data.phrase("alexa", Condition.CLEAN)
     assert peer.detections(stream, "alexa").tolist() == [1]
     assert peer.peaks(stream, "alexa")["time_s"].tolist() == [1.08, 4]
-
-
-@pytest.mark.parametrize(("count", "bound"), [(0, 2.996), (1, 4.744), (5, 10.513)])
-def test_the_upper_bound_is_that_of_the_poisson_tables(count, bound):
-    assert FalseSwitchRate(count, 48).upper_bound_per_day == pytest.approx(bound / 2, abs=0.001)

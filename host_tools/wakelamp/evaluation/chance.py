@@ -1,0 +1,82 @@
+"""How much of a count may be chance. All at 95% confidence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import comb, exp, hypot, lgamma, log, sqrt
+from statistics import NormalDist
+
+RISK = 0.05
+_Z = NormalDist().inv_cdf(1 - RISK / 2)
+
+
+def _where_it_falls_to(level: float, falling: Callable[[float], float], highest: float) -> float:
+    low, high = 0.0, highest
+    for _ in range(40):
+        middle = (low + high) / 2
+        low, high = (middle, high) if falling(middle) > level else (low, middle)
+    return high
+
+
+def _poisson_mean(count: int, probability: float) -> float:
+    """Return the mean at which `count` events or fewer have that probability."""
+
+    def at_most(mean: float) -> float:
+        return sum(exp(k * log(mean) - mean - lgamma(k + 1)) for k in range(count + 1))
+
+    return _where_it_falls_to(probability, at_most, 2 * count + 10)
+
+
+@dataclass(frozen=True)
+class FalseSwitchRate:
+    count: int
+    hours: float
+
+    @property
+    def per_day(self) -> float:
+        return 24 * self.count / self.hours
+
+    @property
+    def upper_bound_per_day(self) -> float:
+        """The one-sided bound of a Poisson rate: none in a short test proves little."""
+        return 24 * _poisson_mean(self.count, RISK) / self.hours
+
+    @property
+    def lower_bound_per_day(self) -> float:
+        return 24 * _poisson_mean(self.count - 1, 1 - RISK) / self.hours if self.count else 0.0
+
+
+@dataclass(frozen=True)
+class Share:
+    """So many out of so many, such as the commands that were heard."""
+
+    count: float
+    total: int
+
+    @property
+    def value(self) -> float:
+        return self.count / self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, which holds for few trials and near 0 or 1."""
+        middle = self.count + _Z**2 / 2
+        reach = _Z * sqrt(self.count * (1 - self.value) + _Z**2 / 4)
+        scale = self.total + _Z**2
+        return max(0.0, (middle - reach) / scale), min(1.0, (middle + reach) / scale)
+
+
+def noise_between(first: Share | float, second: Share | float) -> float:
+    """Return the widest gap that chance explains, by Newcombe's method. A number is exact."""
+
+    def spread(share: Share | float) -> tuple[float, float, float]:
+        return (share.value, *share.interval) if isinstance(share, Share) else (share,) * 3
+
+    (lower, _, lower_top), (upper, upper_bottom, _) = sorted([spread(first), spread(second)])
+    return hypot(lower_top - lower, upper - upper_bottom)
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """Return the chance that two equal rivals would end at least this far apart."""
+    trials = wins + losses
+    tail = sum(comb(trials, k) for k in range(min(wins, losses) + 1))
+    return min(1.0, 2 * tail / (1 << trials))
