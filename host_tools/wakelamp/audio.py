@@ -14,6 +14,12 @@ from numpy.typing import NDArray
 from wakelamp.errors import InputError
 from wakelamp.frontend import SAMPLE_RATE, Samples
 
+# What counts as audio when a folder is searched.
+SUFFIXES = (
+    ".3gp", ".aac", ".aif", ".aifc", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".mka",
+    ".mov", ".mp3", ".mp4", ".oga", ".ogg", ".opus", ".w64", ".wav", ".webm", ".wma", ".wv",
+)  # fmt: skip
+
 _SIGNATURES = (b"RIFF", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"ID3", b"caff", b"wvpk")
 # A recorder that writes to a pipe cannot know the length, and states 0 or about 2 GiB or more.
 _UNKNOWN_RIFF_BYTES = 0x7FFF0000
@@ -146,6 +152,14 @@ def blocks(path: Path) -> Iterator[Samples]:
 
 def read(path: Path) -> Samples:
     return np.concatenate(list(blocks(path)))
+
+
+def duration_s(path: Path) -> float:
+    """Take the length from the header where that is exact, and else decode the file."""
+    with _open(path) as container:
+        if container.format.name == "flac" and (stated_s := _stated_length_s(container, "flac")):
+            return stated_s
+    return sum(map(len, blocks(path))) / SAMPLE_RATE
 
 
 def write(path: Path, samples: Samples) -> None:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from wakelamp import audio, frontend
 from wakelamp.cache import cache_folder
 from wakelamp.frontend import HOP, Power, Samples
+from wakelamp.storage import atomic
 from wakelamp_training import parallel, rooms
-from wakelamp_training.storage import atomic
 
 LEAD_FRAMES, TAIL_FRAMES = 12, 28  # kept around the sound; the tail has room for an echo
 _SHARD_CLIPS = 250

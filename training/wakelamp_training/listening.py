@@ -14,9 +14,9 @@ from wakelamp.engine import Engine
 from wakelamp.frontend import STEP_FRAMES, Power
 from wakelamp.image import pack
 from wakelamp.layers import Network
+from wakelamp.storage import atomic
 from wakelamp_training import parallel
 from wakelamp_training.clips import Clip
-from wakelamp_training.storage import atomic
 
 Outputs = NDArray[np.int8]  # [step, the phonemes' logits and then the heads']
 _GROUP_CLIPS = 250

@@ -14,8 +14,8 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from wakelamp.cache import cache_folder
+from wakelamp.storage import atomic
 from wakelamp_training.progress import say, track
-from wakelamp_training.storage import atomic
 
 STREAMS = 2
 SAVE_EVERY_S = 60

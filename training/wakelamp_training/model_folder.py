@@ -14,9 +14,9 @@ from wakelamp.model import (
     TypedRule,
 )
 from wakelamp.phrases import Phrase
+from wakelamp.storage import atomic
 from wakelamp_training import weights
 from wakelamp_training.networks import Stack
-from wakelamp_training.storage import atomic
 
 CARD_FILE = "README.md"
 _CARD = """\

@@ -8,11 +8,11 @@ import numpy as np
 from wakelamp.cache import cache_folder
 from wakelamp.frontend import Samples
 from wakelamp.pronounce import Lexicon
+from wakelamp.storage import atomic
 from wakelamp_training import clips, parallel
 from wakelamp_training.clips import Clip
 from wakelamp_training.near_misses import Words
 from wakelamp_training.prompts import prompt
-from wakelamp_training.storage import atomic
 from wakelamp_training.voices import Flite, Voices
 
 _ROOMS = 4

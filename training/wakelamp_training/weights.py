@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from wakelamp.errors import InputError
 from wakelamp.model import WEIGHTS_FILE
-from wakelamp_training.storage import atomic
+from wakelamp.storage import atomic
 
 FORMAT = 1
 

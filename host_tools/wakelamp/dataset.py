@@ -1,0 +1,257 @@
+"""A data set: clips, what is known of each, and where in them the phrases are.
+
+A stored set is a folder with `dataset.json`, and a WAV file and a JSON file for each clip in
+`clips/`. A clip exists once its JSON file does, and that is written last and whole, so a kill loses
+no finished clip. A plain folder of audio, with Audacity label files beside it, is a data set too.
+"""
+
+import hashlib
+import json
+import os
+import re
+import unicodedata
+import uuid
+import wave
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+from typing import Literal, get_args
+
+from pydantic import TypeAdapter, ValidationError
+
+from wakelamp import audio
+from wakelamp.errors import InputError
+from wakelamp.frontend import SAMPLE_RATE, Samples
+from wakelamp.labels import Label, read_audacity, write_audacity
+from wakelamp.storage import atomic
+
+__all__ = ["Label"]
+
+FORMAT = 1
+MARKER_FILE = "dataset.json"
+CLIPS_FOLDER = "clips"
+MAX_CLIP_HOURS = 24  # a WAV file holds 37
+
+Split = Literal["train", "train-dev", "dev", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notes:
+    """What is known of a recording, beside its sound."""
+
+    speaker: str | None = None
+    microphone: str | None = None
+    consent: str | None = None  # what the speaker agreed to, and when
+    tags: tuple[str, ...] = ()  # free text, such as "child" or "noise=cafe"
+    split: Split | None = None
+    labels: tuple[Label, ...] | None = None  # None: not labelled yet. Empty: it holds no phrase.
+    said: tuple[str, ...] = ()  # what the speaker was asked to say
+    source: str | None = None  # the file that it was imported from
+    automatic: bool = False  # `wakelamp label` made the labels, and may make them again
+    doubt: str | None = None  # why a person should check them
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clip(Notes):
+    id: str  # in a plain folder, the file's path within it
+    path: Path
+    duration_s: float
+    sha256: str | None = None  # of a stored clip's samples
+
+
+@dataclass(frozen=True)
+class Dataset:
+    folder: Path
+    clips: tuple[Clip, ...]
+    is_plain: bool = False
+
+    def content_hash(self) -> str:
+        """Changes with any clip's sound, labels, speaker or split, and not with names or places."""
+        facts = sorted(
+            json.dumps(
+                [
+                    clip.sha256 or _file_sha256(clip.path),
+                    None if clip.labels is None else [*map(astuple, clip.labels)],
+                    clip.speaker,
+                    clip.split,
+                ]
+            )
+            for clip in self.clips
+        )
+        return hashlib.sha256("\n".join(facts).encode()).hexdigest()
+
+
+_CLIP = TypeAdapter(Clip)
+
+
+def _file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def is_stored(folder: Path) -> bool:
+    """Whether this is a stored set. One whose format cannot be read is refused."""
+    marker = folder / MARKER_FILE
+    if not marker.is_file():
+        return False
+    try:
+        version = json.loads(marker.read_bytes())["format"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f'{marker}: is damaged, or is not Wakelamp\'s. It should hold {{"format": {FORMAT}}}.'
+        ) from error
+    if version != FORMAT:
+        raise InputError(
+            f"{marker}: has format {version}, and this Wakelamp reads format {FORMAT}. "
+            "Update Wakelamp."
+        )
+    return True
+
+
+def _stored_clip(path: Path) -> Clip:
+    try:
+        place = {"id": path.stem, "path": path.with_suffix(".wav")}
+        clip = _CLIP.validate_python({**json.loads(path.read_bytes()), **place})
+    except (ValueError, TypeError) as error:
+        cause = error.errors()[0]["loc"][0] if isinstance(error, ValidationError) else error
+        raise InputError(f"{path}: is damaged ({cause}). Mend it, or delete it.") from error
+    if not clip.path.is_file():
+        raise InputError(f"{clip.path}: is missing. Put it back, or delete {path.name} too.")
+    return clip
+
+
+def label_file(recording: Path) -> Path:
+    """Return where the labels of a recording in a plain folder are, or would be."""
+    names = (f"{recording.stem}.txt", f"{recording.stem}.TXT", f"{recording.name}.txt")
+    places = [recording.with_name(name) for name in names]
+    return next(filter(Path.is_file, places), places[0])
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Return the files at any depth, without those that systems hide, such as macOS's `._x.wav`."""
+    if not folder.is_dir():
+        cause = "is not a folder" if folder.exists() else "does not exist"
+        raise InputError(f"{folder}: {cause}. Give a folder of recordings.")
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(found)
+
+
+def recordings_under(folder: Path) -> list[Path]:
+    """Return the audio files. Labels that belong to none of them would be lost, and are refused."""
+    files = files_under(folder)
+    recordings = [path for path in files if path.suffix.lower() in audio.SUFFIXES]
+    if not recordings:
+        raise InputError(f"{folder}: holds no audio. Give a folder of WAV, FLAC, MP3, M4A or Ogg.")
+    for path in {path for path in files if path.suffix.lower() == ".txt"} - {
+        *map(label_file, recordings)
+    }:
+        try:
+            labels = read_audacity(path)
+        except InputError:  # a README, a licence or a transcript
+            continue
+        if labels and not path.name.endswith(".trans.txt"):
+            raise InputError(
+                f"{path}: holds labels, but no recording beside it has that name. "
+                "Name it as its recording is named, with .txt at the end."
+            )
+    return recordings
+
+
+def _plain_clip(folder: Path, path: Path) -> Clip:
+    duration_s, labels, within = audio.duration_s(path), label_file(path), path.relative_to(folder)
+    return Clip(
+        id=within.as_posix(),
+        path=path,
+        duration_s=duration_s,
+        labels=read_audacity(labels, duration_s) if labels.is_file() else (),
+        tags=(f"folder={within.parts[0]}",) if len(within.parts) > 1 else (),
+    )
+
+
+def load(folder: Path) -> Dataset:
+    """Read a stored set, or a plain folder, where audio with no label file holds no phrase."""
+    if is_stored(folder):
+        files = sorted((folder / CLIPS_FOLDER).glob("[!.]*.json"))
+        return Dataset(folder, tuple(map(_stored_clip, files)))
+    clips = tuple(_plain_clip(folder, path) for path in recordings_under(folder))
+    return Dataset(folder, clips, is_plain=True)
+
+
+def create(folder: Path) -> None:
+    """Make an empty stored set, unless the folder is one already."""
+    if not is_stored(folder):
+        if folder.exists() and files_under(folder):
+            raise InputError(f"{folder}: holds other files, and is no data set. Name a new folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        with atomic(folder / MARKER_FILE) as file:
+            file.write(json.dumps({"format": FORMAT}).encode())
+    (folder / CLIPS_FOLDER).mkdir(exist_ok=True)
+
+
+def save(clip: Clip) -> Clip:
+    """Store a changed clip of a stored set."""
+    record = _CLIP.dump_python(clip, mode="json", exclude={"id", "path"})
+    with atomic(clip.path.with_suffix(".json")) as file:
+        file.write(json.dumps(record, indent=1).encode())
+    return clip
+
+
+def _write_samples(path: Path, blocks: Iterable[Samples], name: str) -> tuple[str, float]:
+    """Return their SHA-256 and their duration."""
+    digest = hashlib.sha256()
+    with path.open("wb") as file:
+        with wave.open(file, "wb") as sound:
+            sound.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+            for block in blocks:
+                digest.update(pcm := block.astype("<i2").tobytes())
+                sound.writeframesraw(pcm)
+                if sound.tell() > MAX_CLIP_HOURS * 3600 * SAMPLE_RATE:
+                    raise InputError(f"{name}: lasts over {MAX_CLIP_HOURS} hours. Cut it in parts.")
+            duration_s = sound.tell() / SAMPLE_RATE
+        os.fsync(file.fileno())
+    return digest.hexdigest(), duration_s
+
+
+def add(folder: Path, blocks: Iterable[Samples], notes: Notes, name: str = "clip") -> Clip:
+    """Store one clip, given as `[samples]` or in pieces, and make the set if there is none.
+
+    Its id is `name` and a hash of its sound. A clip that has that id already is returned as it is.
+    """
+    create(folder)
+    partial = folder / CLIPS_FOLDER / f".{uuid.uuid4().hex}"
+    try:
+        sha256, duration_s = _write_samples(partial, blocks, name)
+        letters = re.findall("[a-z0-9]+", unicodedata.normalize("NFKD", name).lower())
+        # With a word in it, no spreadsheet takes an id for a number or a date.
+        clip_id = f"{'-'.join(letters)[:40] or 'clip'}_x{sha256[:8]}"
+        path = partial.with_name(f"{clip_id}.wav")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    if path.with_suffix(".json").exists():
+        return _stored_clip(path.with_suffix(".json"))
+    return save(Clip(id=clip_id, path=path, duration_s=duration_s, sha256=sha256, **vars(notes)))
+
+
+def remove(clip: Clip) -> None:
+    """Delete a clip of a stored set."""
+    clip.path.with_suffix(".json").unlink(missing_ok=True)
+    clip.path.unlink(missing_ok=True)
+
+
+def replace_labels(dataset: Dataset, clip: Clip, labels: Iterable[Label]) -> Clip:
+    """Store a person's labels for one clip. In a plain folder, this writes its label file."""
+    ordered = tuple(sorted(labels))
+    changed = replace(clip, labels=ordered, automatic=False, doubt=None)
+    if not dataset.is_plain:
+        return save(changed)
+    write_audacity(label_file(clip.path), ordered)
+    return changed
