@@ -1,7 +1,10 @@
 """Audio files in and out, as 16 kHz mono samples."""
 
+import os
 import wave
 from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -11,8 +14,11 @@ import soxr
 from av.container import InputContainer
 from numpy.typing import NDArray
 
+from wakelamp import pipes
 from wakelamp.errors import InputError
 from wakelamp.frontend import SAMPLE_RATE, Samples
+
+STANDARD_INPUT = Path("-")
 
 # What counts as audio when a folder is searched.
 SUFFIXES = (
@@ -28,6 +34,8 @@ _RIFF_HEADER_BYTES = 44  # some writers count it twice
 # For the others it guesses the length from the file's size.
 _PADDING_S = {"flac": 0.0, "aiff": 0.0, "au": 0.0, "mp3": 0.1, "mov": 0.2, "matroska": 0.2}
 _LOUDEST = 100  # times full scale. Float files may pass 1, but not by 40 dB.
+_FILE_BLOCK_S = 1.0
+_PIPE_BLOCK_S = 0.2  # a pipe may be live, and events wait for their block
 
 
 def to_samples(signal: NDArray[np.floating]) -> Samples:
@@ -35,57 +43,95 @@ def to_samples(signal: NDArray[np.floating]) -> Samples:
     return np.clip(np.rint(signal * 32768), -32768, 32767).astype(np.int16)
 
 
-def _cut_off(path: Path, evidence: str) -> InputError:
-    return InputError(f"{path}: is cut off or damaged ({evidence}). Copy or record it again.")
+def is_in_range(signal: NDArray[np.number]) -> bool:
+    """Tell whether its full scale can be 1."""
+    return bool(np.abs(signal).max(initial=0) < _LOUDEST)  # false for NaN too
 
 
-def _not_audio(path: Path) -> InputError:
-    return InputError(f"{path}: is not audio. Give a file such as WAV, FLAC, MP3 or M4A.")
+def _cut_off(name: str, evidence: str) -> InputError:
+    return InputError(f"{name}: is cut off or damaged ({evidence}). Copy or record it again.")
 
 
-def _unreadable(path: Path, header: bytes) -> InputError:
+def _not_audio(name: str) -> InputError:
+    return InputError(f"{name}: is not audio. Give a file such as WAV, FLAC, MP3 or M4A.")
+
+
+def _unreadable(name: str, header: bytes) -> InputError:
     if header.startswith(_SIGNATURES) or header[4:8] == b"ftyp":
-        return _cut_off(path, "its header cannot be read")
-    return _not_audio(path)
+        return _cut_off(name, "its header cannot be read")
+    return _not_audio(name)
 
 
-def _check_wav_size(path: Path, header: bytes) -> None:
+def _wav_size(header: bytes) -> int | None:
+    """Return the bytes that a WAV file says it has, if it knows."""
+    if header.startswith(b"RF64"):
+        return 8 + int.from_bytes(header[20:28], "little")
+    stated = int.from_bytes(header[4:8], "little")
+    return 8 + stated if header.startswith(b"RIFF") and stated < _UNKNOWN_RIFF_BYTES else None
+
+
+def _check_wav_size(name: str, header: bytes, size: int) -> None:
     """FFmpeg plays a WAV file that is shorter than its header says, without a word."""
-    if header.startswith(b"RIFF"):
-        stated = int.from_bytes(header[4:8], "little")
-    elif header.startswith(b"RF64"):
-        stated = int.from_bytes(header[20:28], "little")
-    else:
-        return
-    size = path.stat().st_size
-    if size + _RIFF_HEADER_BYTES < stated and (stated < _UNKNOWN_RIFF_BYTES or b"RF64" in header):
-        raise _cut_off(path, f"it has {size} of {stated + 8} bytes")
+    if (stated := _wav_size(header)) and size + 8 + _RIFF_HEADER_BYTES < stated:
+        raise _cut_off(name, f"it has {size} of {stated} bytes")
 
 
-def _open(path: Path) -> InputContainer:
+def _container(name: str, source: object, header: bytes) -> InputContainer:
+    # Neither a colon in the name nor a playlist in the file may send FFmpeg to the network.
+    options = {"protocol_whitelist": "file"}
+    if header.startswith(b"RIFF") and not _wav_size(header):
+        options["ignore_length"] = "1"  # or else a long stream would end after 2 GiB
     try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path}: is not a file. Name the audio files themselves.")
-        with path.open("rb") as file:
-            header = file.read(28)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-    if not header:
-        raise InputError(f"{path}: is empty. Copy or record it again.")
-    _check_wav_size(path, header)
-    try:
-        # Neither a colon in the name nor a playlist in the file may send FFmpeg to the network.
-        container = av.open(
-            f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="ignore"
-        )
+        container = av.open(source, "r", options=options, metadata_errors="ignore")
     except av.FFmpegError as error:
-        raise _unreadable(path, header) from error
+        raise _unreadable(name, header) from error
     # FFmpeg opens anything whose name ends in .flac, and then finds no rate in it.
     codec = container.streams.audio[0].codec_context if container.streams.audio else None
     if codec is None or not codec.sample_rate:
         container.close()
-        raise _unreadable(path, header) if codec else _not_audio(path)
+        raise _unreadable(name, header) if codec else _not_audio(name)
     return container
+
+
+def _name(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def _is_pipe(path: Path) -> bool:
+    return path == STANDARD_INPUT or path.is_fifo()
+
+
+def _open_bytes(path: Path) -> BufferedReader:
+    try:
+        if path == STANDARD_INPUT:
+            if os.isatty(0):
+                raise InputError("standard input: is a terminal. Pipe audio in, or name a file.")
+            return open(0, "rb", closefd=False)
+        if path.exists() and not path.is_file() and not path.is_fifo():
+            raise InputError(f"{path}: is not a file. Name the audio files themselves.")
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"{_name(path)}: {error.strerror}. Check the path.") from error
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[InputContainer]:
+    name = _name(path)
+    with _open_bytes(path) as file:
+        if not (header := file.read(28)):
+            raise InputError(f"{name}: is empty. Copy or record it again.")
+        if not _is_pipe(path):
+            _check_wav_size(name, header, path.stat().st_size)
+            with _container(name, f"file:{path}", header) as container:
+                yield container
+        elif header[4:8] == b"ftyp" or header.startswith(b"caff"):  # their index may come last
+            with pipes.spooled(header, file) as copy, _container(name, copy, header) as container:
+                yield container
+        else:
+            with pipes.Reader(header, file) as pipe, _container(name, pipe, header) as container:
+                yield container
+                if _wav_size(header):
+                    _check_wav_size(name, header, pipe.size())
 
 
 def _stated_length_s(container: InputContainer, kind: str) -> float:
@@ -99,55 +145,59 @@ def _stated_length_s(container: InputContainer, kind: str) -> float:
     return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
 
-def _frames(path: Path, container: InputContainer) -> Iterator[av.AudioFrame]:
+def _frames(name: str, container: InputContainer) -> Iterator[av.AudioFrame]:
     """Decode the first audio stream, and raise at its end if any of it is missing."""
     kind = container.format.name.partition(",")[0]
     heard_s = 0.0
     for packet in container.demux(container.streams.audio[0]):
         if packet.is_corrupt and kind in {"caf", "w64"}:
-            raise _cut_off(path, f"it breaks off at {heard_s:.2f} s")
+            raise _cut_off(name, f"it breaks off at {heard_s:.2f} s")
         try:
             frames = packet.decode()
         except av.FFmpegError as error:
             if kind == "mp3":  # tags and cover art may lie between its frames
                 continue
-            raise _cut_off(path, f"decoding fails at {heard_s:.2f} s") from error
+            raise _cut_off(name, f"decoding fails at {heard_s:.2f} s") from error
         heard_s += sum(frame.samples / frame.rate for frame in frames)
         yield from frames
     stated_s = _stated_length_s(container, kind)
     if stated_s - heard_s > _PADDING_S.get(kind, 0) + 0.001:
-        raise _cut_off(path, f"it has {heard_s:.2f} of {stated_s:.2f} s")
+        raise _cut_off(name, f"it has {heard_s:.2f} of {stated_s:.2f} s")
     if not heard_s:
-        raise InputError(f"{path}: is empty: it has a header and no sound. Record it again.")
+        raise InputError(f"{name}: is empty: it has a header and no sound. Record it again.")
 
 
-def _convert(path: Path, frames: Iterator[av.AudioFrame], rate: int) -> Iterator[Samples]:
-    """Mix down and resample frames that share one format."""
-    packer = av.AudioResampler("flt", frame_size=1 << 15)
+def _convert(name: str, frames: Iterator[av.AudioFrame], rate: int, size: int) -> Iterator[Samples]:
+    """Mix down and resample frames that share one format, `size` samples at a time."""
+    packer = av.AudioResampler("flt", frame_size=size)
     resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
     for frame in chain(frames, [None]):
         for piece in packer.resample(frame):
             signal = piece.to_ndarray().reshape(piece.samples, -1)
-            if not np.abs(signal).max() < _LOUDEST:  # false for NaN too
+            if not is_in_range(signal):
                 raise InputError(
-                    f"{path}: has samples far outside -1 to 1. Export it again as 16-bit audio."
+                    f"{name}: has samples far outside -1 to 1. Export it again as 16-bit audio."
                 )
             yield to_samples(resampler.resample_chunk(signal.mean(axis=1)))
     yield to_samples(resampler.resample_chunk(np.empty(0, np.float32), last=True))
 
 
 def blocks(path: Path) -> Iterator[Samples]:
-    """Decode a file piece by piece, in constant memory. A fault may come to light at its end."""
+    """Decode a file piece by piece, in constant memory. A fault may come to light at its end.
+
+    The file may be a pipe, or `STANDARD_INPUT`.
+    """
+    name, block_s = _name(path), _PIPE_BLOCK_S if _is_pipe(path) else _FILE_BLOCK_S
     with _open(path) as container:
         runs = groupby(
-            _frames(path, container),
+            _frames(name, container),
             key=lambda frame: (frame.rate, frame.layout.name, frame.format.name),
         )
         try:
             for (rate, _, _), frames in runs:
-                yield from _convert(path, frames, rate)
+                yield from _convert(name, frames, rate, round(rate * block_s))
         except av.FFmpegError as error:
-            raise _cut_off(path, str(error.strerror)) from error
+            raise _cut_off(name, str(error.strerror)) from error
 
 
 def read(path: Path) -> Samples:

@@ -25,7 +25,9 @@ COMMANDS = {
     "init": Command("wakelamp.commands.init", "Write a lamp.toml to edit."),
     "build": Command("wakelamp.commands.build", "Build the firmware."),
     "detect": Command("wakelamp.commands.detect", "Run the engine on audio files."),
+    "listen": Command("wakelamp.commands.listen", "Run the engine on this computer's microphone."),
     "emulate": Command("wakelamp.commands.emulate", "Play audio to the firmware in an emulator."),
+    "export": Command("wakelamp.commands.export", "Write the engine and model for other firmware."),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
     "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),
 }
@@ -71,7 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if extra is None:
             raise
         complain(
-            f"`wakelamp {chosen}` needs {error.name}, which is not installed. In Wakelamp's "
-            f"folder, run `make setup-{extra}`, or pip install -c constraints.txt -e '.[{extra}]'"
+            f"`wakelamp {chosen}` needs {error.name}, which is not installed. In a checkout, run "
+            f'`make setup-{extra}`. Otherwise: {sys.executable} -m pip install "wakelamp[{extra}]"'
         )
         return BAD_INPUT

@@ -21,6 +21,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from wakelamp import audio
 from wakelamp.errors import InputError
+from wakelamp.folders import audio_under, files_under
 from wakelamp.frontend import SAMPLE_RATE, Samples
 from wakelamp.labels import Label, read_audacity, write_audacity
 from wakelamp.storage import atomic
@@ -128,28 +129,9 @@ def label_file(recording: Path) -> Path:
     return next(filter(Path.is_file, places), places[0])
 
 
-def files_under(folder: Path) -> list[Path]:
-    """Return the files at any depth, without those that systems hide, such as macOS's `._x.wav`."""
-    if not folder.is_dir():
-        cause = "is not a folder" if folder.exists() else "does not exist"
-        raise InputError(f"{folder}: {cause}. Give a folder of recordings.")
-    found, seen = [], set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        if (real := Path(parent).resolve()) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(found)
-
-
 def recordings_under(folder: Path) -> list[Path]:
     """Return the audio files. Labels that belong to none of them would be lost, and are refused."""
-    files = files_under(folder)
-    recordings = [path for path in files if path.suffix.lower() in audio.SUFFIXES]
-    if not recordings:
-        raise InputError(f"{folder}: holds no audio. Give a folder of WAV, FLAC, MP3, M4A or Ogg.")
+    files, recordings = files_under(folder), audio_under(folder)
     for path in {path for path in files if path.suffix.lower() == ".txt"} - {
         *map(label_file, recordings)
     }:

@@ -60,12 +60,17 @@ def _utf16(text: str) -> str:
     return _array("uint16_t", [*np.frombuffer(text.encode("utf-16-le"), "<u2"), 0])
 
 
+def word_array(declaration: str, image: bytes) -> str:
+    """Return a C array of 32-bit words, which gives a model the alignment that it needs."""
+    words = [f"0x{word:08X}," for word in np.frombuffer(image, "<u4").tolist()]
+    rows = (f"    {' '.join(words[first : first + 8])}" for first in range(0, len(words), 8))
+    return "\n".join([f"{declaration}[] = {{", *rows, "};\n"])
+
+
 def source(lamp: Lamp) -> str:
     """Return the C source. Raises InputError if the board cannot run this lamp."""
     image, hardware = lamp.image, lamp.hardware
     _check_fit(lamp, image)
-    words = [f"0x{word:08X}," for word in np.frombuffer(image, "<u4").tolist()]
-    rows = (" ".join(words[first : first + 8]) for first in range(0, len(words), 8))
     fields = {
         "version": f'"{version("wakelamp")}"',
         "model": "MODEL",
@@ -92,9 +97,7 @@ def source(lamp: Lamp) -> str:
         [
             "/* Made by the build from lamp.toml and the model. Edits here are lost. */",
             '#include "config.h"\n',
-            "static const uint32_t MODEL[] = {",
-            *(f"    {row}" for row in rows),
-            "};\n",
+            word_array("static const uint32_t MODEL", image),
             f"static _Alignas(4) uint8_t memory[{Engine(image).memory_bytes}];\n",
             "const wl_config wl_built_config = {",
             *(f"    .{name} = {value}," for name, value in fields.items()),

@@ -39,6 +39,10 @@ class Lamp:
         """Those of the name switch at which it listens for something."""
         return sorted({phrase.position for phrase in self.phrases})
 
+    def phrases_at(self, position: int) -> dict[int, Phrase]:
+        """Those that it listens for at one position of the name switch, by index."""
+        return {index: one for index, one in enumerate(self.phrases) if one.position == position}
+
     def check_switch(self, position: int) -> None:
         """Refuse a position at which the lamp would hear nothing."""
         if position in self.positions:
@@ -131,11 +135,15 @@ def assemble_tuned(settings: Settings, model: Model) -> Lamp:
     return _lamp(model, phrases, settings)
 
 
-def resolve(model_folder: Path | None, phrase_texts: Sequence[str]) -> Lamp:
-    """Apply `--model` and `--phrase` to the current folder's `lamp.toml`, or to the default."""
-    settings = lamp_toml.load()
-    named = Path(settings.model).expanduser() if settings.model else models.SHIPPED
+def configure(settings: Settings, model_folder: Path | None, phrase_texts: Sequence[str]) -> Lamp:
+    """Apply `--model` and `--phrase` to the settings."""
+    named = Path(settings.model) if settings.model else models.SHIPPED
     model = models.load(model_folder or named)
     if model_folder and model.tuned and not phrase_texts:
         return assemble_tuned(settings, model)
     return assemble(settings, model, phrase_texts)
+
+
+def resolve(model_folder: Path | None, phrase_texts: Sequence[str]) -> Lamp:
+    """Configure the current folder's `lamp.toml`, or the default lamp."""
+    return configure(lamp_toml.load(), model_folder, phrase_texts)

@@ -1,6 +1,6 @@
 """Runs a lamp's engine over an audio file, in constant memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -22,7 +22,8 @@ def with_tail(blocks: Iterable[Samples]) -> Iterator[Samples]:
     return chain(blocks, [np.zeros(round(TAIL_S * SAMPLE_RATE), np.int16)])
 
 
-def _hear(lamp: Lamp, path: Path, position: int) -> Iterator[Heard]:
+def hear(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Heard]:
+    """Yield the engine's results, piece by piece, with the name switch at `position`."""
     engine = Engine(lamp.image, position)
     return map(engine.feed, with_tail(audio.blocks(path)))
 
@@ -49,12 +50,11 @@ def find_peaks(pieces: Iterable[NDArray[np.float32]]) -> Iterator[Detection]:
         held = held[len(windows) :]
 
 
-def detections(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Detection]:
-    """Yield what the lamp would act on, with its name switch at `position`."""
-    return chain.from_iterable(heard.detections for heard in _hear(lamp, path, position))
+def detections(pieces: Iterable[Heard]) -> Iterator[Detection]:
+    """Yield what the lamp would act on."""
+    return chain.from_iterable(heard.detections for heard in pieces)
 
 
-def peaks(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Detection]:
-    """Yield the peaks of the phrases at `position`, above their thresholds or below."""
-    found = find_peaks(heard.scores for heard in _hear(lamp, path, position))
-    return (peak for peak in found if lamp.phrases[peak.phrase].position == position)
+def peaks(pieces: Iterable[Heard], phrases: Container[int]) -> Iterator[Detection]:
+    """Yield the peaks of the phrases with these indices, above their thresholds or below."""
+    return (peak for peak in find_peaks(heard.scores for heard in pieces) if peak.phrase in phrases)

@@ -148,10 +148,8 @@ def _read_table(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: is not valid TOML: {error}. Mend {line[:80]!a}.") from error
 
 
-def load(path: Path = FILE) -> Settings:
-    """Read the file, or return the default lamp if there is none."""
-    if not path.exists() and not path.is_symlink():
-        return Settings()
+def read(path: Path) -> Settings:
+    """The model's folder, which the file gives from its own, comes back from the current one."""
     table = _read_table(path)
     if not table:
         raise InputError(f"{path}: is empty. Delete it, and run `wakelamp init` for a new one.")
@@ -161,10 +159,17 @@ def load(path: Path = FILE) -> Settings:
             "Update Wakelamp, or start again with `wakelamp init`."
         )
     try:
-        return Settings.model_validate(table)
+        settings = Settings.model_validate(table)
     except ValidationError as error:
         sentence = _explain(error.errors()[0])
         raise InputError(f"{path}: {sentence}{'' if sentence[-1] in '.?' else '.'}") from error
+    model = settings.model and str(path.parent / Path(settings.model).expanduser())
+    return settings.model_copy(update={"model": model})
+
+
+def load(path: Path = FILE) -> Settings:
+    """Read the file, or return the default lamp if there is none."""
+    return read(path) if path.exists() or path.is_symlink() else Settings()
 
 
 def _comment(description: str | None) -> list[str]:

@@ -1,4 +1,8 @@
 import json
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pytest
@@ -39,3 +43,21 @@ class Run:
 @pytest.fixture
 def wakelamp(capsys):
     return lambda *arguments: Run(main([*map(str, arguments)]), *capsys.readouterr())
+
+
+@pytest.fixture
+def started():
+    """Starts `wakelamp` as a process of its own, which Ctrl+C reaches."""
+    # A script's background job ignores the signal, and its children would too.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+            command = [sys.executable, "-m", "wakelamp", *arguments]
+            process = stack.enter_context(subprocess.Popen(command, **pipes))
+            stack.callback(process.kill)
+            return process
+
+        yield start
+    signal.signal(signal.SIGINT, before)

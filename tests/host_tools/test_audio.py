@@ -94,6 +94,16 @@ def test_a_wav_recorded_through_a_pipe_is_not_taken_for_cut_off(tmp_path, stated
     assert_is_the_tone(audio.read(path))
 
 
+def test_a_flac_file_that_libsndfile_rejects_is_read(tmp_path):
+    soundfile.write(path := tmp_path / "a.flac", tone(16000), 16000)
+    content = bytearray(path.read_bytes())
+    content[-1] ^= 1  # in the last frame's checksum
+    path.write_bytes(content)
+    with pytest.raises(soundfile.LibsndfileError):
+        soundfile.read(path)
+    assert_is_the_tone(audio.read(path))
+
+
 def test_a_colon_in_a_name_is_no_protocol(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     soundfile.write(tmp_path / "take:1 100%.wav", tone(16000), 16000)

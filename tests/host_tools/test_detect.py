@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -84,3 +85,37 @@ def test_a_bad_file_gets_one_line_and_the_others_are_still_heard(wakelamp):
 )
 def test_options_with_which_nothing_could_be_heard_are_refused(wakelamp, options, cause):
     assert cause in wakelamp("detect", ROBERT, *options).refusal
+
+
+def test_a_folder_gives_its_audio_at_any_depth_and_nothing_else(wakelamp):
+    Path("takes/day 2").mkdir(parents=True)
+    for name in ("takes/day 2/B.FLAC", "takes/a.flac"):
+        shutil.copy(ROBERT, name)
+    for name in ("takes/._a.flac", "takes/a.txt", "takes/Thumbs.db"):
+        Path(name).write_text("no audio")
+    run = wakelamp("detect", "takes", "--json")
+    assert (run.status, run.errors) == (0, "")
+    files = [record["file"] for record in run.records]
+    assert files == 2 * ["takes/a.flac"] + 2 * ["takes/day 2/B.FLAC"]
+
+
+def test_a_folder_with_no_audio_gets_one_line_and_the_rest_is_still_heard(wakelamp):
+    Path("empty").mkdir()
+    run = wakelamp("detect", "empty", ROBERT, "--json")
+    assert (run.status, len(run.records)) == (2, 2)
+    assert run.errors.startswith("empty: holds no audio")
+
+
+def test_plotting_changes_no_result_and_gives_each_file_a_picture(wakelamp):
+    shutil.copy(ROBERT, odd := "$\\frac{$.flac")
+    plain = wakelamp("detect", ROBERT, odd, "--json")
+    assert wakelamp("detect", ROBERT, odd, "--json", "--plot", "out/p.png").output == plain.output
+    pictures = sorted(Path("out").iterdir())
+    assert [path.name for path in pictures] == ["p-1-robert.png", "p-2-$\\frac{$.png"]
+    assert all(path.read_bytes().startswith(b"\x89PNG") for path in pictures)
+
+
+def test_a_plot_never_takes_the_place_of_a_recording(wakelamp):
+    shutil.copy(ROBERT, "a.flac")
+    assert "no name for a picture" in wakelamp("detect", "--plot", "a.flac", ROBERT).refusal
+    assert Path("a.flac").read_bytes() == ROBERT.read_bytes()

@@ -1,11 +1,13 @@
 """`wakelamp detect`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from wakelamp import listen
+from wakelamp import audio, listen
 from wakelamp.commands import (
     BAD_INPUT,
     JsonOption,
@@ -15,12 +17,56 @@ from wakelamp.commands import (
     complain,
     emit,
 )
+from wakelamp.engine import Heard
 from wakelamp.errors import InputError
-from wakelamp.lamp import resolve
+from wakelamp.folders import audio_under
+from wakelamp.lamp import Lamp, resolve
+from wakelamp.listen import detections, hear
+
+
+@contextmanager
+def _going_on(errors: list[InputError]) -> Iterator[None]:
+    """One bad file must not cost the results of the others."""
+    try:
+        yield
+    except InputError as error:
+        complain(str(error))
+        errors.append(error)
+
+
+def _files(argument: str) -> list[str]:
+    """A file keeps the name that it was given by, so that a script can match its results."""
+    if argument in {"", "-"} or not Path(argument).is_dir():
+        return [argument]
+    return [*map(str, audio_under(Path(argument)))]
+
+
+def _pictures(path: Path | None, files: list[str]) -> list[Path | None]:
+    """Of several files, each gets its own picture. The number tells equal names apart."""
+    if path is None:
+        return [None] * len(files)
+    from wakelamp import plot
+
+    plot.check_path(path)
+    stems = (f"{path.stem}-{n}-{Path(file).stem[:50]}" for n, file in enumerate(files, 1))
+    return [path] if len(files) == 1 else [*map(path.with_stem, stems)]
+
+
+def _plotted(lamp: Lamp, file: str, position: int, picture: Path) -> Iterator[Heard]:
+    from wakelamp import plot
+    from wakelamp.overview import Overview
+
+    overview = Overview(lamp, position)
+    yield from overview.hear(audio.blocks(Path(file)))
+    plot.save(overview.figure(file), picture)
+    complain(f"Wrote {picture}")
 
 
 def detect(
-    files: Annotated[list[str], typer.Argument(metavar="AUDIO", help="Audio files.")],
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="AUDIO...", help="Audio files, folders, or - for standard input."),
+    ],
     *,
     switch: SwitchOption = 0,
     model: ModelOption = None,
@@ -29,22 +75,33 @@ def detect(
         bool,
         typer.Option("--peaks", help="Print each score's local maxima, whatever the threshold."),
     ] = False,
+    picture: Annotated[
+        Path | None,
+        typer.Option("--plot", metavar="FILE.png", help="Draw the spectrogram with the scores."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run the lamp's engine on audio files, and print what it hears."""
     lamp = resolve(model, phrases or [])
     lamp.check_switch(switch)
-    event, find = ("peak", listen.peaks) if peaks else ("detection", listen.detections)
-    failed = False
-    for file in files:
-        try:
-            for found in find(lamp, Path(file), switch):
+    errors: list[InputError] = []
+    files: list[str] = []
+    for source in sources:
+        with _going_on(errors):
+            files += _files(source)
+    for file, target in zip(files, _pictures(picture, files), strict=True):
+        heard = _plotted(lamp, file, switch, target) if target else hear(lamp, Path(file), switch)
+        results = listen.peaks(heard, lamp.phrases_at(switch)) if peaks else detections(heard)
+        with _going_on(errors):
+            for found in results:
                 text = lamp.phrases[found.phrase].text
-                record = {"time_s": found.time_s, "phrase": text, "score": found.score}
+                record = {
+                    "file": file,
+                    "time_s": found.time_s,
+                    "phrase": text,
+                    "score": found.score,
+                }
                 line = f"{file}  {found.time_s:7.2f} s  {text}  (score {found.score:.1f})"
-                emit({"event": event, "file": file, **record}, line, as_json=as_json)
-        except InputError as error:  # one bad file must not cost the results of the others
-            complain(str(error))
-            failed = True
-    if failed:
+                emit({"event": "peak" if peaks else "detection", **record}, line, as_json=as_json)
+    if errors:
         raise typer.Exit(BAD_INPUT)

@@ -1,0 +1,125 @@
+"""The Python API: load a model, feed samples, get events."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+from wakelamp import audio, listen
+from wakelamp import settings as lamp_toml
+from wakelamp.engine import Detection, Engine
+from wakelamp.errors import InputError
+from wakelamp.frontend import SAMPLE_RATE, Samples
+from wakelamp.lamp import Lamp, configure
+from wakelamp.phrases import Action
+
+Signal = NDArray[np.int16] | NDArray[np.floating]
+
+_RATES_HZ = range(4_000, 768_001)
+_MAX_CHANNELS = 32
+_ACTIONS: dict[Action, Literal["on", "off"]] = {Action.ON: "on", Action.OFF: "off"}
+
+
+@dataclass(frozen=True)
+class Event:
+    """A phrase that was heard."""
+
+    time_s: float  # from the start of the stream
+    phrase: str  # in lower case
+    score: float  # higher is surer
+    action: Literal["on", "off"] | None  # what the lamp would do; None if the phrase is not its own
+
+
+def _mono(samples: Signal) -> NDArray[np.float32]:
+    """Return one channel whose full scale is 1, or say why these samples would be misheard."""
+    if not isinstance(samples, np.ndarray):
+        raise InputError("Samples must be an array. For bytes, use numpy.frombuffer(data, '<i2').")
+    if samples.dtype != np.int16 and samples.dtype.kind != "f":
+        raise InputError(f"Samples of type {samples.dtype} have no set scale. Use int16 or float.")
+    if samples.ndim != 1 and not (samples.ndim == 2 and 0 < samples.shape[1] <= _MAX_CHANNELS):
+        raise InputError(f"Samples have the shape {samples.shape}. Use (time,) or (time, channel).")
+    full_scale = 32768 if samples.dtype == np.int16 else 1
+    signal: NDArray[np.float32] = np.divide(samples, full_scale, dtype=np.float32)
+    if not audio.is_in_range(signal):
+        raise InputError("Float samples lie far outside -1 to 1. Scale them, or use int16.")
+    return signal if signal.ndim == 1 else signal.mean(axis=1)
+
+
+class Detector:
+    """The chip's engine on one stream of audio. Make one with `load`, and use it in one thread."""
+
+    def __init__(self, lamp: Lamp, switch: int = 0, sample_rate: int = SAMPLE_RATE) -> None:
+        lamp.check_switch(switch)
+        if sample_rate not in _RATES_HZ:
+            raise InputError(f"sample_rate is {sample_rate!r}. Give it in hertz, such as 44100.")
+        self._lamp, self._switch, self._sample_rate = lamp, switch, sample_rate
+        self._texts = {index: phrase.text for index, phrase in lamp.phrases_at(switch).items()}
+        self._image = lamp.image
+        self._start()
+
+    def _start(self) -> None:
+        self._engine = Engine(self._image, self._switch)
+        self._resampler = soxr.ResampleStream(self._sample_rate, SAMPLE_RATE, 1)
+        self._scores = dict.fromkeys(self._texts.values(), -np.inf)
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """The phrases that it listens for, and the score that each must pass."""
+        return {text: self._lamp.phrases[index].threshold for index, text in self._texts.items()}
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Each phrase's highest score in the latest samples. A score comes every 30 ms."""
+        return dict(self._scores)
+
+    def _event(self, found: Detection) -> Event:
+        phrase = self._lamp.phrases[found.phrase]
+        return Event(found.time_s, phrase.text, found.score, _ACTIONS.get(phrase.action))
+
+    def _hear(self, samples: Samples) -> list[Event]:
+        heard = self._engine.feed(samples)
+        if len(heard.scores):
+            highest = heard.scores.max(axis=0).tolist()
+            self._scores = {text: highest[index] for index, text in self._texts.items()}
+        return [*map(self._event, heard.detections)]
+
+    def feed(self, samples: Signal) -> list[Event]:
+        """Take any number of samples: int16, or floats from -1 to 1. Channels are averaged."""
+        return self._hear(audio.to_samples(self._resampler.resample_chunk(_mono(samples))))
+
+    def finish(self) -> list[Event]:
+        """End the stream, which decides a phrase at its very end. The next starts at 0 s."""
+        rest = audio.to_samples(self._resampler.resample_chunk(np.empty(0, np.float32), last=True))
+        events = [event for block in listen.with_tail([rest]) for event in self._hear(block)]
+        self._start()
+        return events
+
+    def detect(self, path: str | PathLike[str]) -> Iterator[Event]:
+        """Yield the events of an audio file, which is a stream of its own."""
+        heard = listen.hear(self._lamp, Path(path), self._switch)
+        return map(self._event, listen.detections(heard))
+
+
+def load(
+    model: str | PathLike[str] | None = None,
+    *,
+    phrases: str | Sequence[str] = (),
+    settings: str | PathLike[str] | None = None,
+    switch: int = 0,
+    sample_rate: int = SAMPLE_RATE,
+) -> Detector:
+    """Return a detector. `model`, `phrases` and `switch` are the command line's options.
+
+    `settings` names a `lamp.toml`. With none, it is the default lamp, whatever the current folder.
+    """
+    lamp = configure(
+        lamp_toml.Settings() if settings is None else lamp_toml.read(Path(settings)),
+        None if model is None else Path(model),
+        [phrases] if isinstance(phrases, str) else phrases,
+    )
+    return Detector(lamp, switch, sample_rate)

@@ -1,0 +1,75 @@
+"""A pretend lamp that listens to a live stream, and what there is to show of it."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from wakelamp.detector import Detector, Event
+from wakelamp.frontend import SAMPLE_RATE, STEP_S, Samples
+from wakelamp.lamp import Lamp
+
+QUIETEST_DBFS = -90.0  # one step of a 16-bit sample
+SILENT_S = 3  # of one constant value, which no room gives
+_HELD_BLOCKS = round(1 / STEP_S)  # a score peaks too briefly to be seen, so it is held for a second
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The lamp after one block of samples."""
+
+    time_s: float
+    events: list[Event]
+    is_on: bool
+    has_switched: bool
+    level_dbfs: float
+    scores: dict[str, float]  # each phrase's highest of late
+    thresholds: dict[str, float]
+    trouble: str | None  # with the microphone, as a sentence for the user
+
+
+def _trouble(silent_s: float, block: Samples) -> str | None:
+    if silent_s >= SILENT_S:
+        return (
+            "The microphone gives only silence. Unmute it, allow this terminal to use it, or "
+            "choose another with --device."
+        )
+    if np.mean(np.abs(block / 32768) > 0.999) > 0.01:
+        return "The microphone is clipping. Turn its volume down, or move away from it."
+    return None
+
+
+def until(blocks: Iterable[Samples], seconds: float) -> Iterator[Samples]:
+    """Yield blocks up to the one in which `seconds` have passed."""
+    left = seconds * SAMPLE_RATE
+    for block in blocks:
+        yield block
+        if (left := left - len(block)) <= 0:
+            return
+
+
+def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Moment]:
+    """Yield a moment for each block. The blocks are the microphone's: about a step long."""
+    detector = Detector(lamp, position)
+    recent: deque[dict[str, float]] = deque(maxlen=_HELD_BLOCKS)
+    is_on, heard, sounded = lamp.hardware.power_on == "on", 0, 0
+    for block in blocks:
+        events, was_on = detector.feed(block), is_on
+        for event in events:
+            is_on = event.action == "on" if event.action else is_on
+        heard += len(block)
+        level = float(block.std())
+        sounded = heard if level else sounded
+        recent.append(detector.scores)
+        yield Moment(
+            round(heard / SAMPLE_RATE, 2),
+            events,
+            is_on,
+            is_on != was_on,
+            max(20 * math.log10(max(level, 1) / 32768), QUIETEST_DBFS),
+            {text: max(scores[text] for scores in recent) for text in recent[-1]},
+            detector.thresholds,
+            _trouble((heard - sounded) / SAMPLE_RATE, block),
+        )

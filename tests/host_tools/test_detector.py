@@ -1,0 +1,94 @@
+"""The Python API, as docs/api.md gives it."""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soxr
+
+import wakelamp as api
+from tests import examples
+from wakelamp.model import SHIPPED
+
+ROOT = Path(__file__).parents[2]
+ROBERT = examples.FOLDER / "robert.flac"
+
+
+def fed(detector, samples):
+    pieces = np.array_split(samples, 97)
+    return [event for piece in pieces for event in detector.feed(piece)] + detector.finish()
+
+
+def test_the_documented_example_runs(folder, capsys):
+    shutil.copytree(examples.FOLDER, folder / "examples")
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})  # noqa: S102
+    assert re.findall("robert turn o.*", capsys.readouterr().out) == [
+        "robert turn on on",
+        "robert turn off off",
+    ]
+
+
+def test_samples_give_the_events_that_the_command_prints(wakelamp):
+    records = wakelamp("detect", ROBERT, "--json").records
+    expected = [
+        api.Event(record["time_s"], record["phrase"], record["score"], action)
+        for record, action in zip(records, ["on", "off"], strict=True)
+    ]
+    detector, samples = api.load(), examples.samples("robert")
+    assert fed(detector, samples) == expected
+    assert fed(detector, np.stack([samples / 32768] * 2, axis=1)) == expected
+
+
+def test_another_rate_is_resampled():
+    samples = soxr.resample(examples.samples("alice"), 16000, 44100)
+    events = fed(api.load(switch=2, sample_rate=44100), samples)
+    assert [event.action for event in events] == ["on", "off"]
+    assert [event.time_s for event in events] == pytest.approx(
+        examples.phrase_ends_s("alice"), abs=0.5
+    )
+
+
+def test_finishing_decides_a_phrase_at_the_very_end():
+    detector = api.load()
+    first = next(detector.detect(ROBERT))
+    assert detector.feed(examples.samples("robert")[: round((first.time_s - 0.06) * 16000)]) == []
+    assert [event.phrase for event in detector.finish()] == ["robert turn on"]
+
+
+def test_a_given_phrase_has_scores_and_no_action():
+    detector = api.load(phrases="Lena turn off")
+    assert {event.action for event in detector.feed(examples.samples("lena"))} == {None}
+    assert detector.scores["lena turn off"] > detector.thresholds["lena turn off"]
+
+
+def test_a_settings_file_is_read_only_if_named_and_finds_its_model_from_there(folder, lamp_toml):
+    lamp_toml("not TOML")
+    shutil.copytree(SHIPPED, folder / "desk/tuned")
+    (folder / "desk/my.toml").write_text('names = ["Oscar"]\nmodel = "tuned"')
+    assert list(api.load().thresholds) == ["robert turn on", "robert turn off"]
+    assert list(api.load(settings="desk/my.toml").thresholds) == ["oscar turn on", "oscar turn off"]
+    with pytest.raises(api.InputError, match=r"missing\.toml: cannot be read"):
+        api.load(settings="missing.toml")
+
+
+@pytest.mark.parametrize(
+    ("samples", "cause"),
+    [
+        (bytes(320), "frombuffer"),
+        (np.zeros(160, np.int32), "int32"),
+        (np.zeros((2, 1600), np.int16), r"shape \(2, 1600\)"),
+        (np.full(160, 9000.0), "outside -1 to 1"),
+        (np.full(160, np.nan), "outside -1 to 1"),
+    ],
+)
+def test_samples_that_would_be_misheard_are_refused(samples, cause):
+    with pytest.raises(api.InputError, match=cause):
+        api.load().feed(samples)
+
+
+def test_a_rate_in_kilohertz_is_refused():
+    with pytest.raises(api.InputError, match="in hertz"):
+        api.load(sample_rate=48)
