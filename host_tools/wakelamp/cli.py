@@ -28,6 +28,9 @@ COMMANDS = {
     "listen": Command("wakelamp.commands.listen", "Run the engine on this computer's microphone."),
     "emulate": Command("wakelamp.commands.emulate", "Play audio to the firmware in an emulator."),
     "export": Command("wakelamp.commands.export", "Write the engine and model for other firmware."),
+    "evaluate": Command("wakelamp.commands.evaluate", "Judge a model on labelled audio."),
+    "diagnose": Command("wakelamp.commands.diagnose", "Tell bias from variance and mismatch."),
+    "causes": Command("wakelamp.commands.causes", "Rank the causes in a sheet of errors."),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
     "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),
 }

@@ -125,6 +125,12 @@ def assemble(settings: Settings, model: Model, texts: Sequence[str] = ()) -> Lam
     return _lamp(model, phrases, settings)
 
 
+def with_model(lamp: Lamp, model: Model, settings: Settings) -> Lamp:
+    """Return a lamp that listens for the same phrases with another model."""
+    phrases = [_fitted(replace(phrase, head=None), model, settings) for phrase in lamp.phrases]
+    return _lamp(model, phrases, settings)
+
+
 def assemble_tuned(settings: Settings, model: Model) -> Lamp:
     """Return a lamp that listens for the model's phrases. Those that are its own move the relay."""
     own = {tuple(words(phrase.text)): phrase for phrase in _own_phrases(settings)}

@@ -154,11 +154,15 @@ def _guarded(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
+def check_name(path: Path) -> None:
+    if path.suffix.lower() not in {".xlsx", ".tsv", ".csv"}:
+        raise InputError(f"{path}: a table's name must end in .csv, .tsv or .xlsx. Rename it.")
+
+
 def write(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """Write XLSX, TSV or CSV, as the name says. Text stays text, and `read` gives it back."""
+    check_name(path)
     suffix = path.suffix.lower()
-    if suffix not in {".xlsx", ".tsv", ".csv"}:
-        raise InputError(f"{path}: a table's name must end in .csv, .tsv or .xlsx. Rename it.")
     with atomic(path) as file:
         if suffix == ".xlsx":
             options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}

@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from tests import examples
 from wakelamp.cli import main
 
 
@@ -61,3 +63,15 @@ def started():
 
         yield start
     signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture
+def labelled(folder):
+    """Put an example in the folder `set`, with these lines in a label file beside it."""
+
+    def put(name, *lines):
+        (folder / "set").mkdir(exist_ok=True)
+        shutil.copy(examples.FOLDER / f"{name}.flac", folder / "set")
+        (folder / "set" / f"{name}.txt").write_text("\n".join(lines), encoding="utf-8")
+
+    return put

@@ -5,7 +5,7 @@ A command parses, calls one function and prints. `wakelamp.cli` lists them.
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +14,7 @@ import typer
 
 from wakelamp.errors import InputError
 
-BAD_INPUT = 2  # an exit status
+FAILED, BAD_INPUT = 1, 2  # exit statuses
 
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON object a line on standard output.")
@@ -38,6 +38,14 @@ PhraseOption = Annotated[
 SwitchOption = Annotated[
     int, typer.Option("--switch", metavar="N", help="The name switch's position, counted from 0.")
 ]
+LabelledSwitchOption = Annotated[
+    int | None,
+    typer.Option(
+        "--switch",
+        metavar="N",
+        help="The name switch's position. Default: each that a label names.",
+    ),
+]
 
 
 def _one_line(text: str) -> str:
@@ -48,6 +56,14 @@ def _one_line(text: str) -> str:
 def emit(record: Mapping[str, object], text: str, *, as_json: bool) -> None:
     """Print one result on standard output, at once: the record for programs, or else the text."""
     typer.echo(json.dumps(record) if as_json else _one_line(text))
+
+
+def emit_all(
+    records: Iterable[Mapping[str, object]], lines: Iterable[str], *, as_json: bool
+) -> None:
+    """Print a result whose records and lines of text do not pair up."""
+    for line in map(json.dumps, records) if as_json else map(_one_line, lines):
+        typer.echo(line)
 
 
 def complain(message: str) -> None:

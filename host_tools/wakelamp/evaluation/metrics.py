@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -100,6 +100,9 @@ class Difference:
     @property
     def within_noise(self) -> bool:
         return self.p_value > RISK
+
+    def record(self) -> dict[str, object]:
+        return {**asdict(self), "p_value": self.p_value, "within_noise": self.within_noise}
 
 
 def hit_difference(first: Iterable[Outcome], second: Iterable[Outcome]) -> Difference:

@@ -1,0 +1,114 @@
+"""What a lamp is tested on: which clips, at which switch positions, and which labels count."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from wakelamp.dataset import Clip, Dataset, Split
+from wakelamp.errors import InputError
+from wakelamp.evaluation.events import Command
+from wakelamp.labels import Label
+from wakelamp.lamp import NO_NAMES, Lamp
+from wakelamp.phrases import Phrase
+from wakelamp.pronounce import words
+
+Part = Literal[Split, "all"]
+
+
+@dataclass(frozen=True)
+class Exam:
+    title: str
+    clips: tuple[Clip, ...]
+    commands: dict[tuple[str, int], list[Command]]  # by the clip's id and the switch position
+    positions: tuple[int, ...]  # every clip is heard at each
+    notes: tuple[str, ...]  # on what was left out
+
+    @property
+    def hours(self) -> float:
+        return sum(clip.duration_s for clip in self.clips) / 3600
+
+
+def _default_part(data: Dataset) -> Part:
+    """Clips that a model was trained on flatter it, and the test split is kept for last."""
+    splits = {clip.split for clip in data.clips}
+    return "dev" if "dev" in splits else "test" if "test" in splits else "all"
+
+
+def _clips(data: Dataset, part: Part) -> tuple[list[Clip], list[str]]:
+    chosen = [clip for clip in data.clips if part in ("all", clip.split)]
+    labelled = [clip for clip in chosen if clip.labels is not None]
+    if not chosen and part != "all":
+        raise InputError(f"{data.folder}: has no {part} clips. Run `wakelamp data split` on it.")
+    if not labelled:
+        raise InputError(f"{data.folder}: has no labelled clips. Run `wakelamp label` on it.")
+    left_out = {
+        "with no labels yet (run `wakelamp label`)": len(chosen) - len(labelled),
+        f"outside the {part} split (see --split)": len(data.clips) - len(chosen),
+    }
+    return labelled, [
+        f"Clips left out, {why}: {count}." for why, count in left_out.items() if count
+    ]
+
+
+def _phrase_of(label: Label, clip: Clip, lamp: Lamp) -> Phrase | None:
+    """Case, accents and punctuation do not count. A label with no words is the only phrase."""
+    if spelt := words(label.text):
+        return next((phrase for phrase in lamp.phrases if words(phrase.text) == spelt), None)
+    if len(lamp.phrases) > 1:
+        raise InputError(
+            f"{clip.path}: its label at {label.end_s:g} s has no words, and the lamp has several "
+            f'phrases. Type what is said, such as "{lamp.phrases[0].text}".'
+        )
+    return lamp.phrases[0]
+
+
+def _listing(texts: Sequence[str]) -> str:
+    counts = Counter(texts)
+    shown = ", ".join(f'"{text}" ({count})' for text, count in counts.most_common(5))
+    return shown + (f" and {len(counts) - 5} more" if len(counts) > 5 else "")
+
+
+def switch_names(lamp: Lamp, positions: Sequence[int]) -> str:
+    """Return what the lamp listens for at those positions, in a few words."""
+    if lamp.names == NO_NAMES:
+        return ", ".join(f'"{phrase.text}"' for phrase in lamp.phrases)
+    return ", ".join(f"{lamp.names[position]} (switch {position})" for position in positions)
+
+
+def prepare(data: Dataset, lamp: Lamp, part: Part | None = None, switch: int | None = None) -> Exam:
+    """With no `switch`, use each position that a label names.
+
+    A label of any other words, another position's command too, marks speech to stay quiet through.
+    """
+    part = part or _default_part(data)
+    clips, notes = _clips(data, part)
+    found = [
+        (clip, label, _phrase_of(label, clip, lamp))
+        for clip in clips
+        for label in clip.labels or ()
+    ]
+    if switch is None:
+        positions = (
+            sorted({phrase.position for *_, phrase in found if phrase}) or lamp.positions[:1]
+        )
+    else:
+        lamp.check_switch(switch)
+        positions = [switch]
+    commands: dict[tuple[str, int], list[Command]] = {}
+    others = []
+    for clip, label, phrase in found:
+        if phrase and phrase.position in positions:
+            command = Command(label.start_s, label.end_s, phrase.text)
+            commands.setdefault((clip.id, phrase.position), []).append(command)
+        else:
+            others.append(label.text)
+    if others:
+        notes.append(f"Labels that the lamp should not answer: {_listing(others)}.")
+    if not commands:
+        notes.append(
+            f"No label is a command for {switch_names(lamp, positions)}, so every detection counts "
+            "as false. If the audio holds commands, check its labels, --phrase and --switch."
+        )
+    title = str(data.folder) if part == "all" else f"{data.folder}, {part} split"
+    return Exam(title, tuple(clips), commands, tuple(positions), tuple(notes))

@@ -1,0 +1,101 @@
+"""Plays an exam's clips to a lamp's engine, in bounded memory."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wakelamp import audio
+from wakelamp.dataset import Clip
+from wakelamp.engine import Detection, Engine
+from wakelamp.evaluation.events import Event, Outcome, match
+from wakelamp.evaluation.exam import Exam
+from wakelamp.evaluation.metrics import Metrics, measure
+from wakelamp.frontend import STEP_S
+from wakelamp.lamp import Lamp
+from wakelamp.listen import with_tail
+
+SHIFTS = range(-10, 11)  # added to every threshold, for the curves
+_BATCH_STEPS = 20_000  # ten minutes of scores are held at a time
+
+
+@dataclass(frozen=True)
+class Case(Outcome):
+    clip: Clip
+    position: int
+
+    def record(self) -> dict[str, object]:
+        return {
+            "kind": self.kind,
+            "clip": self.clip.id,
+            "time_s": self.span_s[1],
+            "said": self.said and self.said.phrase,
+            "heard": self.heard and self.heard.phrase,
+        }
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str  # of the model
+    lamp: Lamp
+    cases: list[Case]
+    curve: dict[int, Metrics]  # by shift
+
+    @property
+    def metrics(self) -> Metrics:
+        return self.curve[0]
+
+
+def _batches(scores: Iterable[NDArray[np.float32]]) -> Iterator[NDArray[np.float32]]:
+    held = []
+    steps = 0
+    for piece in scores:
+        held.append(piece)
+        steps += len(piece)
+        if steps >= _BATCH_STEPS:
+            yield np.concatenate(held)
+            held, steps = [], 0
+    if held:
+        yield np.concatenate(held)
+
+
+def _events(lamp: Lamp, image: bytes, clip: Clip, position: int) -> dict[int, list[Event]]:
+    """Return the events at each shift. At 0, they are those of `wakelamp detect`.
+
+    For the others the engine's decision runs again on the scores, afresh for each batch.
+    """
+    engine, decider = Engine(image, position), Engine(image, position)
+    events: dict[int, list[Event]] = {shift: [] for shift in SHIFTS}
+
+    def keep(shift: int, detections: list[Detection], start_s: float = 0) -> None:
+        events[shift] += [
+            Event(start_s + one.time_s, lamp.phrases[one.phrase].text, one.score, position)
+            for one in detections
+        ]
+
+    def scores() -> Iterator[NDArray[np.float32]]:
+        for heard in map(engine.feed, with_tail(audio.blocks(clip.path))):
+            keep(0, heard.detections)
+            yield heard.scores
+
+    start_s = 0.0
+    for batch in _batches(scores()):
+        for shift in filter(None, SHIFTS):
+            keep(shift, decider.decide(batch - shift), start_s)
+        start_s += len(batch) * STEP_S
+    return events
+
+
+def run(exam: Exam, lamp: Lamp, name: str = "") -> Trial:
+    image = lamp.image
+    cases: dict[int, list[Case]] = defaultdict(list)
+    for clip in exam.clips:
+        for position in exam.positions:
+            commands = exam.commands.get((clip.id, position), [])
+            for shift, events in _events(lamp, image, clip, position).items():
+                outcomes = match(commands, events)
+                cases[shift] += [Case(one.said, one.heard, clip, position) for one in outcomes]
+    curve = {shift: measure(cases[shift], exam.hours) for shift in SHIFTS}
+    return Trial(name, lamp, cases[0], curve)
