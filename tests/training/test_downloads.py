@@ -1,8 +1,8 @@
 import hashlib
 import shutil
 import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -12,31 +12,72 @@ from wakelamp_training import corpora, downloads
 pytestmark = pytest.mark.usefixtures("cache")
 
 
+class Archive(BaseHTTPRequestHandler):
+    def do_GET(self):
+        site, start = self.server, 0
+        if site.ranges and "Range" in self.headers:
+            start = int(self.headers["Range"].removeprefix("bytes=").partition("-")[0])
+        site.starts.append(start)
+        if start >= len(site.data):
+            self.send_error(416 if site.data else 404)
+            return
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", len(site.data) - start)
+        if start:
+            size = len(site.data)
+            self.send_header("Content-Range", f"bytes {start}-{size - 1}/{size}")
+        self.end_headers()
+        self.wfile.write(site.data[start:])
+
+
 @pytest.fixture
-def archive(corpus, tmp_path, monkeypatch):
+def site(corpus, tmp_path, monkeypatch):
     """Serves the small corpus on loopback, in place of OpenSLR."""
-    path = tmp_path / "site/12/small.tar.gz"
-    shutil.make_archive(tmp_path / "site/12/small", "gztar", corpus)
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        md5 = hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
+    data = Path(shutil.make_archive(tmp_path / "small", "gztar", corpus)).read_bytes()
+    with HTTPServer(("127.0.0.1", 0), Archive) as server:
+        server.data, server.ranges, server.starts = data, True, []
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        md5 = hashlib.md5(data, usedforsecurity=False).hexdigest()
         monkeypatch.setattr(downloads, "_OPENSLR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr(downloads, "_SPEECH", {"small": (12, md5)})
-        yield path
+        yield server
         server.shutdown()
 
 
-def test_speech_is_downloaded_once(archive):
+@pytest.fixture
+def partial(cache):
+    (cache / "speech").mkdir(parents=True)
+    return cache / "speech/small.tar.gz"
+
+
+def test_speech_is_downloaded_once(site):
+    for _ in range(2):
+        assert len(corpora.find(downloads.speech())) == 32
+    assert site.starts == [0]
+
+
+@pytest.mark.parametrize("missing", [5000, 0])
+def test_a_download_goes_on_from_where_it_was_stopped(site, partial, missing):
+    size = partial.write_bytes(site.data[: len(site.data) - missing])
     assert len(corpora.find(downloads.speech())) == 32
-    archive.unlink()
+    assert site.starts == [size]
+
+
+def test_a_server_that_cannot_resume_sends_it_all_again(site, partial):
+    site.ranges = False
+    partial.write_bytes(site.data[:5000])
     assert len(corpora.find(downloads.speech())) == 32
 
 
-def test_a_cut_off_download_is_refused_and_then_tried_again(archive):
-    whole = archive.read_bytes()
-    archive.write_bytes(whole[:-100])
+@pytest.mark.usefixtures("site")
+def test_a_damaged_download_is_refused_and_then_tried_again(partial):
+    partial.write_bytes(bytes(5000))
+    with pytest.raises(InputError, match="not give the file that was published"):
+        downloads.speech()
+    assert len(corpora.find(downloads.speech())) == 32
+
+
+def test_a_corpus_that_has_moved_points_to_a_local_folder(site):
+    site.data = b""
     with pytest.raises(InputError, match="--corpus"):
         downloads.speech()
-    archive.write_bytes(whole)
-    assert len(corpora.find(downloads.speech())) == 32
