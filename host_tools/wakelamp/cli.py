@@ -32,6 +32,7 @@ COMMANDS = {
     "diagnose": Command("wakelamp.commands.diagnose", "Tell bias from variance and mismatch."),
     "causes": Command("wakelamp.commands.causes", "Rank the causes in a sheet of errors."),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
+    "compare": Command("wakelamp.commands.compare", "Show how two training runs differ."),
     "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),
 }
 

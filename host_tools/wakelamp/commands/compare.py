@@ -1,0 +1,28 @@
+"""`wakelamp compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wakelamp import model, runs
+from wakelamp.commands import JsonOption, emit
+
+
+def compare(
+    first: Annotated[Path, typer.Argument(metavar="A", help="A folder that `train` wrote.")],
+    second: Annotated[Path, typer.Argument(metavar="B", help="Another.")],
+    *,
+    as_json: JsonOption = False,
+) -> None:
+    """Show how two training runs differ in their settings, data and metrics.
+
+    To learn which hears better, run: wakelamp evaluate DIR --model A --against B
+    """
+    rows = runs.side_by_side(model.load(first).description, model.load(second).description)
+    if as_json:
+        for row in rows:
+            emit({"event": "entry", **vars(row), "same": row.first == row.second}, "", as_json=True)
+    else:
+        for line in runs.lines(rows, str(first), str(second)):
+            emit({}, line, as_json=False)
