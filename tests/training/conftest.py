@@ -1,8 +1,10 @@
 import subprocess
 
+import numpy as np
 import pytest
 import soundfile
 
+from wakelamp import audio
 from wakelamp_training.runtime import start_tensorflow
 
 start_tensorflow()
@@ -38,6 +40,38 @@ def corpus(tmp_path_factory):
         rows = (f"{name} {sentence}\n" for name, sentence in zip(names, SENTENCES, strict=True))
         (chapter / f"{speaker}-7.trans.txt").write_text("".join(rows))
     return root
+
+
+@pytest.fixture(scope="session")
+def said(tmp_path_factory):
+    """Has flite say something, with no silence around it."""
+    path = tmp_path_factory.mktemp("said") / "said.wav"
+
+    def say(text, voice="slt"):
+        subprocess.run(["flite", "-voice", voice, "-t", text, "-o", path], check=True)
+        samples = audio.read(path)
+        loud = np.flatnonzero(np.abs(samples) > 500)
+        return samples[loud[0] : loud[-1]]
+
+    return say
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory, said):
+    """Eight files with Audacity labels. Each has "garden window" three times, and a near miss."""
+    folder = tmp_path_factory.mktemp("recorded")
+    texts = ["garden window", "garden wall", "garden window", "garden window"]
+    for number, voice in enumerate(SPEAKERS.values()):
+        words = {text: said(text, voice) for text in set(texts)}
+        for take in range(2):
+            sound = np.random.default_rng([number, take]).normal(0, 30, 13 * 16000).astype(np.int16)
+            rows = ""
+            for start_s, text in zip((1, 4, 7, 10), texts, strict=True):
+                sound[start_s * 16000 :][: len(words[text])] += words[text]
+                rows += f"{start_s}\t{start_s + len(words[text]) / 16000}\t{text}\n"
+            audio.write(folder / f"{voice}{take}.wav", sound)
+            (folder / f"{voice}{take}.txt").write_text(rows)
+    return folder
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 import shutil
 
+import numpy as np
 import pytest
 
+from wakelamp import audio
 from wakelamp.errors import InputError
 from wakelamp.phrases import labels
-from wakelamp_training import corpora, speech
+from wakelamp_training import clips, corpora, speech
 
 
 def write(path, text=""):
@@ -63,9 +65,35 @@ def test_a_folder_with_no_speech_is_refused(tmp_path):
 
 
 @pytest.mark.usefixtures("cache")
-def test_one_speaker_is_too_few(corpus):
-    with pytest.raises(InputError, match="too few speakers"):
-        speech.load(corpus / "dev/1")
+@pytest.mark.parametrize("speaker", ["1", "28"])
+def test_one_chapter_of_one_speaker_is_enough(corpus, speaker, capsys):
+    heard = speech.load(corpus / "dev" / speaker / "7")
+    assert (len(heard.training), len(heard.held_back)) == (7, 1)
+    assert "one speaker" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("cache")
+def test_a_corpus_with_no_transcripts_is_refused(corpus, tmp_path):
+    shutil.copytree(corpus / "dev/1", tmp_path / "bare", ignore=shutil.ignore_patterns("*.txt"))
+    with pytest.raises(InputError, match="with transcripts"):
+        speech.load(tmp_path / "bare")
+
+
+def test_a_corpus_may_be_converted_renamed_and_copied_from_a_mac(tmp_path):
+    write(tmp_path / "anna/1/anna-1.trans.txt", "anna-1-a GOOD DAY\n")
+    write(tmp_path / "anna/1/anna-1-a.WAV")
+    (tmp_path / "anna/1/._anna-1.trans.txt").write_bytes(b"\x00\x05\x16\x07\xff")
+    [found] = corpora.find(tmp_path)
+    assert (found.speaker, found.text) == ("libri-anna", "GOOD DAY")
+
+
+@pytest.mark.usefixtures("cache")
+def test_a_clip_on_disk_reads_as_it_was_made(corpus):
+    paths = sorted(corpus.rglob("*.flac"))[:3]
+    made = clips.from_samples(audio.read(paths[2]), np.random.default_rng(0), 2)
+    for stored in (clips.load(paths, "Speech")[2], kept := clips.Spool().keep(made)):
+        assert np.array_equal(stored.cut(20, 90).cut(5, 999).power(), made.power()[25:90])
+    assert np.array_equal(kept.power(2), made.power(2))
 
 
 @pytest.mark.usefixtures("cache")

@@ -5,18 +5,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wakelamp import audio, lamp, model
+from wakelamp import audio, dataset, lamp, model
 from wakelamp.cli import main
 from wakelamp.emulator import emulate
 from wakelamp.engine import Engine
 from wakelamp.settings import Settings
-from wakelamp_training import loop, networks, pretraining, recipe, speech
+from wakelamp_training import loop, networks, pretraining, recipe, recordings, speech
 from wakelamp_training.noise import Noise
 from wakelamp_training.scripts import Quota
 from wakelamp_training.voices import Flite
 
 
-def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(corpus, tmp_path, monkeypatch):
+def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(
+    corpus, recorded, tmp_path, monkeypatch
+):
     with monkeypatch.context() as patch:
         patch.setenv("WAKELAMP_CACHE", str(tmp_path / "cache"))
         heard, noise = speech.load(corpus), Noise()
@@ -26,11 +28,19 @@ def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(corpus, tmp_path
         few = Quota(20, 10, 10)
         effort = recipe.Effort(60, [(Flite, few)], few, held_back_splices=few, lookalikes=10)
         out = tmp_path / "tuned"
-        recipe.tune(out, phrases, heard, noise, effort, lexicon={}, base=tmp_path / "base")
+        own = recordings.load(recorded, [], phrases)
+        recipe.tune(out, phrases, heard, noise, effort, lexicon={}, base=tmp_path / "base", own=own)
 
     tuned = lamp.assemble_tuned(Settings(), model.load(out))
     assert tuned.model.network.macs_per_step < 50000
-    assert "LibriSpeech" in (out / "README.md").read_text(encoding="utf-8")
+    card = (out / "README.md").read_text(encoding="utf-8")
+    assert "LibriSpeech" in card
+    assert "tuned on 19 recorded phrases" in card
+    assert "No person was recorded" not in card
+    record = tuned.model.description.training
+    assert record["recordings_sha256"] == dataset.load(recorded).content_hash()
+    assert record["tuning_steps"] == 60
+    assert record["tuning_loss_misses"] > 0
 
     # So little training hears nothing well. A threshold under its best score makes it speak up.
     example = Path(__file__).parents[2] / "examples/robert.flac"

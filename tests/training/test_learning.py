@@ -64,7 +64,7 @@ def test_a_run_that_is_killed_and_resumed_ends_with_the_same_weights(tmp_path, m
 
         def batch(step, stream):
             if step == killed_at:
-                raise KeyboardInterrupt
+                raise RuntimeError("killed")
             asked.append(step)
             return (np.random.default_rng([step, stream]).normal(size=(9, 4)).astype(np.float32),)
 
@@ -75,7 +75,7 @@ def test_a_run_that_is_killed_and_resumed_ends_with_the_same_weights(tmp_path, m
         return layer.kernel.numpy(), min(asked)
 
     whole, _ = run(tmp_path / "whole")
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(tf.errors.OpError, match="killed"):
         run(tmp_path / "killed", killed_at=5)
     resumed, first_step = run(tmp_path / "killed")
     assert first_step == 5

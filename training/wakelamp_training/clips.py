@@ -1,8 +1,13 @@
 """Audio as training keeps it: mel power, as recorded and as heard across a room."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+import os
+import tempfile
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,28 +15,48 @@ from numpy.typing import NDArray
 
 from wakelamp import audio, frontend
 from wakelamp.cache import cache_folder
-from wakelamp.frontend import HOP, Power, Samples
+from wakelamp.frontend import BANDS, HOP, Power, Samples
 from wakelamp.storage import atomic
 from wakelamp_training import parallel, rooms
 
 LEAD_FRAMES, TAIL_FRAMES = 12, 28  # kept around the sound; the tail has room for an echo
+_FRAME_BYTES = 2 * BANDS
 _SHARD_CLIPS = 250
 _SHARD_VERSION = b"1"
 
 
-@dataclass(frozen=True)
-class Clip:
-    """`packed[version, frame, band]` has the top half of each float. Version 0 has no room."""
+@dataclass(frozen=True, slots=True)
+class _OnDisk:
+    """Some frames of a file, read at each use. Mapped, a corpus would come to fill the memory."""
 
-    packed: NDArray[np.uint16]
+    read: Callable[[int, int], bytes]  # so many bytes, from an offset
+    versions: tuple[int, ...]  # the byte at which each starts
+    frames: range
 
     def __len__(self) -> int:
-        return int(self.packed.shape[1])
+        return len(self.versions)
+
+    def __getitem__(self, version: int) -> NDArray[np.uint16]:
+        offset = self.versions[version] + self.frames.start * _FRAME_BYTES
+        data = self.read(len(self.frames) * _FRAME_BYTES, offset)
+        return np.frombuffer(data, np.uint16).reshape(len(self.frames), BANDS)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """`packed[version][frame, band]` has the top half of each float. Version 0 has no room."""
+
+    packed: NDArray[np.uint16] | _OnDisk
+
+    def __len__(self) -> int:
+        return len(self.packed.frames if isinstance(self.packed, _OnDisk) else self.packed[0])
 
     def power(self, version: int = 0) -> Power:
         return (self.packed[version].astype(np.uint32) << 16).view(np.float32)
 
     def cut(self, start: int, end: int) -> "Clip":
+        if isinstance(self.packed, _OnDisk):
+            return Clip(replace(self.packed, frames=self.packed.frames[start:end]))
         return Clip(self.packed[:, start:end])
 
 
@@ -46,21 +71,56 @@ def from_power(versions: Power) -> Clip:
     return Clip((versions.view(np.uint32) >> 16).astype(np.uint16))
 
 
+def whole(samples: Samples, rng: np.random.Generator, room_count: int = 1) -> Clip:
+    """Keep every frame, and add rooms."""
+    sound = samples.astype(np.float32)
+    sound *= 0.25 / max(np.abs(sound).max(), 1)
+    versions = [sound, *(rooms.in_a_room(sound, rng) for _ in range(room_count))]
+    return from_power(np.stack([frontend.mel_power(audio.to_samples(one)) for one in versions]))
+
+
 def from_samples(samples: Samples, rng: np.random.Generator, room_count: int = 1) -> Clip:
     """Trim the quiet at both ends to `LEAD_FRAMES` and `TAIL_FRAMES`, and add rooms."""
-    sound = np.pad(samples.astype(np.float32), (LEAD_FRAMES * HOP, TAIL_FRAMES * HOP))
-    sound *= 0.25 / max(np.abs(sound).max(), 1)
-    dry = frontend.mel_power(audio.to_samples(sound))
-    start, end = sounding(dry)
-    kept = slice(max(start - LEAD_FRAMES, 0), end + TAIL_FRAMES)
-    heard = (audio.to_samples(rooms.in_a_room(sound, rng)) for _ in range(room_count))
-    versions = np.stack([power[kept] for power in (dry, *map(frontend.mel_power, heard))])
-    return from_power(versions)
+    clip = whole(np.pad(samples, (LEAD_FRAMES * HOP, TAIL_FRAMES * HOP)), rng, room_count)
+    start, end = sounding(clip.power())
+    return clip.cut(max(start - LEAD_FRAMES, 0), end + TAIL_FRAMES)
+
+
+class Spool:
+    """Keeps clips in a file with no name, which is gone however the program ends."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile(dir=cache_folder("features"))  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def _read(self, size: int, offset: int) -> bytes:
+        return os.pread(self._file.fileno(), size, offset)
+
+    def keep(self, clip: Clip) -> Clip:
+        versions = []
+        for version in range(len(clip.packed)):
+            versions.append(self._file.tell())
+            self._file.write(clip.packed[version].tobytes())
+        self._file.flush()
+        return Clip(_OnDisk(self._read, tuple(versions), range(len(clip))))
+
+
+def _read(path: Path, size: int, offset: int) -> bytes:
+    with path.open("rb", buffering=0) as file:
+        return os.pread(file.fileno(), size, offset)
+
+
+def _listing(paths: Sequence[Path]) -> bytes:
+    return os.fsencode("".join(f"{path.name} {path.stat().st_size}\n" for path in paths))
+
+
+def fingerprint(paths: Sequence[Path], texts: Sequence[str | None] = ()) -> str:
+    """Hash the files' names and sizes, and their texts. Hours of audio need not be read for it."""
+    return hashlib.sha256(_listing(paths) + repr(list(texts)).encode()).hexdigest()
 
 
 def _shard(paths: Sequence[Path]) -> list[Clip]:
-    identity = "".join(f"{path.name} {path.stat().st_size}\n" for path in paths)
-    digest = hashlib.sha256(_SHARD_VERSION + frontend.tables() + identity.encode()).digest()
+    digest = hashlib.sha256(_SHARD_VERSION + frontend.tables() + _listing(paths)).digest()
     frames_file = cache_folder("features") / f"{digest.hex()[:24]}.npy"
     lengths_file = frames_file.with_suffix(".lengths")
     if not frames_file.exists():
@@ -69,12 +129,15 @@ def _shard(paths: Sequence[Path]) -> list[Clip]:
         with atomic(lengths_file) as file:
             np.save(file, [len(clip) for clip in clips])
         with atomic(frames_file) as file:
-            np.save(file, np.concatenate([clip.packed for clip in clips], axis=1))
-    frames = np.asarray(np.load(frames_file, mmap_mode="r"))
-    return [Clip(part) for part in np.split(frames, np.cumsum(np.load(lengths_file))[:-1], axis=1)]
+            np.save(file, np.concatenate([np.asarray(clip.packed) for clip in clips], axis=1))
+    mapped = np.load(frames_file, mmap_mode="r")
+    versions = tuple(mapped.offset + at * mapped.strides[0] for at in range(len(mapped)))
+    bounds = pairwise(accumulate(np.load(lengths_file).tolist(), initial=0))
+    read = partial(_read, frames_file)
+    return [Clip(_OnDisk(read, versions, range(*ends))) for ends in bounds]
 
 
 def load(paths: Sequence[Path], title: str) -> list[Clip]:
-    """Return a clip for each file. They are computed once, and then mapped from the cache."""
+    """Return a clip for each file. They are computed once, and then read from the cache."""
     shards = parallel.each(_shard, parallel.in_groups(paths, _SHARD_CLIPS), title)
     return [clip for shard in shards for clip in shard]

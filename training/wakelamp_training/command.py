@@ -10,7 +10,7 @@ from wakelamp import lamp, model, settings
 from wakelamp.commands import JsonOption, emit
 from wakelamp.errors import InputError
 from wakelamp.model import Description
-from wakelamp_training import weights
+from wakelamp_training import recordings, weights
 from wakelamp_training.runtime import start_tensorflow
 
 # About 50 hours of FLAC. More would take too long to read.
@@ -74,6 +74,26 @@ def train(
         list[str] | None,
         typer.Option(metavar="TEXT", help="Tune for this, not lamp.toml's own. May be repeated."),
     ] = None,
+    recorded: Annotated[
+        Path | None,
+        typer.Option(
+            "--recordings",
+            metavar="DIR",
+            help="A data set, or audio with Audacity label files. Of a split set, only train.",
+        ),
+    ] = None,
+    max_recordings: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Use only N of the recordings that hold a phrase."),
+    ] = None,
+    negatives: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR",
+            help="Audio with no phrase, such as television. Whatever in it triggers the --base "
+            "model is fed back. May be repeated.",
+        ),
+    ] = None,
     corpus: Corpus = None,
     noise: NoiseFolder = None,
     base: Annotated[
@@ -85,7 +105,7 @@ def train(
     force: Force = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Tune a model for the lamp's phrases, from their text alone.
+    """Tune a model for the lamp's phrases, from their text and any recordings.
 
     If it is stopped, the same command goes on from where it was.
     """
@@ -93,25 +113,31 @@ def train(
     phrases = lamp.wanted_phrases(chosen, phrase or [])
     base = base or model.SHIPPED
     _check_base(base)
+    if max_recordings is not None and not recorded:
+        raise InputError("--max-recordings has none to choose from. Add --recordings DIR.")
     _check_out(out, force=force)
+    own = recordings.load(recorded, negatives or [], phrases, most=max_recordings, seed=seed)
     start_tensorflow()
     from wakelamp_training import downloads, speech
     from wakelamp_training.noise import Noise
 
     heard = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES)
+    from wakelamp_training import cluster
     from wakelamp_training.recipe import Effort, tune
 
-    description = tune(
-        out,
-        phrases,
-        heard,
-        Noise(noise),
-        Effort(steps),
-        lexicon=chosen.lexicon,
-        base=base,
-        seed=seed,
-    )
-    _report(out, description, as_json=as_json)
+    with cluster.together():
+        description = tune(
+            out,
+            phrases,
+            heard,
+            Noise(noise),
+            Effort(steps),
+            lexicon=chosen.lexicon,
+            base=base,
+            own=own,
+            seed=seed,
+        )
+        _report(out, description, as_json=as_json)
 
 
 def pretrain(
@@ -144,10 +170,11 @@ def pretrain(
     from wakelamp_training.noise import Noise
 
     heard = speech.load(corpus or downloads.speech())
-    from wakelamp_training import loop, networks, pretraining
+    from wakelamp_training import cluster, loop, networks, pretraining
 
     schedule = loop.Schedule(steps, decay_steps or steps)
-    description = pretraining.pretrain(
-        out, heard, Noise(noise), schedule, start=base or networks.ENCODER, seed=seed
-    )
-    _report(out, description, as_json=as_json)
+    with cluster.together():
+        description = pretraining.pretrain(
+            out, heard, Noise(noise), schedule, start=base or networks.ENCODER, seed=seed
+        )
+        _report(out, description, as_json=as_json)

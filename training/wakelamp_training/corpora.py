@@ -2,7 +2,6 @@
 
 import csv
 import hashlib
-import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -10,12 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wakelamp.errors import InputError
+from wakelamp.folders import files_under
 from wakelamp.model import Credit
 from wakelamp_training import sources
 
 # Whisper's text for clips that came without any: see training/recipes/transcribe.py.
 _TRANSCRIPTS = Path(__file__).with_name("common_voice_transcripts.tsv")
 _LEAST_CONFIDENCE = 0.75
+_LIBRISPEECH_SUFFIXES = {".flac", ".ogg", ".opus", ".wav"}  # it is often converted
 # Many people say these in Common Voice 1. Never trained on, they are real phrases to develop with.
 DEVELOPMENT_WORDS = ("alchemist", "englishman")
 
@@ -51,8 +52,10 @@ def _librispeech(files: list[Path]) -> Iterator[Utterance]:
         if path.name.endswith(".trans.txt"):
             texts |= _keyed(path)
     for path in files:
-        if name := re.fullmatch(r"(\d+)-\d+-\d+\.flac", path.name):
-            yield Utterance(path, f"libri-{name[1]}", texts.get(path.stem), sources.LIBRISPEECH)
+        named = path.stem in texts or re.fullmatch(r"\d+-\d+-\d+", path.stem)
+        if named and path.suffix.lower() in _LIBRISPEECH_SUFFIXES:
+            speaker = f"libri-{path.stem.partition('-')[0]}"
+            yield Utterance(path, speaker, texts.get(path.stem), sources.LIBRISPEECH)
 
 
 def _common_voice(files: list[Path]) -> Iterator[Utterance]:
@@ -104,12 +107,6 @@ _RECIPES: tuple[Callable[[list[Path]], Iterator[Utterance]], ...] = (
     _speechocean,
     _speech_commands,
 )
-
-
-def files_under(folder: Path) -> list[Path]:
-    """List a tree, following links to folders, since big corpora are often linked into place."""
-    walked = os.walk(folder, followlinks=True)
-    return sorted(Path(top, name) for top, _, names in walked for name in names)
 
 
 def find(folder: Path) -> list[Utterance]:

@@ -65,7 +65,7 @@ class Listener:
     def _cached(self, sounds: Sequence[Clip]) -> list[Outputs]:
         digest = hashlib.sha256(self._image)
         for clip in sounds:
-            digest.update(clip.packed[0])
+            digest.update(clip.packed[0].data)
         path = cache_folder("heard") / f"{digest.hexdigest()[:24]}.npy"
         if not path.exists():
             with atomic(path) as file:

@@ -28,8 +28,7 @@ and listens for any other by its phonemes alone.
 {phrases}
 ## Training
 
-No person was recorded saying these phrases. The held-back examples are spliced from other words,
-so their figures compare runs, and say little about real people.
+{heard}
 
 {training}
 ## Data and licences
@@ -37,6 +36,21 @@ so their figures compare runs, and say little about real people.
 A product that holds this model must carry these credits.
 
 {data}"""
+
+_SPLICED = """\
+The held-back examples are spliced from other words,
+so their figures compare runs, and say little about real people."""
+_RECORDED = """\
+The held-back phrases are {count} more of those recordings, heard in
+made-up rooms and noise. Their speakers may also have been trained on."""
+
+
+def _heard(training: Mapping[str, object]) -> str:
+    if not (trained := training.get("recorded_phrases_trained_on")):
+        return f"No person was recorded saying these phrases. {_SPLICED}"
+    count = training["recorded_phrases_held_back"]
+    held_back = _RECORDED.format(count=count) if count else _SPLICED
+    return f"It was tuned on {trained} recorded phrases and on made-up ones.\n{held_back}"
 
 
 def _table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -52,6 +66,7 @@ def card(description: Description) -> str:
     training = [(key.replace("_", " "), value) for key, value in description.training.items()]
     data = [(one.title, one.makers, one.licence, one.url) for one in description.credits]
     return _CARD.format(
+        heard=_heard(description.training),
         phrases=_table(["Phrase", "Threshold"], phrases),
         training=_table(["What", "Value"], training),
         data=_table(["Title", "Makers", "Licence", "Source"], data),

@@ -4,17 +4,14 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import TypeAdapter, ValidationError
 from scipy import signal
 
 from wakelamp import audio, frontend
 from wakelamp.errors import InputError
+from wakelamp.folders import files_under
 from wakelamp.frontend import BANDS, SAMPLE_RATE, Power
-from wakelamp.model import Credit
-from wakelamp_training import clips, corpora
+from wakelamp_training import clips, sources
 
-_SUFFIXES = {".flac", ".m4a", ".mp3", ".ogg", ".wav"}
-_CREDITS_FILE = "credits.json"
 _COSINES = np.cos(np.pi / BANDS * np.outer(np.arange(1, 7), np.arange(BANDS) + 0.5))
 _MADE_UP_COUNT, _MADE_UP_FRAMES = 400, 1000
 
@@ -40,8 +37,10 @@ class Noise:
         # How a steady noise's power varies from frame to frame, about a mean of 1.
         self.flutter: Power = white / white.mean(axis=0)
         self._made_up = [self._make_up(rng) for _ in range(_MADE_UP_COUNT)]
-        self._recorded = _recordings(folder) if folder else []
-        self.credits = _credits(folder) if folder else []
+        paths = files(folder) if folder else []
+        self._recorded = clips.load(paths, "Noise") if paths else []
+        self.sha256 = clips.fingerprint(paths)
+        self.credits = sources.of_folder(folder, "Noise") if folder else []
         lengths = np.sqrt([len(clip) for clip in self._recorded])
         self._shares = np.cumsum(lengths) / lengths.sum()
 
@@ -78,20 +77,8 @@ class Noise:
         return power
 
 
-def _recordings(folder: Path) -> list[clips.Clip]:
-    paths = [path for path in corpora.files_under(folder) if path.suffix.lower() in _SUFFIXES]
+def files(folder: Path) -> list[Path]:
+    paths = [path for path in files_under(folder) if path.suffix.lower() in audio.SUFFIXES]
     if not paths:
         raise InputError(f"{folder} holds no audio files. Give a folder of noise or music.")
-    return clips.load(paths, "Noise")
-
-
-def _credits(folder: Path) -> list[Credit]:
-    path = folder / _CREDITS_FILE
-    if not path.exists():
-        return [Credit(title=f"Noise: {folder.name}", makers="unknown", licence="unknown", url="")]
-    try:
-        return TypeAdapter(list[Credit]).validate_json(path.read_text(encoding="utf-8-sig"))
-    except (ValidationError, UnicodeError) as error:
-        raise InputError(
-            f"{path} must be a JSON list of objects with title, makers, licence and url."
-        ) from error
+    return paths

@@ -95,6 +95,8 @@ def pretrain(
                 f"{earlier.training['encoder_command']}; then {command}" if earlier else command
             ),
             "encoder_hours_of_speech": round(hours(transcribed), 1),
+            "encoder_corpus_sha256": speech.sha256,
+            **{f"encoder_{key}": loss for key, loss in loop.last_losses(checkpoint).items()},
         },
     )
     checkpoint.unlink()

@@ -1,8 +1,9 @@
-"""Tunes a model for some phrases, from their text alone. One recipe serves every phrase."""
+"""Tunes a model for some phrases, from their text and any recordings, by one recipe."""
 
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
 
 import keras
@@ -14,11 +15,14 @@ from wakelamp.model import Description
 from wakelamp.phrases import Phrase
 from wakelamp.pronounce import Lexicon
 from wakelamp_training import (
+    cluster,
     export,
     loop,
     material,
     model_folder,
     networks,
+    recorded_examples,
+    recordings,
     thresholds,
     tuning,
     weights,
@@ -51,6 +55,7 @@ def tune(
     *,
     lexicon: Lexicon,
     base: Path = models.SHIPPED,
+    own: recordings.Recordings = recordings.NONE,
     seed: int = 0,
 ) -> Description:
     """Write a model folder. A run that is killed goes on from its last checkpoint."""
@@ -58,16 +63,35 @@ def tune(
     earlier = models.load(base)
     encoder = networks.from_arrays(weights.load(base, "encoder"))
     head = networks.new_head(encoder, len(phrases))
-    gatherer = material.Gatherer(phrases, lexicon, Listener(earlier.network), seed)
+    listener = Listener(earlier.network)
+    gatherer = material.Gatherer(phrases, lexicon, listener, seed)
     training = gatherer.gather(speech.training, effort.splices, effort.voices, effort.lookalikes)
     held_back = gatherer.gather(speech.held_back, effort.held_back_splices)
+    triggers = recorded_examples.false_triggers(own.training, phrases, earlier)
+    training = recorded_examples.for_training(training, own.training, phrases, listener, triggers)
+    held_back = recorded_examples.for_thresholds(held_back, own.held_back, phrases, listener)
 
     stage = Stage(noise, training.speech)
-    identity = earlier.description, phrases, hours(speech.training), noise.credits, effort.steps
-    checkpoint = loop.checkpoint_for(out.resolve(), *identity, seed)
+    machine, machines = cluster.place()
+    record: dict[str, str | int | float] = {
+        "wakelamp_version": version("wakelamp"),
+        "tuning_steps": effort.steps,
+        "tuning_seed": seed,
+        "tuning_machines": machines,
+        "base_sha256": earlier.description.network_sha256,
+        "corpus_sha256": speech.sha256,
+        "noise_sha256": noise.sha256,
+        **own.figures,
+    }
+    if own.training:
+        record["false_triggers_fed_back"] = sum(one.margin >= 0 for one in triggers)
+        record["near_triggers_fed_back"] = sum(one.margin < 0 for one in triggers)
+    checkpoint = loop.checkpoint_for(out.resolve(), phrases, record)
+    drawn = seed + machine  # so that each machine makes other batches
     tuning.tune(
-        encoder, head, training, stage, steps=effort.steps, checkpoint=checkpoint, seed=seed
+        encoder, head, training, stage, steps=effort.steps, checkpoint=checkpoint, seed=drawn
     )
+    record |= {f"tuning_{key}": loss for key, loss in loop.last_losses(checkpoint).items()}
     rng = np.random.default_rng(seed)
     calibration = [tuning.batch(training, stage, len(phrases), rng)[0] for _ in range(3)]
     flatbuffer = export.to_tflite(encoder, head, np.concatenate(calibration))
@@ -86,6 +110,7 @@ def tune(
             *earlier.description.credits,
             *speech.credits,
             *noise.credits,
+            *own.credits,
             *(voices.credit for voices, _ in effort.voices),
         ],
         training={key: value for key, value in inherited if key.startswith("encoder_")}
@@ -93,6 +118,7 @@ def tune(
             "tuning_command": f"{shlex.join(command)} --steps {effort.steps} --seed {seed}",
             "tuning_hours_of_speech": round(hours(training.speech), 1),
             "held_back_hours_of_speech": round(hours(held_back.speech), 1),
+            **record,
             **result.figures,
         },
     )

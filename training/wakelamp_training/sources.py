@@ -1,6 +1,14 @@
 """Who made the data and the voices, and on what terms. All of them allow commercial use."""
 
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from wakelamp.errors import InputError
 from wakelamp.model import Credit
+
+CREDITS_FILE = "credits.json"
+CREDITS = TypeAdapter(list[Credit])
 
 LIBRISPEECH = Credit(
     title="LibriSpeech, with the labelled part of Libri-light",
@@ -50,3 +58,17 @@ CMUDICT = Credit(
     licence="BSD-2-Clause",
     url="https://github.com/cmusphinx/cmudict",
 )
+
+
+def of_folder(folder: Path, kind: str) -> list[Credit]:
+    """A user's own audio is on the terms that its `credits.json` gives, if it has one."""
+    path = folder / CREDITS_FILE
+    if not path.exists():
+        title = f"{kind}: {folder.resolve().name}"
+        return [Credit(title=title, makers="unknown", licence="unknown", url="")]
+    try:
+        return CREDITS.validate_json(path.read_text(encoding="utf-8-sig"))
+    except (ValidationError, UnicodeError) as error:
+        raise InputError(
+            f"{path} must be a JSON list of objects with title, makers, licence and url."
+        ) from error

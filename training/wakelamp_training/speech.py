@@ -13,6 +13,7 @@ from wakelamp.model import Credit
 from wakelamp.phrases import labels
 from wakelamp_training import clips, corpora
 from wakelamp_training.clips import Clip
+from wakelamp_training.progress import say
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Speech:
     training: list[Spoken]
     held_back: list[Spoken]
     credits: list[Credit]
+    sha256: str
 
 
 def hours(spoken: Sequence[Spoken]) -> float:
@@ -52,9 +54,14 @@ def labelled(sounds: Sequence[Clip], texts: Sequence[str | None]) -> list[Spoken
 
 
 def _held_back(manifest: Sequence[corpora.Utterance]) -> list[bool]:
-    """A small corpus may have none of the usual tenth. Its last speaker is held back then."""
+    """The usual tenth may be none or most of a small corpus. Its last speaker stands in then."""
     usual = [utterance.held_back for utterance in manifest]
-    return usual if any(usual) else [one.speaker == manifest[-1].speaker for one in manifest]
+    if 0 < sum(usual) <= len(usual) / 2:
+        return usual
+    if len({utterance.speaker for utterance in manifest}) > 1:
+        return [utterance.speaker == manifest[-1].speaker for utterance in manifest]
+    say("The corpus has one speaker, so the thresholds are set on a voice that was trained on.")
+    return [at >= len(manifest) * 9 // 10 for at in range(len(manifest))]
 
 
 def load(folder: Path, most_bytes: float = math.inf) -> Speech:
@@ -65,16 +72,18 @@ def load(folder: Path, most_bytes: float = math.inf) -> Speech:
     sounds: list[Clip] = []
     for credit, group in groupby(manifest, key=lambda utterance: utterance.credit):
         sounds += clips.load([utterance.path for utterance in group], credit.title.split(",")[0])
-    spoken = labelled(sounds, [utterance.text for utterance in manifest])
+    texts = [utterance.text for utterance in manifest]
+    spoken = labelled(sounds, texts)
     pairs = list(zip(spoken, _held_back(manifest), strict=True))
     speech = Speech(
         [one for one, held in pairs if not held],
         [one for one, held in pairs if held],
         list(dict.fromkeys(utterance.credit for utterance in manifest)),
+        clips.fingerprint([utterance.path for utterance in manifest], texts),
     )
     if not any(one.labels for one in speech.training):
         raise InputError(
-            f"{folder} has too few speakers with transcripts to hold any back. "
+            f"{folder} has too few utterances with transcripts to hold any back. "
             "Give a larger corpus, or leave out --corpus to download one."
         )
     return speech
