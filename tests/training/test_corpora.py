@@ -93,6 +93,7 @@ def test_a_clip_on_disk_reads_as_it_was_made(corpus):
     made = clips.from_samples(audio.read(paths[2]), np.random.default_rng(0), 2)
     for stored in (clips.load(paths, "Speech")[2], kept := clips.Spool().keep(made)):
         assert np.array_equal(stored.cut(20, 90).cut(5, 999).power(), made.power()[25:90])
+        assert np.array_equal(stored.packed[:, 90:20:-2][0], made.packed[0, 90:20:-2])
     assert np.array_equal(kept.power(2), made.power(2))
 
 

@@ -5,10 +5,11 @@ import os
 import tempfile
 import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,10 +37,14 @@ class _OnDisk:
     def __len__(self) -> int:
         return len(self.versions)
 
-    def __getitem__(self, version: int) -> NDArray[np.uint16]:
-        offset = self.versions[version] + self.frames.start * _FRAME_BYTES
-        data = self.read(len(self.frames) * _FRAME_BYTES, offset)
-        return np.frombuffer(data, np.uint16).reshape(len(self.frames), BANDS)
+    def __getitem__(self, key: int | tuple[slice, slice]) -> Any:
+        """As for an array: `[version]` gives its rows, and `[versions, frames]` a view."""
+        if isinstance(key, tuple):
+            return _OnDisk(self.read, self.versions[key[0]], self.frames[key[1]])
+        ends = sorted([self.frames[0], self.frames[-1]]) if self.frames else [0, -1]
+        size = (ends[1] + 1 - ends[0]) * _FRAME_BYTES
+        data = self.read(size, self.versions[key] + ends[0] * _FRAME_BYTES)
+        return np.frombuffer(data, np.uint16).reshape(-1, BANDS)[:: self.frames.step]
 
 
 @dataclass(frozen=True)
@@ -55,8 +60,6 @@ class Clip:
         return (self.packed[version].astype(np.uint32) << 16).view(np.float32)
 
     def cut(self, start: int, end: int) -> "Clip":
-        if isinstance(self.packed, _OnDisk):
-            return Clip(replace(self.packed, frames=self.packed.frames[start:end]))
         return Clip(self.packed[:, start:end])
 
 

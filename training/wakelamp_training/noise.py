@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 from scipy import signal
 
 from wakelamp import audio, frontend
-from wakelamp.errors import InputError
-from wakelamp.folders import files_under
+from wakelamp.folders import audio_under
 from wakelamp.frontend import BANDS, SAMPLE_RATE, Power
 from wakelamp_training import clips, sources
 
@@ -37,7 +36,7 @@ class Noise:
         # How a steady noise's power varies from frame to frame, about a mean of 1.
         self.flutter: Power = white / white.mean(axis=0)
         self._made_up = [self._make_up(rng) for _ in range(_MADE_UP_COUNT)]
-        paths = files(folder) if folder else []
+        paths = audio_under(folder) if folder else []
         self._recorded = clips.load(paths, "Noise") if paths else []
         self.sha256 = clips.fingerprint(paths)
         self.credits = sources.of_folder(folder, "Noise") if folder else []
@@ -75,10 +74,3 @@ class Noise:
             sound = np.outer(fading, spectrum / spectrum.mean()).astype(np.float32)
             power += sound * excerpt(self.flutter, frames, rng)
         return power
-
-
-def files(folder: Path) -> list[Path]:
-    paths = [path for path in files_under(folder) if path.suffix.lower() in audio.SUFFIXES]
-    if not paths:
-        raise InputError(f"{folder} holds no audio files. Give a folder of noise or music.")
-    return paths

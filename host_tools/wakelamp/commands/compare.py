@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from wakelamp import model, runs
-from wakelamp.commands import JsonOption, emit
+from wakelamp.commands import JsonOption, emit_all
 
 
 def compare(
@@ -20,9 +20,5 @@ def compare(
     To learn which hears better, run: wakelamp evaluate DIR --model A --against B
     """
     rows = runs.side_by_side(model.load(first).description, model.load(second).description)
-    if as_json:
-        for row in rows:
-            emit({"event": "entry", **vars(row), "same": row.first == row.second}, "", as_json=True)
-    else:
-        for line in runs.lines(rows, str(first), str(second)):
-            emit({}, line, as_json=False)
+    records = ({"event": "entry", **vars(row), "same": row.first == row.second} for row in rows)
+    emit_all(records, runs.lines(rows, str(first), str(second)), as_json=as_json)
