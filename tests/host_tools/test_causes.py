@@ -68,7 +68,7 @@ def test_causes_are_ranked_by_their_gain_however_the_sheet_was_saved(wakelamp, e
     rows = export()
     for row in rows[:3]:
         row["Café"] = "x"
-    rows[0] |= {"accent": "Yes", "child": "0", "notes": "loud; then, quiet"}
+    rows[0] |= {"accent": "Yes", "child": "0", "Comments": "loud; then, quiet"}
     rows[3]["mislabelled"] = "1"
     run = wakelamp("causes", save(rows[::-1], **saved), "--correct", "set", "--json")
     assert gains(run) == [("café", 3, 60), ("accent", 1, 20), ("mislabelled", 1, 20), (None, 1, 20)]
@@ -101,6 +101,12 @@ def test_correcting_every_kind_of_wrong_label_leaves_no_error(wakelamp, export, 
     assert (last["commands"], last["recall"], last["precision"]) == (4, 1, 1)
 
 
+def test_a_label_of_the_wrong_name_is_renamed_and_not_removed(wakelamp, export, labelled):
+    labelled("robert", ON + "lena turn on", OFF + "robert turn off")
+    wakelamp("causes", save([row | {"mislabelled": "x"} for row in export()]), "--correct", "set")
+    assert dataset.load(Path("set")).clips[0].labels[0] == Label(1.49, 2.48, "robert turn on")
+
+
 def test_a_label_takes_the_words_that_were_really_said(wakelamp, export):
     store_misses(1)
     [row] = export()
@@ -128,6 +134,7 @@ def test_a_sheet_that_may_be_filled_in_is_never_overwritten(wakelamp, labelled):
         ({"really said": "hello"}, 'no mark under "mislabelled"'),
         ({"mislabelled": "x", "clip": "other"}, 'has no clip "other"'),
         ({"mislabelled": "x", "clip": ""}, 'has no clip ""'),
+        ({"said": ""}, "are both empty"),
         ({"worth": "a lot"}, '"worth" was changed'),
         ({"format": "errors 2"}, "Export the sheet again"),
     ],

@@ -45,5 +45,5 @@ def causes(
     if not any(row.causes for row in rows):
         complain(f"{file}: no cause is marked. Put an x under each cause of each error.")
     if left := sum(sheet.MISLABELLED in row.causes for row in rows) - len(corrections):
-        advice = "Their labels have changed since." if folder else "Add --correct DIR to do it."
+        advice = "Their labels had changed already." if folder else "Add --correct DIR to do it."
         complain(f"Mislabelled rows that were not corrected: {left}. {advice}")

@@ -51,7 +51,7 @@ def _among(labels: Sequence[Label], wanted: Label) -> Label | None:
 
 def _correction(row: Marked, clip: Clip, labels: Sequence[Label]) -> Correction | None:
     """Return None where the labels have been corrected already."""
-    text = row.really_said or row.heard
+    text = row.right_words
     if row.label.text:
         old = _among(labels, row.label)
         new = replace(old, text=text) if old and text else None
@@ -70,7 +70,9 @@ def correct(data: Dataset, rows: Sequence[Marked]) -> list[Correction]:
     clips = {plain(clip.id): clip for clip in data.clips} | {clip.id: clip for clip in data.clips}
     changed: dict[str, list[Label]] = {}
     corrections = []
-    for row in (row for row in rows if MISLABELLED in row.causes):
+    mislabelled = (row for row in rows if MISLABELLED in row.causes)
+    # A label of the wrong name is a miss and a false switch. It needs new words, not removing.
+    for row in sorted(mislabelled, key=lambda row: not row.right_words):
         if not (clip := clips.get(row.clip) or clips.get(plain(row.clip))):
             raise InputError(
                 f'{row.place}: {data.folder} has no clip "{row.clip}". '

@@ -37,8 +37,7 @@ class Marked:
     place: str
     clip: str
     label: Label  # with no text where a false switch had no label, and then at its moment
-    heard: str
-    really_said: str
+    right_words: str  # if it is mislabelled: what was really said, or else what was heard
     causes: tuple[str, ...]
     worth: float  # what fixing it, and the errors that it was drawn for, would gain
     unit: str  # RECALL or FALSE_SWITCHES
@@ -106,16 +105,16 @@ def _marked(row: tables.Row, columns: dict[str, str]) -> Marked:
             'Mark it, or move the words to "notes".'
         )
     label = Label(row.number("start_s"), row.number("end_s"), plain(row.text("said")))
-    heard = plain(row.text("heard"))
-    return Marked(
-        row.place, row.text("clip"), label, heard, really_said, tuple(causes), worth, unit
-    )
+    right_words = really_said or plain(row.text("heard"))
+    if not (label.text or right_words):
+        raise InputError(f'{row.place}: "said" and "heard" are both empty. Put them back.')
+    return Marked(row.place, row.text("clip"), label, right_words, tuple(causes), worth, unit)
 
 
 def read(path: Path) -> list[Marked]:
     """Rows may be sorted or deleted. One that was added, such as a sum, is passed over."""
     table = tables.read(path, _NEEDED)
-    fixed = {*map(tables.key, _BEFORE + _AFTER)}
+    fixed = {*map(tables.key, _BEFORE + _AFTER), "comment", "comments", "remarks"}
     columns = {key: plain(heading) for key, heading in table.headings.items() if key not in fixed}
     columns[MISLABELLED] = MISLABELLED
     return [_marked(row, columns) for row in table.rows if any(map(row.text, ("worth", "format")))]
