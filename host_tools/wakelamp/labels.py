@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from wakelamp import tables
 from wakelamp.errors import InputError
+from wakelamp.phrases import Phrase
+from wakelamp.pronounce import words
 from wakelamp.storage import atomic
 
 _LATE_S = 0.5  # a label may end this long after its audio, as one that was dragged too far does
@@ -25,6 +27,16 @@ class Label:
 def plain(text: str) -> str:
     """Return words as labels and detections spell them: in lower case, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def phrase_of(text: str, phrases: Sequence[Phrase]) -> int | None:
+    """The longest phrase that these words hold. A label with no words means the only phrase."""
+    if not text and len(phrases) == 1:
+        return 0
+    said = f" {' '.join(words(text))} "
+    spelt = [f" {' '.join(words(phrase.text))} " for phrase in phrases]
+    held = (index for index, run in enumerate(spelt) if run in said)
+    return max(held, key=lambda index: len(spelt[index]), default=None)
 
 
 def checked(place: str, label: Label, duration_s: float) -> Label:

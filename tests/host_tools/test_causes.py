@@ -89,7 +89,7 @@ def test_a_sample_of_the_errors_stands_for_them_all(wakelamp, export, monkeypatc
 
 
 def test_correcting_every_kind_of_wrong_label_leaves_no_error(wakelamp, export, labelled):
-    labelled("robert", ON + "Robert, turn off!", OFF + "robert trun off")
+    labelled("robert", ON + "Hey Robert, turn off!", OFF + "robert trun off")
     labelled("lena", "0\t0.1\tlena turn off", "4.43\t5.46\tlena turn off")
     rows = [row | {"mislabelled": "x"} for row in export()]
     assert [row["error"] for row in rows] == ["miss", "false switch", "confusion", "false switch"]

@@ -16,6 +16,7 @@ from wakelamp.lamp import resolve
 
 ON, OFF = "1.49\t2.48\t", "4.73\t5.84\t"  # in the example of Robert
 LABELS = (Label(1.49, 2.48, "robert turn on"), Label(4.73, 5.84, "robert turn off"))
+SHIPPED = json.loads((model.SHIPPED / "model.json").read_bytes())
 SILENCE = np.zeros(96000, np.int16)
 
 
@@ -33,6 +34,12 @@ def evaluate(wakelamp):
 def outcome(run):
     last = run.records[-1]
     return run.status, last["passed"], last["recall"], last["false_switches"]
+
+
+def copy_model(name, **changes):
+    Path(shutil.copytree(model.SHIPPED, name), "model.json").write_text(
+        json.dumps(SHIPPED | changes)
+    )
 
 
 def store(name, samples, **notes):
@@ -55,10 +62,11 @@ def test_with_a_switch_the_other_names_are_speech_to_stay_quiet_through(evaluate
     "lines",
     [
         [ON + "Robert, turn ON!", OFF + " robert  turn-off."],
+        [ON + "Hey Robert, turn on", OFF + "Robert turn off the light"],
         ["2.48\t2.48\trobert turn on", "5.84\t5.84\trobert turn off"],
         ["1.49\t1.49\trobert turn on", "4.73\t4.73\trobert turn off"],
     ],
-    ids=["spelling", "points at the ends", "points at the starts"],
+    ids=["spelling", "more words", "points at the ends", "points at the starts"],
 )
 def test_labels_count_however_they_were_typed(evaluate, labelled, lines):
     labelled("robert", *lines)
@@ -114,6 +122,13 @@ def test_clips_that_were_trained_on_or_have_no_labels_are_left_out(evaluate):
     assert "has no test clips" in evaluate("--split", "test").refusal
 
 
+def test_a_model_that_was_trained_on_the_very_clips_is_said_to_be(evaluate):
+    store("a", SILENCE)
+    copy_model("mine", training={"recordings_sha256": dataset.load(Path("set")).content_hash()})
+    assert "was trained on these clips" in evaluate("--model", "mine").errors
+    assert evaluate().errors == ""
+
+
 def test_recall_is_given_by_slice_and_errors_can_be_weighted(evaluate):
     for name in "abc":
         store(name, examples.samples("robert"), tags=("noise=cafe",))
@@ -135,11 +150,7 @@ def test_recall_is_given_by_slice_and_errors_can_be_weighted(evaluate):
 
 @pytest.mark.parametrize(("clips", "within_noise"), [("a", True), ("abc", False)])
 def test_two_models_differ_by_more_than_noise_only_on_enough_clips(evaluate, clips, within_noise):
-    description = Path(shutil.copytree(model.SHIPPED, "deaf"), "model.json")
-    contents = json.loads(description.read_text())
-    for phrase in contents["phrases"]:
-        phrase["threshold"] = 1000
-    description.write_text(json.dumps(contents))
+    copy_model("deaf", phrases=[phrase | {"threshold": 1000} for phrase in SHIPPED["phrases"]])
     for name in clips:
         store(name, examples.samples("robert"))
     comparison = evaluate("--against", "deaf").records[-2]

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from wakelamp import audio, dataset, pronounce
+from wakelamp import audio, dataset
 from wakelamp.dataset import Dataset, Label
 from wakelamp.errors import InputError
 from wakelamp.evaluation.events import PHRASE_S
 from wakelamp.frontend import FRAME_S, SAMPLE_RATE, Samples
+from wakelamp.labels import phrase_of
 from wakelamp.model import Credit
 from wakelamp.phrases import Phrase
 from wakelamp_training import clips, sources
@@ -49,16 +50,6 @@ class Recordings:
 
 
 NONE = Recordings()
-
-
-def phrase_of(text: str, phrases: Sequence[Phrase]) -> int | None:
-    """The longest phrase that these words hold. A label with no words means the only phrase."""
-    if not text and len(phrases) == 1:
-        return 0
-    said = f" {' '.join(pronounce.words(text))} "
-    spelt = [f" {' '.join(pronounce.words(phrase.text))} " for phrase in phrases]
-    held = (index for index, words in enumerate(spelt) if words in said)
-    return max(held, key=lambda index: len(spelt[index]), default=None)
 
 
 def _says(clip: dataset.Clip, phrases: Sequence[Phrase]) -> bool:

@@ -8,10 +8,9 @@ from typing import Literal
 from wakelamp.dataset import Clip, Dataset, Split
 from wakelamp.errors import InputError
 from wakelamp.evaluation.events import Command
-from wakelamp.labels import Label
+from wakelamp.labels import Label, phrase_of
 from wakelamp.lamp import NO_NAMES, Lamp
 from wakelamp.phrases import Phrase
-from wakelamp.pronounce import words
 
 Part = Literal[Split, "all"]
 
@@ -42,25 +41,24 @@ def _clips(data: Dataset, part: Part) -> tuple[list[Clip], list[str]]:
         raise InputError(f"{data.folder}: has no {part} clips. Run `wakelamp data split` on it.")
     if not labelled:
         raise InputError(f"{data.folder}: has no labelled clips. Run `wakelamp label` on it.")
-    left_out = {
-        "with no labels yet (run `wakelamp label`)": len(chosen) - len(labelled),
-        f"outside the {part} split (see --split)": len(data.clips) - len(chosen),
+    notes = {
+        f"Clips left out, as they are not in the {part} split": len(data.clips) - len(chosen),
+        "Clips left out, though they may be the hardest, as they have no labels yet": (
+            len(chosen) - len(labelled)
+        ),
+        "Clips whose labels `wakelamp label` doubts": sum(bool(one.doubt) for one in labelled),
     }
-    return labelled, [
-        f"Clips left out, {why}: {count}." for why, count in left_out.items() if count
-    ]
+    return labelled, [f"{note}: {count}." for note, count in notes.items() if count]
 
 
 def _phrase_of(label: Label, clip: Clip, lamp: Lamp) -> Phrase | None:
-    """Case, accents and punctuation do not count. A label with no words is the only phrase."""
-    if spelt := words(label.text):
-        return next((phrase for phrase in lamp.phrases if words(phrase.text) == spelt), None)
-    if len(lamp.phrases) > 1:
+    index = phrase_of(label.text, lamp.phrases)
+    if index is None and not label.text:
         raise InputError(
             f"{clip.path}: its label at {label.end_s:g} s has no words, and the lamp has several "
             f'phrases. Type what is said, such as "{lamp.phrases[0].text}".'
         )
-    return lamp.phrases[0]
+    return None if index is None else lamp.phrases[index]
 
 
 def _listing(texts: Sequence[str]) -> str:
@@ -110,5 +108,8 @@ def prepare(data: Dataset, lamp: Lamp, part: Part | None = None, switch: int | N
             f"No label is a command for {switch_names(lamp, positions)}, so every detection counts "
             "as false. If the audio holds commands, check its labels, --phrase and --switch."
         )
+    trained_on = lamp.model.description.training.get("recordings_sha256")
+    if trained_on and trained_on == Dataset(data.folder, tuple(clips)).content_hash():
+        notes.append("The model was trained on these clips: it will do worse on others.")
     title = str(data.folder) if part == "all" else f"{data.folder}, {part} split"
     return Exam(title, tuple(clips), commands, tuple(positions), tuple(notes))

@@ -1,8 +1,8 @@
 """The errors that a person looks at: a fair sample, each with its sound and its scores."""
 
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -14,10 +14,9 @@ from wakelamp.engine import Engine
 from wakelamp.evaluation.events import LATEST_S, PHRASE_S, Command, Kind
 from wakelamp.evaluation.trial import Case, Trial
 from wakelamp.frontend import SAMPLE_RATE, STEP_S, Samples
-from wakelamp.labels import Label
+from wakelamp.labels import Label, phrase_of
 from wakelamp.listen import with_tail
 from wakelamp.phrases import Phrase
-from wakelamp.pronounce import words
 
 MOST = 100
 _STEP_SAMPLES = round(STEP_S * SAMPLE_RATE)
@@ -66,12 +65,14 @@ def sample(cases: Sequence[Case]) -> list[Case]:
     return sorted(chosen, key=lambda case: (case.clip.id, case.span_s))
 
 
-def _label(case: Case) -> Label | None:
-    if case.said:
-        return Label(*case.span_s, case.phrase)
+def _label(case: Case, phrases: Iterable[Phrase]) -> Label | None:
+    own = [phrase for phrase in phrases if phrase.text == case.phrase]
     for label in reversed(case.clip.labels or ()):
+        is_own = phrase_of(label.text, own) is not None
+        if case.said and is_own and (label.start_s, label.end_s) == case.span_s:
+            return replace(label, text=label.text or case.phrase)
         opens_s, closes_s = Command(label.start_s, label.end_s, "").window_s
-        if opens_s <= case.span_s[0] <= closes_s and words(label.text) != words(case.phrase):
+        if not case.said and not is_own and opens_s <= case.span_s[0] <= closes_s:
             return label
     return None
 
@@ -111,7 +112,7 @@ def collect(trial: Trial) -> Iterator[Example]:
             yield Example(
                 number,
                 case,
-                _label(case),
+                _label(case, phrases.values()),
                 steps.start * STEP_S,
                 samples[lead_in * _STEP_SAMPLES :].copy(),
                 [*phrases.values()],
