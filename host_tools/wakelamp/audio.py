@@ -2,7 +2,7 @@
 
 import os
 import wave
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 from itertools import chain, groupby
@@ -34,13 +34,18 @@ _RIFF_HEADER_BYTES = 44  # some writers count it twice
 # For the others it guesses the length from the file's size.
 _PADDING_S = {"flac": 0.0, "aiff": 0.0, "au": 0.0, "mp3": 0.1, "mov": 0.2, "matroska": 0.2}
 _LOUDEST = 100  # times full scale. Float files may pass 1, but not by 40 dB.
-_FILE_BLOCK_S = 1.0
+_FILE_BLOCK_S = 2.0
 _PIPE_BLOCK_S = 0.2  # a pipe may be live, and events wait for their block
 
 
 def to_samples(signal: NDArray[np.floating]) -> Samples:
     """Round a signal whose full scale is 1, clipping what lies beyond."""
     return np.clip(np.rint(signal * 32768), -32768, 32767).astype(np.int16)
+
+
+def mixed_down(signal: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Average [time, channel]. NumPy's `mean` is many times slower along so short an axis."""
+    return np.divide(sum(signal.T), signal.shape[1], dtype=np.float32)
 
 
 def is_in_range(signal: NDArray[np.number]) -> bool:
@@ -167,9 +172,20 @@ def _frames(name: str, container: InputContainer) -> Iterator[av.AudioFrame]:
         raise InputError(f"{name}: is empty: it has a header and no sound. Record it again.")
 
 
-def _convert(name: str, frames: Iterator[av.AudioFrame], rate: int, size: int) -> Iterator[Samples]:
-    """Mix down and resample frames that share one format, `size` samples at a time."""
-    packer = av.AudioResampler("flt", frame_size=size)
+def _joined(frames: Iterator[av.AudioFrame], size: int) -> Iterator[av.AudioFrame]:
+    """Join a codec's short frames, since converting one costs more than decoding it."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # the queue would refuse a gap
+        queue.write(frame)
+        yield from queue.read_many(size) if queue.samples >= size else ()
+    if rest := queue.read():
+        yield rest
+
+
+def _convert(name: str, frames: Iterator[av.AudioFrame], rate: int) -> Iterator[Samples]:
+    """Mix down and resample frames that share one format."""
+    packer = av.AudioResampler("flt")
     resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
     for frame in chain(frames, [None]):
         for piece in packer.resample(frame):
@@ -178,7 +194,7 @@ def _convert(name: str, frames: Iterator[av.AudioFrame], rate: int, size: int) -
                 raise InputError(
                     f"{name}: has samples far outside -1 to 1. Export it again as 16-bit audio."
                 )
-            yield to_samples(resampler.resample_chunk(signal.mean(axis=1)))
+            yield to_samples(resampler.resample_chunk(mixed_down(signal)))
     yield to_samples(resampler.resample_chunk(np.empty(0, np.float32), last=True))
 
 
@@ -195,9 +211,18 @@ def blocks(path: Path) -> Iterator[Samples]:
         )
         try:
             for (rate, _, _), frames in runs:
-                yield from _convert(name, frames, rate, round(rate * block_s))
+                yield from _convert(name, _joined(frames, round(rate * block_s)), rate)
         except av.FFmpegError as error:
             raise _cut_off(name, str(error.strerror)) from error
+
+
+def until(stream: Iterable[Samples], seconds: float) -> Iterator[Samples]:
+    """Yield blocks up to the one in which `seconds` have passed."""
+    left = seconds * SAMPLE_RATE
+    for block in stream:
+        yield block
+        if (left := left - len(block)) <= 0:
+            return
 
 
 def read(path: Path) -> Samples:

@@ -47,7 +47,7 @@ def _mono(samples: Signal) -> NDArray[np.float32]:
     signal: NDArray[np.float32] = np.divide(samples, full_scale, dtype=np.float32)
     if not audio.is_in_range(signal):
         raise InputError("Float samples lie far outside -1 to 1. Scale them, or use int16.")
-    return signal if signal.ndim == 1 else signal.mean(axis=1)
+    return signal if signal.ndim == 1 else audio.mixed_down(signal)
 
 
 class Detector:

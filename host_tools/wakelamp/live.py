@@ -41,15 +41,6 @@ def _trouble(silent_s: float, block: Samples) -> str | None:
     return None
 
 
-def until(blocks: Iterable[Samples], seconds: float) -> Iterator[Samples]:
-    """Yield blocks up to the one in which `seconds` have passed."""
-    left = seconds * SAMPLE_RATE
-    for block in blocks:
-        yield block
-        if (left := left - len(block)) <= 0:
-            return
-
-
 def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Moment]:
     """Yield a moment for each block. The blocks are the microphone's: about a step long."""
     detector = Detector(lamp, position)

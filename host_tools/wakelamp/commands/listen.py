@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 from rich.live import Live
 
-from wakelamp import live, microphone
+from wakelamp import audio, live, microphone
 from wakelamp.commands import JsonOption, ModelOption, PhraseOption, SwitchOption, complain, emit
 from wakelamp.lamp import resolve
 from wakelamp.live import Moment
@@ -82,7 +82,7 @@ def listen(
     choices = " or ".join(f'"{phrase.text}"' for phrase in lamp.phrases_at(switch).values())
     with suppress(KeyboardInterrupt), microphone.stream(chosen) as blocks:
         complain(f"Listening to {chosen.name}. Say {choices}. Ctrl+C stops.")
-        heard = live.until(blocks, math.inf if seconds is None else seconds)
+        heard = audio.until(blocks, math.inf if seconds is None else seconds)
         moments = live.follow(lamp, switch, heard)
         if console.is_terminal and not as_json:
             _show(moments, console)

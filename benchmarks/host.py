@@ -1,0 +1,126 @@
+"""`python -m benchmarks.host`: the speed and memory of `wakelamp detect`, beside Porcupine."""
+
+import ctypes
+import os
+import re
+import subprocess
+import sys
+import time
+import wave
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain, cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from benchmarks.peers import PEERS
+from wakelamp import audio
+from wakelamp.commands import JsonOption, emit, run
+from wakelamp.engine import Engine
+from wakelamp.folders import audio_under
+from wakelamp.frontend import SAMPLE_RATE, Samples
+from wakelamp.lamp import resolve
+
+LONGER = 10  # the second file's length, over the first's
+
+# The peak that `getrusage` gives for a child starts at its parent's, which would hide growth.
+_DETECT = """
+import sys, wakelamp.cli
+status = wakelamp.cli.main(["detect", sys.argv[1]])
+print(open("/proc/self/status").read())
+sys.exit(status)
+"""
+
+application = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+@dataclass(frozen=True)
+class Cost:
+    what: str
+    hours: float
+    cpu_s: float  # user and system
+    peak_mb: float | None = None  # resident
+
+
+def _write(path: Path, files: Sequence[Path], hours: float) -> None:
+    """Join the files, over and over, without holding them."""
+    blocks = chain.from_iterable(map(audio.blocks, cycle(files)))
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        for block in audio.until(blocks, hours * 3600):
+            file.writeframesraw(block.tobytes())
+
+
+def command_cost(path: Path, hours: float) -> Cost:
+    """Run the whole command, from Python's start to its exit."""
+    before = os.times()
+    output = subprocess.check_output([sys.executable, "-c", _DETECT, path], text=True)
+    after = os.times()
+    cpu_s = after.children_user + after.children_system
+    cpu_s -= before.children_user + before.children_system
+    [peak_kb] = re.findall(r"^VmHWM:\s+(\d+)", output, re.MULTILINE)
+    return Cost("`wakelamp detect`", hours, cpu_s, int(peak_kb) / 1024)
+
+
+def _timed(what: str, samples: Samples, work: Callable[[], object]) -> Cost:
+    start = time.process_time()
+    work()
+    return Cost(what, len(samples) / SAMPLE_RATE / 3600, time.process_time() - start)
+
+
+def _porcupine_costs(name: str, samples: Samples) -> Iterator[Cost]:
+    import pvporcupine
+
+    engine = pvporcupine.create(keywords=["alexa"])
+    frames = samples[: len(samples) - len(samples) % engine.frame_length]
+    frames = frames.reshape(-1, engine.frame_length)
+    pointer, result = ctypes.POINTER(ctypes.c_short), ctypes.byref(ctypes.c_int())
+    pointers = [frame.ctypes.data_as(pointer) for frame in frames]
+    handle = engine._handle  # noqa: SLF001 - its Python layer copies each sample
+    yield _timed(
+        f"{name}, C library",
+        samples,
+        lambda: [engine.process_func(handle, frame, result) for frame in pointers],
+    )
+    yield _timed(
+        f"{name}, Python API", samples, lambda: [engine.process(frame.tolist()) for frame in frames]
+    )
+    engine.delete()
+
+
+def measure(files: Sequence[Path], hours: float) -> Iterator[Cost]:
+    peer = PEERS["porcupine"].name  # refuses a missing one before the long work
+    with TemporaryDirectory() as scratch:
+        short, long = Path(scratch, "short.wav"), Path(scratch, "long.wav")
+        _write(short, files, hours)
+        _write(long, [short], LONGER * hours)
+        yield command_cost(short, hours)
+        yield command_cost(long, LONGER * hours)
+        samples = audio.read(short)
+    engine = Engine(resolve(None, []).image)
+    yield _timed("Wakelamp's engine alone", samples, lambda: engine.feed(samples))
+    yield from _porcupine_costs(peer, samples)
+
+
+@application.command()
+def main(
+    folder: Annotated[Path, typer.Argument(metavar="SPEECH", help="A folder of audio.")],
+    *,
+    hours: Annotated[float, typer.Option(min=0.001, max=3, help="Of the shorter file.")] = 1,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure CPU time and peak memory on one WAV file, and on one ten times as long."""
+    for cost in measure(audio_under(folder), hours):
+        speed = cost.hours * 3600 / cost.cpu_s
+        memory = f", {cost.peak_mb:.1f} MB" if cost.peak_mb else ""
+        line = f"{cost.what}: {cost.hours:.2f} h in {cost.cpu_s:.1f} s, {speed:.0f} x real time"
+        emit({**asdict(cost), "times_real_time": speed}, line + memory, as_json=as_json)
+
+
+if __name__ == "__main__":
+    sys.exit(run(application, sys.argv[1:] or ["--help"], "python -m benchmarks.host"))
