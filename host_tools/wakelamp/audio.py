@@ -43,9 +43,9 @@ def to_samples(signal: NDArray[np.floating]) -> Samples:
     return np.clip(np.rint(signal * 32768), -32768, 32767).astype(np.int16)
 
 
-def mixed_down(signal: NDArray[np.float32]) -> NDArray[np.float32]:
+def mixed_down(signal: NDArray[np.number]) -> NDArray[np.float32]:
     """Average [time, channel]. NumPy's `mean` is many times slower along so short an axis."""
-    return np.divide(sum(signal.T), signal.shape[1], dtype=np.float32)
+    return np.asarray(sum(signal.T) / signal.shape[1], np.float32)
 
 
 def is_in_range(signal: NDArray[np.number]) -> bool:
