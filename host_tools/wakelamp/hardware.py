@@ -87,3 +87,13 @@ class Hardware(BaseModel):
         if uses > 1:
             raise ValueError(f"pin {pin} has two jobs. Give each its own pin")
         return self
+
+    @model_validator(mode="after")
+    def _bootloader_leaves_the_relay_off(self) -> Self:
+        """Adafruit's build of the bootloader takes D1 for a button, and turns its pull-up on."""
+        if (self.relay_pin, self.relay_active) == ("D1", "high"):
+            raise ValueError(
+                "the bootloader may pull D1 up, which would switch the relay on at each reset. "
+                "Choose another relay_pin"
+            )
+        return self

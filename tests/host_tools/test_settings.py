@@ -76,3 +76,12 @@ def test_a_broken_file_gets_a_line_that_names_the_cause(lamp_toml, text, cause):
     lamp_toml(text)
     with pytest.raises(InputError, match=f"^lamp.toml: .*{re.escape(cause)}.*$"):
         settings.load()
+
+
+def test_the_relay_may_not_be_on_the_pin_that_the_bootloader_pulls_up(lamp_toml):
+    wiring = '[hardware]\nrelay_pin = "D1"\nswitch_pins = ["D2", "D3", "D4"]\n'
+    lamp_toml(wiring)
+    with pytest.raises(InputError, match="bootloader may pull D1 up"):
+        settings.load()
+    lamp_toml(wiring + 'relay_active = "low"')
+    assert settings.load().hardware.relay_pin == "D1"
