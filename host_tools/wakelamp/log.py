@@ -14,6 +14,8 @@ from wakelamp.frontend import Samples
 
 FORMAT = 1
 _COUNTER_RANGE = 1 << 32  # line numbers and sample counts wrap
+_LINE_START = b'{"v":'  # no text in a line can hold it, since quotes are escaped
+_EVERY_LINE = {"n": int, "ms": int, "event": str}
 
 Line = dict[str, Any]
 
@@ -21,7 +23,8 @@ Line = dict[str, Any]
 def parse(text: bytes) -> Line | None:
     """Return None for what is no whole line of the log, as when a port is opened in mid-line."""
     try:
-        line = json.loads(text.decode())
+        # A reset or a closed port leaves half a line, and the next one follows it with no break.
+        line = json.loads(text[max(text.rfind(_LINE_START), 0) :].decode())
     except (ValueError, RecursionError):
         return None
     if not isinstance(line, dict) or not isinstance(line.get("v"), int):
@@ -31,19 +34,31 @@ def parse(text: bytes) -> Line | None:
             f"The lamp's log has format {line['v']}, and this Wakelamp reads format {FORMAT}. "
             "Use the Wakelamp that built the firmware, or build and flash it again."
         )
-    return line if isinstance(line.get("n"), int) and isinstance(line.get("event"), str) else None
+    return line if all(type(line.get(key)) is kind for key, kind in _EVERY_LINE.items()) else None
+
+
+def _went_back(before: int, after: int) -> bool:
+    return (after - before) % _COUNTER_RANGE >= _COUNTER_RANGE // 2
+
+
+def was_reset(before: Line, after: Line) -> bool:
+    """Say whether a reset lies between two lines: their numbers and times then start from 0."""
+    return _went_back(before["n"] + 1, after["n"]) or _went_back(before["ms"], after["ms"])
+
+
+def lost_between(before: Line, after: Line) -> int:
+    """Count the lines that are known to be missing."""
+    first = 0 if was_reset(before, after) else before["n"] + 1
+    return int(after["n"] - first) % _COUNTER_RANGE
 
 
 def read(texts: Iterable[bytes]) -> Iterator[Line]:
     """Yield the lines, with `{"event": "gap", "lines": N}` wherever numbers are missing."""
-    expected = None
+    before = None
     for line in filter(None, map(parse, texts)):
-        missing = 0 if expected is None else (line["n"] - expected) % _COUNTER_RANGE
-        # A number that has gone back means a reset, after which they count from 0.
-        missing = missing if missing < _COUNTER_RANGE // 2 else line["n"]
-        if missing:
+        if before and (missing := lost_between(before, line)):
             yield {"event": "gap", "lines": missing}
-        expected = line["n"] + 1
+        before = line
         yield line
 
 

@@ -34,6 +34,10 @@ def test_missing_lines_show_as_a_gap_but_a_wrap_or_a_reset_does_not(numbers, gap
     assert [line["lines"] for line in lines if line["event"] == "gap"] == gaps
 
 
+def test_half_a_line_does_not_take_the_next_one_with_it():
+    assert [line["n"] for line in log.read([text(7)[:20] + text(0, "boot")])] == [0]
+
+
 def test_another_format_is_refused_by_its_number():
     with pytest.raises(InputError, match="format 2"):
         log.parse(b'{"v":2}')
