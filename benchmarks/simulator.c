@@ -30,12 +30,13 @@ void wl_board_set_relay(bool on)
     printf("pin %" PRIu64 " %d\n", elapsed_ms, on);
 }
 
-/* This board has no cycle counter, stack of its own, LED, microphone or watchdog. */
+/* This board has no cycle counter, stack or flash of its own, LED, microphone or watchdog. */
 // clang-format off
 uint32_t wl_board_cycles(void) { return 0; }
 uint32_t wl_board_cycles_per_us(void) { return 1; }
 uint64_t wl_board_stage_cycles(wl_stage stage) { (void)stage; return 0; }
 uint32_t wl_board_stack_bytes(void) { return 0; }
+uint32_t wl_board_flash_crc(void) { return 0; }
 void wl_board_set_led(uint32_t colours) { (void)colours; }
 void wl_board_restart_microphone(void) {}
 void wl_board_feed_watchdog(void) {}

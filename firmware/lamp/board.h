@@ -1,5 +1,5 @@
 /* What the lamp needs from a board. A port defines these functions; the lamp calls them from the
- * main loop alone, and none of them takes more than a millisecond. */
+ * main loop alone, and none but wl_board_flash_crc takes more than a millisecond. */
 #ifndef WL_BOARD_H
 #define WL_BOARD_H
 
@@ -29,6 +29,9 @@ uint64_t wl_board_stage_cycles(wl_stage stage);
 
 /* The most stack that has been in use since the reset. */
 uint32_t wl_board_stack_bytes(void);
+
+/* The CRC-32 of the program, as the flashed file holds it. Called once, before any audio. */
+uint32_t wl_board_flash_crc(void);
 
 wl_contacts wl_board_contacts(void);
 

@@ -8,6 +8,7 @@ static const char *const WORDS[WL_COMMAND_UNKNOWN] = {
     [WL_COMMAND_NONE] = "",
     [WL_COMMAND_STATUS] = "status",
     [WL_COMMAND_PROFILE] = "profile",
+    [WL_COMMAND_PHRASES] = "phrases",
     [WL_COMMAND_TRACE_ON] = "trace on",
     [WL_COMMAND_TRACE_OFF] = "trace off",
     [WL_COMMAND_RELAY_TEST] = "relay test",

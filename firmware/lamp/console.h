@@ -8,13 +8,14 @@ typedef enum {
     WL_COMMAND_NONE,
     WL_COMMAND_STATUS,
     WL_COMMAND_PROFILE,
+    WL_COMMAND_PHRASES,
     WL_COMMAND_TRACE_ON,
     WL_COMMAND_TRACE_OFF,
     WL_COMMAND_RELAY_TEST,
     WL_COMMAND_UNKNOWN,
 } wl_command;
 
-#define WL_COMMAND_LIST "status, profile, trace on, trace off, relay test"
+#define WL_COMMAND_LIST "status, profile, phrases, trace on, trace off, relay test"
 
 /* The board writes to `ring`. What does not fit there is lost. */
 typedef struct {

@@ -29,6 +29,7 @@ void wl_lamp_init(wl_lamp *lamp, const wl_config *config, wl_reset reset)
     memset(lamp, 0, sizeof *lamp);
     lamp->config = config;
     lamp->reset = reset;
+    lamp->flash_crc = wl_board_flash_crc();
     wl_log_init(&lamp->log);
     lamp->log.ports[WL_PORT_UART].open = true;
     for (size_t port = 0; port < WL_PORTS; port++) {
@@ -80,6 +81,9 @@ static void obey(wl_lamp *lamp, wl_command command)
     case WL_COMMAND_PROFILE:
         wl_report_profile(lamp);
         break;
+    case WL_COMMAND_PHRASES:
+        lamp->unlisted_phrases = lamp->model_fault ? 0 : lamp->engine.model->phrase_count;
+        break;
     case WL_COMMAND_TRACE_ON:
     case WL_COMMAND_TRACE_OFF:
         lamp->tracing = command == WL_COMMAND_TRACE_ON;
@@ -113,6 +117,10 @@ void wl_lamp_poll(wl_lamp *lamp)
     /* One command a port at a time, so that a flood of them cannot starve the audio. */
     for (size_t port = 0; port < WL_PORTS; port++) {
         obey(lamp, wl_console_next(&lamp->consoles[port]));
+    }
+    /* A line at a time, since all at once could overfill a port. */
+    if (lamp->unlisted_phrases > 0) {
+        wl_report_phrase(lamp, lamp->engine.model->phrase_count - lamp->unlisted_phrases--);
     }
     wl_relay_poll(lamp);
 

@@ -52,6 +52,7 @@ typedef struct {
 
     const wl_config *config;
     wl_reset reset;
+    uint32_t flash_crc;
     uint32_t now_ms;
     const char *model_fault; /* NULL if the engine can run */
     wl_engine engine;
@@ -61,6 +62,7 @@ typedef struct {
     uint32_t led;
     wl_timer heard; /* shows a detection on the LED */
     bool tracing;
+    uint32_t unlisted_phrases; /* what is left of the answer to `phrases` */
 
     wl_microphone microphone;
     wl_timer audio_due;
@@ -75,8 +77,8 @@ typedef struct {
     uint64_t steps, engine_cycles;
 } wl_lamp;
 
-/* Checks the model, which takes about a tenth of a second. Starts no microphone. The UART is open
- * from the start. `config` outlives the lamp. */
+/* Checks the flash and the model, in about a fifth of a second. Starts no microphone. The UART is
+ * open from the start. `config` outlives the lamp. */
 void wl_lamp_init(wl_lamp *lamp, const wl_config *config, wl_reset reset);
 
 /* Takes at most one hop of audio, and does all else that is due. Call it whenever audio waits,

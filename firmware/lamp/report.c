@@ -33,6 +33,7 @@ void wl_report_state(wl_lamp *lamp, const char *event)
     wl_log *log = begin(lamp, event);
     wl_log_text(log, "firmware", lamp->config->version);
     wl_log_text(log, "image", WL_RECORDING ? "recording" : "lamp");
+    wl_log_count(log, "flash_crc", lamp->flash_crc);
     wl_log_count(log, "model_format", WL_MODEL_VERSION);
     wl_log_text(log, "model_hash", lamp->config->model_hash);
     wl_log_text(log, "model", lamp->model_fault ? lamp->model_fault : "ok");
@@ -52,6 +53,17 @@ void wl_report_event(wl_lamp *lamp, wl_event event)
     wl_log_count(log, "sample", lamp->sample);
     wl_log_text(log, "phrase", phrase->text);
     wl_log_score(log, "score", event.score);
+    wl_log_score(log, "threshold", phrase->threshold);
+    wl_log_end(log);
+}
+
+void wl_report_phrase(wl_lamp *lamp, uint32_t index)
+{
+    const wl_phrase *phrase = &wl_model_phrases(lamp->engine.model)[index];
+    wl_log *log = begin(lamp, "phrase");
+    wl_log_count(log, "index", index);
+    wl_log_text(log, "phrase", phrase->text);
+    wl_log_count(log, "position", phrase->position);
     wl_log_score(log, "threshold", phrase->threshold);
     wl_log_end(log);
 }

@@ -8,6 +8,7 @@
 void wl_report_state(wl_lamp *lamp, const char *event);
 
 void wl_report_event(wl_lamp *lamp, wl_event event);
+void wl_report_phrase(wl_lamp *lamp, uint32_t index);
 void wl_report_relay(wl_lamp *lamp);
 void wl_report_name(wl_lamp *lamp);
 void wl_report_microphone(wl_lamp *lamp);

@@ -110,7 +110,7 @@ def test_a_damaged_model_is_caught_and_the_button_still_works(wired, renode):
     address, size = wired.symbols["MODEL"]
     flash[address - uf2.FLASH_START + size // 2] ^= 1
     board = Board(renode, uf2.pack(flash), wired.lamp.hardware)
-    board.type("trace on\nprofile")
+    board.type("trace on\nprofile\nphrases")
     board.play(np.r_[examples.samples("robert"), hiss(4)])  # longer than the watchdog waits
     assert states(board) == []
     assert colours_of_last_second(board) == BLINKING_RED

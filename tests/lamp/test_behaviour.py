@@ -123,6 +123,15 @@ def test_the_console_takes_lines_as_terminals_send_them(program, text, events):
     assert [json.loads(line)["event"] for line in result.texts] == ["boot", *events]
 
 
+def test_the_console_lists_the_phrases_in_the_order_of_a_traces_scores(program, lamp):
+    lines = run(program, [power_up(), typed(b"phrases\n"), play(hiss(0.2))]).lines("phrase")
+    assert [(one["index"], one["phrase"], one["position"]) for one in lines] == [
+        (index, phrase.text, phrase.position) for index, phrase in enumerate(lamp.phrases)
+    ]
+    thresholds = [phrase.threshold for phrase in lamp.phrases]
+    assert [line["threshold"] for line in lines] == pytest.approx(thresholds, abs=0.1)
+
+
 def test_random_typing_breaks_neither_the_log_nor_the_hearing(program):
     rng = random.Random(0)
     words = [

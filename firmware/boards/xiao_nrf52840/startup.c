@@ -3,7 +3,7 @@
 
 #include "drivers.h"
 
-enum { EXCEPTIONS = 16, IRQS = 48 };
+enum { EXCEPTIONS = 16, IRQS = 48, UF2_BLOCK_BYTES = 256 };
 
 static const uint32_t UNUSED_STACK = 0x57AC57AC;
 
@@ -62,6 +62,14 @@ void wl_reset_handler(void)
     memset(wl_bss_start, 0, (uintptr_t)wl_bss_end - (uintptr_t)wl_bss_start);
     mark_unused_stack();
     wl_run();
+}
+
+/* The variables' first values come last in flash, and the UF2 file pads them to a block. */
+uint32_t wl_board_flash_crc(void)
+{
+    const uintptr_t data_bytes = (uintptr_t)wl_data_end - (uintptr_t)wl_data_start;
+    const uintptr_t bytes = (uintptr_t)wl_data_source + data_bytes - (uintptr_t)VECTORS;
+    return wl_crc32(VECTORS, (bytes + UF2_BLOCK_BYTES - 1) / UF2_BLOCK_BYTES * UF2_BLOCK_BYTES);
 }
 
 uint32_t wl_board_stack_bytes(void)
