@@ -6,15 +6,15 @@ BIN := .venv/bin
 UV := $(BIN)/uv pip
 EXTRAS := train,dev
 
-DEMO_PACKAGES := build-essential ca-certificates espeak-ng gcc-arm-none-eabi \
+DEMO_PACKAGES := build-essential ca-certificates espeak-ng flite gcc-arm-none-eabi \
 	libnewlib-arm-none-eabi libportaudio2 python3-dev python3-venv
-TEST_PACKAGES := $(DEMO_PACKAGES) clang-format clang-tidy flite
+TEST_PACKAGES := $(DEMO_PACKAGES) clang-format clang-tidy
 TEST_PACKAGES += chromium chromium-driver
 TEST_PACKAGES += libasound2-plugins pulseaudio pulseaudio-utils
 
 INSTALL_INPUTS := pyproject.toml constraints.txt $(wildcard firmware/engine/* host_tools/extension/*.*)
 
-.PHONY: demo test lint setup setup-demo setup-train lock
+.PHONY: demo test lint setup setup-demo setup-train lock release
 .NOTPARALLEL:
 
 demo: setup-demo
@@ -30,6 +30,16 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(MAKE) --no-print-directory -f firmware/lint.mk
+
+# dist/ has no lamp.toml, so the firmware is the default lamp's.
+release: setup-demo
+	rm -rf dist
+	$(BIN)/uv build --python $(BIN)/python --build-constraints constraints.txt --out-dir dist
+	cd dist && ../$(BIN)/wakelamp build
+	cd dist && mv build/firmware/lamp.uf2 build/firmware/lamp.elf build/firmware/CREDITS.txt .
+	rm -r dist/build
+	cp LICENSE dist
+	cd dist && sha256sum * > SHA256SUMS
 
 setup-demo:
 	@.ci/apt-install $(DEMO_PACKAGES)

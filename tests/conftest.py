@@ -1,10 +1,13 @@
-"""A real sound server with a virtual microphone, for the commands that record."""
+"""Stand-ins for what is plugged in: boards, and a virtual microphone on a real sound server."""
 
 import subprocess
 import time
+from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
+
+from tests.stand_ins import Computer
 
 PATIENCE_S = 60
 
@@ -14,6 +17,12 @@ def wait_for(condition, what):
     while not condition():
         assert time.monotonic() < deadline, f"Still waiting for {what}"
         time.sleep(0.05)
+
+
+@pytest.fixture
+def computer(tmp_path_factory, monkeypatch):
+    with closing(Computer(tmp_path_factory.mktemp("drives"), monkeypatch)) as made:
+        yield made
 
 
 @dataclass

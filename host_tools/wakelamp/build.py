@@ -1,5 +1,6 @@
 """Builds a lamp's firmware with PlatformIO, in a scratch copy of the sources."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -11,11 +12,12 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from wakelamp import credits as notices
-from wakelamp import generate
+from wakelamp import generate, programs
 from wakelamp.errors import InputError
 from wakelamp.lamp import Lamp
 
 SOURCES = Path(str(files("wakelamp_firmware")))
+FOLDER = Path("build/firmware")
 
 Image = Literal["lamp", "recording", "portable"]  # the environments of `project.ini`
 
@@ -32,11 +34,7 @@ class Firmware:
 
 def _compile(project: Path, image: Image) -> Path:
     """Return the folder of the results."""
-    if not shutil.which("arm-none-eabi-gcc"):
-        raise InputError(
-            "arm-none-eabi-gcc is not installed. On Debian or Ubuntu, run: "
-            "sudo apt install gcc-arm-none-eabi libnewlib-arm-none-eabi"
-        )
+    programs.require(programs.COMPILER)
     shutil.copytree(SOURCES, project / "firmware", copy_function=shutil.copyfile)
     shutil.copyfile(SOURCES / "platform/project.ini", project / "platformio.ini")
     # The user's settings for other PlatformIO projects would move or change this build.
@@ -64,6 +62,28 @@ def _sizes(elf: Path) -> tuple[int, int]:
     return code + initialised, initialised + zeroed
 
 
+def _stamp_file(uf2: Path) -> Path:
+    return uf2.with_name(f".{uf2.name}.stamp")
+
+
+def _stamp(lamp: Lamp, uf2: Path) -> bytes:
+    """Return a digest of a UF2 file together with all that it should have been built from."""
+    sources = sorted(path for path in SOURCES.rglob("*.*") if path.suffix != ".pyc")
+    digest = hashlib.sha256(generate.source(lamp).encode())
+    for path in [uf2, *sources]:
+        digest.update(path.read_bytes())
+    return digest.digest()
+
+
+def up_to_date(lamp: Lamp, folder: Path, image: Image = "lamp") -> Path | None:
+    """Return the UF2 file that `build` left in `folder`, unless building again would change it."""
+    uf2 = folder / f"{image}.uf2"
+    try:
+        return uf2 if _stamp_file(uf2).read_bytes() == _stamp(lamp, uf2) else None
+    except FileNotFoundError:
+        return None
+
+
 def build(lamp: Lamp, folder: Path, image: Image = "lamp") -> Firmware:
     """Write IMAGE.uf2, IMAGE.elf, the C array and the credits. A failure leaves `folder` alone."""
     with TemporaryDirectory(prefix="wakelamp-") as scratch:
@@ -76,6 +96,7 @@ def build(lamp: Lamp, folder: Path, image: Image = "lamp") -> Firmware:
         shutil.copy(project / "generated" / generate.SOURCE_FILE, folder)
         uf2 = shutil.copyfile(results / "firmware.uf2", folder / f"{image}.uf2")
         elf = shutil.copyfile(results / "firmware.elf", folder / f"{image}.elf")
+    _stamp_file(uf2).write_bytes(_stamp(lamp, uf2))
     credits_file = folder / "CREDITS.txt"
     credits_file.write_text(notices.text(lamp.model.description), encoding="utf-8")
     return Firmware(uf2, elf, credits_file, *sizes, generate.macs_per_s(lamp))

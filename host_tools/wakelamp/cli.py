@@ -24,6 +24,8 @@ class Command:
 COMMANDS = {
     "init": Command("wakelamp.commands.init", "Write a lamp.toml to edit."),
     "build": Command("wakelamp.commands.build", "Build the firmware."),
+    "flash": Command("wakelamp.commands.flash", "Put the firmware on a board."),
+    "monitor": Command("wakelamp.commands.monitor", "Watch a lamp's log, or sum up a saved one."),
     "detect": Command("wakelamp.commands.detect", "Run the engine on audio files."),
     "listen": Command("wakelamp.commands.listen", "Run the engine on this computer's microphone."),
     "emulate": Command("wakelamp.commands.emulate", "Play audio to the firmware in an emulator."),
@@ -31,6 +33,7 @@ COMMANDS = {
     "evaluate": Command("wakelamp.commands.evaluate", "Judge a model on labelled audio."),
     "diagnose": Command("wakelamp.commands.diagnose", "Tell bias from variance and mismatch."),
     "causes": Command("wakelamp.commands.causes", "Rank the causes in a sheet of errors."),
+    "doctor": Command("wakelamp.commands.doctor", "Check this computer, and say what to fix."),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
     "compare": Command("wakelamp.commands.compare", "Show how two training runs differ."),
     "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),

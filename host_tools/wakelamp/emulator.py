@@ -1,4 +1,4 @@
-"""Plays an audio file to a lamp's real firmware in Renode."""
+"""Plays audio to a lamp's real firmware in Renode."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from wakelamp import audio
 from wakelamp.build import build
 from wakelamp.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.lamp import Lamp
@@ -41,12 +40,14 @@ def _from_log(line: Line) -> Line:
     }
 
 
-class _Watcher:
+class Watcher:
+    """Turns what a board does into the events that `emulate` prints."""
+
     def __init__(self, board: Board) -> None:
         self._board = board
         self._switchings = 0
 
-    def news(self) -> Iterator[Line]:
+    def news(self, lines: Iterable[Line]) -> Iterator[Line]:
         """Yield the log's new lines, with each switching of the pin before the line that tells."""
         switchings = self._board.switchings()[self._switchings :]
         self._switchings += len(switchings)
@@ -54,7 +55,7 @@ class _Watcher:
             {"event": "relay", "time_s": round(max(time_s, 0.0), 3), "on": on}
             for time_s, on in switchings
         )
-        for line in self._board.take_lines():
+        for line in lines:
             if line["event"] == "relay" and (relay := next(relays, None)):
                 yield relay
             yield _from_log(line)
@@ -71,15 +72,15 @@ def measure(board: Board) -> tuple[Line, Line]:
 
 def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
     """Yield what a board that has just booted does with a stream, and last its statistics."""
-    watcher, booted, played = _Watcher(board), board.instructions, 0
-    yield from watcher.news()
+    watcher, booted, played = Watcher(board), board.instructions, 0
+    yield from watcher.news(board.take_lines())
     for samples in _slices(with_tail(blocks)):
         board.play(samples)
         played += len(samples)
-        yield from watcher.news()
+        yield from watcher.news(board.take_lines())
     board.stall_microphone()  # so that the chip hears exactly what the host does
     board.run(_FINISH_S)
-    yield from watcher.news()
+    yield from watcher.news(board.take_lines())
     instructions = board.instructions - booted
     status, profile = measure(board)
     macs = profile["steps"] * lamp.model.network.macs_per_step
@@ -92,11 +93,11 @@ def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
     }
 
 
-def emulate(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Line]:
+def emulate(lamp: Lamp, blocks: Iterable[Samples], position: int = 0) -> Iterator[Line]:
     """Build the lamp, and yield its events as they happen. Its other lines come as `log` events."""
     with TemporaryDirectory(prefix="wakelamp-") as scratch, Path(scratch, "raw").open("w+b") as raw:
         # Decoded first, so that a bad file is refused now, and not minutes into the run.
-        raw.writelines(block.tobytes() for block in audio.blocks(path))
+        raw.writelines(block.tobytes() for block in blocks)
         raw.seek(0)
         pieces = iter(lambda: raw.read(2 * _SLICE_SAMPLES), b"")
         flashable = build(lamp, Path(scratch)).uf2.read_bytes()

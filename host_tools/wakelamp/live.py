@@ -13,7 +13,7 @@ from wakelamp.lamp import Lamp
 
 QUIETEST_DBFS = -90.0  # one step of a 16-bit sample
 SILENT_S = 3  # of one constant value, which no room gives
-_HELD_BLOCKS = round(1 / STEP_S)  # a score peaks too briefly to be seen, so it is held for a second
+HELD_BLOCKS = round(1 / STEP_S)  # a score peaks too briefly to be seen, so it is held for a second
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _trouble(silent_s: float, block: Samples) -> str | None:
 def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Moment]:
     """Yield a moment for each block. The blocks are the microphone's: about a step long."""
     detector = Detector(lamp, position)
-    recent: deque[dict[str, float]] = deque(maxlen=_HELD_BLOCKS)
+    recent: deque[dict[str, float]] = deque(maxlen=HELD_BLOCKS)
     is_on, heard, sounded = lamp.hardware.power_on == "on", 0, 0
     for block in blocks:
         events, was_on = detector.feed(block), is_on

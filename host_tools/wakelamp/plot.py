@@ -16,7 +16,7 @@ from wakelamp.phrases import Phrase
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _RANGE_DB = 70  # under the loudest band
-_SCORE_RANGE = 30  # under the lowest threshold
+SCORE_RANGE = 30  # under the lowest threshold
 _TICKS_HZ = (250, 1000, 2000, 4000, 7000)
 
 
@@ -52,7 +52,7 @@ def draw_scores(
     for line, phrase in zip(lines, phrases, strict=True):
         axes.axhline(phrase.threshold, color=line.get_color(), linestyle="--", linewidth=0.8)
     thresholds = [phrase.threshold for phrase in phrases]
-    axes.set_ylim(min(thresholds) - _SCORE_RANGE, scores.max(initial=max(thresholds)) + 5)
+    axes.set_ylim(min(thresholds) - SCORE_RANGE, scores.max(initial=max(thresholds)) + 5)
     axes.legend(lines, [literal(phrase.text) for phrase in phrases], loc="upper left", fontsize=8)
     axes.set(xlim=span_s, xlabel="seconds", ylabel="score")
 

@@ -56,15 +56,17 @@ def find(hardware: Hardware) -> ListPortInfo:
     return found[0]
 
 
-def access_fix(device: str) -> str:
+def joining(group: str) -> str:
+    return f"sudo usermod -aG {group} $USER (then log out and in again)"
+
+
+def _access_fix(device: str) -> str:
     """Return the command that lets this user open a device on Linux or macOS."""
     try:
         group = Path(device).group()
     except (KeyError, OSError):
         group = "root"
-    if group == "root":
-        return f"sudo chown $USER {device}"
-    return f"sudo usermod -aG {group} $USER (then log out and in again)"
+    return f"sudo chown $USER {device}" if group == "root" else joining(group)
 
 
 def _refusal(address: str, error: OSError) -> InputError:
@@ -74,7 +76,7 @@ def _refusal(address: str, error: OSError) -> InputError:
             f"{address}: another program has this port open. Close it (a serial monitor, perhaps)."
         )
     if error.errno == errno.EACCES and sys.platform != "win32":
-        return InputError(f"{address}: you may not open this port. Run: {access_fix(address)}")
+        return InputError(f"{address}: you may not open this port. Run: {_access_fix(address)}")
     cause = os.strerror(error.errno) if error.errno else error.__context__ or error
     return UnavailableError(
         f"{address}: cannot be opened as a serial port ({cause}). "

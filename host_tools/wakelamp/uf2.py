@@ -1,6 +1,9 @@
 """The UF2 file that the board's bootloader takes: flash in blocks that each name their address."""
 
 import struct
+from pathlib import Path
+
+from wakelamp.errors import InputError
 
 # What the bootloader leaves to an application, as in the board's `memory.ld`.
 FLASH_START, FLASH_END = 0x27000, 0xEC000
@@ -9,6 +12,7 @@ _BLOCK = struct.Struct("<8I476sI")
 _FIRST_MAGIC, _SECOND_MAGIC, _LAST_MAGIC = 0x0A324655, 0x9E5D5157, 0x0AB16F30
 _HAS_FAMILY, _NRF52840 = 0x2000, 0xADA52840
 _PAYLOAD_BYTES = 256
+_MAX_FILE_BYTES = (FLASH_END - FLASH_START) // _PAYLOAD_BYTES * _BLOCK.size
 
 
 def pack(flash: bytes) -> bytes:
@@ -34,3 +38,25 @@ def pack(flash: bytes) -> bytes:
 def unpack(file: bytes) -> bytes:
     """Return the flash that a file from `pack` holds, with the last block's padding."""
     return b"".join(block[8][:_PAYLOAD_BYTES] for block in _BLOCK.iter_unpack(file))
+
+
+def _fault(file: bytes) -> str | None:
+    if not file.startswith(struct.pack("<2I", _FIRST_MAGIC, _SECOND_MAGIC)):
+        return "is not a UF2 file"
+    _, _, _, address, _, _, _, family, *_ = _BLOCK.unpack_from(file.ljust(_BLOCK.size))
+    if len(file) >= _BLOCK.size and (address, family) != (FLASH_START, _NRF52840):
+        return "is for another board"
+    if len(file) % _BLOCK.size or pack(unpack(file)) != file:
+        return "is cut off or damaged"
+    if b"model_hash\0" not in unpack(file):  # a key of the log
+        return "is not a lamp's firmware"
+    return None
+
+
+def read(path: Path) -> bytes:
+    """Return a file that `wakelamp build` made, and refuse any other."""
+    with path.open("rb") as opened:
+        file = opened.read(_MAX_FILE_BYTES + 1)
+    if fault := _fault(file):
+        raise InputError(f"{path}: {fault}. Give a UF2 file from `wakelamp build` or a release.")
+    return file

@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from wakelamp import model
+from wakelamp import model, uf2
 from wakelamp.build import Firmware, build
 from wakelamp.hardware import Hardware
 from wakelamp.lamp import Lamp, assemble
@@ -60,6 +60,23 @@ def power_up(renode):
     return lambda made, position=0: Board(
         renode, made.firmware.uf2.read_bytes(), made.lamp.hardware, position
     )
+
+
+@pytest.fixture
+def emulated(renode):
+    """For `computer.plug_in`: the board boots whatever is copied to its drive."""
+
+    def boot(flash):
+        board = Board(renode, uf2.pack(flash), Hardware())
+
+        def answer(typed):
+            board.ask("type", *typed)
+            board.run(0.05)
+            return b"".join(text + b"\n" for text in board.take_texts())
+
+        return answer
+
+    return boot
 
 
 @pytest.fixture(params=WIRINGS)

@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from tests.random_models import random_model
+from tests.stand_ins import decode_uf2
 from wakelamp import model
 from wakelamp.build import SOURCES, build
 from wakelamp.cli import main
 from wakelamp.errors import InputError
 from wakelamp.hardware import Hardware
 from wakelamp.lamp import assemble
-from wakelamp.renode.board import Board
 from wakelamp.settings import Settings
 
 ROOT = Path(__file__).parents[2]
@@ -51,16 +51,21 @@ def test_build_writes_to_the_users_folder_with_the_models_credits(tmp_path, monk
     assert {path for path in SOURCES.rglob("*") if "__pycache__" not in path.parts} == sources
 
 
-def test_plain_platformio_builds_the_projects_lamp_with_no_network(tmp_path, renode):
+def test_plain_platformio_builds_and_uploads_the_projects_lamp_with_no_network(
+    tmp_path, computer, emulated
+):
     shutil.copytree(ROOT / "firmware", tmp_path / "firmware")
     shutil.copy(ROOT / "platformio.ini", tmp_path)
     (tmp_path / "lamp.toml").write_text('format = 1\nnames = ["Matilda"]\n')
     # A proxy that is not a URL fails any request before it leaves the process.
     offline = dict.fromkeys(["http_proxy", "https_proxy"], "none://") | {"no_proxy": ""}
-    command = [sys.executable, "-m", "platformio", "run"]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | offline, check=True)
-    board = Board(renode, (tmp_path / ".pio/build/lamp/firmware.uf2").read_bytes(), Hardware(), 2)
-    assert board.take_lines()[0]["name"] == "Matilda"
+    board = computer.plug_in("bootloader", emulated)
+    flags = {"PLATFORMIO_UPLOAD_FLAGS": f"--port {board.device} --timeout 120"}
+    command = [sys.executable, "-m", "platformio", "run", "-t", "upload", "--upload-port"]
+    variables = os.environ | offline | flags
+    output = subprocess.check_output([*command, board.drive], cwd=tmp_path, env=variables)
+    assert b"It answers to Matilda." in output
+    assert board.flashes == [decode_uf2((tmp_path / ".pio/build/lamp/firmware.uf2").read_bytes())]
 
 
 @pytest.mark.parametrize(

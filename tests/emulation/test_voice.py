@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -117,3 +118,13 @@ def test_emulate_prints_what_detect_does_when_a_file_ends_with_its_phrase(
         "event", "instructions_per_s", "network_instructions_per_mac", "dropped_samples",
     }  # fmt: skip
     assert [path.name for path in tmp_path.iterdir()] == [file]
+
+
+def test_emulate_speaks_typed_sentences_to_the_chip(renode, built, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(emulator, "running", lambda: nullcontext(renode))
+    monkeypatch.setattr(emulator, "build", lambda *_: built().firmware)
+    sentences = "--say", "Röbert, turn on!", "--say", "-o hello", "--say", "Robert turn off"
+    assert main(["emulate", *sentences, "--json"]) == 0
+    events = list(map(json.loads, capsys.readouterr().out.splitlines()))
+    assert [relay["on"] for relay in only(events, "relay")] == [True, False]

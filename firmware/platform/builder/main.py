@@ -1,6 +1,8 @@
-"""PlatformIO's build script: the generated C, the program, and its UF2 file."""
+"""PlatformIO's build script: the generated C, the program, its UF2 file, and the upload."""
 
 import os
+import shlex
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -34,6 +36,15 @@ def write_uf2(target: Any, source: Any, env: Any) -> None:  # noqa: ARG001 - SCo
     Path(str(target[0])).write_bytes(uf2.pack(Path(str(source[0])).read_bytes()))
 
 
+def upload(target: Any, source: Any, env: Any) -> int:  # noqa: ARG001
+    """`upload_port` may be a serial port or the bootloader's drive."""
+    command = [env.subst("$PYTHONEXE"), "-m", "wakelamp", "flash", str(source[0])]
+    if place := env.get("UPLOAD_PORT"):
+        command += ["--drive" if Path(place).is_dir() else "--port", place]
+    flags = shlex.split(" ".join(env.get("UPLOAD_FLAGS", [])))
+    return subprocess.run([*command, *flags], check=False).returncode
+
+
 env = DefaultEnvironment()
 env.Replace(
     AR="arm-none-eabi-ar",
@@ -63,4 +74,5 @@ binary = env.Command(
 flashable = env.Command(
     "$BUILD_DIR/firmware.uf2", binary, env.VerboseAction(write_uf2, "Writing $TARGET")
 )
+env.AddPlatformTarget("upload", flashable, env.VerboseAction(upload, "Flashing $SOURCE"), "Upload")
 env.Default(env.Alias("buildprog", flashable))

@@ -35,6 +35,14 @@ PhraseOption = Annotated[
         help="An English phrase in place of the lamp's own. It moves no relay. May be repeated.",
     ),
 ]
+PortOption = Annotated[
+    str | None,
+    typer.Option(
+        "--port",
+        metavar="PORT",
+        help="A serial port or a pyserial URL. Without it, USB is searched.",
+    ),
+]
 SwitchOption = Annotated[
     int, typer.Option("--switch", metavar="N", help="The name switch's position, counted from 0.")
 ]
@@ -48,27 +56,27 @@ LabelledSwitchOption = Annotated[
 ]
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     """Escape line breaks, terminal codes and undecodable bytes, which file names may hold."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def emit(record: Mapping[str, object], text: str, *, as_json: bool) -> None:
     """Print one result on standard output, at once: the record for programs, or else the text."""
-    typer.echo(json.dumps(record) if as_json else _one_line(text))
+    typer.echo(json.dumps(record) if as_json else one_line(text))
 
 
 def emit_all(
     records: Iterable[Mapping[str, object]], lines: Iterable[str], *, as_json: bool
 ) -> None:
     """Print a result whose records and lines of text do not pair up."""
-    for line in map(json.dumps, records) if as_json else map(_one_line, lines):
+    for line in map(json.dumps, records) if as_json else map(one_line, lines):
         typer.echo(line)
 
 
 def complain(message: str) -> None:
     """Print one line on standard error."""
-    typer.echo(_one_line(message), err=True)
+    typer.echo(one_line(message), err=True)
 
 
 def run(application: typer.Typer, arguments: Sequence[str], program: str) -> int:

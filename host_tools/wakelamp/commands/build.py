@@ -16,7 +16,7 @@ def build(
     phrases: PhraseOption = None,
     out: Annotated[
         Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")
-    ] = Path("build/firmware"),
+    ] = builder.FOLDER,
     recording: Annotated[
         bool,
         typer.Option("--recording", help="Build the image that streams the microphone instead."),

@@ -1,5 +1,6 @@
 """A wired-up board in Renode. Time stands still except in `run` and `play`."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -132,10 +133,13 @@ class Board:
         for index, pin in enumerate(self.hardware.switch_pins):
             self.ground(pin, closed=index == position)
 
-    def take_lines(self) -> list[log.Line]:
-        """Return what the UART has carried since the last call."""
+    def take_texts(self) -> list[bytes]:
+        """Return the lines that the UART has carried since the last call, without their LF."""
         *texts, self._uart = self._uart.split(b"\n")
-        return list(log.read(texts))
+        return texts
+
+    def take_lines(self) -> list[log.Line]:
+        return list(log.read(self.take_texts()))
 
     def take_usb_lines(self) -> list[log.Line]:
         *texts, self._usb = self._usb.split(b"\n")
@@ -157,6 +161,8 @@ class Board:
 
 @contextmanager
 def running() -> Iterator[Renode]:
+    if os.name == "nt":  # Renode is driven through pipes and a terminal that Windows lacks
+        raise InputError("The emulator does not run on Windows itself. Run Wakelamp in WSL for it.")
     with TemporaryDirectory(prefix="wakelamp-") as scratch, started(Path(scratch)) as bench:
         port = serial.Serial(f"{scratch}/uart")
         with serial.threaded.ReaderThread(port, _Terminal) as terminal:

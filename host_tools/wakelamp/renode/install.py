@@ -25,9 +25,13 @@ async def _install(prefix: Path, downloads: Path) -> None:
     await install(packages, prefix, cache_dir=downloads / "packages", show_progress=False)
 
 
+def folder() -> Path:
+    return cache_folder("renode") / VERSION
+
+
 def installed() -> Path:
     """Return Renode's folder. One that exists is whole: it is put in place by a rename."""
-    prefix = cache_folder("renode") / VERSION
+    prefix = folder()
     if prefix.exists():
         return prefix
     _log.warning("Fetching the Renode emulator (300 MB) into %s. This happens once.", prefix)

@@ -54,8 +54,13 @@ class Bench:
         return self.reports()
 
 
+def program(prefix: Path) -> tuple[Path, Path]:
+    """Return .NET, and the file that it runs."""
+    return prefix / "lib/dotnet/dotnet", prefix / "libexec/renode-cli/Renode.dll"
+
+
 def _start(folder: Path, requests: int, answers: int) -> subprocess.Popen[bytes]:
-    prefix = installed()
+    dotnet, renode = program(installed())
     for name in "bench.ipy", "xiao.repl":
         shutil.copyfile(_HERE / name, folder / name)
     (folder / "nothing.raw").touch()
@@ -69,10 +74,9 @@ def _start(folder: Path, requests: int, answers: int) -> subprocess.Popen[bytes]
         "DOTNET_EnableDiagnostics": "0",
         "DOTNET_TieredPGO": "0",  # profiling itself costs a short run more than it saves
     }
-    command = [f"{prefix}/lib/dotnet/dotnet", "exec", f"{prefix}/libexec/renode-cli/Renode.dll"]
     with (folder / _OUTPUT_FILE).open("wb") as output:
         return subprocess.Popen(
-            [*command, *_OPTIONS],
+            [dotnet, "exec", renode, *_OPTIONS],
             cwd=folder,
             env=os.environ | variables,
             stdin=subprocess.PIPE,  # held open and unused, so that its console waits

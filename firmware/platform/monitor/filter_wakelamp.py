@@ -1,0 +1,22 @@
+"""Puts the lamp's log into words for `pio device monitor`."""
+
+from platformio.public import DeviceMonitorFilterBase
+
+from wakelamp.commands import one_line
+from wakelamp.monitoring.events import Reader, wording
+
+
+class Wakelamp(DeviceMonitorFilterBase):
+    NAME = "wakelamp"
+
+    def __init__(self, options: dict[str, object] | None = None) -> None:
+        super().__init__(options)
+        self._reader, self._held = Reader(), ""
+
+    def rx(self, text: str) -> str:
+        *texts, self._held = (self._held + text).split("\n")
+        shown = []
+        for event in (event for one in texts for event in self._reader.events(one.encode())):
+            stamp = f"{event['ms'] / 1000:9.2f} s" if "ms" in event else ""
+            shown.append(f"{stamp:11}  {one_line(wording(event))}\n")
+        return "".join(shown)

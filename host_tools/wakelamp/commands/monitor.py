@@ -1,0 +1,115 @@
+"""`wakelamp monitor`."""
+
+import math
+import sys
+import time
+from collections import deque
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from threading import Event
+from typing import Annotated
+
+import typer
+
+from wakelamp import ports, settings
+from wakelamp.commands import JsonOption, PortOption, emit
+from wakelamp.commands.session import read_typed, until_stopped
+from wakelamp.errors import InputError
+from wakelamp.log import Line
+from wakelamp.monitoring import saved, summary
+from wakelamp.monitoring.events import wording
+from wakelamp.monitoring.link import Link, follow
+
+
+def _sum_up(path: Path, picture: Path | None, *, as_json: bool) -> None:
+    total = summary.summarise(saved.read(path))
+    if picture and total.start and total.end:
+        from wakelamp import plot
+        from wakelamp.monitoring import timeline
+
+        plot.save(timeline.figure(saved.read(path), total.start, total.end, path.name), picture)
+    if as_json:
+        emit({"event": "summary", **summary.record(total)}, "", as_json=True)
+    else:
+        for row in summary.table(total):
+            emit({}, row, as_json=False)
+
+
+def _watch(
+    link: Link, commands: deque[str], save: Path | None, seconds: float, *, as_json: bool
+) -> None:
+    has_meters = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+    hides_trace = has_meters and not link.trace  # the meters need it, and it would swamp the rest
+    stop, end_s = Event(), time.monotonic() + seconds
+    link = replace(link, trace=link.trace or has_meters)
+    events = follow(link, commands, lambda: stop.is_set() or time.monotonic() > end_s)
+    with until_stopped(), closing(events), ExitStack() as files:
+        lines = chain([next(events)], events)  # with no lamp, no file is made
+        add = files.enter_context(saved.appending(save)) if save else None
+
+        def tell(line: Line) -> None:
+            if hides_trace and line["event"] == "trace":
+                return
+            if add:
+                add(line)
+            if not (has_meters and line["event"] == "trace"):
+                emit(line, f"{saved.time_of(line):%H:%M:%S}  {wording(line)}", as_json=as_json)
+
+        if has_meters:
+            from wakelamp.monitoring import terminal
+
+            terminal.show(lines, tell, commands, stop)
+        else:
+            read_typed(commands)
+            for line in lines:
+                tell(line)
+
+
+def monitor(
+    *,
+    port: PortOption = None,
+    baud: Annotated[
+        int, typer.Option("--baud", min=1, metavar="N", help="For the UART. USB ignores it.")
+    ] = ports.BAUD,
+    send: Annotated[
+        list[str] | None,
+        typer.Option("--send", metavar="COMMAND", help="A console command. May be repeated."),
+    ] = None,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Also log the level and the scores of every step.")
+    ] = False,
+    save: Annotated[
+        Path | None,
+        typer.Option("--save", metavar="LOG", help="Add the events to a file of JSON lines."),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option("--seconds", min=0, metavar="S", help="Stop after so long.")
+    ] = None,
+    log_file: Annotated[
+        Path | None,
+        typer.Option("--summary", metavar="LOG", help="Sum up a saved log, and open no port."),
+    ] = None,
+    picture: Annotated[
+        Path | None,
+        typer.Option("--plot", metavar="PNG", help="With --summary, also draw the log."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show a lamp's log until Ctrl+C, and send what you type to its console.
+
+    It connects again after a reset or an unplug.
+    """
+    if log_file and (port or send or trace or save):
+        raise InputError("--summary reads a saved log. Leave out the options for a live lamp.")
+    if log_file:
+        _sum_up(log_file, picture, as_json=as_json)
+    elif picture:
+        raise InputError(
+            "--plot draws a saved log. Make one with --save, then give it as --summary."
+        )
+    else:
+        link = Link(settings.load().hardware, port, baud, trace)
+        limit_s = math.inf if seconds is None else seconds
+        _watch(link, deque(send or []), save, limit_s, as_json=as_json)

@@ -1,0 +1,31 @@
+"""What the commands that run until they are stopped share: typed lines, and a clean end."""
+
+import signal
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Thread
+
+
+def read_typed(lines: deque[str]) -> None:
+    """Append each line of standard input as it comes, from now on."""
+
+    def read() -> None:
+        # Not sys.stdin: Python aborts if a thread holds its lock when the program ends.
+        with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as typed:
+            for text in typed:
+                if line := text.decode(errors="replace").strip():
+                    lines.append(line)
+
+    Thread(target=read, daemon=True).start()
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Take Ctrl+C, or a request to terminate, for the ordinary end."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
