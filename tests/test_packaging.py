@@ -4,9 +4,12 @@ import json
 import shutil
 import subprocess
 import sys
+import tomllib
+from itertools import chain
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests import examples
 from wakelamp import audio
@@ -73,3 +76,14 @@ def test_training_names_the_install_command_for_this_environment(environment, wa
     run = wakelamp("train", "--out", "model")
     assert run.returncode == 2
     assert f'{environment}/bin/python -m pip install "wakelamp[train]"' in run.stderr.decode()
+
+
+def test_every_dependency_is_pinned_to_a_version_that_it_allows():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lines = (ROOT / "constraints.txt").read_text().splitlines()
+    pins = [line.split()[0].split("==") for line in lines if not line.startswith("#")]
+    wanted = chain(project["dependencies"], *project["optional-dependencies"].values())
+    for requirement in map(Requirement, wanted):
+        versions = [version for name, version in pins if name == requirement.name.lower()]
+        assert versions, f"Run `make lock` for {requirement}"
+        assert all(map(requirement.specifier.contains, versions))

@@ -134,13 +134,11 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _read_table(path: Path) -> dict[str, Any]:
+    from wakelamp.tables import read_text  # slow to import, and the default lamp has no file
+
+    text = re.sub(r"\r\n?", "\n", read_text(path))
     try:
-        text = path.read_text(encoding="utf-8-sig")
         return tomllib.loads(text)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: is not UTF-8 text. Save it again as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         # The line is shown with escapes, which bring curly quotes and odd spaces to light.
         place = re.search(r"at line (\d+)", str(error))

@@ -1,4 +1,6 @@
-"""The shipped model, on synthetic voices that training never heard."""
+"""The shipped model, on synthetic voices. Training never heard those of the examples."""
+
+import subprocess
 
 import numpy as np
 import pytest
@@ -50,6 +52,20 @@ def test_digital_silence_around_a_phrase_changes_no_event(heard, example):
 def test_part_of_a_phrase_does_nothing(heard, example, start_s, end_s):
     part = example("robert")[round(start_s * 16000) : round(end_s * 16000)]
     assert heard(np.pad(part, 16000)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Robert turn on", ["robert turn on"]),  # so the voice is one that it can hear
+        ("Robert", []),
+        ("turn on", []),
+        ("Robert turned around", []),
+    ],
+)
+def test_words_that_are_only_near_the_command_do_nothing(heard, tmp_path, text, expected):
+    subprocess.run(["flite", "-voice", "rms", "-t", text, "-o", tmp_path / "said.wav"], check=True)
+    assert heard(np.pad(audio.read(tmp_path / "said.wav"), 16000)) == expected
 
 
 @pytest.mark.parametrize("position", range(3))

@@ -70,7 +70,7 @@ def test_a_settings_file_is_read_only_if_named_and_finds_its_model_from_there(fo
     (folder / "desk/my.toml").write_text('names = ["Oscar"]\nmodel = "tuned"')
     assert list(api.load().thresholds) == ["robert turn on", "robert turn off"]
     assert list(api.load(settings="desk/my.toml").thresholds) == ["oscar turn on", "oscar turn off"]
-    with pytest.raises(api.InputError, match=r"missing\.toml: cannot be read"):
+    with pytest.raises(api.InputError, match=r"missing\.toml: No such file"):
         api.load(settings="missing.toml")
 
 

@@ -22,16 +22,14 @@ def test_init_never_overwrites(wakelamp, folder, lamp_toml):
     assert (folder / "lamp.toml").read_text() == "mine"
 
 
-def test_a_file_saved_by_notepad_is_read(folder):
-    (folder / "lamp.toml").write_bytes('\ufeffnames = ["Zoë"]\r\nsensitivity = 1\r\n'.encode())
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("", "cp1252"), *(("\ufeff", f"utf-{kind}") for kind in ("8", "16le", "16be"))],
+)
+def test_a_file_saved_by_notepad_in_any_of_its_encodings_is_read(folder, mark, encoding):
+    text = f'{mark}names = ["Zoë"]\r\nsensitivity = 1\r\n'
+    (folder / "lamp.toml").write_bytes(text.encode(encoding))
     assert settings.load() == Settings(names=("Zoë",), sensitivity=1.0)
-
-
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_named_as_the_cause(folder, encoding):
-    (folder / "lamp.toml").write_text('names = ["Zoë"]', encoding=encoding)
-    with pytest.raises(InputError, match="not UTF-8"):
-        settings.load()
 
 
 def test_phonemes_may_be_copied_from_cmudict_in_any_case(lamp_toml):
