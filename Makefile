@@ -8,7 +8,7 @@ EXTRAS := train,dev
 
 DEMO_PACKAGES := build-essential ca-certificates espeak-ng flite gcc-arm-none-eabi \
 	libnewlib-arm-none-eabi libportaudio2 python3-dev python3-venv
-TEST_PACKAGES := $(DEMO_PACKAGES) clang-format clang-tidy
+TEST_PACKAGES := $(DEMO_PACKAGES) clang-format clang-tidy ffmpeg
 TEST_PACKAGES += chromium chromium-driver
 TEST_PACKAGES += libasound2-plugins pulseaudio pulseaudio-utils
 

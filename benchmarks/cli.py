@@ -9,7 +9,17 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import accuracy, dialogue, false_switches, groups, report, script, store, synthetic
+from benchmarks import (
+    accuracy,
+    dialogue,
+    false_switches,
+    groups,
+    phrase_ends,
+    report,
+    script,
+    store,
+    synthetic,
+)
 from benchmarks.listeners import Listener, Wakelamp
 from benchmarks.peers import PEERS
 from benchmarks.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
@@ -158,6 +168,19 @@ def measure_groups(
     """Measure the recall of typed phrases for women, men and children who are learning English."""
     results = list(groups.measure(load(model or SHIPPED), Data(folder, limit)))
     _print(results, report.groups_table(results), as_json=as_json)
+
+
+@application.command("phrase-ends")
+def measure_phrase_ends(
+    folder: DataArgument,
+    *,
+    model: BaseOption = None,
+    limit: LimitOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure how often `wakelamp label` puts a phrase's end within 100 ms of the true one."""
+    results = list(phrase_ends.measure(load(model or SHIPPED), Data(folder, limit)))
+    _print(results, report.phrase_ends_table(results), as_json=as_json)
 
 
 @application.command()

@@ -8,7 +8,7 @@ from statistics import mean
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from benchmarks import groups, synthetic
+from benchmarks import groups, phrase_ends, synthetic
 from benchmarks.accuracy import Point, Result, SplicedResult
 from benchmarks.scoring import PROMPT_S, Delay
 from benchmarks.streams import MAIN, ROBUSTNESS, Condition
@@ -72,6 +72,20 @@ def synthetic_table(results: Sequence[synthetic.Result]) -> str:
     heading = ["Said", "Condition", "Plays", "Right (%)", "Wrong (%)", "Another name (%)"]
     rows = [[*astuple(result)[:-1], *_delay(result.delay)] for result in results]
     return table([*heading, *_DELAY_HEADING], rows)
+
+
+def phrase_ends_table(results: Sequence[phrase_ends.Result]) -> str:
+    def row(scene: str, own: Sequence[phrase_ends.Result]) -> Row:
+        ends, near, extra, clips, doubtful = map(
+            sum, zip(*(astuple(result)[2:] for result in own), strict=True)
+        )
+        return scene, ends, 100 * near / (ends or 1), extra, 100 * doubtful / (clips or 1)
+
+    scenes = dict.fromkeys(result.scene for result in results)
+    return table(
+        ["Scene", "Ends", "Within 100 ms (%)", "Extra labels", "Doubtful clips (%)"],
+        (row(scene, [one for one in results if one.scene == scene]) for scene in scenes),
+    )
 
 
 def groups_table(results: Sequence[groups.Result]) -> str:

@@ -34,6 +34,9 @@ COMMANDS = {
     "diagnose": Command("wakelamp.commands.diagnose", "Tell bias from variance and mismatch."),
     "causes": Command("wakelamp.commands.causes", "Rank the causes in a sheet of errors."),
     "doctor": Command("wakelamp.commands.doctor", "Check this computer, and say what to fix."),
+    "record": Command("wakelamp.commands.record", "Guide a speaker, and record a data set."),
+    "label": Command("wakelamp.commands.label", "Find where each phrase starts and ends."),
+    "data": Command("wakelamp.commands.data", "Import, summarise and split recordings."),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
     "compare": Command("wakelamp.commands.compare", "Show how two training runs differ."),
     "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),
@@ -65,7 +68,10 @@ def _application(chosen: str) -> typer.Typer:
     )
     for name, command in COMMANDS.items():
         function = getattr(import_module(command.module), name) if name == chosen else lambda: None
-        application.command(name, short_help=command.summary)(function)
+        if isinstance(function, typer.Typer):  # it has commands of its own
+            application.add_typer(function, name=name, short_help=command.summary)
+        else:
+            application.command(name, short_help=command.summary)(function)
     return application
 
 

@@ -12,7 +12,8 @@ import re
 import unicodedata
 import uuid
 import wave
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
@@ -25,6 +26,7 @@ from wakelamp.folders import audio_under, files_under
 from wakelamp.frontend import SAMPLE_RATE, Samples
 from wakelamp.labels import Label, read_audacity, write_audacity
 from wakelamp.storage import atomic
+from wakelamp.tables import read_text
 
 __all__ = ["Label"]
 
@@ -129,17 +131,21 @@ def label_file(recording: Path) -> Path:
     return next(filter(Path.is_file, places), places[0])
 
 
+def _holds_labels(path: Path) -> bool:
+    try:
+        return bool(re.match(r"[\d.,]+\t[\d.,]+\s", read_text(path)))
+    except InputError:
+        return False
+
+
 def recordings_under(folder: Path) -> list[Path]:
     """Return the audio files. Labels that belong to none of them would be lost, and are refused."""
-    files, recordings = files_under(folder), audio_under(folder)
-    for path in {path for path in files if path.suffix.lower() == ".txt"} - {
-        *map(label_file, recordings)
-    }:
-        try:
-            labels = read_audacity(path)
-        except InputError:  # a README, a licence or a transcript
-            continue
-        if labels and not path.name.endswith(".trans.txt"):
+    recordings = audio_under(folder)
+    # Folded, since a file system that ignores case finds x.TXT under the name x.txt.
+    owned = {str(label_file(recording)).casefold() for recording in recordings}
+    for path in files_under(folder):
+        is_stray = path.suffix.lower() == ".txt" and str(path).casefold() not in owned
+        if is_stray and _holds_labels(path):
             raise InputError(
                 f"{path}: holds labels, but no recording beside it has that name. "
                 "Name it as its recording is named, with .txt at the end."
@@ -147,7 +153,7 @@ def recordings_under(folder: Path) -> list[Path]:
     return recordings
 
 
-def _plain_clip(folder: Path, path: Path) -> Clip:
+def plain_clip(folder: Path, path: Path) -> Clip:
     duration_s, labels, within = audio.duration_s(path), label_file(path), path.relative_to(folder)
     return Clip(
         id=within.as_posix(),
@@ -163,8 +169,15 @@ def load(folder: Path) -> Dataset:
     if is_stored(folder):
         files = sorted((folder / CLIPS_FOLDER).glob("[!.]*.json"))
         return Dataset(folder, tuple(map(_stored_clip, files)))
-    clips = tuple(_plain_clip(folder, path) for path in recordings_under(folder))
+    clips = tuple(plain_clip(folder, path) for path in recordings_under(folder))
     return Dataset(folder, clips, is_plain=True)
+
+
+def load_stored(folder: Path) -> Dataset:
+    """Read a set that is to be changed."""
+    if not is_stored(folder):
+        raise InputError(f"{folder}: is not a data set. Make one with `wakelamp data import`.")
+    return load(folder)
 
 
 def create(folder: Path) -> None:
@@ -202,31 +215,45 @@ def _write_samples(path: Path, blocks: Iterable[Samples], name: str) -> tuple[st
     return digest.hexdigest(), duration_s
 
 
+@contextmanager
+def drafted(folder: Path, blocks: Iterable[Samples], name: str) -> Iterator[Clip]:
+    """Write a clip's sound to a hidden file, which is deleted unless `keep` takes it."""
+    create(folder)
+    partial = folder / CLIPS_FOLDER / f".{uuid.uuid4().hex}"
+    try:
+        sha256, duration_s = _write_samples(partial, blocks, name)
+        letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+        # With the x, no spreadsheet takes an id for a number or a date.
+        clip_id = f"{'-'.join(re.findall('[a-z0-9]+', letters))[:40] or 'clip'}_x{sha256[:8]}"
+        yield Clip(id=clip_id, path=partial, duration_s=duration_s, sha256=sha256)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def keep(draft: Clip, notes: Notes) -> Clip:
+    path = draft.path.replace(draft.path.with_name(f"{draft.id}.wav"))
+    if path.with_suffix(".json").exists():
+        return _stored_clip(path.with_suffix(".json"))
+    return save(replace(draft, path=path, **vars(notes)))
+
+
 def add(folder: Path, blocks: Iterable[Samples], notes: Notes, name: str = "clip") -> Clip:
     """Store one clip, given as `[samples]` or in pieces, and make the set if there is none.
 
     Its id is `name` and a hash of its sound. A clip that has that id already is returned as it is.
     """
-    create(folder)
-    partial = folder / CLIPS_FOLDER / f".{uuid.uuid4().hex}"
-    try:
-        sha256, duration_s = _write_samples(partial, blocks, name)
-        letters = re.findall("[a-z0-9]+", unicodedata.normalize("NFKD", name).lower())
-        # With a word in it, no spreadsheet takes an id for a number or a date.
-        clip_id = f"{'-'.join(letters)[:40] or 'clip'}_x{sha256[:8]}"
-        path = partial.with_name(f"{clip_id}.wav")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    if path.with_suffix(".json").exists():
-        return _stored_clip(path.with_suffix(".json"))
-    return save(Clip(id=clip_id, path=path, duration_s=duration_s, sha256=sha256, **vars(notes)))
+    with drafted(folder, blocks, name) as draft:
+        return keep(draft, notes)
 
 
-def remove(clip: Clip) -> None:
-    """Delete a clip of a stored set."""
-    clip.path.with_suffix(".json").unlink(missing_ok=True)
-    clip.path.unlink(missing_ok=True)
+def remove(folder: Path, clips: Iterable[Clip]) -> None:
+    """Delete clips of a stored set, and what a kill left unfinished, whose owner is not known."""
+    for clip in clips:
+        clip.path.with_suffix(".json").unlink(missing_ok=True)
+    for path in (folder / CLIPS_FOLDER).glob("*"):
+        is_draft = re.fullmatch(r"(\..*)?\.[0-9a-f]{32}", path.name)
+        if is_draft or (path.suffix == ".wav" and not path.with_suffix(".json").exists()):
+            path.unlink()
 
 
 def replace_labels(dataset: Dataset, clip: Clip, labels: Iterable[Label]) -> Clip:

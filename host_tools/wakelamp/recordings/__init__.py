@@ -1,0 +1,1 @@
+"""Collects recordings, labels them, and keeps the data set sound."""

@@ -1,0 +1,62 @@
+"""What a speaker is asked to say: the commands, and near misses that must switch nothing."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from itertools import cycle, zip_longest
+
+import pocketsphinx
+
+from wakelamp import pronounce
+from wakelamp.phrases import Phrase
+
+_COMMANDS_A_NEAR_MISS = 2
+_COMMON_WORDS = 6000
+_LIKENESS = 0.5, 0.75  # the share of phonemes in common. More could be an accent.
+
+
+@cache
+def _common_words() -> list[str]:
+    """Return words that any speaker can read out, the commonest first."""
+    model = pocketsphinx.NGramModel.readfile(pocketsphinx.get_model_path("en-us/en-us.lm.bin"))
+    spelt = (word for word in pronounce.dictionary() if word.isalpha() and len(word) > 2)
+    return sorted(spelt, key=lambda word: -model.prob([word]))[:_COMMON_WORDS]
+
+
+@cache
+def _like(word: str) -> list[str]:
+    """Return common words that sound like this one, the likest first."""
+    matcher = SequenceMatcher(b=pronounce.word_pronunciations(word)[0])
+    likeness = {}
+    for other in _common_words():
+        matcher.set_seq1(pronounce.dictionary()[other][0].split())
+        if _LIKENESS[0] <= matcher.ratio() <= _LIKENESS[1] and word not in other:
+            likeness[other] = matcher.ratio()
+    return sorted(likeness, key=lambda other: -likeness[other])
+
+
+def _near_misses(phrase: Phrase) -> list[str]:
+    first, *rest = pronounce.words(phrase.text)
+    if not rest:
+        return _like(first)[:6]
+    texts = [[first], *([other, *rest] for other in _like(first)[:1]), rest, [first, *rest[:-1]]]
+    if phrase.action:
+        texts.insert(1, [f"{first},", "don't", *rest])
+    texts += [[first, *rest[:-1], other] for other in _like(rest[-1])[:1]]
+    return [" ".join(text) for text in texts]
+
+
+def near_misses(phrases: Sequence[Phrase], everything: Sequence[Phrase]) -> list[str]:
+    """Return some for each of `phrases` in turn. None holds any phrase of `everything`."""
+    taken = [f" {' '.join(pronounce.words(phrase.text))} " for phrase in everything]
+    texts = dict.fromkeys(text for row in zip_longest(*map(_near_misses, phrases)) for text in row)
+    return [text for text in texts if text and not any(one in f" {text} " for one in taken)]
+
+
+def script(commands: Sequence[str], others: Sequence[str]) -> Iterator[str]:
+    """Yield prompts for ever."""
+    near = cycle(others)
+    for count, command in enumerate(cycle(commands), 1):
+        yield command
+        if others and count % _COMMANDS_A_NEAR_MISS == 0:
+            yield next(near)

@@ -1,0 +1,26 @@
+"""What can be wrong with the level of a recording."""
+
+import numpy as np
+
+from wakelamp.frontend import SAMPLE_RATE, Samples
+
+_FRAME = SAMPLE_RATE // 20
+_DEAD_DBFS = -72  # a whisper across a room is louder, in the lamp's microphone
+_LEAST_RISE_DB = 5  # of the loudest frame over the quiet ones. Steady hiss varies by about 2.
+# Resampling rounds a clipped wave's corners, so it may stop just short of full scale.
+_FULL_SCALE, _MOST_AT_FULL_SCALE = 32000, 8
+
+
+def is_silent(samples: Samples) -> bool:
+    """Whether nothing rises above a steady background, as when a microphone is muted."""
+    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
+    if len(frames) < 2:
+        return True
+    levels_dbfs = 20 * np.log10(frames.std(axis=1, dtype=np.float32) / 32768 + 1e-9)
+    least_dbfs = max(_DEAD_DBFS, np.percentile(levels_dbfs, 10) + _LEAST_RISE_DB)
+    return bool(levels_dbfs.max() < least_dbfs)
+
+
+def is_clipped(samples: Samples) -> bool:
+    at_limit = (samples >= _FULL_SCALE) | (samples <= -_FULL_SCALE)
+    return bool(np.count_nonzero(at_limit) > _MOST_AT_FULL_SCALE)

@@ -1,0 +1,45 @@
+"""Speech whose end is known, and the files that phones make of it."""
+
+import subprocess
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from wakelamp import audio
+
+RATE = 16000
+
+
+@cache
+def said(text, voice="slt"):
+    """From its first 10 ms within 30 dB of the loudest to its last, with a peak of 0.25."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "said.wav")
+        subprocess.run(["flite", "-voice", voice, "-t", text, "-o", path], check=True)
+        signal = audio.read(path).astype(float)
+    levels = signal[: len(signal) // 160 * 160].reshape(-1, 160).std(axis=1)
+    loud = np.flatnonzero(levels > levels.max() / 10**1.5)
+    return signal[loud[0] * 160 : (loud[-1] + 1) * 160] * 0.25 / np.abs(signal).max()
+
+
+def scene(*parts, noise=0.0005, seed=0):
+    """Join signals and pauses in seconds, over hiss. Returns the samples, and each signal's end."""
+    pieces = [np.zeros(round(part * RATE)) if np.isscalar(part) else part for part in parts]
+    ends = np.cumsum([len(piece) for piece in pieces]) / RATE
+    signal = np.concatenate(pieces)
+    signal += np.random.default_rng(seed).normal(0, noise, len(signal))
+    return audio.to_samples(signal), ends[[not np.isscalar(part) for part in parts]].tolist()
+
+
+def save(path, samples, *options):
+    """Write any format that FFmpeg knows, and the folders above it."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".wav" and not options:
+        audio.write(path, samples)
+        return
+    raw = ["-f", "s16le", "-ar", str(RATE), "-ac", "1", "-i", "-"]
+    command = ["ffmpeg", "-v", "error", *raw, *options, path]
+    subprocess.run(command, input=samples.tobytes(), check=True)
