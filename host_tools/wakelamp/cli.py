@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from wakelamp.commands import BAD_INPUT, complain, run
+from wakelamp.programs import extra_command
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         complain(
             f"`wakelamp {chosen}` needs {error.name}, which is not installed. In a checkout, run "
-            f'`make setup-{extra}`. Otherwise: {sys.executable} -m pip install "wakelamp[{extra}]"'
+            f"`make setup-{extra}`. Otherwise: {extra_command(extra)}"
         )
         return BAD_INPUT

@@ -98,7 +98,7 @@ def _voice() -> Finding:
 
 def _training() -> Finding:
     if not all(map(find_spec, ["tensorflow", "onnxruntime"])):
-        fix = "pip install -c constraints.txt -e '.[train]' (in Wakelamp's folder)"
+        fix = programs.extra_command("train")
         return Finding("note", "TensorFlow and the training voices are not installed.", fix)
     if missing := _missing(programs.NPM):
         return Finding("note", "npm, which fetches Kokoro's voices, is not installed.", missing.fix)

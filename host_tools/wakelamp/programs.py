@@ -3,6 +3,7 @@
 import shutil
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from wakelamp.errors import InputError
 
@@ -37,3 +38,11 @@ NPM = Program("npm", "npm", "node", "OpenJS.NodeJS.LTS")
 def require(program: Program) -> None:
     if not shutil.which(program.name):
         raise InputError(f"{program.name} is not installed. Run: {program.install_command}")
+
+
+def extra_command(extra: str) -> str:
+    """Return what adds optional dependencies to this install, from a wheel or a checkout."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    # An environment that uv made has no pip.
+    pip = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    return f'{pip} "wakelamp[{extra}]"'

@@ -1,13 +1,11 @@
 """The shipped model, on synthetic voices. Training never heard those of the examples."""
 
-import subprocess
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wakelamp import audio, lamp
+from wakelamp import audio, lamp, speak
 from wakelamp.engine import Engine
 from wakelamp.settings import Settings
 
@@ -63,9 +61,8 @@ def test_part_of_a_phrase_does_nothing(heard, example, start_s, end_s):
         ("Robert turned around", []),
     ],
 )
-def test_words_that_are_only_near_the_command_do_nothing(heard, tmp_path, text, expected):
-    subprocess.run(["flite", "-voice", "rms", "-t", text, "-o", tmp_path / "said.wav"], check=True)
-    assert heard(np.pad(audio.read(tmp_path / "said.wav"), 16000)) == expected
+def test_words_that_are_only_near_the_command_do_nothing(heard, text, expected):
+    assert heard(speak.say(text)) == expected
 
 
 @pytest.mark.parametrize("position", range(3))

@@ -46,7 +46,8 @@ def test_training_without_its_extra_says_how_to_install_it(wakelamp, monkeypatch
     monkeypatch.setitem(cli.COMMANDS, "train", cli.Command("needs_tensorflow", "", "train"))
     line = wakelamp("train").refusal
     assert "needs tensorflow" in line
-    assert f'{sys.executable} -m pip install "wakelamp[train]"' in line
+    assert sys.executable in line
+    assert '"wakelamp[train]"' in line
 
 
 def test_a_name_that_the_terminal_cannot_show_is_escaped(folder, monkeypatch):
