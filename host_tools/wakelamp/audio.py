@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from io import BufferedReader
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -34,6 +35,8 @@ _RIFF_HEADER_BYTES = 44  # some writers count it twice
 # For the others it guesses the length from the file's size.
 _PADDING_S = {"flac": 0.0, "aiff": 0.0, "au": 0.0, "mp3": 0.1, "mov": 0.2, "matroska": 0.2}
 _LOUDEST = 100  # times full scale. Float files may pass 1, but not by 40 dB.
+# PyAV 18, the last for Python 3.11, stops at a tag that is not UTF-8. Later ones lack the option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 _FILE_BLOCK_S = 2.0
 _PIPE_BLOCK_S = 0.2  # a pipe may be live, and events wait for their block
 
@@ -87,7 +90,7 @@ def _container(name: str, source: object, header: bytes) -> InputContainer:
     if header.startswith(b"RIFF") and not _wav_size(header):
         options["ignore_length"] = "1"  # or else a long stream would end after 2 GiB
     try:
-        container = av.open(source, "r", options=options, metadata_errors="ignore")
+        container = av.open(source, "r", options=options, **_ANY_TAGS)
     except av.FFmpegError as error:
         raise _unreadable(name, header) from error
     # FFmpeg opens anything whose name ends in .flac, and then finds no rate in it.

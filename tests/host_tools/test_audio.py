@@ -104,6 +104,14 @@ def test_a_flac_file_that_libsndfile_rejects_is_read(tmp_path):
     assert_is_the_tone(audio.read(path))
 
 
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    with soundfile.SoundFile(path := tmp_path / "a.wav", "w", 16000, 1) as file:
+        file.title = "Zoe's take"
+        file.write(tone(16000))
+    path.write_bytes(path.read_bytes().replace(b"Zoe", "Zoë".encode("cp1252"), 1))
+    assert_is_the_tone(audio.read(path))
+
+
 def test_a_colon_in_a_name_is_no_protocol(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     soundfile.write(tmp_path / "take:1 100%.wav", tone(16000), 16000)
