@@ -16,13 +16,14 @@ from typing import Literal
 
 import numpy as np
 
-from wakelamp import live, microphone, ports, programs, settings, speak
+from wakelamp import audio, microphone, ports, programs, settings, speak
 from wakelamp.errors import InputError
 from wakelamp.hardware import Hardware
 from wakelamp.lamp import resolve
 from wakelamp.renode import install, process
 
 _LISTEN_S = 1
+_LIST_MICROPHONES = "wakelamp listen --list-devices"
 _SERIAL_GROUPS = "dialout", "uucp"  # Debian's and Fedora's, and Arch's
 _PROGRAM = "#include <string.h>\nvoid _start(char *to, size_t count) { memset(to, 0, count); }\n"
 
@@ -106,14 +107,16 @@ def _training() -> Finding:
 
 
 def _microphone() -> Finding:
+    if not microphone.devices():
+        return Finding("problem", "No microphone was found. Plug one in.", _LIST_MICROPHONES)
     device = microphone.choose()
     with microphone.stream(device) as blocks:
-        samples = np.concatenate(list(live.until(blocks, _LISTEN_S)))
+        samples = np.concatenate(list(audio.until(blocks, _LISTEN_S)))
     if samples.min() == samples.max():
         detail = (
             f'"{device.name}" gives only silence. Unmute it, and allow this terminal to use it.'
         )
-        return Finding("problem", detail, "wakelamp listen --list-devices")
+        return Finding("problem", detail, _LIST_MICROPHONES)
     return Finding("ok", f"{device.name}, at {device.rate_hz} Hz")
 
 

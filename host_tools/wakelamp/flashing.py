@@ -129,11 +129,7 @@ def _chosen_port(job: Job, seen: Seen) -> Port | None:
     )
 
 
-def _enter_bootloader(job: Job, ignored: Seen) -> Drive:
-    seen = _look(job) - ignored
-    port = _chosen_port(job, seen)
-    if not job.drive:  # if the board has no drive yet, those that are there are other boards'
-        ignored = ignored | {drive for drive in _drives(seen) if port or not drive.is_xiao}
+def _enter_bootloader(job: Job, port: Port | None, ignored: Seen) -> Drive:
     if port and port.is_lamp:
         bootloader.touch(port.device)
     elif port:
@@ -213,8 +209,13 @@ def _verify(job: Job, before: Seen) -> tuple[Port, log.Line]:
 
 def flash(job: Job, ignored: Seen = frozenset()) -> Flashed:
     """Flash the one board that is plugged in. Raises CheckError if it then runs something else."""
-    drive = _enter_bootloader(job, ignored)
-    before = _look(job)
+    seen = _look(job) - ignored
+    port = _chosen_port(job, seen)
+    if not job.drive:  # if the board has no drive yet, those that are there are other boards'
+        ignored = ignored | {drive for drive in _drives(seen) if port or not drive.is_xiao}
+    drive = _enter_bootloader(job, port, ignored)
+    # A system may be slow to forget the port of the lamp that has just left.
+    before = _look(job) - ({port} if port and port.is_lamp else set())
     bootloader.write(drive, job.file)
     return Flashed(drive.path, *_verify(job, before))
 

@@ -21,7 +21,9 @@ def test_help_lists_every_command_and_imports_none():
     assert not imported & {"numpy", "pydantic", "av", "wakelamp_training"}
 
 
-@pytest.mark.parametrize("command", ["init", "build", "detect", "emulate"])
+@pytest.mark.parametrize(
+    "command", ["init", "build", "detect", "emulate", "flash", "monitor", "doctor"]
+)
 def test_every_command_takes_json(wakelamp, command):
     assert "--json" in wakelamp(command, "--help").output
 

@@ -3,12 +3,12 @@
 import json
 import os
 import random
-import runpy
 import select
+import shutil
 import subprocess
 import sys
 from collections import deque
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 
 import pytest
@@ -83,7 +83,7 @@ def test_another_log_format_is_named_once():
     assert ["format 2" in one["message"] for one in warnings] == [True]
 
 
-def test_the_recording_images_sound_is_neither_shown_nor_saved():
+def test_the_recording_images_sound_is_neithershown_nor_saved():
     assert kinds(events([LINES[0], logged(1, "audio", pcm="AAAA"), logged(2)])) == [
         "boot",
         "status",
@@ -196,6 +196,42 @@ def test_what_is_no_saved_log_is_refused(wakelamp, folder, content, cause):
     assert cause in wakelamp("monitor", "--summary", "log").refusal
 
 
+class Screen:
+    def __init__(self, descriptor, process):
+        self._descriptor, self.process, self.shown = descriptor, process, b""
+
+    def read(self):
+        """Return all that the program has written. It would stop if nobody read."""
+        while select.select([self._descriptor], [], [], 0)[0]:
+            self.shown += os.read(self._descriptor, 4096)
+        return self.shown
+
+    def wait_for(self, *texts):
+        wait_for(lambda: all(text.encode() in self.read() for text in texts), texts)
+
+    def type(self, text):
+        os.write(self._descriptor, text.encode())
+
+
+@contextmanager
+def in_a_terminal(*module):
+    screen, terminal = os.openpty()
+    variables = os.environ | {
+        "TERM": "xterm",
+        "PROMPT_TOOLKIT_NO_CPR": "1",  # nothing here reports the cursor
+        "PLATFORMIO_SETTING_ENABLE_TELEMETRY": "no",
+        "PLATFORMIO_DISABLE_UPGRADE_CHECK": "true",
+    }
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+    with subprocess.Popen([sys.executable, "-m", *module], env=variables, **streams) as process:
+        try:
+            yield Screen(screen, process)
+        finally:
+            process.kill()
+            os.close(screen)
+            os.close(terminal)
+
+
 def test_a_terminal_shows_the_meters_and_takes_commands(computer, folder):
     typed = []
 
@@ -206,40 +242,25 @@ def test_a_terminal_shows_the_meters_and_takes_commands(computer, folder):
 
     board = computer.plug_in("lamp")
     board.firmware = firmware
-    screen, terminal = os.openpty()
-    shown = bytearray()
-
-    def shows(text):
-        while select.select([screen], [], [], 0)[0]:
-            shown.extend(os.read(screen, 4096))
-        return text in shown
-
-    command = [sys.executable, "-m", "wakelamp", "monitor", "--port", board.device, "--save", "log"]
-    plain = {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}  # nothing here reports the cursor
-    streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
-    with subprocess.Popen(command, env=os.environ | plain, **streams) as process:
-        try:
-            for text in b"heard robert turn on", b"Lamp ON", b"-31", b"-4.5", b"owned":
-                wait_for(lambda text=text: shows(text), text)
-            os.write(screen, b"relay test\r")
-            wait_for(lambda: shows(b"") and b"relay test\n" in b"".join(typed), "the command")
-            os.write(screen, b"\x03")
-            wait_for(lambda: shows(b"") and process.poll() is not None, "the end")
-        finally:
-            process.kill()
-            os.close(screen)
-            os.close(terminal)
-    assert process.returncode == 0
-    assert b"\x1b]0;" not in shown
+    command = "wakelamp", "monitor", "--port", board.device, "--save", "log"
+    with in_a_terminal(*command) as screen:
+        screen.wait_for("heard robert turn on", "Lamp ON", "-31", "-4.5", "owned")
+        screen.type("relay test\r")
+        wait_for(lambda: screen.read() and b"relay test\n" in b"".join(typed), "the command")
+        screen.type("\x03")
+        wait_for(lambda: screen.read() and screen.process.poll() is not None, "the end")
+    assert screen.process.returncode == 0
+    assert b"\x1b]0;" not in screen.shown
     wait_for(lambda: b"".join(typed).endswith(b"trace off\n"), "the trace to be turned off")
     assert "trace" not in kinds(saved.read(folder / "log"))
 
 
-def test_platformios_monitor_shows_the_log_in_words():
-    kind = runpy.run_path(SOURCES / "platform/monitor/filter_wakelamp.py")["Wakelamp"]
-    stream, shown = (LINES[2] + LINES[4]).decode(), kind({"environment": "lamp"})
-    assert "".join(map(shown.rx, stream)).splitlines() == [
-        "     0.00 s  level  -31 dB, scores   -4.5",
-        "             GAP: 1 of the lamp's lines are lost",
-        "     0.00 s  relay ON  (voice)",
-    ]
+def test_platformios_monitor_shows_the_log_in_words_before_any_build(computer, folder):
+    shutil.copytree(SOURCES / "platform", folder / "firmware/platform")
+    shutil.copy(SOURCES / "platform/project.ini", folder / "platformio.ini")
+    board = computer.plug_in("lamp")
+    board.firmware = lambda typed: (LINES[2] + LINES[4]) * (b"?" in typed)
+    with in_a_terminal("platformio", "device", "monitor", "--port", board.device) as screen:
+        screen.wait_for("Quit")
+        screen.type("?")
+        screen.wait_for("level  -31 dB, scores   -4.5", "GAP: 1 of", "0.00 s  relay ON  (voice)")

@@ -1,6 +1,7 @@
 """`wakelamp monitor`."""
 
 import math
+import os
 import sys
 import time
 from collections import deque
@@ -14,17 +15,19 @@ from typing import Annotated
 import typer
 
 from wakelamp import ports, settings
-from wakelamp.commands import JsonOption, PortOption, emit
+from wakelamp.commands import JsonOption, PortOption, complain, emit
 from wakelamp.commands.session import read_typed, until_stopped
 from wakelamp.errors import InputError
 from wakelamp.log import Line
-from wakelamp.monitoring import saved, summary
+from wakelamp.monitoring import saved, summary, terminal
 from wakelamp.monitoring.events import wording
 from wakelamp.monitoring.link import Link, follow
 
 
 def _sum_up(path: Path, picture: Path | None, *, as_json: bool) -> None:
     total = summary.summarise(saved.read(path))
+    if total.damaged_lines:
+        complain(f"{path}: damaged lines, which are left out: {total.damaged_lines}.")
     if picture and total.start and total.end:
         from wakelamp import plot
         from wakelamp.monitoring import timeline
@@ -40,7 +43,7 @@ def _sum_up(path: Path, picture: Path | None, *, as_json: bool) -> None:
 def _watch(
     link: Link, commands: deque[str], save: Path | None, seconds: float, *, as_json: bool
 ) -> None:
-    has_meters = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+    has_meters = os.isatty(0) and sys.stdout.isatty() and not as_json
     hides_trace = has_meters and not link.trace  # the meters need it, and it would swamp the rest
     stop, end_s = Event(), time.monotonic() + seconds
     link = replace(link, trace=link.trace or has_meters)
@@ -58,8 +61,6 @@ def _watch(
                 emit(line, f"{saved.time_of(line):%H:%M:%S}  {wording(line)}", as_json=as_json)
 
         if has_meters:
-            from wakelamp.monitoring import terminal
-
             terminal.show(lines, tell, commands, stop)
         else:
             read_typed(commands)

@@ -1,6 +1,7 @@
 """What the commands that run until they are stopped share: typed lines, and a clean end."""
 
 import signal
+import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,8 @@ def read_typed(lines: deque[str]) -> None:
                 if line := text.decode(errors="replace").strip():
                     lines.append(line)
 
-    Thread(target=read, daemon=True).start()
+    if sys.stdin:  # if it was closed, its number may be the port's by now
+        Thread(target=read, daemon=True).start()
 
 
 @contextmanager

@@ -81,8 +81,7 @@ def _draw_scores(axes: Axes, timeline: _Timeline) -> None:
     for marker, label in _MARKS.values():
         axes.plot([], [], marker, color="black", label=label)
     if timeline.thresholds:
-        lowest, highest = axes.get_ylim()
-        axes.set_ylim(max(lowest, min(timeline.thresholds.values()) - SCORE_RANGE), highest)
+        axes.set_ylim(min(timeline.thresholds.values()) - SCORE_RANGE, axes.dataLim.ymax + 5)
     axes.set_ylabel("score (dashed: threshold)")
 
 
