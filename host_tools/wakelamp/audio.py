@@ -90,7 +90,7 @@ def _container(name: str, source: object, header: bytes) -> InputContainer:
     if header.startswith(b"RIFF") and not _wav_size(header):
         options["ignore_length"] = "1"  # or else a long stream would end after 2 GiB
     try:
-        container = av.open(source, "r", options=options, **_ANY_TAGS)
+        container: InputContainer = av.open(source, "r", options=options, **_ANY_TAGS)
     except av.FFmpegError as error:
         raise _unreadable(name, header) from error
     # FFmpeg opens anything whose name ends in .flac, and then finds no rate in it.
