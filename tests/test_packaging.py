@@ -75,7 +75,7 @@ def test_a_new_name_is_built_and_heard_with_no_tensorflow(environment, wakelamp,
 def test_training_names_the_install_command_for_this_environment(environment, wakelamp):
     run = wakelamp("train", "--out", "model")
     assert run.returncode == 2
-    assert f'--python {environment}/bin/python "wakelamp[train]"' in run.stderr.decode()
+    assert f'{environment}/bin/python -m pip install "wakelamp[train]"' in run.stderr.decode()
 
 
 def test_every_dependency_is_pinned_to_a_version_that_it_allows():

@@ -3,7 +3,6 @@
 import shutil
 import sys
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from wakelamp.errors import InputError
 
@@ -43,6 +42,4 @@ def require(program: Program) -> None:
 def extra_command(extra: str) -> str:
     """Return what adds optional dependencies to this install, from a wheel or a checkout."""
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    # An environment that uv made has no pip.
-    pip = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
-    return f'{pip} "wakelamp[{extra}]"'
+    return f'{python} -m pip install "wakelamp[{extra}]"'
