@@ -25,7 +25,7 @@ from wakelamp.errors import InputError
 from wakelamp.folders import audio_under, files_under
 from wakelamp.frontend import SAMPLE_RATE, Samples
 from wakelamp.labels import Label, read_audacity, write_audacity
-from wakelamp.storage import atomic
+from wakelamp.storage import atomic, file_hash
 from wakelamp.tables import read_text
 
 __all__ = ["Label"]
@@ -74,7 +74,7 @@ class Dataset:
         facts = sorted(
             json.dumps(
                 [
-                    clip.sha256 or _file_sha256(clip.path),
+                    clip.sha256 or file_hash(clip.path),
                     None if clip.labels is None else [*map(astuple, clip.labels)],
                     clip.speaker,
                     clip.split,
@@ -86,11 +86,6 @@ class Dataset:
 
 
 _CLIP = TypeAdapter(Clip)
-
-
-def _file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_stored(folder: Path) -> bool:

@@ -7,6 +7,7 @@ from wakelamp import audio
 from wakelamp.errors import InputError
 from wakelamp.phrases import labels
 from wakelamp_training import clips, corpora, speech
+from wakelamp_training.noise import Noise
 
 
 def write(path, text=""):
@@ -110,3 +111,14 @@ def test_words_outside_the_dictionary_are_kept_and_figures_are_not():
     assert made_up.labels == labels(("AH", "B", "L", "IH", "K"))
     assert counted.labels is None
     assert unknown.labels is None
+
+
+@pytest.mark.usefixtures("cache")
+def test_noise_that_is_recorded_again_under_the_same_name_is_heard_anew(tmp_path):
+    (tmp_path / "noise").mkdir()
+    heard = []
+    for radians in (0.1, 2):
+        audio.write(tmp_path / "noise/1.wav", audio.to_samples(np.sin(np.arange(16000) * radians)))
+        noise, rng = Noise(tmp_path / "noise"), np.random.default_rng(0)
+        heard.append(sum(noise.draw(50, rng) for _ in range(10)))
+    assert not np.array_equal(*heard)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from wakelamp import audio, frontend
 from wakelamp.cache import cache_folder
 from wakelamp.frontend import BANDS, HOP, Power, Samples
-from wakelamp.storage import atomic
+from wakelamp.storage import atomic, file_hash
 from wakelamp_training import parallel, rooms
 
 LEAD_FRAMES, TAIL_FRAMES = 12, 28  # kept around the sound; the tail has room for an echo
@@ -113,17 +113,23 @@ def _read(path: Path, size: int, offset: int) -> bytes:
         return os.pread(file.fileno(), size, offset)
 
 
-def _listing(paths: Sequence[Path]) -> bytes:
-    return os.fsencode("".join(f"{path.name} {path.stat().st_size}\n" for path in paths))
+def _listing(paths: Sequence[Path], *, own: bool) -> bytes:
+    """A corpus's files are known by name and size. A user's own may all be a 10-second 1.wav."""
+    marks = (file_hash(path) if own else path.stat().st_size for path in paths)
+    rows = (f"{path.name} {mark}\n" for path, mark in zip(paths, marks, strict=True))
+    return os.fsencode("".join(rows))
 
 
-def fingerprint(paths: Sequence[Path], texts: Sequence[str | None] = ()) -> str:
-    """Hash the files' names and sizes, and their texts. Hours of audio need not be read for it."""
-    return hashlib.sha256(_listing(paths) + repr(list(texts)).encode()).hexdigest()
+def fingerprint(
+    paths: Sequence[Path], texts: Sequence[str | None] = (), *, own: bool = False
+) -> str:
+    """Return one hash for these files and their texts."""
+    return hashlib.sha256(_listing(paths, own=own) + repr(list(texts)).encode()).hexdigest()
 
 
-def _shard(paths: Sequence[Path]) -> list[Clip]:
-    digest = hashlib.sha256(_SHARD_VERSION + frontend.tables() + _listing(paths)).digest()
+def _shard(paths: Sequence[Path], *, own: bool) -> list[Clip]:
+    listing = _listing(paths, own=own)
+    digest = hashlib.sha256(_SHARD_VERSION + frontend.tables() + listing).digest()
     frames_file = cache_folder("features") / f"{digest.hex()[:24]}.npy"
     lengths_file = frames_file.with_suffix(".lengths")
     if not frames_file.exists():
@@ -140,7 +146,7 @@ def _shard(paths: Sequence[Path]) -> list[Clip]:
     return [Clip(_OnDisk(read, versions, range(*ends))) for ends in bounds]
 
 
-def load(paths: Sequence[Path], title: str) -> list[Clip]:
+def load(paths: Sequence[Path], title: str, *, own: bool = False) -> list[Clip]:
     """Return a clip for each file. They are computed once, and then read from the cache."""
-    shards = parallel.each(_shard, parallel.in_groups(paths, _SHARD_CLIPS), title)
+    shards = parallel.each(partial(_shard, own=own), parallel.in_groups(paths, _SHARD_CLIPS), title)
     return [clip for shard in shards for clip in shard]

@@ -1,6 +1,5 @@
 """What training fetches, once, into the cache: voices and real speech."""
 
-import hashlib
 import shutil
 import subprocess
 from http import HTTPStatus
@@ -12,6 +11,7 @@ from huggingface_hub.file_download import http_get
 
 from wakelamp.cache import cache_folder
 from wakelamp.errors import InputError
+from wakelamp.storage import file_hash
 
 _OPENSLR = "https://www.openslr.org/resources"
 # Mini LibriSpeech and LibriSpeech's development sets: 16 hours, 1 GB.
@@ -30,11 +30,6 @@ def from_hub(repository: str, name: str) -> Path:
             f"{name} could not be downloaded from huggingface.co/{repository}. Check the network."
         ) from error
     return Path(path)
-
-
-def _hash(path: Path, algorithm: str) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def _unpack(archive: Path, folder: Path) -> None:
@@ -57,7 +52,7 @@ def from_npm(package: str, sha256: str) -> Path:
                 f"`npm pack {package}` fetched no voices. Install npm, and check the network."
             ) from error
         archive = folder.parent / packed.strip()
-        if _hash(archive, "sha256") != sha256:
+        if file_hash(archive) != sha256:
             raise InputError(f"{archive} is not the file that was published. Try again.")
         _unpack(archive, folder)
     return folder
@@ -75,7 +70,7 @@ def _fetch(url: str, md5: str, archive: Path) -> None:
             raise InputError(
                 f"{url} could not be downloaded whole. Check the network and try again, {instead}"
             ) from error
-    if _hash(archive, "md5") != md5:
+    if file_hash(archive, "md5") != md5:
         archive.unlink()
         raise InputError(f"{url} did not give the file that was published. Try again, {instead}")
 

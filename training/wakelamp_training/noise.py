@@ -37,8 +37,8 @@ class Noise:
         self.flutter: Power = white / white.mean(axis=0)
         self._made_up = [self._make_up(rng) for _ in range(_MADE_UP_COUNT)]
         paths = audio_under(folder) if folder else []
-        self._recorded = clips.load(paths, "Noise") if paths else []
-        self.sha256 = clips.fingerprint(paths)
+        self._recorded = clips.load(paths, "Noise", own=True) if paths else []
+        self.sha256 = clips.fingerprint(paths, own=True)
         self.credits = sources.of_folder(folder, "Noise") if folder else []
         lengths = np.sqrt([len(clip) for clip in self._recorded])
         self._shares = np.cumsum(lengths) / lengths.sum()
