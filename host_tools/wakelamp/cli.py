@@ -38,6 +38,11 @@ COMMANDS = {
     "record": Command("wakelamp.commands.record", "Guide a speaker, and record a data set."),
     "label": Command("wakelamp.commands.label", "Find where each phrase starts and ends."),
     "data": Command("wakelamp.commands.data", "Import, summarise and split recordings."),
+    "synthesise": Command(
+        "wakelamp_training.soundtracks.command",
+        "Make labelled clips from synthetic voices.",
+        "train",
+    ),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
     "compare": Command("wakelamp.commands.compare", "Show how two training runs differ."),
     "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),

@@ -41,16 +41,19 @@ _SPLICED = """\
 The held-back examples are spliced from other words,
 so their figures compare runs, and say little about real people."""
 _RECORDED = """\
-The held-back phrases are {count} more of those recordings, heard in
-made-up rooms and noise. Their speakers may also have been trained on."""
+The held-back phrases are {count} from `--recordings`, heard in made-up rooms and
+noise. Unless the set names its speakers, their voices may also have been trained on."""
 
 
-def _heard(training: Mapping[str, object]) -> str:
-    if not (trained := training.get("recorded_phrases_trained_on")):
-        return f"No person was recorded saying these phrases. {_SPLICED}"
-    count = training["recorded_phrases_held_back"]
+def _heard(training: Mapping[str, str | int | float]) -> str:
+    trained, synthetic, count = (
+        int(training.get(f"recorded_phrases_{kind}", 0))
+        for kind in ("trained_on", "by_synthetic_voices", "held_back")
+    )
     held_back = _RECORDED.format(count=count) if count else _SPLICED
-    return f"It was tuned on {trained} recorded phrases and on made-up ones.\n{held_back}"
+    if trained == synthetic:
+        return f"No person was recorded saying these phrases. {held_back}"
+    return f"It was tuned on {trained - synthetic} recorded phrases and made-up ones. {held_back}"
 
 
 def _table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

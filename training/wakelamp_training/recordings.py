@@ -23,6 +23,7 @@ from wakelamp_training import clips, sources
 from wakelamp_training.clips import Clip
 from wakelamp_training.progress import say, track
 
+SYNTHETIC = "synthetic"  # the tag of a clip that `wakelamp synthesise` made
 _BEFORE_S, _AFTER_S = 0.2, 0.4  # around a label, for a tight one and for the encoder's lag
 _LONGEST_S, _SHORTEST_S = 60, 0.1
 _ROOMS = 4  # for what is labelled, which is heard far more often than the rest
@@ -214,11 +215,13 @@ def load(
     pairs = list(zip(parts, _hold_back(parts, rng), strict=True))
     training = [part for part, held in pairs if not held]
     held_back = [part for part, held in pairs if held]
+    said = [part for part in training if part.phrase is not None]
     rest = sum(len(part.clip) for part in training if part.phrase is None)
     figures: dict[str, str | int | float] = {
         "recordings": len(chosen),
         "recordings_sha256": Dataset(Path(), chosen).content_hash(),
-        "recorded_phrases_trained_on": sum(part.phrase is not None for part in training),
+        "recorded_phrases_trained_on": len(said),
+        "recorded_phrases_by_synthetic_voices": sum(SYNTHETIC in part.source.tags for part in said),
         "recorded_phrases_held_back": sum(part.phrase is not None for part in held_back),
         "recorded_minutes_of_negatives": round(rest * FRAME_S / 60, 1),
     }

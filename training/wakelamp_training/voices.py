@@ -36,8 +36,15 @@ class Voices(Protocol):
     """Making one fetches and loads what it needs."""
 
     credit: ClassVar[Credit]
+    names: tuple[str, ...]
 
-    def say(self, prompt: Prompt, rng: np.random.Generator) -> Samples: ...
+    def say(self, prompt: Prompt, rng: np.random.Generator, name: str = "") -> Samples:
+        """With no name, the voice is drawn too."""
+
+
+def seed_networks(seed: int) -> None:
+    """Fix the noise of the voices that are loaded after this, if they speak one at a time."""
+    onnxruntime.set_seed(seed + 1)
 
 
 def _session(path: Path) -> Any:
@@ -65,13 +72,15 @@ class Kokoro:
             for path in sorted(package.glob("package/voices/*.bin"))
             if (path.stem in RESERVED) == reserved
         }
+        self.names = tuple(self._styles)
         self._session = _session(downloads.from_hub(_KOKORO, "onnx/model.onnx"))
         self._vocabulary = tokenizer["model"]["vocab"]
 
-    def say(self, prompt: Prompt, rng: np.random.Generator) -> Samples:
+    def say(self, prompt: Prompt, rng: np.random.Generator, name: str = "") -> Samples:
         first, second = rng.choice(list(self._styles), 2, replace=False)
         share = rng.beta(0.6, 0.6)
-        return self.say_as(prompt, {first: share, second: 1 - share}, rng.uniform(0.8, 1.2))
+        blend = {name: 1.0} if name else {first: share, second: 1 - share}
+        return self.say_as(prompt, blend, rng.uniform(0.8, 1.2))
 
     def say_as(self, prompt: Prompt, blend: dict[str, float], speed: float) -> Samples:
         spelt = prompt.ipa
@@ -92,11 +101,10 @@ class Piper:
     """Two voices, which never say a thing the same way twice."""
 
     credit: ClassVar[Credit] = sources.PIPER
+    names: tuple[str, ...] = ("ljspeech", "john")
 
     def __init__(self) -> None:
-        names = (
-            f"en/en_US/{name}/medium/en_US-{name}-medium.onnx" for name in ("ljspeech", "john")
-        )
+        names = (f"en/en_US/{name}/medium/en_US-{name}-medium.onnx" for name in self.names)
         self._voices = [
             (
                 _session(downloads.from_hub("rhasspy/piper-voices", name)),
@@ -105,8 +113,8 @@ class Piper:
             for name in names
         ]
 
-    def say(self, prompt: Prompt, rng: np.random.Generator) -> Samples:
-        session, config = pick(self._voices, rng)
+    def say(self, prompt: Prompt, rng: np.random.Generator, name: str = "") -> Samples:
+        session, config = self._voices[self.names.index(name or pick(self.names, rng))]
         ids = config["phoneme_id_map"]
         padded = "_".join(symbol for symbol in f"^{prompt.ipa}$" if symbol in ids)
         scales = rng.uniform(0.5, 0.9), rng.uniform(0.9, 1.4), rng.uniform(0.5, 1)
@@ -123,9 +131,10 @@ class Flite:
     """Four plain voices that cost next to nothing. They read the text, not the IPA."""
 
     credit: ClassVar[Credit] = sources.FLITE
+    names: tuple[str, ...] = ("slt", "rms", "awb", "kal16")
 
-    def say(self, prompt: Prompt, rng: np.random.Generator) -> Samples:
-        voice = rng.choice(["slt", "rms", "awb", "kal16"])
+    def say(self, prompt: Prompt, rng: np.random.Generator, name: str = "") -> Samples:
+        voice = name or rng.choice(self.names)
         pitch_hz = rng.uniform(150, 260) if voice == "slt" else rng.uniform(85, 160)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "said.wav")

@@ -1,0 +1,51 @@
+"""Lays words over a background, in a room, and says where they are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wakelamp import audio, frontend
+from wakelamp.frontend import HOP, SAMPLE_RATE, Samples
+from wakelamp.labels import Label
+from wakelamp_training import clips, rooms
+from wakelamp_training.rooms import Signal
+from wakelamp_training.soundtracks.backgrounds import LENGTH
+
+# Closer than this, a name and a command that are no phrase apart would be one together.
+_GAP = round(1.2 * SAMPLE_RATE)
+_EDGE = round(0.6 * SAMPLE_RATE)  # so that the last label's run of ones fits
+_MARGIN = 5 * HOP  # of the quiet around the words, which may hold a soft consonant
+
+
+def lay_out(
+    sayings: Sequence[tuple[str, Samples]], rng: np.random.Generator
+) -> tuple[Signal, tuple[Label, ...]]:
+    """Place as many as fit, the first ones first, in any order and at any time."""
+    spare, fitting = LENGTH - 2 * _EDGE + _GAP, []
+    for text, samples in sayings:
+        start, end = (HOP * frame for frame in clips.sounding(frontend.mel_power(samples)))
+        if end - start + _GAP <= spare:
+            spare -= end - start + _GAP
+            fitting.append((text, np.pad(samples, _MARGIN)[start : end + 2 * _MARGIN]))
+    speech, labels, at = np.zeros(LENGTH, np.float32), [], _EDGE
+    waits = (rng.dirichlet(np.ones(len(fitting) + 1)) * spare).astype(int)
+    for index, wait in zip(rng.permutation(len(fitting)), waits.tolist(), strict=False):
+        text, words = fitting[index]
+        start, end = at + wait, at + wait + len(words) - 2 * _MARGIN
+        speech[start - _MARGIN : end + _MARGIN] = _levelled(words, rng.uniform(-6, 0))
+        labels.append(Label(round(start / SAMPLE_RATE, 3), round(end / SAMPLE_RATE, 3), text))
+        at = end + _GAP
+    return speech, tuple(labels)
+
+
+def _levelled(sound: Signal | Samples, level_db: float) -> Signal:
+    """Scale so that the loudest 10 ms have this level."""
+    signal = sound.astype(np.float32)
+    loudest = np.square(signal[: len(signal) // HOP * HOP]).reshape(-1, HOP).mean(axis=1).max()
+    return signal * np.float32(10 ** (level_db / 20) / np.sqrt(loudest + 1e-9))
+
+
+def mix(speech: Signal, noise: Signal, below_db: float, rng: np.random.Generator) -> Samples:
+    heard = _levelled(rooms.in_a_room(speech, rng), 0)
+    heard += _levelled(np.resize(noise, LENGTH), -below_db)
+    return audio.to_samples(heard * (rng.uniform(0.1, 0.7) / max(np.abs(heard).max(), 1e-9)))
