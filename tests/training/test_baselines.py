@@ -1,0 +1,50 @@
+import keras
+import numpy as np
+import pytest
+
+from benchmarks import baselines
+from benchmarks.streams import Data
+from wakelamp import frontend, lamp, model
+from wakelamp.settings import Settings
+from wakelamp_training import recordings, speech
+from wakelamp_training.baselines import lessons, training
+from wakelamp_training.baselines.models import StepGru, WindowClassifier
+from wakelamp_training.noise import Noise
+from wakelamp_training.recipe import Effort
+from wakelamp_training.scripts import Quota
+
+pytestmark = pytest.mark.usefixtures("cache")
+
+
+@pytest.mark.parametrize("kind", [WindowClassifier, StepGru])
+def test_a_baseline_sees_nothing_of_the_future(kind):
+    baseline = kind()
+    features = np.random.default_rng(0).integers(-50, 50, (333, 200), np.int8)
+    changed = np.where(np.arange(333)[:, None] >= 200, -features, features)
+    differs = baseline(features).numpy() != baseline(changed).numpy()
+    assert np.flatnonzero(differs)[0] * kind.stride == 200
+
+
+def test_ten_seconds_hold_thirty_whole_windows():
+    assert len(range(100, 334, WindowClassifier.stride)) == 30
+
+
+def test_a_baseline_learns_to_fire_after_the_phrase(corpus, recorded, said):
+    keras.utils.set_random_seed(0)
+    [phrase] = lamp.wanted_phrases(Settings(), ["garden window"])
+    own, effort = recordings.load(recorded, [], [phrase]), Effort(0, [], Quota(2, 2, 2))
+    taught = lessons.prepare(phrase, own, speech.load(corpus), Noise(), model.load(), effort=effort)
+    score = training.textbook(WindowClassifier, taught.recorded, 50)()
+    words = [np.pad(said(text), 32000) for text in ("garden window", "nobody answered")]
+    hiss = np.random.default_rng(0).normal(0, 30, sum(map(len, words))).astype(np.int16)
+    best_s = score(frontend.mel_power(np.concatenate(words) + hiss)).argmax() * frontend.STEP_S
+    assert best_s == pytest.approx(len(words[0]) / 16000 - 2, abs=0.6)
+
+
+def test_no_clip_is_both_trained_and_tested_on(tmp_path):
+    for name in ("phrases/alexa/2.wav", "phrases/alexa/10.wav", "librispeech/1.wav"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    trained, exam = baselines.divide(Data(tmp_path), "alexa", 1)
+    assert [path.stem for path in trained] == ["2"]
+    assert {path.stem for stream in exam.positives.values() for path in stream.files} == {"10"}

@@ -1,0 +1,148 @@
+"""Trains each rival for one phrase, on the scenes that our own head learns from."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from wakelamp import frontend
+from wakelamp.engine import Engine
+from wakelamp.frontend import Power
+from wakelamp.image import pack
+from wakelamp.layers import read_network
+from wakelamp.phrases import Phrase
+from wakelamp_training import export, loop, networks, streams, tuning, weights
+from wakelamp_training.baselines.models import Baseline
+from wakelamp_training.ctc import phoneme_loss
+from wakelamp_training.material import Material
+from wakelamp_training.networks import INPUT_SCALE, INPUT_SIZE, Stack
+from wakelamp_training.scenes import Stage
+from wakelamp_training.soundtracks.targets import after
+
+_RATE = 4e-3
+_POSITIVE_WEIGHT = 5.0
+_TRANSCRIBED_FRAMES = 2500
+_PIECE_STEPS, _CONTEXT_STEPS = 4800, 192  # of a long stream; both are whole rows and strides
+
+Scores = NDArray[np.float32]
+Scorer = Callable[[Power], Scores]  # gives one score for each step
+
+
+@dataclass(frozen=True)
+class Lesson:
+    phrase: Phrase
+    material: Material
+    stage: Stage
+    seed: int = 0
+
+    def batch(self, step: int, index: int) -> loop.Batch:
+        rng = np.random.default_rng([self.seed, step, index])
+        return tuning.batch(self.material, self.stage, 1, rng)
+
+
+@contextmanager
+def _checkpoint() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder, "checkpoint")
+
+
+def _fit(
+    layer: keras.layers.Layer,
+    losses: Callable[..., loop.Losses],
+    batch_of: Callable[[int, int], loop.Batch],
+    steps: int,
+) -> None:
+    schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), steps // 30 + 1)
+    with _checkpoint() as checkpoint:
+        loop.fit(layer, losses, batch_of, schedule, checkpoint, rate=_RATE)
+
+
+def _in_float(logits_of: Callable[[tf.Tensor], tf.Tensor], stride: int = 1) -> Scorer:
+    run = tf.function(logits_of, [tf.TensorSpec((None, INPUT_SIZE), tf.int8)])
+
+    def score(power: Power) -> Scores:
+        features, pieces = frontend.network_inputs(power), []
+        for at in range(0, len(features), _PIECE_STEPS):
+            start = max(at - _CONTEXT_STEPS, 0)
+            logits = run(features[start : at + _PIECE_STEPS]).numpy()
+            pieces.append(logits.repeat(stride)[at - start :])
+        return np.concatenate(pieces)[: len(features)]
+
+    return score
+
+
+def _in_engine(encoder: Stack, head: Stack, lesson: Lesson) -> Scorer:
+    calibration = np.concatenate([lesson.batch(0, index)[0] for index in range(3)])
+    network = read_network(export.to_tflite(encoder, head, calibration))
+    image = pack(network, [replace(lesson.phrase, head=0)])
+    return lambda power: Engine(image).feed_power(power).scores[:, 0]
+
+
+# Each of these trains a model, and returns the function that readies it for the test.
+
+
+def textbook(kind: type[Baseline], lesson: Lesson, steps: int) -> Callable[[], Scorer]:
+    """Weighted cross-entropy, against a label that is 1 for a short run after the phrase."""
+    model = kind()
+
+    def batch(step: int, index: int) -> loop.Batch:
+        features, targets, quiet = lesson.batch(step, index)
+        labels = after(targets[:, 0], len(features)).astype(np.float32)
+        counts = np.where(labels, _POSITIVE_WEIGHT, quiet[:, 0]).astype(np.float32)
+        return features, labels[:: kind.stride], counts[:: kind.stride]
+
+    def losses(features: tf.Tensor, labels: tf.Tensor, counts: tf.Tensor) -> loop.Losses:
+        errors = tf.nn.sigmoid_cross_entropy_with_logits(labels, model(features, training=True))
+        return {"labels": tf.reduce_mean(errors * counts)}
+
+    _fit(model, losses, batch, steps)
+    return lambda: _in_float(model, kind.stride)
+
+
+def pretrained(base: Path, lesson: Lesson, steps: int) -> Callable[[], Scorer]:
+    """As `wakelamp train` does it."""
+    encoder = networks.from_arrays(weights.load(base, "encoder"))
+    head = networks.new_head(encoder, 1)
+    with _checkpoint() as checkpoint:
+        taught = lesson.material, lesson.stage
+        tuning.tune(encoder, head, *taught, steps=steps, checkpoint=checkpoint, seed=lesson.seed)
+    return lambda: _in_engine(encoder, head, lesson)
+
+
+def from_nothing(lesson: Lesson, steps: int, *, phonemes: bool) -> Callable[[], Scorer]:
+    """Our encoder and head, trained together. With no phonemes, there is no matcher either."""
+    both = keras.layers.Layer()
+    both.encoder = encoder = networks.new_encoder()
+    both.head = head = networks.new_head(encoder, 1)
+    encoder.exit.trainable = phonemes
+    transcribed = [spoken for spoken in lesson.material.speech if spoken.labels]
+
+    def encode(features: tf.Tensor, *, training: bool) -> tuple[tf.Tensor, tf.Tensor]:
+        return encoder(tf.cast(features, tf.float32) * INPUT_SCALE, training=training)
+
+    def batch(step: int, index: int) -> loop.Batch:
+        if not phonemes:
+            return lesson.batch(step, index)
+        stream, rng = streams.Stream(), np.random.default_rng([lesson.seed, step, index, 1])
+        heard = transcribed, lesson.stage.surroundings
+        streams.add_speech(stream, _TRANSCRIBED_FRAMES, *heard, rng, harshness=step / steps)
+        return *lesson.batch(step, index), *stream.arrays()
+
+    def losses(
+        features: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor, *speech: tf.Tensor
+    ) -> loop.Losses:
+        steps = tf.shape(features)[0]
+        embedding, logits = encode(tf.concat([features, *speech[:1]], 0), training=True)
+        found = tuning.trigger_loss(head(embedding[:steps], training=True)[1], targets, quiet)
+        return found | ({"phonemes": phoneme_loss(logits[steps:], *speech[1:])} if speech else {})
+
+    _fit(both, losses, batch, steps)
+    if phonemes:
+        return lambda: _in_engine(encoder, head, lesson)
+    return lambda: _in_float(lambda features: head(encode(features, training=False)[0])[1][:, 0])
