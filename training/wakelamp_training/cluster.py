@@ -38,7 +38,8 @@ class _Config(BaseModel):
 
 def place() -> tuple[int, int]:
     """Return this machine's number, and how many there are. Number 0 leads."""
-    if not (text := os.environ.get("TF_CONFIG")):
+    text = os.environ.get("TF_CONFIG")
+    if not text:
         return 0, 1
     try:
         config = _Config.model_validate_json(text)
@@ -79,6 +80,7 @@ def _add_up(tensors: Sequence[tf.Tensor]) -> list[tf.Tensor]:
     return [tf.cast(tf.reshape(part, one.shape), one.dtype) for part, one in pairs]
 
 
+@tf.autograph.experimental.do_not_convert
 def mean(tensors: Sequence[tf.Tensor]) -> list[tf.Tensor]:
     """Average each tensor over the machines. All of them must call this."""
     count = place()[1]
