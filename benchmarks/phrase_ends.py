@@ -15,7 +15,7 @@ from wakelamp import audio
 from wakelamp.frontend import FRAME_S, HOP, SAMPLE_RATE, Samples, mel_power
 from wakelamp.lamp import assemble
 from wakelamp.model import Model
-from wakelamp.recordings.finding import find
+from wakelamp.recordings.finding import Finder
 from wakelamp.settings import Settings
 
 SCENES = ("quiet", "noise", "between speech", "three takes", "run-on speech")
@@ -114,11 +114,11 @@ def clips(phrase: str, scene: str, data: Data) -> Iterator[tuple[Samples, list[f
 def measure(model: Model, data: Data) -> Iterator[Result]:
     """Label each clip as `wakelamp label --phrase` does, with no word of what it holds."""
     for phrase in data.phrases:
-        lamp = assemble(Settings(), model, [phrase])
+        finder = Finder(assemble(Settings(), model, [phrase]))
         for scene in SCENES:
             counts = np.zeros(5, int)
             for samples, ends in clips(phrase, scene, data):
-                found = find(samples, lamp)
+                found = finder.find(samples)
                 errors = np.abs(np.subtract.outer(ends, [label.end_s for label in found.labels]))
                 near = (errors <= TOLERANCE_S + FRAME_S / 100).any(axis=1).sum()
                 extra = (errors > 0.5).all(axis=0).sum()

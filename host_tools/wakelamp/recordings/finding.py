@@ -6,13 +6,14 @@ only which stretch of a clip fits a phrase best, and whether that could be the p
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp import frontend, listen
 from wakelamp.engine import Engine
-from wakelamp.frontend import FRAME_S, STEP_FRAMES, STEP_S, Samples
+from wakelamp.frontend import FRAME_S, HOP, STEP_FRAMES, STEP_S, Power, Samples
 from wakelamp.image import pack
 from wakelamp.labels import Label
 from wakelamp.lamp import Lamp
@@ -22,12 +23,13 @@ from wakelamp.recordings.edges import find_edges
 
 # What a phoneme may cost, in the matcher's units. Of real takes, about nine in ten cost under 1.8,
 # and of other sentences' best stretches, nine in ten cost over 3.
-_SURE_COST, _AMONG_SPEECH_COST, _ALONE_COST = 1.3, 2.0, 3.2
+_SURE_COST, _LIKELY_COST, _POSSIBLE_COST = 1.3, 2.1, 3.2
 _LOWEST_SURE = -11.0  # a long phrase with one wrong word scores about this
 _LONGEST_STEPS = int(5 / STEP_S)
 _HASTE = 8 * STEP_S  # an extra cost a step, so that a match borrows no sounds from an earlier take
 _PAUSE_STEPS, _ECHO_STEPS = 12, 4  # beside a phrase that stands alone; of its own last phoneme
 _HOLD_STEPS = 11  # within which a trigger head peaks
+_KEPT_MATCHERS = 64  # each holds a copy of the network
 _LEAST_CONFIDENCE = 0.75
 _LAST_FRAMES = 5  # a phrase that ends in these may have been cut off
 
@@ -55,46 +57,59 @@ class _Match:
     @property
     def merit(self) -> float:
         """Compares phrases of different lengths: "robert turn on" explains more than "robert"."""
-        return max(self.fit, self.score) + _AMONG_SPEECH_COST * self.length
+        return max(self.fit, self.score) + _LIKELY_COST * self.length
 
     @property
     def is_sure(self) -> bool:
         lenient = max(-_SURE_COST * self.length, _LOWEST_SURE)
         return self.score >= min(self.phrase.threshold, lenient)
 
+    @property
+    def is_possible(self) -> bool:
+        return self.is_sure or self.costs_under(_POSSIBLE_COST)
+
+    @property
+    def would_fire(self) -> bool:
+        return self.score >= self.phrase.threshold
+
     def costs_under(self, cost: float) -> bool:
         return self.fit >= -cost * self.length
 
 
+@dataclass(frozen=True)
 class _Matcher:
-    """The engine's own matcher, for one phrase with its head and without."""
+    """The engine's own matcher, for one phrase without its head and with it."""
 
-    def __init__(self, lamp: Lamp, phrase: Phrase) -> None:
-        self._phrase = phrase
-        self._engine = Engine(pack(lamp.model.network, [replace(phrase, head=None), phrase]))
+    phrase: Phrase
+    engine: Engine
 
     def best(self, outputs: _Outputs, start: int, end: int) -> _Match:
-        fits, scores = self._engine.match(outputs[start:end]).T
-        last = start + int(fits.argmax())
-        first = max(
-            range(max(start, last - _LONGEST_STEPS), last + 1),
-            key=lambda step: self._engine.match(outputs[step : last + 1])[-1, 0] + _HASTE * step,
-        )
-        score = scores[last - start :][:_HOLD_STEPS].max()
-        return _Match(self._phrase, first, last, float(fits.max()), float(score))
+        """Return a match whose first step is not known yet."""
+        fits, scores = self.engine.match(outputs[start:end]).T
+        at = int(fits.argmax())
+        score = scores[at : at + _HOLD_STEPS].max()
+        return _Match(self.phrase, start, start + at, float(fits[at]), float(score))
+
+    def traced_back(self, match: _Match, outputs: _Outputs) -> _Match:
+        def worth(first: int) -> float:
+            return float(self.engine.match(outputs[first : match.last + 1])[-1, 0]) + _HASTE * first
+
+        steps = range(max(match.first, match.last - _LONGEST_STEPS), match.last + 1)
+        return replace(match, first=max(steps, key=worth))
 
 
-def _matches(lamp: Lamp, phrases: Sequence[Phrase], outputs: _Outputs) -> Iterator[_Match]:
+def _matches(matchers: Sequence[_Matcher], outputs: _Outputs) -> Iterator[_Match]:
     """Yield the clip's best match, then the best on each side of it, and so on."""
-    matchers = [_Matcher(lamp, phrase) for phrase in phrases]
     stretches = [(0, len(outputs))]
     while stretches:
         start, end = stretches.pop()
-        if end - start > _ECHO_STEPS:
-            rivals = (matcher.best(outputs, start, end) for matcher in matchers)
-            yield (match := max(rivals, key=lambda match: match.merit))
-            if match.is_sure or match.costs_under(_ALONE_COST):
-                stretches += [(start, match.first), (match.last + _ECHO_STEPS, end)]
+        rivals = ((one.best(outputs, start, end), one) for one in matchers)
+        match, matcher = max(rivals, key=lambda rival: rival[0].merit)
+        if match.is_possible or end - start == len(outputs):
+            yield (match := matcher.traced_back(match, outputs))
+        if match.is_possible:
+            sides = (start, match.first), (match.last + _ECHO_STEPS, end)
+            stretches += [(first, last) for first, last in sides if last - first > _ECHO_STEPS]
 
 
 def _stands_alone(match: _Match, outputs: _Outputs) -> bool:
@@ -105,52 +120,67 @@ def _stands_alone(match: _Match, outputs: _Outputs) -> bool:
     return len(set(heard.tolist()) - {0}) <= 1
 
 
-def _believable(matches: list[_Match], outputs: _Outputs, said: Sequence[Phrase]) -> list[_Match]:
-    def is_take(match: _Match) -> bool:
-        if _stands_alone(match, outputs):
-            return match.is_sure or match.costs_under(_ALONE_COST)
-        # Some stretch of ordinary speech fits any phrase fairly well.
-        if match is matches[0]:
-            return match.is_sure or match.costs_under(_AMONG_SPEECH_COST)
-        return match.score >= match.phrase.threshold
-
-    return [match for match in matches if is_take(match)] or matches[: 1 if said else 0]
+def _is_take(match: _Match, outputs: _Outputs, *, is_best: bool) -> bool:
+    """Some stretch of ordinary speech fits any phrase fairly well, and some noise does too."""
+    if _stands_alone(match, outputs):
+        return match.is_sure or match.costs_under(_POSSIBLE_COST if is_best else _LIKELY_COST)
+    if is_best:
+        return match.is_sure or match.costs_under(_LIKELY_COST)
+    return match.would_fire
 
 
-def _word_doubts(
-    lamp: Lamp, said: Sequence[Phrase], takes: list[_Match], outputs: _Outputs
-) -> Iterator[str]:
+def _word_doubts(said: Sequence[Phrase], takes: list[_Match], rest: list[_Match]) -> Iterator[str]:
     if not takes:
         yield "no phrase was found"
     for phrase in said:
         if all(take.phrase != phrase for take in takes):
             yield f'"{phrase.text}" was not found'
-    others = [phrase for phrase in lamp.phrases if said and phrase not in said]
-    for rival in _matches(lamp, others, outputs) if others else ():
-        beside = [take for take in takes if take.first <= rival.last and rival.first <= take.last]
-        if rival.score >= rival.phrase.threshold and all(rival.merit > one.merit for one in beside):
-            yield f'it sounds like "{rival.phrase.text}" at {rival.last * STEP_S:.1f} s'
+    for other in rest if takes else ():
+        beside = [take for take in takes if take.first <= other.last and other.first <= take.last]
+        if all(other.merit > take.merit for take in beside):
+            yield f'it sounds like "{other.phrase.text}" at {other.last * STEP_S:.1f} s'
     for take in takes:
-        if not (take.is_sure or (said and take.costs_under(_AMONG_SPEECH_COST))):
+        if not (take.is_sure or (said and take.costs_under(_LIKELY_COST))):
             yield f'the words at {take.last * STEP_S:.1f} s may not be "{take.phrase.text}"'
 
 
-def find(samples: Samples, lamp: Lamp, said: Sequence[Phrase] = ()) -> Found:
-    """Label each take of the phrases that the clip is known to hold, or else of the lamp's."""
-    if quality.is_silent(samples):
-        return Found((), "it is silent")
-    power = frontend.mel_power(np.concatenate(list(listen.with_tail([samples]))))
-    outputs = Engine(lamp.image).network_outputs(frontend.network_inputs(power))
-    takes = _believable(list(_matches(lamp, said or lamp.phrases, outputs)), outputs, said)
-    doubts = list(_word_doubts(lamp, said, takes, outputs))
-    found, frames = [], len(samples) // frontend.HOP
-    for take in takes:
-        given = ((step + 1) * STEP_FRAMES for step in (take.first, take.last))
-        start, end = find_edges(power[:frames], *given)
-        start_s, end_s = (round(edge.frame * FRAME_S, 2) for edge in (start, end))
-        found.append(Label(start_s, end_s, take.phrase.text))
-        if end.frame > frames - _LAST_FRAMES:
-            doubts.append("the clip stops before the phrase has died away")
-        elif end.confidence < _LEAST_CONFIDENCE:
-            doubts.append(f"the end at {end_s:.1f} s is not clear")
-    return Found(tuple(sorted(found)), "; ".join(doubts[:3]) or None)
+def _placed(take: _Match, power: Power) -> tuple[Label, str | None]:
+    start, end = find_edges(power, (take.first + 1) * STEP_FRAMES, (take.last + 1) * STEP_FRAMES)
+    start_s, end_s = (round(edge.frame * FRAME_S, 2) for edge in (start, end))
+    doubt = None
+    if end.frame > len(power) - _LAST_FRAMES:
+        doubt = "the clip stops before the phrase has died away"
+    elif end.confidence < _LEAST_CONFIDENCE:
+        doubt = f"the end at {end_s:.1f} s is not clear"
+    return Label(start_s, end_s, take.phrase.text), doubt
+
+
+class Finder:
+    """Finds a lamp's phrases, and any others that a clip is known to hold."""
+
+    def __init__(self, lamp: Lamp) -> None:
+        self._lamp, self._engine = lamp, Engine(lamp.image)
+        self._matcher = lru_cache(_KEPT_MATCHERS)(self._new_matcher)
+
+    def _new_matcher(self, phrase: Phrase) -> _Matcher:
+        image = pack(self._lamp.model.network, [replace(phrase, head=None), phrase])
+        return _Matcher(phrase, Engine(image))
+
+    def _search(self, phrases: Sequence[Phrase], outputs: _Outputs) -> list[_Match]:
+        return list(_matches([*map(self._matcher, phrases)], outputs)) if phrases else []
+
+    def find(self, samples: Samples, said: Sequence[Phrase] = ()) -> Found:
+        """Label each take of what was `said`, or else of the lamp's phrases."""
+        if quality.is_silent(samples):
+            return Found((), "it is silent")
+        power = frontend.mel_power(np.concatenate(list(listen.with_tail([samples]))))
+        outputs = self._engine.network_outputs(frontend.network_inputs(power))
+        matches = self._search(said or self._lamp.phrases, outputs)
+        takes = [one for one in matches if _is_take(one, outputs, is_best=one is matches[0])]
+        takes = takes or matches[: 1 if said else 0]
+        unasked = [phrase for phrase in self._lamp.phrases if said and phrase not in said]
+        rest = [one for one in matches if one not in takes and _stands_alone(one, outputs)]
+        rest += [one for one in self._search(unasked, outputs) if one.would_fire]
+        placed = [_placed(take, power[: len(samples) // HOP]) for take in takes]
+        doubts = [*_word_doubts(said, takes, rest), *(doubt for _, doubt in placed if doubt)]
+        return Found(tuple(sorted(label for label, _ in placed)), "; ".join(doubts[:3]) or None)

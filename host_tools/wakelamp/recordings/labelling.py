@@ -12,51 +12,50 @@ from wakelamp.labels import write_audacity
 from wakelamp.lamp import Lamp, assemble
 from wakelamp.phrases import Phrase
 from wakelamp.pronounce import words
-from wakelamp.recordings.finding import find
+from wakelamp.recordings.finding import Finder
 
 MAX_MINUTES = 30
 
 
-def _phrase_maker(lamp: Lamp) -> Callable[[str], Phrase]:
+def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:
+    """Where nothing is found, a clip stays unlabelled: it may still hold a phrase."""
     own = {tuple(words(phrase.text)): phrase for phrase in lamp.phrases}
-    chosen = settings.load()
+    chosen, finder = settings.load(), Finder(lamp)
 
     @cache
     def phrase(text: str) -> Phrase:
         return own.get(tuple(words(text))) or assemble(chosen, lamp.model, [text]).phrases[0]
 
-    return phrase
+    def labelled(clip: Clip) -> Clip:
+        if clip.duration_s > MAX_MINUTES * 60:
+            doubt = f"it lasts over {MAX_MINUTES} minutes: cut it up, or import it with --no-phrase"
+            return replace(clip, doubt=doubt)
+        try:
+            said = [phrase(text) for text in clip.said]
+        except InputError as error:
+            return replace(clip, doubt=str(error).removeprefix("--phrase ").removesuffix("."))
+        found = finder.find(audio.read(clip.path), said)
+        return replace(clip, labels=found.labels or None, automatic=True, doubt=found.doubt)
 
-
-def _labelled(clip: Clip, lamp: Lamp, phrase: Callable[[str], Phrase]) -> Clip:
-    """Where nothing is found, the clip stays unlabelled: it may still hold a phrase."""
-    if clip.duration_s > MAX_MINUTES * 60:
-        doubt = f"it lasts over {MAX_MINUTES} minutes: cut it up, or import it with --no-phrase"
-        return replace(clip, doubt=doubt)
-    try:
-        said = [phrase(text) for text in clip.said]
-    except InputError as error:
-        return replace(clip, doubt=str(error).removeprefix("--phrase "))
-    found = find(audio.read(clip.path), lamp, said)
-    return replace(clip, labels=found.labels or None, automatic=True, doubt=found.doubt)
+    return labelled
 
 
 def label_set(clips: Sequence[Clip], lamp: Lamp, *, again: bool) -> Iterator[tuple[Clip, bool]]:
     """Yield each clip, and whether it was listened to. A person's labels are never replaced."""
-    phrase = _phrase_maker(lamp)
+    labelled = _labeller(lamp)
     for clip in clips:
         is_due = clip.labels is None or (again and clip.automatic)
-        yield (dataset.save(_labelled(clip, lamp, phrase)) if is_due else clip), is_due
+        yield (dataset.save(labelled(clip)) if is_due else clip), is_due
 
 
 def label_files(path: Path, lamp: Lamp) -> Iterator[tuple[Clip, bool] | InputError]:
     """Write an Audacity label file beside each recording that has none and holds a phrase."""
-    phrase = _phrase_maker(lamp)
+    labelled = _labeller(lamp)
     for file in [path] if path.is_file() else dataset.recordings_under(path):
         try:
             clip = replace(dataset.plain_clip(file.parent, file), id=str(file))
             if is_due := not dataset.label_file(file).exists():
-                clip = _labelled(replace(clip, labels=None), lamp, phrase)
+                clip = labelled(replace(clip, labels=None))
                 if clip.labels:
                     write_audacity(dataset.label_file(file), clip.labels)
         except InputError as error:  # one bad file must not cost the others their labels
