@@ -27,7 +27,10 @@ _SURE_COST, _LIKELY_COST, _POSSIBLE_COST = 1.3, 2.1, 3.2
 _LOWEST_SURE = -11.0  # a long phrase with one wrong word scores about this
 _LONGEST_STEPS = int(5 / STEP_S)
 _HASTE = 8 * STEP_S  # an extra cost a step, so that a match borrows no sounds from an earlier take
-_PAUSE_STEPS, _ECHO_STEPS = 12, 4  # beside a phrase that stands alone; of its own last phoneme
+_DRAWL_STEPS, _WAITING_COST, _SWALLOWED_COST = 6, 25 * STEP_S, 8.0  # the same, for a later sound
+_ALONE_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
+_ECHO_STEPS = 4  # in which the encoder may give a last phoneme again
+_RUN_ON_MARGIN = 5.0  # under the lamp's threshold, which other speech passes about once a day
 _HOLD_STEPS = 11  # within which a trigger head peaks
 _KEPT_MATCHERS = 64  # each holds a copy of the network
 _LEAST_CONFIDENCE = 0.75
@@ -95,7 +98,12 @@ class _Matcher:
             return float(self.engine.match(outputs[first : match.last + 1])[-1, 0]) + _HASTE * first
 
         steps = range(max(match.first, match.last - _LONGEST_STEPS), match.last + 1)
-        return replace(match, first=max(steps, key=worth))
+        first = max(steps, key=worth)
+        # Where a last phoneme is swallowed, the best path waits for one in the sound that follows.
+        fits = self.engine.match(outputs[first : match.last + 1])[:, 0]
+        waited = np.arange(len(fits))[::-1] - _DRAWL_STEPS
+        last = first + int(np.argmax(fits + np.clip(waited * _WAITING_COST, 0, _SWALLOWED_COST)))
+        return replace(match, first=first, last=last)
 
 
 def _matches(matchers: Sequence[_Matcher], outputs: _Outputs) -> Iterator[_Match]:
@@ -112,10 +120,10 @@ def _matches(matchers: Sequence[_Matcher], outputs: _Outputs) -> Iterator[_Match
             stretches += [(first, last) for first, last in sides if last - first > _ECHO_STEPS]
 
 
-def _stands_alone(match: _Match, outputs: _Outputs) -> bool:
+def _stands_alone(match: _Match, outputs: _Outputs, steps: int = _ALONE_STEPS) -> bool:
     """Whether the encoder hears next to no other speech just before it or just after."""
-    before = outputs[: match.first][-_PAUSE_STEPS:]
-    after = outputs[match.last + _ECHO_STEPS :][:_PAUSE_STEPS]
+    before = outputs[: match.first][-steps:]
+    after = outputs[match.last + _ECHO_STEPS :][:steps]
     heard = np.concatenate([before, after])[:, : len(PHONEMES) + 1].argmax(axis=1)
     return len(set(heard.tolist()) - {0}) <= 1
 
@@ -124,9 +132,11 @@ def _is_take(match: _Match, outputs: _Outputs, *, is_best: bool) -> bool:
     """Some stretch of ordinary speech fits any phrase fairly well, and some noise does too."""
     if _stands_alone(match, outputs):
         return match.is_sure or match.costs_under(_POSSIBLE_COST if is_best else _LIKELY_COST)
-    if is_best:
-        return match.is_sure or match.costs_under(_LIKELY_COST)
-    return match.would_fire
+    if not is_best:
+        return match.would_fire
+    is_rare = match.score >= match.phrase.threshold - _RUN_ON_MARGIN
+    has_support = is_rare or _stands_alone(match, outputs, _PAUSE_STEPS)
+    return match.is_sure or (has_support and match.costs_under(_LIKELY_COST))
 
 
 def _word_doubts(said: Sequence[Phrase], takes: list[_Match], rest: list[_Match]) -> Iterator[str]:
