@@ -66,7 +66,7 @@ def events(takes, count, lost_at=None, speaker="Anna"):
     """Play takes of two seconds each to a session."""
     hops = np.concatenate([take[:32000] for take in takes]).reshape(-1, 160)
     pieces = (Recorded(hop, 160 * (at == lost_at)) for at, hop in enumerate(hops))
-    script = prompts.script(["on", "off"], ["near"])
+    script = prompts.script(["on", "off"], ["near"], speaker)
     return list(session.run(SET, pieces, script, Notes(speaker=speaker), count=count, seconds=2))
 
 
@@ -104,3 +104,4 @@ def test_near_misses_are_offered_and_none_holds_a_command(texts):
     assert len(near) >= 3
     assert not [text for text in near for one in phrases if f" {one.text} " in f" {text} "]
     assert texts or {"robert", "turn on", "lena, don't turn off"} <= set(near)
+    assert "robert turn often" not in near

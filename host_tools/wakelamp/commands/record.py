@@ -37,7 +37,9 @@ def _consent(speaker: str, given: str | None) -> str:
     return f"{datetime.now(UTC).date()}: {given.strip()}"
 
 
-def _script(lamp: Lamp, switch: int | None, near_misses: list[str] | None) -> Iterable[str]:
+def _script(
+    lamp: Lamp, speaker: str, switch: int | None, near_misses: list[str] | None
+) -> Iterable[str]:
     if switch is not None:
         lamp.check_switch(switch)
     phrases = [phrase for phrase in lamp.phrases if switch in (None, phrase.position)]
@@ -46,7 +48,7 @@ def _script(lamp: Lamp, switch: int | None, near_misses: list[str] | None) -> It
             f"--near-miss {names.quoted(text)}", text, settings.load().lexicon
         )
     others = [*map(plain, near_misses or prompts.near_misses(phrases, lamp.phrases))]
-    return prompts.script([phrase.text for phrase in phrases], others)
+    return prompts.script([phrase.text for phrase in phrases], others, speaker)
 
 
 def _meter(progress: session.Progress) -> str:
@@ -119,7 +121,7 @@ def record(
     if math.isnan(seconds):
         raise InputError("--seconds is not a number. Give 1 to 60.")
     lamp = resolve(model, phrases or [])
-    script = _script(lamp, switch, near_misses)
+    script = _script(lamp, speaker, switch, near_misses)
     address = port or (ports.find(lamp.hardware).device if from_lamp else None)
     agreed = _consent(speaker, consent)
     with until_stopped(), sources.lamp(address) if address else sources.computer(device) as source:

@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
-from itertools import cycle, zip_longest
+from itertools import cycle
+from random import Random
 
 import pocketsphinx
 
 from wakelamp import pronounce
 from wakelamp.phrases import Phrase
+from wakelamp.recordings.speakers import identity
 
 _COMMANDS_A_NEAR_MISS = 2
 _COMMON_WORDS = 6000
-_LIKENESS = 0.5, 0.75  # the share of phonemes in common. More could be an accent.
+_LIKENESS = 0.5, 0.7  # the share of phonemes in common. More could be an accent.
 
 
 @cache
@@ -26,11 +28,14 @@ def _common_words() -> list[str]:
 @cache
 def _like(word: str) -> list[str]:
     """Return common words that sound like this one, the likest first."""
-    matcher = SequenceMatcher(b=pronounce.word_pronunciations(word)[0])
+    way = pronounce.word_pronunciations(word)[0]
+    matcher = SequenceMatcher(b=way)
     likeness = {}
     for other in _common_words():
-        matcher.set_seq1(pronounce.dictionary()[other][0].split())
-        if _LIKENESS[0] <= matcher.ratio() <= _LIKENESS[1] and word not in other:
+        sounds = pronounce.dictionary()[other][0]
+        matcher.set_seq1(sounds.split())
+        # A lamp acts on "turn off" before it could hear the rest of "often".
+        if " ".join(way) not in sounds and _LIKENESS[0] <= matcher.ratio() <= _LIKENESS[1]:
             likeness[other] = matcher.ratio()
     return sorted(likeness, key=lambda other: -likeness[other])
 
@@ -47,15 +52,15 @@ def _near_misses(phrase: Phrase) -> list[str]:
 
 
 def near_misses(phrases: Sequence[Phrase], everything: Sequence[Phrase]) -> list[str]:
-    """Return some for each of `phrases` in turn. None holds any phrase of `everything`."""
+    """Return some for each of `phrases`. None holds any phrase of `everything`."""
     taken = [f" {' '.join(pronounce.words(phrase.text))} " for phrase in everything]
-    texts = dict.fromkeys(text for row in zip_longest(*map(_near_misses, phrases)) for text in row)
-    return [text for text in texts if text and not any(one in f" {text} " for one in taken)]
+    texts = dict.fromkeys(text for phrase in phrases for text in _near_misses(phrase))
+    return [text for text in texts if not any(one in f" {text} " for one in taken)]
 
 
-def script(commands: Sequence[str], others: Sequence[str]) -> Iterator[str]:
-    """Yield prompts for ever."""
-    near = cycle(others)
+def script(commands: Sequence[str], others: Sequence[str], speaker: str) -> Iterator[str]:
+    """Yield prompts for ever. Each speaker has an order of near misses, so that all get said."""
+    near = cycle(Random(identity(speaker)).sample(others, len(others)))
     for count, command in enumerate(cycle(commands), 1):
         yield command
         if others and count % _COMMANDS_A_NEAR_MISS == 0:
