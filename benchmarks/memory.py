@@ -68,7 +68,8 @@ def memory(
         _tenth(corpus, Path(tenth))
         for folder in (Path(tenth), corpus):
             speech.load(folder)  # so that neither run has features to compute
-        small, large = (_peak([command, *context.args], one) for one in (Path(tenth), corpus))
+        # The first run also synthesises the clips. On the tenth, that would hide growth.
+        large, small = (_peak([command, *context.args], one) for one in (corpus, Path(tenth)))
     growth = round(large.resident_mb / small.resident_mb, 2)
     sizes = ", ".join(f"{one.resident_mb} MB for {one.hours} h" for one in (small, large))
     record = {"small": asdict(small), "large": asdict(large), "growth": growth}
