@@ -16,7 +16,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from wakelamp import pipes
-from wakelamp.errors import InputError
+from wakelamp.errors import InputError, explained
 from wakelamp.frontend import SAMPLE_RATE, Samples
 
 STANDARD_INPUT = Path("-")
@@ -119,7 +119,7 @@ def _open_bytes(path: Path) -> BufferedReader:
             raise InputError(f"{path}: is not a file. Name the audio files themselves.")
         return path.open("rb")
     except OSError as error:
-        raise InputError(f"{_name(path)}: {error.strerror}. Check the path.") from error
+        raise InputError(explained(error)) from error
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import BAD_INPUT, complain, run
+from wakelamp.commands import BAD_INPUT, INTERRUPTED, complain, run
 from wakelamp.programs import extra_command
 
 
@@ -87,6 +87,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     chosen = next((argument for argument in arguments if argument in COMMANDS), "")
     try:
         return run(_application(chosen), arguments, "wakelamp")
+    except KeyboardInterrupt:  # while the command is imported; later, Typer gives the same status
+        return INTERRUPTED
     except ModuleNotFoundError as error:
         extra = COMMANDS[chosen].extra if chosen else None
         if extra is None:

@@ -7,6 +7,7 @@ no finished clip. A plain folder of audio, with Audacity label files beside it, 
 
 import hashlib
 import json
+import logging
 import os
 import re
 import unicodedata
@@ -37,6 +38,8 @@ MAX_CLIP_HOURS = 24  # a WAV file holds 37
 
 Split = Literal["train", "train-dev", "dev", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,19 +136,38 @@ def _holds_labels(path: Path) -> bool:
         return False
 
 
+def _set_of(path: Path) -> Path | None:
+    """Return the stored set that this file is a clip of."""
+    clips = path.absolute().parent
+    is_clip = clips.name == CLIPS_FOLDER and clips.with_name(MARKER_FILE).is_file()
+    return clips.parent if is_clip else None
+
+
+def _without_sets(folder: Path, recordings: list[Path]) -> list[Path]:
+    """As plain audio, a stored clip would lose its speaker, consent and labels."""
+    sets = {path: _set_of(path) for path in recordings}
+    if all(sets.values()):
+        raise InputError(
+            f"{folder}: its audio belongs to the data set {sets[recordings[0]]}. Name the set."
+        )
+    for stored in sorted(set(filter(None, sets.values()))):
+        _log.warning("%s: is a data set of its own, and is left out.", stored)
+    return [path for path in recordings if not sets[path]]
+
+
 def recordings_under(folder: Path) -> list[Path]:
     """Return the audio files. Labels that belong to none of them would be lost, and are refused."""
     recordings = audio_under(folder)
     # Folded, since a file system that ignores case finds x.TXT under the name x.txt.
-    owned = {str(label_file(recording)).casefold() for recording in recordings}
+    owned = {str(path).casefold() for path in map(label_file, recordings) if path.is_file()}
     for path in files_under(folder):
         is_stray = path.suffix.lower() == ".txt" and str(path).casefold() not in owned
         if is_stray and _holds_labels(path):
             raise InputError(
                 f"{path}: holds labels, but no recording beside it has that name. "
-                "Name it as its recording is named, with .txt at the end."
+                "Name it as its recording is named, capitals included, with .txt at the end."
             )
-    return recordings
+    return _without_sets(folder, recordings)
 
 
 def plain_clip(folder: Path, path: Path) -> Clip:
@@ -178,6 +200,8 @@ def load_stored(folder: Path) -> Dataset:
 def create(folder: Path) -> None:
     """Make an empty stored set, unless the folder is one already."""
     if not is_stored(folder):
+        if folder.is_file():
+            raise InputError(f"{folder}: is a file. Name a data set, or a new folder for one.")
         if folder.exists() and files_under(folder):
             raise InputError(f"{folder}: holds other files, and is no data set. Name a new folder.")
         folder.mkdir(parents=True, exist_ok=True)
@@ -244,6 +268,7 @@ def add(folder: Path, blocks: Iterable[Samples], notes: Notes, name: str = "clip
 def remove(folder: Path, clips: Iterable[Clip]) -> None:
     """Delete clips of a stored set, and what a kill left unfinished, whose owner is not known."""
     for clip in clips:
+        label_file(clip.path).unlink(missing_ok=True)  # as Audacity may have left beside it
         clip.path.with_suffix(".json").unlink(missing_ok=True)
     for path in (folder / CLIPS_FOLDER).glob("*"):
         is_draft = re.fullmatch(r"(\..*)?\.[0-9a-f]{32}", path.name)

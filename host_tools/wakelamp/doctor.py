@@ -17,7 +17,7 @@ from typing import Literal
 import numpy as np
 
 from wakelamp import audio, microphone, ports, programs, settings, speak
-from wakelamp.errors import InputError
+from wakelamp.errors import InputError, explained
 from wakelamp.hardware import Hardware
 from wakelamp.lamp import resolve
 from wakelamp.renode import install, process
@@ -174,4 +174,4 @@ def examine() -> Iterator[tuple[Check, Finding]]:
             detail, *fix = re.split(r" (?:Run|On Debian or Ubuntu, run): ", str(error), maxsplit=1)
             yield check, Finding("problem", detail, *fix)
         except OSError as error:
-            yield check, Finding("problem", f"{error.filename}: {error.strerror}.")
+            yield check, Finding("problem", explained(error))

@@ -1,5 +1,24 @@
-"""The one error that a user can mend."""
+"""The errors that a user can mend."""
+
+import errno
+
+_FOLDER_IS_FILE = "A file stands where a folder is needed. Choose another name."
+_NEXT_STEPS = {
+    errno.ENOENT: "Check the path.",
+    errno.ENOTDIR: _FOLDER_IS_FILE,
+    errno.EEXIST: _FOLDER_IS_FILE,
+    errno.EISDIR: "Name a file.",
+    errno.EACCES: "Check its permissions, and that no other program has it open.",
+    errno.EROFS: "Choose a place that can be written to.",
+    errno.ENOSPC: "Free some, and run the command again.",
+}
 
 
 class InputError(Exception):
     """Bad input or a missing tool. Its one line names the thing, the cause and the next step."""
+
+
+def explained(error: OSError) -> str:
+    """Word what the system refused as an InputError is worded."""
+    cause = f"{error.strerror or error}. {_NEXT_STEPS.get(error.errno or 0, '')}".strip()
+    return f"{error.filename}: {cause}" if error.filename else cause

@@ -23,5 +23,9 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        if error.filename in (None, str(partial)):  # the user knows the file by its own name
+            error.filename = str(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ import python_calamine
 import xlsxwriter
 from bs4.dammit import UnicodeDammit
 
-from wakelamp.errors import InputError
+from wakelamp.errors import InputError, explained
 from wakelamp.storage import atomic
 
 MAX_BYTES = 20_000_000
@@ -35,7 +35,7 @@ def _contents(path: Path) -> bytes:
         with path.open("rb") as file:
             contents = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+        raise InputError(explained(error)) from error
     if len(contents) > MAX_BYTES:
         raise InputError(f"{path}: is over {MAX_BYTES // 10**6} MB. Divide it into several files.")
     return contents

@@ -179,7 +179,8 @@ def test_nothing_is_left_of_a_speaker_who_withdraws(wakelamp, folder):
     fill(["Bob"])
     before = {path: path.read_bytes() for path in SET.rglob("*") if path.is_file()}
     fill(["Anna"], each=3, first_seed=5)
-    [hers, *_] = [clip for clip in clips() if clip.speaker == "Anna"]
+    [hers, opened, _] = [clip for clip in clips() if clip.speaker == "Anna"]
+    opened.path.with_suffix(".txt").write_text("0.1\t0.2\tsaved from Audacity\n")
     hers.path.with_suffix(".json").rename(folder / "set/clips" / f".{hers.id}.json.{'0' * 32}")
     assert 'Did you mean "Anna"' in wakelamp("data", "remove", SET, "--speaker", "Ana").refusal
     assert wakelamp("data", "remove", SET, "--speaker", "anna").status == 0
@@ -189,3 +190,27 @@ def test_nothing_is_left_of_a_speaker_who_withdraws(wakelamp, folder):
 def test_a_plain_folder_has_a_summary_too(wakelamp):
     [summary] = wakelamp("data", "summary", examples.FOLDER, "--json").records
     assert (summary["clips"], summary["labels"]["lena turn off"]) == (3, 1)
+
+
+def test_a_set_inside_the_folder_is_not_imported_into_itself(wakelamp):
+    save("Anna/1.wav", hiss(0))
+    for _ in range(2):
+        assert wakelamp("data", "import", ".", SET).status == 0
+    assert [clip.speaker for clip in clips()] == ["Anna"]
+
+
+def test_a_recording_is_not_taken_for_the_set_that_was_left_out(wakelamp):
+    save("a.wav", hiss(0))
+    save("b.wav", hiss(1))
+    assert (
+        "b.wav: is a file. Name a data set" in wakelamp("data", "import", "a.wav", "b.wav").refusal
+    )
+
+
+def test_consent_that_is_taken_back_in_a_table_names_the_clip_to_remove(wakelamp, folder):
+    save("in/a.wav", hiss(0))
+    wakelamp("data", "import", "in", SET, "--consent", "form 7")
+    (folder / "t.csv").write_text("file,consent\na.wav,withdrawn\n")
+    run = wakelamp("data", "import", "in", SET, "--table", "t.csv")
+    assert run.status == 2
+    assert f"remove --clip {clips()[0].id}" in run.errors

@@ -110,3 +110,19 @@ def test_a_newer_format_is_refused(folder):
     (folder / "dataset.json").write_text('{"format": 2}')
     with pytest.raises(InputError, match="format 2"):
         dataset.load(folder)
+
+
+def test_a_label_file_with_other_capitals_is_not_passed_over(folder):
+    audio.write(folder / "Take1.wav", SOUND)
+    (folder / "take1.txt").write_text("0.2\t0.7\tlena turn on\n")
+    with pytest.raises(InputError, match=r"take1\.txt: holds labels.*capitals"):
+        dataset.load(folder)
+
+
+def test_a_stored_sets_clips_are_never_taken_for_audio_with_no_phrase(folder):
+    dataset.add(folder / "set", [SOUND], Notes(labels=(ON,)))
+    for around_or_inside in folder, folder / "set/clips":
+        with pytest.raises(InputError, match=r"belongs to the data set .*set\. Name the set"):
+            dataset.load(around_or_inside)
+    audio.write(folder / "x.wav", SOUND)
+    assert [clip.id for clip in dataset.load(folder).clips] == ["x.wav"]

@@ -85,7 +85,7 @@ def test_a_persons_labels_are_never_replaced(wakelamp, folder):
     dataset.add(SET, [examples.samples("lena")], Notes(labels=own), "own")
     save("plain/x.wav", examples.samples("lena"))
     (folder / "plain" / "x.txt").write_text("0.1\t0.2\tmine\n")
-    wakelamp("label", SET, "--again")
+    assert "Labelled before: 1." in wakelamp("label", SET, "--again").output
     wakelamp("label", "plain")
     assert stored("own").labels == read_audacity(folder / "plain" / "x.txt") == own
 

@@ -61,3 +61,9 @@ def test_a_table_that_could_be_misread_is_refused(folder, name, contents, cause)
     (folder / name).write_bytes(contents)
     with pytest.raises(InputError, match=cause):
         [row.number("end_s") for row in tables.read(folder / name, ["clip", "end_s"]).rows]
+
+
+def test_a_table_that_cannot_be_written_is_named_in_the_error(folder):
+    with pytest.raises(FileNotFoundError) as raised:
+        tables.write(folder / "gone" / "x.csv", ["a"], [])
+    assert raised.value.filename == str(folder / "gone" / "x.csv")

@@ -12,9 +12,9 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.errors import InputError
+from wakelamp.errors import InputError, explained
 
-FAILED, BAD_INPUT = 1, 2  # exit statuses
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit statuses
 
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON object a line on standard output.")
@@ -90,7 +90,5 @@ def run(application: typer.Typer, arguments: Sequence[str], program: str) -> int
     except typer.TyperException as error:
         complain(f"{error.format_message().removesuffix('.')} (see --help).")
     except OSError as error:
-        if error.filename is None:
-            raise
-        complain(f"{error.filename}: {error.strerror}.")
+        complain(explained(error))
     return BAD_INPUT

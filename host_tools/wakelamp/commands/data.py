@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from wakelamp import dataset, tables
-from wakelamp.commands import BAD_INPUT, JsonOption, complain, emit
+from wakelamp.commands import BAD_INPUT, FAILED, JsonOption, complain, emit
 from wakelamp.dataset import SPLITS, Dataset, Notes, Split
 from wakelamp.errors import InputError
 from wakelamp.labels import plain
@@ -17,7 +17,7 @@ from wakelamp.recordings import importing, speakers, splitting, summary
 
 _MOST_LISTED = 12
 
-data = typer.Typer(help="Import, summarise and split recordings.", rich_markup_mode=None)
+data = typer.Typer(rich_markup_mode=None)
 
 SetArgument = Annotated[Path, typer.Argument(metavar="SET", help="A data set.")]
 TagOption = Annotated[
@@ -65,10 +65,21 @@ def _print_summary(found: Dataset, *, as_json: bool) -> None:
         complain(warning)
 
 
+@data.callback(invoke_without_command=True)
+def _root(context: typer.Context) -> None:
+    """Import, summarise and split recordings."""
+    if not context.invoked_subcommand:
+        typer.echo(context.get_help())
+
+
 @data.command("import")
 def import_recordings(
-    sources: Annotated[list[Path], typer.Argument(metavar="AUDIO", help="Folders or files.")],
-    folder: Annotated[Path, typer.Argument(metavar="SET", help="A data set, or a new folder.")],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="AUDIO... SET", help="Folders or files, and last a data set or a new folder."
+        ),
+    ],
     *,
     said: Annotated[
         str | None,
@@ -92,6 +103,9 @@ def import_recordings(
     as_json: JsonOption = False,
 ) -> None:
     """Copy recordings into a data set, with the Audacity label files beside them."""
+    *sources, folder = paths
+    if not sources:
+        raise InputError("Give the recordings, and then the data set to copy them into.")
     if said and no_phrase:
         raise InputError("--said and --no-phrase contradict each other. Give one.")
     given = Notes(
@@ -176,7 +190,7 @@ def check(folder: SetArgument, *, as_json: JsonOption = False) -> None:
     text = f"Leaks: {len(leaks)}." if leaks else "No named speaker or recording is in two splits."
     emit({"event": "checked", "passed": not leaks}, text, as_json=as_json)
     if leaks:
-        raise typer.Exit(1)
+        raise typer.Exit(FAILED)
 
 
 @data.command()

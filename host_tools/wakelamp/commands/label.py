@@ -23,7 +23,8 @@ def _record(clip: Clip) -> dict[str, object]:
 
 
 def _print(results: Iterable[tuple[Clip, bool] | InputError], *, as_json: bool) -> None:
-    counts = Counter(dict.fromkeys(["clips", "labelled", "phrases", "doubtful", "unlabelled"], 0))
+    keys = "clips", "labelled", "phrases", "kept", "doubtful", "unlabelled"
+    counts = Counter(dict.fromkeys(keys, 0))
     failed = False
     for result in results:
         if isinstance(result, InputError):
@@ -32,12 +33,14 @@ def _print(results: Iterable[tuple[Clip, bool] | InputError], *, as_json: bool) 
             continue
         clip, is_new = result
         counts.update(clips=1, doubtful=int(bool(clip.doubt)), unlabelled=int(clip.labels is None))
-        if is_new and clip.labels:
+        if not is_new:
+            counts.update(kept=1)
+        elif clip.labels:
             counts.update(labelled=1, phrases=len(clip.labels))
         if clip.doubt or as_json:
             emit(_record(clip), f"Check {clip.id}: {clip.doubt}.", as_json=as_json)
     text = (
-        "Labelled {labelled} of {clips} clips, with {phrases} phrases. "
+        "Labelled {labelled} of {clips} clips, with {phrases} phrases. Labelled before: {kept}. "
         "Doubtful: {doubtful}, of which {unlabelled} have no labels."
     )
     emit({"event": "summary", **counts}, text.format_map(counts), as_json=as_json)

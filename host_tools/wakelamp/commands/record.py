@@ -1,6 +1,7 @@
 """`wakelamp record`."""
 
 import math
+import shlex
 import sys
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -133,4 +134,4 @@ def record(
         )
         events = session.run(folder, source.pieces, script, notes, count=count, seconds=seconds)
         _print(events, count, as_json=as_json)
-    complain(f"Next: record another speaker, or run `wakelamp label {folder}`.")
+    complain(f"Next: record another speaker, or run `wakelamp label {shlex.quote(str(folder))}`.")

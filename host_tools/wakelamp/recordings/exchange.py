@@ -88,10 +88,12 @@ def _from_table(data: Dataset, path: Path) -> _Checked:
 
 def _from_audacity(data: Dataset, path: Path) -> _Checked:
     clips = {plain(_stem(clip)): clip for clip in data.clips}
-    files = [path] if path.is_file() else files_under(path)
+    files = files_under(path) if path.is_dir() else [*filter(Path.is_file, [path])]
     folder = path.parent if path.is_file() else path
+    if not (files := [file for file in files if file.suffix.lower() == ".txt"]):
+        raise InputError(f"{path}: is not a table, and holds no label files. Check the path.")
     found = {}
-    for file in (file for file in files if file.suffix.lower() == ".txt"):
+    for file in files:
         name = plain(file.relative_to(folder).with_suffix("").as_posix())
         if not (clip := clips.get(name) or clips.get(name.removesuffix(".wav"))):
             raise InputError(
@@ -100,8 +102,6 @@ def _from_audacity(data: Dataset, path: Path) -> _Checked:
         labels = read_audacity(file, clip.duration_s)
         if labels != clip.labels or clip.doubt:
             found[clip.id] = labels
-    if not any(file.suffix.lower() == ".txt" for file in files):
-        raise InputError(f"{path}: is not a table, and holds no label files. Check the path.")
     return found
 
 

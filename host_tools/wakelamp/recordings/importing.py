@@ -145,9 +145,18 @@ def _again(path: Path, notes: Notes, twin: Clip) -> Outcome:
     return Outcome(path, "skipped", twin, f"{same}, and is left out.")
 
 
+def _without_consent(path: Path, clips: Sequence[Clip]) -> Outcome:
+    """An import deletes nothing, so it says if the set has the recording from before."""
+    for clip in clips:
+        if clip.source and Path(clip.source).absolute() == path.absolute():
+            raise InputError(
+                f"{path}: has no consent, but the set has it already. "
+                f"Take it out with `wakelamp data remove --clip {clip.id}`, or with --speaker."
+            )
+    return Outcome(path, "skipped", None, f"{path}: has no consent, and is left out.")
+
+
 def _import(folder: Path, path: Path, notes: Notes, index: duplicates.Index) -> Outcome:
-    if is_refusal(notes.consent):
-        return Outcome(path, "skipped", None, f"{path}: has no consent, and is left out.")
     with dataset.drafted(folder, audio.blocks(path), path.stem) as draft:
         if (labels := dataset.label_file(path)).is_file():
             notes = replace(notes, labels=read_audacity(labels, draft.duration_s))
@@ -174,11 +183,11 @@ def run(files: Plan, folder: Path) -> Iterator[Outcome]:
     index = duplicates.Index(len(clips) + len(files))
     for clip in clips:
         index.add(clip)
-    own = folder.resolve()
     for path, notes in files.items():
-        if path.resolve().is_relative_to(own):  # the set may lie inside the folder
-            continue
         try:
-            yield _import(folder, path, notes, index)
+            if is_refusal(notes.consent):
+                yield _without_consent(path, clips)
+            else:
+                yield _import(folder, path, notes, index)
         except InputError as error:
             yield Outcome(path, "refused", None, str(error))
