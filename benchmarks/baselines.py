@@ -22,6 +22,7 @@ from wakelamp import audio, dataset, model
 from wakelamp.commands import JsonOption, complain, emit_all, run
 from wakelamp.errors import InputError
 from wakelamp.frontend import SAMPLE_RATE
+from wakelamp.labels import Label
 from wakelamp.lamp import wanted_phrases
 from wakelamp.listen import find_peaks
 from wakelamp.phrases import Phrase
@@ -88,7 +89,7 @@ def labelled(files: Sequence[Path], phrase: Phrase, seed: int) -> recordings.Rec
         for path in files:
             samples = audio.read(path)
             span_s = (at / SAMPLE_RATE for at in mixing.speech_span(samples.astype(np.float32)))
-            notes = dataset.Notes(labels=(dataset.Label(next(span_s), next(span_s), phrase.text),))
+            notes = dataset.Notes(labels=(Label(next(span_s), next(span_s), phrase.text),))
             dataset.add(Path(folder), [samples], notes, path.stem)
         return recordings.load(Path(folder), [], [phrase], seed=seed)
 

@@ -97,6 +97,5 @@ def build(lamp: Lamp, folder: Path, image: Image = "lamp") -> Firmware:
         uf2 = shutil.copyfile(results / "firmware.uf2", folder / f"{image}.uf2")
         elf = shutil.copyfile(results / "firmware.elf", folder / f"{image}.elf")
     _stamp_file(uf2).write_bytes(_stamp(lamp, uf2))
-    credits_file = folder / "CREDITS.txt"
-    credits_file.write_text(notices.text(lamp.model.description), encoding="utf-8")
+    credits_file = notices.write(lamp.model.description, folder)
     return Firmware(uf2, elf, credits_file, *sizes, generate.macs_per_s(lamp))

@@ -1,6 +1,7 @@
 """The notices that must go with a lamp that is sold or given away."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 from wakelamp.model import Description
 
@@ -20,10 +21,13 @@ that. Their makers do not endorse it.
 """
 
 
-def text(description: Description) -> str:
+def write(description: Description, folder: Path) -> Path:
+    """Return the file."""
     software = _SOFTWARE.format(version=version("wakelamp"), model=description.network_sha256[:16])
     works = (
         f"{credit.title}\n  by {credit.makers}\n  {credit.licence}\n  {credit.url}\n"
         for credit in description.credits
     )
-    return "\n".join([software, *works])
+    path = folder / "CREDITS.txt"
+    path.write_text("\n".join([software, *works]), encoding="utf-8")
+    return path

@@ -29,8 +29,6 @@ from wakelamp.labels import Label, read_audacity, write_audacity
 from wakelamp.storage import atomic, file_hash
 from wakelamp.tables import read_text
 
-__all__ = ["Label"]
-
 FORMAT = 1
 MARKER_FILE = "dataset.json"
 CLIPS_FOLDER = "clips"

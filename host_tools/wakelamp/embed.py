@@ -52,7 +52,7 @@ def export(lamp: Lamp, folder: Path) -> Exported:
     header.write_text(_HEADER.format_map(vars(sizes)), encoding="ascii")
     (folder / f"{NAME}.c").write_text("\n".join(source), encoding="ascii")
     (folder / f"{NAME}.bin").write_bytes(image)
-    (folder / "CREDITS.txt").write_text(notices.text(lamp.model.description), encoding="utf-8")
+    notices.write(lamp.model.description, folder)
     for path in SOURCES.glob("engine/*.[ch]"):
         shutil.copyfile(path, folder / path.name)
     return sizes

@@ -1,7 +1,6 @@
 """A label, and Audacity's label files."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from wakelamp.errors import InputError
 from wakelamp.phrases import Phrase
 from wakelamp.pronounce import words
 from wakelamp.storage import atomic
+from wakelamp.text import plain
 
 _LATE_S = 0.5  # a label may end this long after its audio, as one that was dragged too far does
 
@@ -22,11 +22,6 @@ class Label:
     start_s: float
     end_s: float
     text: str  # as `plain` gives it; empty if whoever labelled it typed no words
-
-
-def plain(text: str) -> str:
-    """Return words as labels and detections spell them: in lower case, with single spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
 def phrase_of(text: str, phrases: Sequence[Phrase]) -> int | None:

@@ -1,7 +1,6 @@
 """Joins settings, a model and the command line's options into the lamp that is run or built."""
 
 import logging
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from wakelamp.model import Model
 from wakelamp.phrases import Action, Phrase
 from wakelamp.pronounce import pronunciations, words
 from wakelamp.settings import Settings
+from wakelamp.text import plain
 
 SENSITIVITY_SPAN = 8.0  # score units between the thresholds at sensitivity 0 and at 1
 NO_NAMES = ("",)  # phrases that are not a lamp's own have one switch position, with no name
@@ -57,8 +57,7 @@ class Lamp:
 
 
 def _phrase(text: str, settings: Settings) -> Phrase:
-    lower = " ".join(unicodedata.normalize("NFC", text).lower().split())
-    return Phrase(lower, pronunciations(text, settings.lexicon), threshold=0)
+    return Phrase(plain(text), pronunciations(text, settings.lexicon), threshold=0)
 
 
 def _own_phrases(settings: Settings) -> list[Phrase]:

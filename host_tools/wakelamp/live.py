@@ -1,17 +1,14 @@
 """A pretend lamp that listens to a live stream, and what there is to show of it."""
 
-import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
+from wakelamp import levels
 from wakelamp.detector import Detector, Event
 from wakelamp.frontend import SAMPLE_RATE, STEP_S, Samples
 from wakelamp.lamp import Lamp
 
-QUIETEST_DBFS = -90.0  # one step of a 16-bit sample
 SILENT_S = 3  # of one constant value, which no room gives
 HELD_BLOCKS = round(1 / STEP_S)  # a score peaks too briefly to be seen, so it is held for a second
 
@@ -36,7 +33,7 @@ def _trouble(silent_s: float, block: Samples) -> str | None:
             "The microphone gives only silence. Unmute it, allow this terminal to use it, or "
             "choose another with --device."
         )
-    if np.mean(np.abs(block / 32768) > 0.999) > 0.01:
+    if levels.is_clipped(block):
         return "The microphone is clipping. Turn its volume down, or move away from it."
     return None
 
@@ -59,7 +56,7 @@ def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Mom
             events,
             is_on,
             is_on != was_on,
-            max(20 * math.log10(max(level, 1) / 32768), QUIETEST_DBFS),
+            levels.dbfs(level),
             {text: max(scores[text] for scores in recent) for text in recent[-1]},
             detector.thresholds,
             _trouble((heard - sounded) / SAMPLE_RATE, block),

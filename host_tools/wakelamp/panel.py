@@ -5,7 +5,8 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from wakelamp.live import QUIETEST_DBFS, Moment
+from wakelamp.levels import QUIETEST_DBFS
+from wakelamp.live import Moment
 
 _CELLS = 30
 _THRESHOLD_CELL = 20  # a cell is one unit of score

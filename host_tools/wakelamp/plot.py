@@ -1,7 +1,6 @@
 """Pictures of audio: a spectrogram above the phrases' scores. They need no display."""
 
 from collections.abc import Sequence
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from wakelamp.engine import Detection
 from wakelamp.errors import InputError
 from wakelamp.frontend import BANDS, Power, band_corners_hz
 from wakelamp.phrases import Phrase
+from wakelamp.text import one_line
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _RANGE_DB = 70  # under the loudest band
@@ -22,7 +22,7 @@ _TICKS_HZ = (250, 1000, 2000, 4000, 7000)
 
 def literal(text: str) -> str:
     """Return a user's text so that Matplotlib draws it as it is, and not as a formula."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text).replace("$", r"\$")
+    return one_line(text).replace("$", r"\$")
 
 
 def draw_spectrogram(axes: Axes, power: Power, span_s: tuple[float, float]) -> None:
@@ -86,8 +86,3 @@ def save(figure: Figure, path: Path) -> None:
     check_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path)
-
-
-def png(figure: Figure) -> bytes:
-    figure.savefig(picture := BytesIO(), format="png")
-    return picture.getvalue()

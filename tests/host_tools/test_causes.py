@@ -7,7 +7,8 @@ import xlsxwriter
 
 from tests import examples
 from wakelamp import dataset, tables
-from wakelamp.dataset import Label, Notes
+from wakelamp.dataset import Notes
+from wakelamp.labels import Label
 
 ON, OFF = "1.49\t2.48\t", "4.73\t5.84\t"  # in the example of Robert
 

@@ -7,7 +7,8 @@ import pytest
 from tests import examples
 from tests.voices import said, save, scene
 from wakelamp import dataset
-from wakelamp.dataset import SPLITS, Label, Notes
+from wakelamp.dataset import SPLITS, Notes
+from wakelamp.labels import Label
 
 SET = Path("set")
 PHONES = {

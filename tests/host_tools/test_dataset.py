@@ -5,9 +5,9 @@ import pytest
 
 from tests import examples
 from wakelamp import audio, dataset
-from wakelamp.dataset import Label, Notes
+from wakelamp.dataset import Notes
 from wakelamp.errors import InputError
-from wakelamp.labels import read_audacity
+from wakelamp.labels import Label, read_audacity
 
 SOUND = np.arange(16000, dtype=np.int16)
 ON = Label(0.25, 0.75, "zoë turn on")

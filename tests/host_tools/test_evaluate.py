@@ -7,11 +7,12 @@ import pytest
 
 from tests import examples
 from wakelamp import audio, dataset, model
-from wakelamp.dataset import Label, Notes
+from wakelamp.dataset import Notes
 from wakelamp.evaluation import gates, trial
 from wakelamp.evaluation.events import Command, Event, match
 from wakelamp.evaluation.exam import prepare
 from wakelamp.evaluation.metrics import measure
+from wakelamp.labels import Label
 from wakelamp.lamp import resolve
 
 ON, OFF = "1.49\t2.48\t", "4.73\t5.84\t"  # in the example of Robert

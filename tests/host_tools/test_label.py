@@ -7,8 +7,8 @@ import pytest
 from tests import examples
 from tests.voices import said, save, scene
 from wakelamp import dataset, tables
-from wakelamp.dataset import Label, Notes
-from wakelamp.labels import read_audacity
+from wakelamp.dataset import Notes
+from wakelamp.labels import Label, read_audacity
 
 SET = Path("set")
 CHAT = "we walked along the beach before dinner"

@@ -1,9 +1,8 @@
-import numpy as np
 import pytest
 from scipy import stats
 
 from wakelamp.evaluation.chance import FalseSwitchRate, Share, noise_between, sign_test
-from wakelamp.evaluation.events import Command, Event, from_scores, match
+from wakelamp.evaluation.events import Command, Event, match
 from wakelamp.evaluation.metrics import hit_difference, measure
 
 ON, OFF = Command(1, 2, "on"), Command(2.2, 3, "off")
@@ -43,13 +42,6 @@ def test_false_switches_are_those_of_the_worst_position():
     events = [Event(time_s, "on", position=position) for time_s, position in enumerate([0, 1, 1])]
     metrics = measure(match([], events), hours=24)
     assert (metrics.false_switches.per_day, metrics.recall) == (2, None)
-
-
-def test_a_score_that_stays_high_fires_once():
-    scores = np.zeros((100, 2))
-    scores[10:30, 1] = scores[32:34, 1] = scores[70, 0] = 0.9
-    events = from_scores(np.arange(100) / 10, scores, ["on", "off"], 0.5)
-    assert events == [Event(1, "off", 0.9), Event(7, "on", 0.9)]
 
 
 def test_models_are_compared_on_the_commands_that_only_one_hears():

@@ -11,7 +11,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from tests import examples
 from wakelamp import audio, dataset
-from wakelamp.dataset import Label, Notes
+from wakelamp.dataset import Notes
+from wakelamp.labels import Label
 
 REPORT = Path("build/report.html")
 TAGS = ("<b>", "=1+1", "</table><script>document.title='run'</script>")

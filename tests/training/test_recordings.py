@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from wakelamp import audio, dataset, lamp, model
-from wakelamp.dataset import Label, Notes
+from wakelamp.dataset import Notes
 from wakelamp.engine import Engine
 from wakelamp.errors import InputError
 from wakelamp.image import pack
+from wakelamp.labels import Label
 from wakelamp.settings import Settings
 from wakelamp_training import recorded_examples, recordings
 from wakelamp_training.listening import Listener

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from wakelamp import audio, dataset
-from wakelamp.dataset import Dataset, Label
+from wakelamp.dataset import Dataset
 from wakelamp.errors import InputError
 from wakelamp.evaluation.events import PHRASE_S
 from wakelamp.frontend import FRAME_S, SAMPLE_RATE, Samples
-from wakelamp.labels import phrase_of
+from wakelamp.labels import Label, phrase_of
 from wakelamp.model import Credit
 from wakelamp.phrases import Phrase
 from wakelamp_training import clips, sources

@@ -2,8 +2,8 @@
 
 from platformio.public import DeviceMonitorFilterBase
 
-from wakelamp.commands import one_line
 from wakelamp.monitoring.events import Reader, wording
+from wakelamp.text import one_line
 
 
 class Wakelamp(DeviceMonitorFilterBase):

@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from wakelamp.errors import InputError, explained
+from wakelamp.text import one_line
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit statuses
 
@@ -54,11 +55,25 @@ LabelledSwitchOption = Annotated[
         help="The name switch's position. Default: each that a label names.",
     ),
 ]
+DeviceOption = Annotated[
+    str | None,
+    typer.Option("--device", metavar="NAME", help="A microphone's number, or part of its name."),
+]
+SecondsOption = Annotated[
+    float | None, typer.Option("--seconds", min=0, metavar="S", help="Stop after so long.")
+]
+TagOption = Annotated[
+    list[str] | None,
+    typer.Option("--tag", metavar="TEXT", help="Such as child or noise=cafe. May be repeated."),
+]
+MicrophoneOption = Annotated[
+    str | None, typer.Option("--microphone", metavar="NAME", help="What to call the microphone.")
+]
 
 
-def one_line(text: str) -> str:
-    """Escape line breaks, terminal codes and undecodable bytes, which file names may hold."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+def cleaned(texts: list[str] | None) -> tuple[str, ...]:
+    """Return a repeated option's values, without blank ones and repeats."""
+    return tuple(dict.fromkeys(text.strip() for text in texts or () if text.strip()))
 
 
 def emit(record: Mapping[str, object], text: str, *, as_json: bool) -> None:

@@ -9,34 +9,32 @@ from typing import Annotated
 import typer
 
 from wakelamp import dataset, tables
-from wakelamp.commands import BAD_INPUT, FAILED, JsonOption, complain, emit
+from wakelamp.commands import (
+    BAD_INPUT,
+    FAILED,
+    JsonOption,
+    MicrophoneOption,
+    TagOption,
+    cleaned,
+    complain,
+    emit,
+    emit_all,
+)
 from wakelamp.dataset import SPLITS, Dataset, Notes, Split
 from wakelamp.errors import InputError
-from wakelamp.labels import plain
 from wakelamp.recordings import importing, speakers, splitting, summary
+from wakelamp.text import listing, plain
 
 _MOST_LISTED = 12
 
 data = typer.Typer(rich_markup_mode=None)
 
 SetArgument = Annotated[Path, typer.Argument(metavar="SET", help="A data set.")]
-TagOption = Annotated[
-    list[str] | None,
-    typer.Option("--tag", metavar="TEXT", help="Such as child or noise=cafe. May be repeated."),
-]
-MicrophoneOption = Annotated[
-    str | None, typer.Option("--microphone", metavar="NAME", help="What to call the microphone.")
-]
-
-
-def cleaned(texts: list[str] | None) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(text.strip() for text in texts or () if text.strip()))
 
 
 def _listing(title: str, counts: Mapping[str, int]) -> str:
-    shown = [f"{name or '(no words)'} ({count})" for name, count in counts.items()][:_MOST_LISTED]
-    more = f" and {len(counts) - len(shown)} more" if len(counts) > len(shown) else ""
-    return f"{title}: {', '.join(shown)}{more}"
+    counted = [f"{name or '(no words)'} ({count})" for name, count in counts.items()]
+    return f"{title}: {listing(counted, _MOST_LISTED)}"
 
 
 def _summary_lines(whole: summary.Tally, splits: Mapping[str, summary.Tally]) -> Iterator[str]:
@@ -54,13 +52,11 @@ def _summary_lines(whole: summary.Tally, splits: Mapping[str, summary.Tally]) ->
 def _print_summary(found: Dataset, *, as_json: bool) -> None:
     whole, splits = summary.tally(found.clips), summary.by_split(found)
     warnings = list(summary.warnings(found))
-    if as_json:
-        parts = {name: asdict(part) for name, part in splits.items()}
-        record = {"event": "summary", **asdict(whole), "splits": parts, "warnings": warnings}
-        emit({**record, "hash": found.content_hash()}, "", as_json=True)
-    else:
-        for line in _summary_lines(whole, splits):
-            emit({}, line, as_json=False)
+    parts = {name: asdict(part) for name, part in splits.items()}
+    record = {"event": "summary", **asdict(whole), "splits": parts, "warnings": warnings}
+    if as_json:  # the hash of a plain folder reads every file
+        record["hash"] = found.content_hash()
+    emit_all([record], _summary_lines(whole, splits), as_json=as_json)
     for warning in warnings:
         complain(warning)
 
@@ -123,9 +119,8 @@ def import_recordings(
         counts[outcome.kind] += 1
         if outcome.reason:
             complain(outcome.reason)
-        if as_json:
-            record = {"file": str(outcome.path), "clip": outcome.clip and outcome.clip.id}
-            emit({"event": outcome.kind, **record, "reason": outcome.reason}, "", as_json=True)
+        record = {"file": str(outcome.path), "clip": outcome.clip and outcome.clip.id}
+        emit_all([{"event": outcome.kind, **record, "reason": outcome.reason}], [], as_json=as_json)
     complain(_listing("Files", +counts))
     _print_summary(dataset.load(folder), as_json=as_json)
     if counts["refused"]:

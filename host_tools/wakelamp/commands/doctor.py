@@ -1,13 +1,23 @@
 """`wakelamp doctor`."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 
 import typer
 
-from wakelamp.commands import FAILED, JsonOption, emit
-from wakelamp.doctor import examine
+from wakelamp.commands import FAILED, JsonOption, emit_all
+from wakelamp.doctor import Check, Finding, examine
 
 _INDENT = " " * 25
+
+
+def _lines(check: Check, found: Finding) -> Iterator[str]:
+    status = found.status.upper() if found.status == "problem" else found.status
+    yield f"{status:9}{check.name:16}{found.detail}"
+    if found.status != "ok":
+        yield f"{_INDENT}Needed for: {check.needed_for}"
+    if found.fix:
+        yield f"{_INDENT}Run: {found.fix}"
 
 
 def doctor(*, as_json: JsonOption = False) -> None:
@@ -19,11 +29,6 @@ def doctor(*, as_json: JsonOption = False) -> None:
     for check, found in examine():
         has_problem |= found.status == "problem"
         record = {"check": check.name, **asdict(found), "needed_for": check.needed_for}
-        status = found.status.upper() if found.status == "problem" else found.status
-        emit(record, f"{status:9}{check.name:16}{found.detail}", as_json=as_json)
-        if found.status != "ok" and not as_json:
-            typer.echo(f"{_INDENT}Needed for: {check.needed_for}")
-            if found.fix:
-                emit({}, f"{_INDENT}Run: {found.fix}", as_json=False)
+        emit_all([record], _lines(check, found), as_json=as_json)
     if has_problem:
         raise typer.Exit(FAILED)

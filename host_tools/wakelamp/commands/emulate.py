@@ -12,17 +12,15 @@ import typer
 
 from wakelamp import audio, emulator, serving, speak
 from wakelamp.commands import JsonOption, ModelOption, PhraseOption, SwitchOption, complain, emit
-from wakelamp.commands.session import read_typed, until_stopped
+from wakelamp.commands.session import read_typed, timed_text, until_stopped
 from wakelamp.errors import InputError
 from wakelamp.lamp import resolve
 from wakelamp.log import Line
 
 
 def _text(event: Line) -> str:
-    if event["event"] == "detection":
-        return f"{event['time_s']:7.2f} s  heard {event['phrase']}  (score {event['score']:.1f})"
-    if event["event"] == "relay":
-        return f"{event['time_s']:7.2f} s  relay {'ON' if event['on'] else 'OFF'}"
+    if "time_s" in event:
+        return timed_text(event)
     if event["event"] == "serving":
         return f"The lamp is running. To watch it: wakelamp monitor --port {event['port']}"
     return (

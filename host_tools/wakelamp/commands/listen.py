@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated
 
@@ -11,9 +10,20 @@ from rich.console import Console
 from rich.live import Live
 
 from wakelamp import audio, live, microphone
-from wakelamp.commands import JsonOption, ModelOption, PhraseOption, SwitchOption, complain, emit
+from wakelamp.commands import (
+    DeviceOption,
+    JsonOption,
+    ModelOption,
+    PhraseOption,
+    SecondsOption,
+    SwitchOption,
+    complain,
+    emit,
+)
+from wakelamp.commands.session import timed_text, until_stopped
 from wakelamp.lamp import resolve
 from wakelamp.live import Moment
+from wakelamp.log import Line
 from wakelamp.panel import panel
 
 
@@ -24,22 +34,19 @@ def _print_devices(*, as_json: bool) -> None:
         emit(asdict(device), f"{device.index:3}  {device.name}{mark}", as_json=as_json)
 
 
-def _results(moment: Moment) -> Iterator[tuple[dict[str, object], str]]:
+def _results(moment: Moment) -> Iterator[Line]:
     for event in moment.events:
         record = {"time_s": event.time_s, "phrase": event.phrase, "score": event.score}
-        line = f"{event.time_s:7.2f} s  heard {event.phrase}  (score {event.score:.1f})"
-        yield {"event": "detection", **record}, line
+        yield {"event": "detection", **record}
     if moment.has_switched:
-        time_s = moment.events[-1].time_s
-        line = f"{time_s:7.2f} s  relay {'ON' if moment.is_on else 'OFF'}"
-        yield {"event": "relay", "time_s": time_s, "on": moment.is_on}, line
+        yield {"event": "relay", "time_s": moment.events[-1].time_s, "on": moment.is_on}
 
 
 def _print(moments: Iterable[Moment], *, as_json: bool) -> None:
     told = set()
     for moment in moments:
-        for record, line in _results(moment):
-            emit(record, line, as_json=as_json)
+        for record in _results(moment):
+            emit(record, timed_text(record), as_json=as_json)
         if moment.trouble and moment.trouble not in told:
             complain(moment.trouble)
             told.add(moment.trouble)
@@ -48,8 +55,8 @@ def _print(moments: Iterable[Moment], *, as_json: bool) -> None:
 def _show(moments: Iterable[Moment], console: Console) -> None:
     with Live(console=console, refresh_per_second=15) as screen:
         for moment in moments:
-            for _, line in _results(moment):
-                console.out(line, highlight=False)
+            for record in _results(moment):
+                console.out(timed_text(record), highlight=False)
             screen.update(panel(moment, ascii_only=console.options.ascii_only))
 
 
@@ -58,18 +65,11 @@ def listen(
     switch: SwitchOption = 0,
     model: ModelOption = None,
     phrases: PhraseOption = None,
-    device: Annotated[
-        str | None,
-        typer.Option(
-            "--device", metavar="NAME", help="A microphone's number, or part of its name."
-        ),
-    ] = None,
+    device: DeviceOption = None,
     list_devices: Annotated[
         bool, typer.Option("--list-devices", help="List the microphones, and exit.")
     ] = False,
-    seconds: Annotated[
-        float | None, typer.Option("--seconds", min=0, metavar="S", help="Stop after so long.")
-    ] = None,
+    seconds: SecondsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run the lamp's engine on this computer's microphone, until Ctrl+C. No audio is kept."""
@@ -80,7 +80,7 @@ def listen(
     lamp.check_switch(switch)
     chosen, console = microphone.choose(device), Console()
     choices = " or ".join(f'"{phrase.text}"' for phrase in lamp.phrases_at(switch).values())
-    with suppress(KeyboardInterrupt), microphone.stream(chosen) as blocks:
+    with until_stopped(), microphone.stream(chosen) as blocks:
         complain(f"Listening to {chosen.name}. Say {choices}. Ctrl+C stops.")
         heard = audio.until(blocks, math.inf if seconds is None else seconds)
         moments = live.follow(lamp, switch, heard)

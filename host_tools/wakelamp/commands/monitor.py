@@ -15,7 +15,7 @@ from typing import Annotated
 import typer
 
 from wakelamp import ports, settings
-from wakelamp.commands import JsonOption, PortOption, complain, emit
+from wakelamp.commands import JsonOption, PortOption, SecondsOption, complain, emit, emit_all
 from wakelamp.commands.session import read_typed, until_stopped
 from wakelamp.errors import InputError
 from wakelamp.log import Line
@@ -33,11 +33,7 @@ def _sum_up(path: Path, picture: Path | None, *, as_json: bool) -> None:
         from wakelamp.monitoring import timeline
 
         plot.save(timeline.figure(saved.read(path), total.start, total.end, path.name), picture)
-    if as_json:
-        emit({"event": "summary", **summary.record(total)}, "", as_json=True)
-    else:
-        for row in summary.table(total):
-            emit({}, row, as_json=False)
+    emit_all([{"event": "summary", **summary.record(total)}], summary.table(total), as_json=as_json)
 
 
 def _watch(
@@ -85,9 +81,7 @@ def monitor(
         Path | None,
         typer.Option("--save", metavar="LOG", help="Add the events to a file of JSON lines."),
     ] = None,
-    seconds: Annotated[
-        float | None, typer.Option("--seconds", min=0, metavar="S", help="Stop after so long.")
-    ] = None,
+    seconds: SecondsOption = None,
     log_file: Annotated[
         Path | None,
         typer.Option("--summary", metavar="LOG", help="Sum up a saved log, and open no port."),

@@ -12,15 +12,25 @@ import typer
 from rich.console import Console
 
 from wakelamp import names, ports, settings
-from wakelamp.commands import JsonOption, ModelOption, PhraseOption, complain, emit
-from wakelamp.commands.data import MicrophoneOption, TagOption, cleaned
+from wakelamp.commands import (
+    DeviceOption,
+    JsonOption,
+    MicrophoneOption,
+    ModelOption,
+    PhraseOption,
+    TagOption,
+    cleaned,
+    complain,
+    emit,
+    emit_all,
+)
 from wakelamp.commands.session import until_stopped
 from wakelamp.dataset import Clip, Notes
 from wakelamp.errors import InputError
-from wakelamp.labels import plain
 from wakelamp.lamp import Lamp, resolve
 from wakelamp.recordings import prompts, session, sources
 from wakelamp.recordings.speakers import is_refusal
+from wakelamp.text import plain
 
 _METER_RANGE_DB, _METER_WIDTH = 60, 20
 
@@ -53,7 +63,7 @@ def _script(
 
 
 def _meter(progress: session.Progress) -> str:
-    level = 1 + 20 * math.log10(progress.peak + 1e-9) / _METER_RANGE_DB
+    level = 1 + progress.peak_dbfs / _METER_RANGE_DB
     time_bar, level_bar = ("#" * round(part * _METER_WIDTH) for part in (progress.done, level))
     return f"  time [{time_bar:{_METER_WIDTH}}]  level [{level_bar:{_METER_WIDTH}}]"
 
@@ -72,8 +82,7 @@ def _print(events: Iterable[session.Event], count: int, *, as_json: bool) -> Non
                     complain(line)
             case session.Trouble(kind):
                 complain(f"  {event.advice}")
-                if as_json:
-                    emit({"event": "warning", "kind": kind}, "", as_json=True)
+                emit_all([{"event": "warning", "kind": kind}], [], as_json=as_json)
             case Clip():
                 record = {"clip": event.id, "file": str(event.path), "said": event.said[0]}
                 emit({"event": "clip", **record}, f"  Kept as {event.id}.", as_json=as_json)
@@ -90,9 +99,7 @@ def record(
     tags: TagOption = None,
     count: Annotated[int, typer.Option("--clips", min=1, metavar="N", help="How many.")] = 18,
     seconds: Annotated[float, typer.Option(min=1, max=60, metavar="S", help="Of each clip.")] = 5,
-    device: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A microphone's number, or part of its name.")
-    ] = None,
+    device: DeviceOption = None,
     from_lamp: Annotated[
         bool, typer.Option("--lamp", help="Use the lamp's microphone, with the recording image.")
     ] = False,

@@ -1,4 +1,4 @@
-"""What the commands that run until they are stopped share: typed lines, and a clean end."""
+"""What the commands that run until they are stopped share: typed lines, events, a clean end."""
 
 import signal
 import sys
@@ -6,6 +6,15 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread
+
+from wakelamp.log import Line
+
+
+def timed_text(event: Line) -> str:
+    """Put a detection or a switching of the relay into words."""
+    if event["event"] == "detection":
+        return f"{event['time_s']:7.2f} s  heard {event['phrase']}  (score {event['score']:.1f})"
+    return f"{event['time_s']:7.2f} s  relay {'ON' if event['on'] else 'OFF'}"
 
 
 def read_typed(lines: deque[str]) -> None:

@@ -8,9 +8,10 @@ from wakelamp import dataset
 from wakelamp.dataset import Clip, Dataset
 from wakelamp.errors import InputError
 from wakelamp.evaluation.sheet import MISLABELLED, RECALL, Marked
-from wakelamp.labels import Label, checked, plain
+from wakelamp.labels import Label, checked
 from wakelamp.listen import TAIL_S
 from wakelamp.pronounce import words
+from wakelamp.text import plain
 
 _SAME_TIME_S = 0.06  # a sheet rounds times
 _DELAY_S, _PHRASE_S = 0.2, 1.0  # typical, for a label that is made from a detection

@@ -5,9 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
-from numpy.typing import NDArray
-
 LATEST_S = 1.0  # after a phrase's end, at which a detection still answers it
 PHRASE_S = 1.5  # about the longest that a command takes to say
 
@@ -95,23 +92,4 @@ def match(commands: Sequence[Command], events: Iterable[Event]) -> list[Outcome]
     return [
         *(Outcome(said, answers.get(command)) for command, said in enumerate(commands)),
         *(Outcome(None, event) for event in unused.values()),
-    ]
-
-
-def from_scores(
-    times_s: NDArray[np.floating],
-    scores: NDArray[np.floating],
-    phrases: Sequence[str],
-    threshold: float,
-) -> list[Event]:
-    """Decide for a model that has only scores, [step, phrase], with the time at each step's end.
-
-    The best phrase fires as it passes the threshold. Nothing fires again until all have stayed
-    under it for `LATEST_S`.
-    """
-    above = np.flatnonzero(scores.max(axis=1) >= threshold)
-    firsts = above[np.diff(times_s[above], prepend=-np.inf) > LATEST_S]
-    return [
-        Event(float(times_s[step]), phrases[scores[step].argmax()], float(scores[step].max()))
-        for step in firsts
     ]

@@ -11,6 +11,7 @@ from wakelamp.evaluation.events import Command
 from wakelamp.labels import Label, phrase_of
 from wakelamp.lamp import NO_NAMES, Lamp
 from wakelamp.phrases import Phrase
+from wakelamp.text import listing
 
 Part = Literal[Split, "all"]
 
@@ -61,12 +62,6 @@ def _phrase_of(label: Label, clip: Clip, lamp: Lamp) -> Phrase | None:
     return None if index is None else lamp.phrases[index]
 
 
-def _listing(texts: Sequence[str]) -> str:
-    counts = Counter(texts)
-    shown = ", ".join(f'"{text}" ({count})' for text, count in counts.most_common(5))
-    return shown + (f" and {len(counts) - 5} more" if len(counts) > 5 else "")
-
-
 def switch_names(lamp: Lamp, positions: Sequence[int]) -> str:
     """Return what the lamp listens for at those positions, in a few words."""
     if lamp.names == NO_NAMES:
@@ -102,7 +97,8 @@ def prepare(data: Dataset, lamp: Lamp, part: Part | None = None, switch: int | N
         else:
             others.append(label.text)
     if others:
-        notes.append(f"Labels that the lamp should not answer: {_listing(others)}.")
+        counted = [f'"{text}" ({count})' for text, count in Counter(others).most_common()]
+        notes.append(f"Labels that the lamp should not answer: {listing(counted, 5)}.")
     if not commands:
         notes.append(
             f"No label is a command for {switch_names(lamp, positions)}, so every detection counts "

@@ -17,6 +17,7 @@ from wakelamp.evaluation.exam import Exam
 from wakelamp.evaluation.examples import Example
 from wakelamp.evaluation.verdict import Verdict
 from wakelamp.frontend import SAMPLE_RATE, Samples
+from wakelamp.levels import peak_dbfs
 from wakelamp.storage import atomic
 
 
@@ -40,10 +41,6 @@ def _sound(samples: Samples) -> str:
     return _address("audio/flac", file)
 
 
-def _peak_dbfs(samples: Samples) -> float:
-    return float(20 * np.log10(np.abs(samples.astype(int)).max(initial=1) / 32768))
-
-
 def check_path(path: Path) -> None:
     """Refuse a place that `write` could not use, before the audio is heard."""
     if path.suffix.lower() not in {".html", ".htm"} or path.is_dir():
@@ -61,7 +58,7 @@ def write(path: Path, exam: Exam, verdicts: Sequence[Verdict], examples: Sequenc
         lstrip_blocks=True,
     )
     pages.filters.update(
-        picture=_picture, sound=_sound, peak_dbfs=_peak_dbfs, percent=wording.percent
+        picture=_picture, sound=_sound, peak_dbfs=peak_dbfs, percent=wording.percent
     )
     page = pages.get_template("report.html").stream(
         exam=exam,

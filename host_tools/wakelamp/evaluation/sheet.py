@@ -8,7 +8,8 @@ from wakelamp import tables
 from wakelamp.errors import InputError
 from wakelamp.evaluation.examples import Example
 from wakelamp.evaluation.metrics import Metrics
-from wakelamp.labels import Label, plain
+from wakelamp.labels import Label
+from wakelamp.text import plain
 
 FORMAT = "errors 1"
 MISLABELLED = "mislabelled"

@@ -12,8 +12,8 @@ from wakelamp.errors import InputError
 from wakelamp.evaluation.chance import Share, noise_between
 from wakelamp.evaluation.events import Kind
 from wakelamp.evaluation.trial import Case
-from wakelamp.labels import plain
 from wakelamp.lamp import Lamp
+from wakelamp.text import plain
 
 Trait = tuple[str, str]  # such as ("noise", "cafe")
 Weights = dict[Trait, float]

@@ -11,11 +11,12 @@ from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.patch_stdout import patch_stdout
 from rich.console import Console
 
-from wakelamp.commands import one_line
-from wakelamp.live import HELD_BLOCKS, QUIETEST_DBFS, Moment
+from wakelamp.levels import QUIETEST_DBFS
+from wakelamp.live import HELD_BLOCKS, Moment
 from wakelamp.log import Line
 from wakelamp.monitoring.state import State
 from wakelamp.panel import panel
+from wakelamp.text import one_line
 
 _HINT = "Type status, profile or relay test. Ctrl+C stops."
 _REFRESH_S = 0.1

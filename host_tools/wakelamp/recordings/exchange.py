@@ -10,7 +10,8 @@ from wakelamp import dataset, tables
 from wakelamp.dataset import Clip, Dataset
 from wakelamp.errors import InputError
 from wakelamp.folders import files_under
-from wakelamp.labels import Label, checked, plain, read_audacity, write_audacity
+from wakelamp.labels import Label, checked, read_audacity, write_audacity
+from wakelamp.text import plain
 
 NO_PHRASE = "(none)"
 _REQUIRED = ("clip", "start_s", "end_s", "text")

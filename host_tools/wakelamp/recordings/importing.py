@@ -10,9 +10,10 @@ from typing import Literal
 from wakelamp import audio, dataset, tables
 from wakelamp.dataset import SPLITS, Clip, Notes
 from wakelamp.errors import InputError
-from wakelamp.labels import plain, read_audacity
+from wakelamp.labels import read_audacity
 from wakelamp.recordings import duplicates
 from wakelamp.recordings.speakers import Register, is_refusal
+from wakelamp.text import plain
 
 _COLUMNS = ("file", "speaker", "microphone", "consent", "tags", "said", "split")
 

@@ -9,6 +9,7 @@ from random import Random
 import pocketsphinx
 
 from wakelamp import pronounce
+from wakelamp.labels import phrase_of
 from wakelamp.phrases import Phrase
 from wakelamp.recordings.speakers import identity
 
@@ -53,9 +54,8 @@ def _near_misses(phrase: Phrase) -> list[str]:
 
 def near_misses(phrases: Sequence[Phrase], everything: Sequence[Phrase]) -> list[str]:
     """Return some for each of `phrases`. None holds any phrase of `everything`."""
-    taken = [f" {' '.join(pronounce.words(phrase.text))} " for phrase in everything]
     texts = dict.fromkeys(text for phrase in phrases for text in _near_misses(phrase))
-    return [text for text in texts if not any(one in f" {text} " for one in taken)]
+    return [text for text in texts if phrase_of(text, everything) is None]
 
 
 def script(commands: Sequence[str], others: Sequence[str], speaker: str) -> Iterator[str]:

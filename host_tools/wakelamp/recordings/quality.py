@@ -1,4 +1,4 @@
-"""What can be wrong with the level of a recording."""
+"""Tells a take that holds no sound."""
 
 import numpy as np
 
@@ -7,8 +7,6 @@ from wakelamp.frontend import SAMPLE_RATE, Samples
 _FRAME = SAMPLE_RATE // 20
 _DEAD_DBFS = -72  # a whisper across a room is louder, in the lamp's microphone
 _LEAST_RISE_DB = 5  # of the loudest frame over the quiet ones. Steady hiss varies by about 2.
-# Resampling rounds a clipped wave's corners, so it may stop just short of full scale.
-_FULL_SCALE, _MOST_AT_FULL_SCALE = 32000, 8
 
 
 def is_silent(samples: Samples) -> bool:
@@ -19,8 +17,3 @@ def is_silent(samples: Samples) -> bool:
     levels_dbfs = 20 * np.log10(frames.std(axis=1, dtype=np.float32) / 32768 + 1e-9)
     least_dbfs = max(_DEAD_DBFS, np.percentile(levels_dbfs, 10) + _LEAST_RISE_DB)
     return bool(levels_dbfs.max() < least_dbfs)
-
-
-def is_clipped(samples: Samples) -> bool:
-    at_limit = (samples >= _FULL_SCALE) | (samples <= -_FULL_SCALE)
-    return bool(np.count_nonzero(at_limit) > _MOST_AT_FULL_SCALE)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wakelamp import dataset
+from wakelamp import dataset, levels
 from wakelamp.dataset import Clip, Notes
 from wakelamp.errors import InputError
 from wakelamp.frontend import SAMPLE_RATE, Samples
@@ -35,7 +35,7 @@ class Prompt:
 @dataclass(frozen=True)
 class Progress:
     done: float  # of the take, from 0 to 1
-    peak: float  # of the latest samples, from 0 to 1
+    peak_dbfs: float  # of the latest samples, without any offset
 
 
 @dataclass(frozen=True)
@@ -60,13 +60,13 @@ def _take(
     while count < wanted:
         piece = next(pieces)
         blocks.append(piece.samples)
-        clips = quality.is_clipped(np.concatenate(blocks[-20:]))
+        clips = levels.is_clipped(np.concatenate(blocks[-20:]))
         for kind, shows in ("gap", count and piece.lost_before), ("clipping", clips):
             if shows and kind not in troubles:
                 troubles.add(kind)
                 yield Trouble(kind)
         count += len(piece.samples)
-        yield Progress(min(count / wanted, 1), float(np.ptp(piece.samples / 65536)))
+        yield Progress(min(count / wanted, 1), levels.dbfs(np.ptp(piece.samples / 2)))
     samples = np.concatenate(blocks)[:wanted]
     if quality.is_silent(samples):
         troubles.add("silence")

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from wakelamp import dataset
 from wakelamp.dataset import Clip, Dataset, Notes, Split
 from wakelamp.errors import InputError
-from wakelamp.labels import plain
+from wakelamp.text import plain
 
 _REFUSALS = {"no", "n", "false", "0", "none", "withdrawn", "refused", "declined"}
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from wakelamp import dataset
 from wakelamp.dataset import SPLITS, Clip, Dataset, Split
 from wakelamp.errors import InputError
-from wakelamp.labels import plain
 from wakelamp.recordings import duplicates
 from wakelamp.recordings.speakers import identity
+from wakelamp.text import plain
 
 Shares = Mapping[Split, float]
 SHARES: Shares = dict(zip(SPLITS, (55, 15, 15, 15), strict=True))
