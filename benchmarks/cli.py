@@ -30,7 +30,7 @@ from wakelamp.lamp import assemble, resolve
 from wakelamp.model import SHIPPED, load
 from wakelamp.settings import Settings
 
-ENGINES = ("typed", "tuned", *PEERS)
+ENGINES = ("typed", "tuned", "float", *PEERS)
 
 application = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -62,6 +62,11 @@ def _listeners(
     _check_choices("--engine", engines, ENGINES)
     if "tuned" in engines:
         yield from (accuracy.tuned(folder, data) for folder in tuned)
+    if "float" in engines and tuned:
+        from benchmarks.in_float import InFloat
+
+        for folder in tuned:
+            yield InFloat("Wakelamp, tuned, in float", accuracy.tuned(folder, data).lamp, folder)
     if "typed" in engines:
         yield accuracy.typed(model, data)
     for peer in (PEERS[name] for name in engines if name in PEERS):

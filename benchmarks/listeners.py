@@ -14,6 +14,7 @@ from benchmarks.scoring import PEAK, Peaks, Times
 from benchmarks.streams import Stream
 from wakelamp import _engine
 from wakelamp.engine import Engine
+from wakelamp.frontend import Power
 from wakelamp.image import pack
 from wakelamp.lamp import Lamp
 from wakelamp.listen import find_peaks
@@ -53,11 +54,15 @@ class Wakelamp:
     def _version(self) -> bytes:
         """All that scores depend on. Thresholds are not among it."""
         phrases = [replace(phrase, threshold=0) for phrase in self.lamp.phrases]
-        return Path(_engine.__file__).read_bytes() + pack(self.lamp.model.network, phrases)
+        code = Path(_engine.__file__).read_bytes() + type(self).__name__.encode()
+        return code + pack(self.lamp.model.network, phrases)
+
+    def _listen(self, power: Power) -> NDArray[np.float32]:
+        return Engine(self._image).feed_power(power).scores
 
     def _scores(self, stream: Stream, phrases: Sequence[str]) -> NDArray[np.float32]:
         def compute() -> store.Arrays:
-            return {"scores": Engine(self._image).feed_power(store.power(stream)).scores}
+            return {"scores": self._listen(store.power(stream))}
 
         scores = store.load(store.stored("scores", self._version, stream, compute), "scores")
         return scores[:, [self.phrases.index(phrase) for phrase in phrases]]

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
+from importlib.resources import files
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.signal import find_peaks
 
@@ -56,12 +58,31 @@ def _micro_wake_word(samples: Samples) -> Scores:
 
 
 def _open_wake_word(samples: Samples) -> Scores:
-    from pyopen_wakeword import Model, OpenWakeWord, OpenWakeWordFeatures
+    """Its three models can take 30 s at once, which is 30 times faster than step by step."""
+    from ai_edge_litert.interpreter import Interpreter
 
-    front_end, engine = OpenWakeWordFeatures.from_builtin(), OpenWakeWord.from_builtin(Model.ALEXA)
-    for end, frame in _frames(samples, 1280):
-        for features in front_end.process_streaming(frame.tobytes()):
-            yield from ((end, "alexa", score) for score in engine.process_streaming(features))
+    folder = files("pyopen_wakeword") / "models"
+    names = "melspectrogram", "embedding_model", "alexa"
+    models = [Interpreter(str(folder / f"{name}.tflite"), num_threads=1) for name in names]
+
+    def run(stage: int, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        model = models[stage]
+        [source], [result] = model.get_input_details(), model.get_output_details()
+        if tuple(source["shape"]) != values.shape:
+            model.resize_tensor_input(source["index"], values.shape)
+            model.allocate_tensors()
+        model.set_tensor(source["index"], values)
+        model.invoke()
+        return np.asarray(model.get_tensor(result["index"]))
+
+    hop, reach, block = 1280, 31712, 375 * 1280  # a score every `hop` samples, from `reach` of them
+    padded = np.pad(samples, (reach, block))
+    for start in range(0, len(samples), block):
+        mels = run(0, padded[None, start : start + reach + block - hop].astype(np.float32))
+        embeddings = run(1, mels.reshape(1, -1, 32, 1) / 10 + 2).reshape(-1, 96)
+        scores = run(2, sliding_window_view(embeddings, 16, axis=0).swapaxes(1, 2).copy())
+        for end, score in zip(range(start, len(samples), hop), scores.ravel(), strict=False):
+            yield end, "alexa", score
 
 
 @dataclass(frozen=True)
