@@ -7,6 +7,7 @@ enum {
      * 90 ms if its leader is SURE above its threshold, and up to 240 ms if not. */
     SHORTEST_CONTEST_STEPS = 4,
     LONGEST_CONTEST_STEPS = 9,
+    UNOPPOSED_STEPS = 2, /* a phrase with no rival waits only for its score to settle */
     SURE = 4 * WL_SCORE_ONE,
     REST_STEPS = 12, /* scores must stay under their thresholds for 0.36 s between events */
     /* What a winner must lead by. A head spreads rivals further apart than the matcher alone. */
@@ -101,8 +102,8 @@ wl_event wl_decision_step(wl_decision *decision, const wl_model *model, uint32_t
         }
     }
     const bool sure = best_margin(model, position, decision->best, &phrase) >= SURE;
-    const bool waits = !sure && count_rivals(model, position) > 1;
-    if (++decision->contest_steps < (waits ? LONGEST_CONTEST_STEPS : SHORTEST_CONTEST_STEPS)) {
+    const uint32_t steps = sure ? SHORTEST_CONTEST_STEPS : LONGEST_CONTEST_STEPS;
+    if (++decision->contest_steps < (count_rivals(model, position) > 1 ? steps : UNOPPOSED_STEPS)) {
         return NOTHING;
     }
     decision->contest_steps = 0;

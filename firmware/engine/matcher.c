@@ -2,12 +2,47 @@
 
 #include <string.h>
 
-/* Each step inside a phrase costs this (1.6 a second), so that words far apart are no phrase. */
-enum { STEP_COST = 12 };
+/* Costs, in score units. They were chosen on 420 phrases that held-back speakers say. */
+enum {
+    STEP_COST = 12, /* 1.6 a second, so that words far apart are no phrase */
+    /* A phoneme straight after another. A chance match is crammed in, and a command is not. */
+    HASTE_COST = WL_SCORE_ONE,
+    BLANK_COST = 154, /* noise makes the encoder too fond of the blank */
+    /* A command mostly has a pause on each side, and a chance match seldom does. So each phoneme
+     * just before or after it costs NEIGHBOUR_COST, up to NO_PAUSE_COST a side. */
+    NEIGHBOUR_COST = 2 * WL_SCORE_ONE,
+    NO_PAUSE_COST = 3 * WL_SCORE_ONE,
+    AFTER_STEPS = 4,     /* 0.12 s, by which the next word has begun */
+    FADING_PERCENT = 80, /* of a phoneme before it that still counts a step later */
+    ODDS_ONE = 1 << 16,
+};
 
 static int32_t larger(int32_t a, int32_t b)
 {
     return a > b ? a : b;
+}
+
+static int32_t smaller(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
+/* e to the -gap, within 0.5%: a shift, and a parabola for the fraction of an octave. */
+static int32_t odds_of(int32_t gap)
+{
+    const int32_t octaves = smaller(gap, 12 * WL_SCORE_ONE) * 369 / 256, fraction = octaves % 256;
+    return (ODDS_ONE - fraction * (172 - 44 * fraction / 256)) >> (octaves / 256);
+}
+
+/* The natural logarithm of odds of at least ODDS_ONE, as a score, in the same manner. */
+static int32_t score_of(int32_t odds)
+{
+    int32_t octaves = 0;
+    for (; odds >= 2 * ODDS_ONE; odds /= 2) {
+        octaves += 256;
+    }
+    const int32_t fraction = (odds - ODDS_ONE) / 256;
+    return (octaves + fraction * (345 - 89 * fraction / 256) / 256) * 177 / 256;
 }
 
 size_t wl_matcher_path_count(const wl_model *model)
@@ -23,6 +58,8 @@ void wl_matcher_reset(wl_matcher *matcher, const wl_model *model, wl_path *paths
 {
     matcher->paths = paths;
     matcher->slot = 0;
+    matcher->before = 0;
+    memset(matcher->after, 0, sizeof matcher->after);
     for (size_t i = 0, count = wl_matcher_path_count(model); i < count; i++) {
         paths[i] = (wl_path){WL_SCORE_MIN, WL_SCORE_MIN};
     }
@@ -34,54 +71,78 @@ void wl_matcher_reset(wl_matcher *matcher, const wl_model *model, wl_path *paths
     memset(matcher->heads, INT8_MIN, sizeof matcher->heads);
 }
 
-/* What it costs a path to read this step as each label, when another is likelier. */
-static void price_labels(const wl_model *model, const int8_t *logits, int32_t *costs)
+/* Writes what it costs a path to read this step as each label: how much likelier the best one is,
+ * and half of the doubt about that one. With none of the doubt a mumble fits any phrase, and with
+ * all of it noise hides every phrase. Returns the step's cost as a phrase's neighbour. */
+static int32_t price_labels(const wl_model *model, const int8_t *logits, int32_t *costs)
 {
-    int32_t best = INT8_MIN;
+    int32_t least = INT32_MAX, odds = 0;
     for (size_t label = 0; label < WL_LABELS; label++) {
-        best = larger(best, logits[label]);
+        costs[label] = (INT8_MAX - logits[label]) * model->logit_unit / 256;
+        costs[label] += label == 0 ? BLANK_COST : 0;
+        least = smaller(least, costs[label]);
     }
     for (size_t label = 0; label < WL_LABELS; label++) {
-        costs[label] = (best - logits[label]) * model->logit_unit / 256 + STEP_COST;
+        odds += odds_of(costs[label] - least);
     }
+    const int32_t blank_odds = odds_of(costs[0] - least), doubt = score_of(odds);
+    for (size_t label = 0; label < WL_LABELS; label++) {
+        costs[label] += doubt / 2 + STEP_COST - least;
+    }
+    return NEIGHBOUR_COST - NEIGHBOUR_COST * blank_odds / odds;
 }
 
-/* One Viterbi step, free to start now. Returns the best path that is in a last phoneme. */
-static int32_t advance(const uint8_t *labels, size_t count, const int32_t *costs, wl_path *paths)
+/* One Viterbi step. A path may start now, at `start`. Returns the best in a last phoneme. */
+static int32_t advance(const uint8_t *labels, size_t count, const int32_t *costs, int32_t start,
+                       wl_path *paths)
 {
-    int32_t best = WL_SCORE_MIN, arriving = 0;
+    int32_t best = WL_SCORE_MIN, arriving = start;
     for (size_t i = 0; i < count; i++) {
         if (labels[i] == 0) {
             best = larger(best, paths[i - 1].in_phoneme);
-            arriving = 0;
+            arriving = start;
             continue;
         }
-        const int32_t leaving = larger(paths[i].in_phoneme, paths[i].in_blank);
+        const wl_path was = paths[i];
+        const int32_t staying = larger(was.in_phoneme, was.in_blank);
         /* A phoneme may come again after a blank, as the shared T does in "Robert ... turn". */
-        paths[i].in_phoneme = larger(larger(leaving, arriving) - costs[labels[i]], WL_SCORE_MIN);
-        paths[i].in_blank = larger(leaving - costs[0], WL_SCORE_MIN);
-        arriving = leaving;
+        paths[i].in_phoneme = larger(larger(staying, arriving) - costs[labels[i]], WL_SCORE_MIN);
+        paths[i].in_blank = larger(staying - costs[0], WL_SCORE_MIN);
+        arriving = larger(was.in_phoneme - HASTE_COST, was.in_blank);
     }
     return best;
+}
+
+/* A step after a phrase counts as speech until it has been heard, so a score rises into a pause. */
+static void weigh_neighbour(wl_matcher *matcher, int32_t cost)
+{
+    matcher->before = matcher->before * FADING_PERCENT / 100 + cost;
+    matcher->after[matcher->slot] = NO_PAUSE_COST;
+    for (size_t age = 1; age <= AFTER_STEPS; age++) {
+        matcher->after[(matcher->slot + WL_HOLD_STEPS - age) % WL_HOLD_STEPS] +=
+            cost - NO_PAUSE_COST / AFTER_STEPS;
+    }
 }
 
 void wl_matcher_step(wl_matcher *matcher, const wl_model *model, const int8_t *arena,
                      int32_t *scores)
 {
     int32_t costs[WL_LABELS];
-    price_labels(model, arena + model->logits, costs);
+    const int32_t start = -smaller(matcher->before, NO_PAUSE_COST);
     matcher->slot = (matcher->slot + 1) % WL_HOLD_STEPS;
+    weigh_neighbour(matcher, price_labels(model, arena + model->logits, costs));
 
     wl_path *paths = matcher->paths;
     for (size_t i = 0; i < model->phrase_count; i++) {
         const wl_phrase *phrase = &wl_model_phrases(model)[i];
         const uint8_t *labels = wl_model_at(model, phrase->phonemes_at);
-        matcher->fits[i][matcher->slot] = advance(labels, phrase->phoneme_bytes, costs, paths);
+        int32_t *fits = matcher->fits[i];
+        fits[matcher->slot] = advance(labels, phrase->phoneme_bytes, costs, start, paths);
         paths += phrase->phoneme_bytes;
 
         int32_t fit = WL_SCORE_MIN;
         for (size_t slot = 0; slot < WL_HOLD_STEPS; slot++) {
-            fit = larger(fit, matcher->fits[i][slot]);
+            fit = larger(fit, fits[slot] - smaller(matcher->after[slot], NO_PAUSE_COST));
         }
         scores[i] = fit;
         if (phrase->head != WL_NO_HEAD) {

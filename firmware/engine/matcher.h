@@ -1,5 +1,6 @@
 /* Scores each phrase at every step of the network. The score is how well the best of the phrase's
- * pronunciations fits the phoneme logits, plus the phrase's trigger head if it has one. */
+ * pronunciations fits the phoneme logits, less a cost for each side that has no pause, plus the
+ * phrase's trigger head if it has one. */
 #ifndef WL_MATCHER_H
 #define WL_MATCHER_H
 
@@ -20,6 +21,8 @@ typedef struct {
     wl_path *paths;
     int32_t fits[WL_MAX_PHRASES][WL_HOLD_STEPS];
     int8_t heads[WL_MAX_PHRASES][WL_HOLD_STEPS];
+    int32_t before; /* the cost of the speech just heard, to a phrase that starts now */
+    int32_t after[WL_HOLD_STEPS]; /* and of what followed each of the held fits */
     uint32_t slot;
 } wl_matcher;
 

@@ -16,10 +16,12 @@ DESCRIPTION_FILE = "model.json"
 NETWORK_FILE = "network.tflite"
 WEIGHTS_FILE = "weights.npz"
 
-# Speech at large never comes near a long phrase, but the phrase less its last word would.
-_LOWEST_TYPED = -11.0
-# What a phoneme costs even when it is said clearly. A stricter threshold would never be passed.
-_CLEAR_PHONEME = -0.5
+# What a phoneme costs even when it is said clearly. A stricter threshold would seldom be passed.
+_CLEAR_PHONEME = -1.1
+# Speech at large never comes near a long phrase, but the phrase less a word costs only this more.
+_MISSING_WORD = -9.0
+# Format 1's thresholds are for scores that counted neither the encoder's doubt nor pauses.
+_FORMAT_1_PHONEME = -0.5
 
 
 def _known_phonemes(text: str) -> str:
@@ -48,7 +50,8 @@ class TypedRule(_Record):
         """The way of saying it that other speech most resembles sets the threshold."""
         ways = [labels(way) for way in pronunciations]
         fitted = self.base + max(sum(self.phonemes[label - 1] for label in way) for way in ways)
-        return min(max(fitted, _LOWEST_TYPED), _CLEAR_PHONEME * len(ways[0]))
+        clear = _CLEAR_PHONEME * len(ways[0])
+        return min(max(fitted, clear + _MISSING_WORD), clear)
 
 
 class Credit(_Record):
@@ -63,7 +66,7 @@ class Credit(_Record):
 class Description(_Record):
     """What `model.json` holds. The phrases are in the order of the trigger head's outputs."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     network_sha256: str
     phrases: list[TunedPhrase]
     typed: TypedRule
@@ -90,6 +93,17 @@ class Model:
         ]
 
 
+def _from_format_1(old: Description) -> Description:
+    def lowered(phrase: TunedPhrase) -> TunedPhrase:
+        shift = _FORMAT_1_PHONEME * len(phrase.pronunciations[0].split())
+        return phrase.model_copy(update={"threshold": phrase.threshold + shift})
+
+    phonemes = [one + _FORMAT_1_PHONEME for one in old.typed.phonemes]
+    typed = TypedRule(base=old.typed.base, phonemes=phonemes)
+    phrases = list(map(lowered, old.phrases))
+    return old.model_copy(update={"format": 2, "phrases": phrases, "typed": typed})
+
+
 def load(folder: Path = SHIPPED) -> Model:
     try:
         description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
@@ -107,4 +121,6 @@ def load(folder: Path = SHIPPED) -> Model:
             f"{folder / NETWORK_FILE} is damaged: its checksum is not the one in "
             f"{DESCRIPTION_FILE}. Copy the folder again, or train again."
         )
+    if description.format == 1:
+        description = _from_format_1(description)
     return Model(description, read_network(flatbuffer))

@@ -1,16 +1,18 @@
 """The matcher and the decision, on logits and scores that the tests make up."""
 
 from dataclasses import replace
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 
 import numpy as np
 import pytest
+from scipy.special import logsumexp
 
 from wakelamp.engine import Engine
 from wakelamp.image import pack
 from wakelamp.phrases import Phrase, labels
 
-STEP_COST = 12 / 256
+STEP_COST, BLANK_COST, NO_PAUSE_COST = 12 / 256, 0.6, 3
+PAUSE = [0] * 5
 CAT = Phrase("cat", (("K", "AE", "T"),), -5)
 K, AE, T = labels(CAT.pronunciations[0])
 
@@ -31,22 +33,53 @@ def surely(*said):
     return 40 * np.eye(40, dtype=np.int8)[list(said)]
 
 
-def test_the_score_is_that_of_the_best_of_all_paths(match):
-    logits = np.random.default_rng(0).integers(-30, 30, (7, 40))
-    costs = (logits.max(axis=1, keepdims=True) - logits) / 4 + STEP_COST
+def alone(*said):
+    """Each label for a step, with a blank between, and a pause after."""
+    return surely(*(label for one in said for label in (one, 0)), *PAUSE)
+
+
+def about(score):
+    """The engine's exponential and logarithm are a little off, and "surely" leaves some doubt."""
+    return pytest.approx(score, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_score_is_that_of_the_best_of_all_paths(match, seed):
+    logits = np.vstack([np.random.default_rng(seed).integers(-30, 30, (7, 40)), surely(*PAUSE)])
+    nats = logits / 4 - BLANK_COST * (np.arange(40) == 0)
+    likeliest, whole = nats.max(axis=1, keepdims=True), logsumexp(nats, axis=1, keepdims=True)
+    costs = (likeliest + whole) / 2 - nats + STEP_COST
+    speech = 2 * (1 - np.exp(nats - whole)[:, 0])
     best = -np.inf
     for start in range(7):
-        for length in range(3, 8 - start):
-            for path in product([0, K, AE, T], repeat=length):
+        before = min(speech[:start] @ 0.8 ** np.arange(start)[::-1], NO_PAUSE_COST)
+        for end in range(start + 3, 8):
+            after = min(speech[end : end + 4].sum(), NO_PAUSE_COST)
+            for path in product([0, K, AE, T], repeat=end - start):
                 said = [label for label, _ in groupby(filter(None, path))]
                 if path[0] == K and path[-1] == T and said == [K, AE, T]:
-                    best = max(best, -costs[range(start, start + length), path].sum())
-    assert match(logits)[-1] == best
+                    haste = sum(0 != one != other != 0 for one, other in pairwise(path))
+                    cost = costs[range(start, end), path].sum() + haste + before + after
+                    best = max(best, -cost)
+    assert match(logits)[-1] == about(best)
 
 
 def test_a_missing_phoneme_costs_what_the_encoder_thinks_of_it(match):
-    assert match(surely(0, K, AE, T)).max() == -3 * STEP_COST
-    assert match(surely(0, K, 0, T)).max() == -3 * STEP_COST - 10
+    assert match(alone(K, AE, T)).max() == about(-5 * STEP_COST)
+    assert match(alone(K, 0, T)).max() == about(-5 * STEP_COST - 10 + BLANK_COST)
+
+
+def test_a_pause_on_each_side_counts_and_is_not_needed(match):
+    cat, talk = [K, 0, AE, 0, T], [30, 31, 32, 33]
+    apart = match(surely(*talk, *[0] * 40, *cat, *PAUSE, *talk)).max()
+    assert apart == about(-5 * STEP_COST)
+    assert match(surely(*talk, *cat, *PAUSE)).max() == about(apart - NO_PAUSE_COST)
+    assert match(surely(*cat, *talk, *PAUSE)).max() == about(apart - NO_PAUSE_COST)
+    assert match(surely(*talk, *cat, *talk)).max() == about(apart - 2 * NO_PAUSE_COST)
+
+
+def test_a_mumble_that_could_be_anything_fits_no_phrase(match):
+    assert match(np.vstack([np.zeros((9, 40)), surely(*PAUSE)])).max() < -7
 
 
 def test_words_far_apart_are_no_phrase(match):
@@ -55,13 +88,13 @@ def test_words_far_apart_are_no_phrase(match):
 
 def test_the_best_pronunciation_counts(match):
     either = replace(CAT, pronunciations=(("K", "AA", "T"), ("K", "AE", "T")))
-    assert match(surely(K, AE, T), either).max() == -3 * STEP_COST
+    assert match(alone(K, AE, T), either).max() == about(-5 * STEP_COST)
 
 
 def test_a_shared_phoneme_may_be_said_once_or_twice(match):
     phrase = Phrase("cat tack", (("K", "AE", "T", "T", "AE", "K"),), -5)
-    assert match(surely(K, AE, T, AE, K), phrase).max() == -5 * STEP_COST
-    assert match(surely(K, AE, T, 0, T, AE, K), phrase).max() == -7 * STEP_COST
+    assert match(alone(K, AE, T, AE, K), phrase).max() == about(-9 * STEP_COST)
+    assert match(alone(K, AE, T, T, AE, K), phrase).max() == about(-11 * STEP_COST)
 
 
 @pytest.fixture
@@ -113,3 +146,10 @@ def test_a_strict_threshold_does_not_hand_the_phrase_to_its_opposite(decide):
 def test_only_the_chosen_switch_position_is_heard(decide):
     assert decide((2, 10, 21, 3)) == []
     assert decide((2, 10, 21, 3), (0, 10, 21, 9), position=1) == [(2, 3)]
+
+
+def test_a_phrase_with_no_rival_fires_without_a_contest(shipped):
+    scores = np.full((30, 1), -50, np.float32)
+    scores[10:21] = 1
+    [found] = Engine(pack(shipped.network, [CAT])).decide(scores)
+    assert found.time_s == 0.36

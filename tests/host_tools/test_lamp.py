@@ -90,7 +90,7 @@ def test_sensitivity_moves_typed_and_tuned_thresholds(tuned_for, lamp_toml, sens
         ("network.tflite", lambda content: content[:-1], "network.tflite is damaged"),
         ("model.json", lambda content: content[:40], "model.json is damaged"),
         ("model.json", lambda _: b"\xff\xfe", "model.json is damaged"),
-        ("model.json", lambda text: text.replace(b'"format": 1', b'"format": 2'), "format"),
+        ("model.json", lambda text: text.replace(b'"format": 2', b'"format": 3'), "format"),
         ("model.json", lambda text: text.replace(b"AO S K", b"AO Q K"), "phonemes"),
     ],
 )
@@ -108,3 +108,11 @@ def test_a_model_with_more_phrases_than_heads_gets_one_line(wakelamp, tuned_for)
 def test_a_missing_model_gets_one_line(wakelamp, lamp_toml):
     lamp_toml('model = "gone"')
     assert "gone/model.json: No such file" in wakelamp("detect", "a.wav").refusal
+
+
+def test_a_model_of_format_1_gets_thresholds_for_todays_scores(tuned_for):
+    stored = tuned_for({"the cat": "DH AH K AE T"}) / "model.json"
+    stored.write_bytes(stored.read_bytes().replace(b'"format": 2', b'"format": 1'))
+    loaded = model.load(stored.parent)
+    assert [phrase.threshold for phrase in loaded.tuned] == [7.5]
+    assert loaded.description.typed.threshold((("K", "AE", "T", "S"),)) == -6

@@ -26,7 +26,7 @@ def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(
         pretraining.pretrain(tmp_path / "base", heard, noise, loop.Schedule(60, 30), start=tiny)
         phrases = lamp.wanted_phrases(Settings(), ["garden window"])
         few = Quota(20, 10, 10)
-        effort = recipe.Effort(60, [(Flite, few)], few, held_back_splices=few, lookalikes=10)
+        effort = recipe.Effort(60, [(Flite, few)], few, few, few, lookalikes=10)
         out = tmp_path / "tuned"
         own = recordings.load(recorded, [], phrases)
         recipe.tune(out, phrases, heard, noise, effort, lexicon={}, base=tmp_path / "base", own=own)

@@ -27,6 +27,7 @@ def listener():
     ("text", "differs"),
     [
         ("roger turn on", True),
+        ("alan turn on", True),
         ("robert turned around", True),
         ("robert don't turn on", True),
         ("robert turn", True),

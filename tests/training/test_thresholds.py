@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from wakelamp import model
-from wakelamp.phrases import Action, Phrase
+from wakelamp.phrases import Phrase
 from wakelamp_training import thresholds
-from wakelamp_training.examples import Example
 from wakelamp_training.material import Material
 
 
@@ -16,28 +15,30 @@ def hours_of_peaks(hours, seed):
 
 
 def test_a_few_hours_foretell_the_level_that_days_would_reach():
-    found = [thresholds.quiet_threshold(hours_of_peaks(4, seed), 1) for seed in range(30)]
-    expected = np.log(thresholds.HOURS_A_FALSE_ALARM * 1200)
+    found = [thresholds.quiet_threshold(hours_of_peaks(4, seed), 1, 2) for seed in range(30)]
+    expected = np.log(2 * thresholds.HOURS_A_FALSE_ALARM * 1200)
     assert np.mean(found) == pytest.approx(expected, abs=0.6)
 
 
 def test_one_true_saying_in_the_background_does_not_move_the_threshold():
     scores = hours_of_peaks(4, 0)
-    before = thresholds.quiet_threshold(scores, 1)
+    before = thresholds.quiet_threshold(scores, 1, 1)
     scores[scores.argmax()] = 100
-    assert thresholds.quiet_threshold(scores, 1) == before
+    assert thresholds.quiet_threshold(scores, 1, 1) == before
 
 
-@pytest.mark.parametrize(("action", "expected"), [(Action.NONE, 3), (Action.ON, 9)])
-def test_only_a_phrase_that_moves_no_relay_gives_up_quiet_to_be_heard(
-    monkeypatch, action, expected
+@pytest.mark.parametrize(("positions", "together"), [([0], 1), ([0, 0], 2), ([0, 0, 1, 1], 2)])
+def test_the_phrases_of_one_switch_position_share_the_days_false_alarm(
+    monkeypatch, positions, together
 ):
-    monkeypatch.setattr(thresholds, "background", lambda *_: np.zeros((9, 46), np.int8))
-    monkeypatch.setattr(thresholds, "quiet_threshold", lambda _, slope: 9 if slope else 1)
-    monkeypatch.setattr(
-        thresholds, "_example_scores", lambda some, *_: np.c_[[2, 3, 4][: len(some)]]
-    )
-    phrase = Phrase("cat", (("K", "AE", "T"),), 0, action=action)
-    held_back = Material([[Example(None, 0)] * 3], [[]], [])
-    result = thresholds.calibrate(model.load().network, [phrase], held_back, None, 0)
-    assert result.phrases[0].threshold == expected
+    network = model.load().network
+    silence = np.zeros((9, network.logits.size + network.heads.size), np.int8)
+    monkeypatch.setattr(thresholds, "background", lambda *_: silence)
+
+    def threshold(positions):
+        phrases = [Phrase("cat", (("K", "AE", "T"),), 0, position=one) for one in positions]
+        held_back = Material([[]], [[]], [])
+        return thresholds.calibrate(network, phrases, held_back, None, 0).phrases[0].threshold
+
+    rise = threshold(positions) - threshold([0])
+    assert rise == pytest.approx(thresholds.TUNED_SLOPE * np.log(together))

@@ -21,6 +21,8 @@ _CLASSES = {
     "B": "P", "D": "T", "G": "K", "V": "F", "W": "F", "Z": "S", "ZH": "SH", "JH": "SH",
     "CH": "SH", "DH": "T", "TH": "T", "NG": "N", "R": "", "Y": "", "HH": "",
 }  # fmt: skip
+# How each class is made. No accent turns one manner into another.
+_MANNERS = dict.fromkeys("PTK", "stop") | dict.fromkeys("MN", "nasal") | {"L": "liquid"}
 
 
 def accented(way: Pronunciation, rng: np.random.Generator) -> Pronunciation:
@@ -36,3 +38,8 @@ def skeleton(way: Pronunciation) -> Pronunciation:
     """The consonants that survive most accents."""
     kept = (_CLASSES.get(phoneme, phoneme) for phoneme in way if phoneme not in VOWELS)
     return tuple(filter(None, kept))
+
+
+def manners(way: Pronunciation) -> tuple[str, ...]:
+    """How the consonants of the skeleton are made, which is what carries across a room."""
+    return tuple(_MANNERS.get(consonant, "hiss") for consonant in skeleton(way))

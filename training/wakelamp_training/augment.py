@@ -37,13 +37,19 @@ def voice(
 
 
 def _microphone(rng: np.random.Generator) -> Power:
-    gains = smooth_curve(rng, 3)
     bands = np.arange(BANDS)
+    gains = smooth_curve(rng, 3) * from_db(np.maximum(bands / BANDS - 0.3, 0) * rng.normal(-4, 12))
     if rng.random() < 0.25:
         gains *= from_db(np.minimum(bands - rng.uniform(1, 6), 0) * rng.uniform(2, 6))
-    if rng.random() < 0.15:
-        gains *= from_db(np.minimum(rng.uniform(28, 39) - bands, 0) * rng.uniform(2, 10))
+    if rng.random() < 0.2:
+        gains *= from_db(np.minimum(rng.uniform(26, 39) - bands, 0) * rng.uniform(2, 10))
     return gains
+
+
+def _squeezed(speech: Power, rng: np.random.Generator) -> Power:
+    """A phone's gain control lifts the weak sounds, and its noise suppressor swallows them."""
+    level = speech.sum(axis=1, keepdims=True) * from_db(rng.uniform(5, 20))
+    return speech * np.clip(level, 1e-2, 1) ** np.float32(rng.uniform(-0.4, 1))
 
 
 class Surroundings:
@@ -62,15 +68,19 @@ class Surroundings:
     def hear(self, speech: Power, rng: np.random.Generator, harshness: float = 1) -> Power:
         """Levels compare loudest frames. `harshness`, from 0 to 1, is how often there is noise."""
         frames = len(speech)
+        if rng.random() < 0.25 * harshness:
+            speech = _squeezed(speech, rng)
         background = np.zeros_like(speech)
-        if rng.random() < 0.9:  # the rest have digital silence
-            background += levelled(self.noise.steady(frames, rng), rng.uniform(-65, -28))
         if rng.random() < 0.6 * harshness:
             background += levelled(self.noise.draw(frames, rng), rng.uniform(-30, -6))
         if rng.random() < 0.12 * harshness:
             background += levelled(self._babble(frames, rng), rng.uniform(-28, -12))
+        gains = _microphone(rng)
+        speech, background = speech * gains, background * gains
+        if rng.random() < 0.9:  # its own hiss, which hides what it muffles; or digital silence
+            background += levelled(self.noise.steady(frames, rng), rng.uniform(-65, -28))
         # Two sounds in one band add or cancel by their phases, which powers alone have lost.
         beating = np.sqrt(2 * speech * background) * (excerpt(self.noise.flutter, frames, rng) - 1)
         mixed: Power = speech + background + beating
         # 24 dB is about the loudest frame of speech that peaks at -12 dBFS.
-        return mixed * (_microphone(rng) * from_db(rng.triangular(-4, 22, 32)))
+        return mixed * from_db(rng.triangular(-4, 22, 32))

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from wakelamp import pronounce
 from wakelamp.phrases import Phrase, Pronunciation, labels
 from wakelamp.pronounce import Lexicon
-from wakelamp_training.accents import skeleton
+from wakelamp_training.accents import manners, skeleton
 from wakelamp_training.chance import pick
 
 Words = tuple[str, ...]
@@ -43,7 +43,9 @@ class NearMisses:
         self._neighbours = [_neighbours(self._usual([word])) for word in self._words]
         self._taken = [way for one in phrases for way in one.pronunciations]
         # Phonemes that must change, if only one consonant does. A short word has fewer to change.
-        self._far = min(3, *(len(self._usual([word])) for word in self._words))
+        lengths = np.array([len(self._usual([word])) for word in self._words])
+        self._far = min(3, *lengths)
+        self._shares = lengths**2 / (lengths**2).sum()  # a name has more neighbours than "on" has
 
     def _usual(self, words: Sequence[str]) -> Pronunciation:
         return pronounce.pronunciations(" ".join(words), self._lexicon)[0]
@@ -52,7 +54,8 @@ class NearMisses:
         words, at = list(self._words), int(rng.integers(len(self._words)))
         common = pick(self._common, rng)
         kind = rng.random() if len(words) > 1 else 0
-        if kind < 0.45:
+        if kind < 0.5:
+            at = int(rng.choice(len(words), p=self._shares))
             words[at] = self._neighbours[at][int(len(self._neighbours[at]) * rng.random() ** 2)]
         elif kind < 0.65:
             words[at] = common
@@ -69,7 +72,10 @@ class NearMisses:
         for taken in self._taken:
             consonants = Levenshtein.distance(skeleton(taken), skeleton(way))
             far = Levenshtein.distance(taken, way) >= self._far
-            if labels(taken) in labels(way) or consonants + far < 2:
+            # One word of several has only itself to tell it by, as "Alice" has from "Alan".
+            ours, theirs = manners(taken), manners(way)
+            swapped = len(self._words) > 1 and len(ours) == len(theirs) and ours != theirs
+            if labels(taken) in labels(way) or consonants + (far or swapped) < 2:
                 return False
         return True
 

@@ -22,7 +22,8 @@ class Shape:
 
 
 ENCODER = Shape(channels=160, blocks=10, taps=7)
-HEAD = Shape(channels=64, blocks=3, taps=13)
+# It sees 2.4 s, so that it still has the name at the end of a slow command with a pause in it.
+HEAD = Shape(channels=64, blocks=4, taps=21)
 
 
 class Projection(keras.layers.Layer):

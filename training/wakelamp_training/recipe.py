@@ -34,7 +34,7 @@ from wakelamp_training.scripts import Quota
 from wakelamp_training.speech import Speech, hours
 from wakelamp_training.voices import Flite, Kokoro, Piper, Voices
 
-_VOICES = (Kokoro, Quota(80, 24, 30)), (Piper, Quota(120, 120, 150)), (Flite, Quota(80, 100, 200))
+_VOICES = (Kokoro, Quota(56, 16, 12)), (Piper, Quota(120, 160, 150)), (Flite, Quota(80, 160, 200))
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Effort:
     voices: Sequence[tuple[type[Voices], Quota]] = _VOICES
     splices: Quota = field(default=Quota(2000, 1200, 800))
     held_back_splices: Quota = field(default=Quota(200, 500, 0))
+    held_back_flite: Quota = field(default=Quota(0, 200, 0))
     lookalikes: int = 1500
 
 
@@ -66,7 +67,9 @@ def tune(
     listener = Listener(earlier.network)
     gatherer = material.Gatherer(phrases, lexicon, listener, seed)
     training = gatherer.gather(speech.training, effort.splices, effort.voices, effort.lookalikes)
-    held_back = gatherer.gather(speech.held_back, effort.held_back_splices)
+    held_back = replace(gatherer, seed=seed + 1).gather(  # so that the voices say new takes
+        speech.held_back, effort.held_back_splices, [(Flite, effort.held_back_flite)]
+    )
     triggers = recorded_examples.false_triggers(own.training, phrases, earlier)
     training = recorded_examples.for_training(training, own.training, phrases, listener, triggers)
     held_back = recorded_examples.for_thresholds(held_back, own.held_back, phrases, listener)

@@ -15,14 +15,16 @@ from wakelamp_training.speech import Spoken
 
 # A pause before a phrase should count for it, and not be needed.
 _AFTER_SPEECH, _BEFORE_SPEECH = 0.3, 0.12
-_PAUSING, _LONGEST_PAUSE_FRAMES = 0.15, 85
+_PAUSING, _LONGEST_PAUSE_FRAMES = 0.25, 95
+_BACKWARDS = 0.25
 
 
 def piece(speech: Sequence[Clip], rng: np.random.Generator) -> Clip:
-    """About a second from anywhere in any clip."""
+    """About a second from anywhere in any clip. Some run backwards, for other languages."""
     clip, frames = pick(speech, rng), int(rng.integers(50, 130))
     start = int(rng.integers(max(len(clip) - frames, 1)))
-    return clip.cut(start, start + frames)
+    cut = clip.cut(start, start + frames)
+    return Clip(cut.packed[:, ::-1]) if rng.random() < _BACKWARDS else cut
 
 
 class Stage:

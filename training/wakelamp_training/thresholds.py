@@ -1,7 +1,9 @@
 """Sets thresholds from speakers whom training never heard."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,17 +19,16 @@ from wakelamp_training.examples import Example
 from wakelamp_training.listening import Listener, Outputs
 from wakelamp_training.material import Material
 from wakelamp_training.noise import Noise
-from wakelamp_training.progress import say
 from wakelamp_training.scenes import Stage
 from wakelamp_training.speech import Spoken
 
-# For each phrase, in unbroken speech. A lamp listens for two, and may switch falsely once a day.
-HOURS_A_FALSE_ALARM = 48
+# Of unbroken speech. The phrases that are listened for at once share the one false alarm.
+HOURS_A_FALSE_ALARM = 24
 # Many near misses are one slurred consonant from the phrase, and no threshold keeps those out.
 NEAR_MISS_SHARE = 0.1
-# The rise in score that makes false alarms e times rarer, as measured on the development phrases.
+# The rise in score that makes false alarms e times rarer, as measured on held-back speech.
 # A slope fitted to each phrase's own few peaks is too often far out.
-TUNED_SLOPE, TYPED_SLOPE = 2.0, 1.2
+TUNED_SLOPE, TYPED_SLOPE = 2.5, 2.05
 _RANK = 4
 _GROUP_CLIPS = 100
 
@@ -60,8 +61,8 @@ def background(speech: Sequence[Spoken], stage: Stage, listener: Listener, seed:
     return np.concatenate(parallel.each(hear, range(len(groups)), "Held-back speech"))
 
 
-def quiet_threshold(scores: Scores, slope: float) -> float:
-    """Where one phrase's peaks would come once in `HOURS_A_FALSE_ALARM`.
+def quiet_threshold(scores: Scores, slope: float, phrases: int) -> float:
+    """Where the peaks of so many phrases like this one would come once in `HOURS_A_FALSE_ALARM`.
 
     A few hours cannot show that, so it is reckoned from the level that a few peaks reach. The
     very highest are passed over: they may be the phrase itself.
@@ -70,14 +71,16 @@ def quiet_threshold(scores: Scores, slope: float) -> float:
     peaks = np.sort(scores[places])[::-1][: 2 * _RANK - 1]
     level = np.median(peaks) if len(peaks) else scores.max()
     hours = len(scores) * STEP_S / 3600
-    return float(level + slope * np.log(_RANK * HOURS_A_FALSE_ALARM / hours))
+    return float(level + slope * np.log(_RANK * phrases * HOURS_A_FALSE_ALARM / hours))
 
 
-def _example_scores(examples: Sequence[Example], stage: Stage, image: bytes, seed: int) -> Scores:
+def _example_scores(
+    examples: Sequence[Example], stage: Stage, image: bytes, seed: int, harshness: float
+) -> Scores:
     """Return each phrase's highest score on each example, in a scene of its own."""
 
     def score(index: int) -> Scores:
-        scene, _ = stage.scene(examples[index], np.random.default_rng([seed, index]))
+        scene, _ = stage.scene(examples[index], np.random.default_rng([seed, index]), harshness)
         highest: Scores = Engine(image).feed_power(scene).scores.max(axis=0)
         return highest
 
@@ -92,23 +95,19 @@ def calibrate(
     outputs = background(held_back.speech, stage, Listener(network), seed)
     image = pack(network, phrases)
     heard = Engine(image).match(outputs).T
-    levels = np.array([quiet_threshold(column, TUNED_SLOPE) for column in heard])
-    (positives,), (near_misses,) = held_back.positives, held_back.negatives
-    scores, near = (_example_scores(some, stage, image, seed) for some in (positives, near_misses))
+    together = max(Counter(phrase.position for phrase in phrases).values())
+    levels = np.array([quiet_threshold(column, TUNED_SLOPE, together) for column in heard])
+    # Near misses score highest in a quiet room.
+    sources = filter(None, held_back.negatives)
+    near = [_example_scores(source, stage, image, seed, harshness=0) for source in sources]
+    for scores in near:
+        levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
     figures = {}
-    if positives:
-        # A short phrase cannot be both that quiet and heard. It gives up the extrapolated margin,
-        # unless it moves the relay.
-        measured = [quiet_threshold(column, slope=0) for column in heard]
-        lowest = np.where([bool(phrase.action) for phrase in phrases], levels, measured)
-        audible = np.clip(np.median(scores.max(axis=1)), lowest, levels)
-        for index in np.flatnonzero(audible < levels).tolist():
-            say(f"{phrases[index].text!r} is like other speech, and will fire falsely more often.")
-        levels = audible
-    if near_misses:
-        levels = np.maximum(levels, np.quantile(near.max(axis=1), 1 - NEAR_MISS_SHARE))
-        figures["held_back_near_misses_heard_percent"] = _percent((near >= levels).any(axis=1))
-    if positives:
+    if near:
+        fired = (np.concatenate(near) >= levels).any(axis=1)
+        figures["held_back_near_misses_heard_percent"] = _percent(fired)
+    if positives := list(chain(*held_back.positives)):
+        scores = _example_scores(positives, stage, image, seed, harshness=1)
         own = np.array([example.phrase for example in positives])
         right = (scores.argmax(axis=1) == own) & (scores.max(axis=1) >= levels[own])
         figures["held_back_phrases_heard_percent"] = _percent(right)

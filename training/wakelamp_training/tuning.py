@@ -17,11 +17,13 @@ from wakelamp_training.networks import INPUT_SCALE, INPUT_SIZE, Stack
 from wakelamp_training.scenes import Stage
 
 _RATE = 4e-3
+_DROPOUT = 0.2  # of the embedding, or the head learns what only made-up speech has
 # Making a batch and encoding it costs more than learning from it, so each is used several times.
 _USES, _KEPT_BATCHES = 3, 600
 _POSITIVES, _NEGATIVES, _SPEECH_FRAMES = 7, 9, 700  # in one stream
 # In steps from the encoder's last phoneme: the head must fire in the first span, may in the second.
 _MUST_FIRE, _MAY_FIRE = range(-1, 4), range(-5, 16)
+_LEAD = 2.0  # by which a phrase must beat the others, as "on" must beat "off"
 _CHUNK_STEPS = 32  # a wrong output counts once in each of these, by its highest step
 
 
@@ -68,7 +70,10 @@ def trigger_loss(logits: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loo
         masked, [[0, -tf.shape(masked)[0] % _CHUNK_STEPS], [0, 0]], constant_values=-100
     )
     wrong = tf.reduce_max(tf.reshape(padded, [-1, _CHUNK_STEPS, logits.shape[1]]), axis=1)
+    around = tf.clip_by_value(targets[:, :1] + list(_MAY_FIRE), 0, tf.shape(logits)[0] - 1)
+    rivals = tf.reduce_max(tf.gather(masked, around), axis=1)
     return {
+        "confusions": tf.reduce_sum(tf.nn.softplus(rivals - own[:, None] + _LEAD)) / _POSITIVES,
         "misses": tf.reduce_mean(tf.nn.softplus(-own)),
         "false alarms": tf.reduce_sum(tf.nn.softplus(wrong)) / _POSITIVES,
     }
@@ -101,7 +106,8 @@ def tune(
         return embedded(newest - int(age) % (newest + 1) if turn else newest)
 
     def losses(embedding: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loop.Losses:
-        return trigger_loss(head(embedding, training=True)[1], targets, quiet)
+        thinned = tf.nn.dropout(embedding, _DROPOUT)
+        return trigger_loss(head(thinned, training=True)[1], targets, quiet)
 
     schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
     loop.fit(head, losses, batch_of, schedule, checkpoint, rate=_RATE)

@@ -32,7 +32,7 @@ def fit(network: Network, outputs: Outputs, seed: int) -> TypedRule:
 
     def measure(group: Sequence[Phrase]) -> list[float]:
         scores = Engine(pack(network, group)).match(outputs)
-        return [quiet_threshold(column, TYPED_SLOPE) for column in scores.T]
+        return [quiet_threshold(column, TYPED_SLOPE, phrases=2) for column in scores.T]
 
     groups = parallel.each(measure, parallel.in_groups(phrases, MAX_PHRASES), "Typed names")
     measured = np.concatenate(groups)
