@@ -1,4 +1,4 @@
-# `make demo` and `make test` set up a fresh Debian or Ubuntu machine, as root or with sudo.
+# `make demo` and `make test` set up a fresh Debian machine, as root or with sudo.
 # Python packages go into .venv, at the versions in constraints.txt.
 
 PYTHON ?= python3
@@ -50,8 +50,10 @@ setup:
 	@$(MAKE) --no-print-directory .venv/all.done
 
 # Kokoro's voices are published as an npm package. No test needs them.
-setup-train: setup
+setup-train:
+	@.ci/apt-install $(DEMO_PACKAGES)
 	@command -v npm >/dev/null || .ci/apt-install npm
+	@$(MAKE) --no-print-directory .venv/train.done
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit(\
@@ -66,9 +68,13 @@ INSTALL := $(UV) install --python .venv --constraint constraints.txt --reinstall
 	$(INSTALL) --editable .
 	@touch $@
 
+.venv/train.done: $(INSTALL_INPUTS) | $(BIN)/uv
+	$(INSTALL) --editable '.[train]'
+	@touch $@ .venv/demo.done
+
 .venv/all.done: $(INSTALL_INPUTS) | $(BIN)/uv
 	$(INSTALL) --editable '.[$(EXTRAS)]'
-	@touch $@ .venv/demo.done
+	@touch $@ .venv/train.done .venv/demo.done
 
 # Keeps the versions that still fit pyproject.toml. Delete constraints.txt first to update them all.
 lock: | $(BIN)/uv
