@@ -28,11 +28,13 @@ from wakelamp.frontend import SAMPLE_RATE, Samples
 from wakelamp.labels import Label, read_audacity, write_audacity
 from wakelamp.storage import atomic, file_hash
 from wakelamp.tables import read_text
+from wakelamp.text import encodable
 
 FORMAT = 1
 MARKER_FILE = "dataset.json"
 CLIPS_FOLDER = "clips"
 MAX_CLIP_HOURS = 24  # a WAV file holds 37
+_WAV_HEADER_BYTES = 44
 
 Split = Literal["train", "train-dev", "dev", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -117,6 +119,11 @@ def _stored_clip(path: Path) -> Clip:
         raise InputError(f"{path}: is damaged ({cause}). Mend it, or delete it.") from error
     if not clip.path.is_file():
         raise InputError(f"{clip.path}: is missing. Put it back, or delete {path.name} too.")
+    if clip.path.stat().st_size != _WAV_HEADER_BYTES + 2 * round(clip.duration_s * SAMPLE_RATE):
+        raise InputError(
+            f"{clip.path}: has been cut off or edited since it was stored. Put it back, or move it "
+            f"out of the set, delete {path.name}, and import it again."
+        )
     return clip
 
 
@@ -171,7 +178,7 @@ def recordings_under(folder: Path) -> list[Path]:
 def plain_clip(folder: Path, path: Path) -> Clip:
     duration_s, labels, within = audio.duration_s(path), label_file(path), path.relative_to(folder)
     return Clip(
-        id=within.as_posix(),
+        id=encodable(within.as_posix()),
         path=path,
         duration_s=duration_s,
         labels=read_audacity(labels, duration_s) if labels.is_file() else (),
@@ -180,7 +187,10 @@ def plain_clip(folder: Path, path: Path) -> Clip:
 
 
 def load(folder: Path) -> Dataset:
-    """Read a stored set, or a plain folder, where audio with no label file holds no phrase."""
+    """Read a stored set, a plain folder or one file. Audio with no label file holds no phrase."""
+    if folder.is_file():
+        [path] = _without_sets(folder, [folder])
+        return Dataset(folder, (plain_clip(path.parent, path),), is_plain=True)
     if is_stored(folder):
         files = sorted((folder / CLIPS_FOLDER).glob("[!.]*.json"))
         return Dataset(folder, tuple(map(_stored_clip, files)))
@@ -268,9 +278,11 @@ def remove(folder: Path, clips: Iterable[Clip]) -> None:
     for clip in clips:
         label_file(clip.path).unlink(missing_ok=True)  # as Audacity may have left beside it
         clip.path.with_suffix(".json").unlink(missing_ok=True)
+        clip.path.unlink(missing_ok=True)
     for path in (folder / CLIPS_FOLDER).glob("*"):
         is_draft = re.fullmatch(r"(\..*)?\.[0-9a-f]{32}", path.name)
-        if is_draft or (path.suffix == ".wav" and not path.with_suffix(".json").exists()):
+        is_sound = re.fullmatch(r".*_x[0-9a-f]{8}\.wav", path.name)  # not one that a user put there
+        if is_draft or (is_sound and not path.with_suffix(".json").exists()):
             path.unlink()
 
 

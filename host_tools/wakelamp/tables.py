@@ -16,6 +16,7 @@ from bs4.dammit import UnicodeDammit
 
 from wakelamp.errors import InputError, explained
 from wakelamp.storage import atomic
+from wakelamp.text import encodable
 
 MAX_BYTES = 20_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -163,12 +164,13 @@ def write(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -
     """Write XLSX, TSV or CSV, as the name says. Text stays text, and `read` gives it back."""
     check_name(path)
     suffix = path.suffix.lower()
+    grid = [[encodable(x) if isinstance(x, str) else x for x in row] for row in [headings, *rows]]
     with atomic(path) as file:
         if suffix == ".xlsx":
             options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
             with xlsxwriter.Workbook(file, options) as workbook:
                 sheet = workbook.add_worksheet()
-                for index, row in enumerate([headings, *rows]):
+                for index, row in enumerate(grid):
                     for column, cell in enumerate(row):
                         # Left to choose, XlsxWriter takes "{=1+1}" for a formula.
                         put = sheet.write_string if cell and isinstance(cell, str) else sheet.write
@@ -178,5 +180,5 @@ def write(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -
         else:
             text = io.StringIO()
             writer = csv.writer(text, "excel-tab" if suffix == ".tsv" else "excel")
-            writer.writerows(map(_guarded, row) for row in [headings, *rows])
+            writer.writerows(map(_guarded, row) for row in grid)
             file.write(text.getvalue().encode("utf-8-sig"))  # Excel needs the mark to see UTF-8

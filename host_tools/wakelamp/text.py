@@ -14,6 +14,11 @@ def one_line(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
+def encodable(text: str) -> str:
+    """Escape the bytes of a file's name that are not UTF-8, as an old archive leaves them."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def listing(items: Sequence[str], most: int) -> str:
     """Join the first few, and count the rest."""
     more = f" and {len(items) - most} more" if len(items) > most else ""

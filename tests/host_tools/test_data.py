@@ -215,3 +215,10 @@ def test_consent_that_is_taken_back_in_a_table_names_the_clip_to_remove(wakelamp
     run = wakelamp("data", "import", "in", SET, "--table", "t.csv")
     assert run.status == 2
     assert f"remove --clip {clips()[0].id}" in run.errors
+
+
+def test_a_file_that_a_user_put_among_the_clips_outlasts_a_removal(wakelamp):
+    fill(["Anna"])
+    save("set/clips/mine.wav", hiss(1))
+    wakelamp("data", "remove", SET, "--speaker", "Anna")
+    assert [path.name for path in (SET / "clips").iterdir()] == ["mine.wav"]

@@ -126,3 +126,15 @@ def test_a_stored_sets_clips_are_never_taken_for_audio_with_no_phrase(folder):
             dataset.load(around_or_inside)
     audio.write(folder / "x.wav", SOUND)
     assert [clip.id for clip in dataset.load(folder).clips] == ["x.wav"]
+
+
+def test_one_file_with_its_labels_is_a_data_set_too():
+    [clip] = dataset.load(examples.FOLDER / "lena.flac").clips
+    assert [label.text for label in clip.labels] == ["lena turn on", "lena turn off"]
+
+
+def test_a_stored_clip_that_was_cut_off_is_named(folder):
+    clip = dataset.add(folder, [SOUND], Notes())
+    clip.path.write_bytes(clip.path.read_bytes()[:20])
+    with pytest.raises(InputError, match=f"{clip.path.name}: has been cut off or edited"):
+        dataset.load(folder)

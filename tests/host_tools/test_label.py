@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -157,3 +158,15 @@ def test_a_sheet_with_one_bad_row_changes_nothing(wakelamp, three_clips, folder,
     assert "row 3" in line
     assert cause in line
     assert dataset.load(SET) == three_clips
+
+
+@pytest.mark.parametrize("sheet", ["out.csv", "out.xlsx"])
+def test_a_file_whose_name_is_not_utf_8_is_labelled_through_a_sheet(wakelamp, folder, sheet):
+    name = os.fsdecode("café".encode("cp1252"))
+    (folder / "plain").mkdir()
+    shutil.copy(examples.FOLDER / "lena.flac", folder / f"plain/{name}.flac")
+    labels = Path(shutil.copy(examples.FOLDER / "lena.txt", folder / f"plain/{name}.txt"))
+    wakelamp("label", "plain", "--export", sheet)
+    labels.unlink()
+    wakelamp("label", "plain", "--import", sheet)
+    assert read_audacity(labels) == read_audacity(examples.FOLDER / "lena.txt")

@@ -63,6 +63,13 @@ def test_a_table_that_could_be_misread_is_refused(folder, name, contents, cause)
         [row.number("end_s") for row in tables.read(folder / name, ["clip", "end_s"]).rows]
 
 
+@pytest.mark.parametrize("name", ["x.csv", "x.xlsx"])
+def test_a_name_that_is_not_utf_8_is_written_with_escapes(folder, name):
+    tables.write(folder / name, ["source"], [["caf\udce9.wav"]])
+    [row] = tables.read(folder / name, ["source"]).rows
+    assert row.text("source") == r"caf\udce9.wav"
+
+
 def test_a_table_that_cannot_be_written_is_named_in_the_error(folder):
     with pytest.raises(FileNotFoundError) as raised:
         tables.write(folder / "gone" / "x.csv", ["a"], [])

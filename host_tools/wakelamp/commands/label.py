@@ -61,6 +61,7 @@ def _export(path: Path, target: Path, *, doubtful: bool, as_json: bool) -> None:
     clips = [clip for clip in dataset.load(path).clips if clip.doubt or not doubtful]
     exchange.export(clips, target)
     text = f"Wrote the labels of {len(clips)} clips to {target}. Correct them, then use --import."
+    text = text if clips or not doubtful else f"{path}: no clip is marked as doubtful."
     emit({"event": "exported", "file": str(target), "clips": len(clips)}, text, as_json=as_json)
 
 
