@@ -13,12 +13,12 @@ OSCAR = {"oscar turn off": "AO S K ER T ER N AO F", "oscar turn on": "AO S K ER 
 
 @pytest.fixture
 def tuned_for(folder):
-    """Writes a model with thresholds 10, 11 and so on, and a typed rule of -1 a phoneme."""
+    """Writes a model with thresholds 10, 11 and so on, and a typed rule of -2 a phoneme."""
 
     def write(phrases):
         copy = shutil.copytree(model.SHIPPED, folder / "tuned")
         description = json.loads((copy / "model.json").read_text(encoding="utf-8"))
-        description["typed"] = {"base": 0, "phonemes": [-1] * len(PHONEMES)}
+        description["typed"] = {"base": 0, "phonemes": [-2] * len(PHONEMES)}
         description["phrases"] = [
             {"text": text, "pronunciations": [way], "threshold": 10 + head}
             for head, (text, way) in enumerate(phrases.items())
@@ -44,8 +44,8 @@ def test_one_lamp_mixes_typed_and_tuned_names(tuned_for, lamp_toml):
     tuned_for(OSCAR)
     lamp_toml('names = ["Lena", "OSCAR"]\nmodel = "tuned"')
     assert summary(resolve(None, [])) == [
-        ("lena turn on", None, -9, 0, Action.ON),
-        ("lena turn off", None, -9, 0, Action.OFF),
+        ("lena turn on", None, -18, 0, Action.ON),
+        ("lena turn off", None, -18, 0, Action.OFF),
         ("oscar turn on", 1, 11, 1, Action.ON),
         ("oscar turn off", 0, 10, 1, Action.OFF),
     ]
@@ -65,7 +65,7 @@ def test_a_given_phrase_uses_its_head_if_it_has_one_and_never_the_relay(tuned_fo
     lamp_toml('names = ["Oscar"]')
     assert summary(resolve(tuned_for(OSCAR), ["Oscar, turn on!", "Alexa"])) == [
         ("oscar, turn on!", 1, 11, 0, Action.NONE),
-        ("alexa", None, -6, 0, Action.NONE),
+        ("alexa", None, -12, 0, Action.NONE),
     ]
 
 
@@ -81,7 +81,7 @@ def test_a_head_serves_only_the_ways_that_it_was_tuned_on(tuned_for, lamp_toml, 
 def test_sensitivity_moves_typed_and_tuned_thresholds(tuned_for, lamp_toml, sensitivity, shift):
     lamp_toml(f"sensitivity = {sensitivity}")
     lamp = resolve(tuned_for(OSCAR), ["oscar turn off", "alexa"])
-    assert [phrase.threshold for phrase in lamp.phrases] == [10 + shift, -6 + shift]
+    assert [phrase.threshold for phrase in lamp.phrases] == [10 + shift, -12 + shift]
 
 
 @pytest.mark.parametrize(
@@ -115,4 +115,4 @@ def test_a_model_of_format_1_gets_thresholds_for_todays_scores(tuned_for):
     stored.write_bytes(stored.read_bytes().replace(b'"format": 2', b'"format": 1'))
     loaded = model.load(stored.parent)
     assert [phrase.threshold for phrase in loaded.tuned] == [7.5]
-    assert loaded.description.typed.threshold((("K", "AE", "T", "S"),)) == -6
+    assert loaded.description.typed.threshold((("K", "AE", "T", "S"),)) == -10
