@@ -65,7 +65,7 @@ def _open_wake_word(samples: Samples) -> Scores:
     names = "melspectrogram", "embedding_model", "alexa"
     models = [Interpreter(str(folder / f"{name}.tflite"), num_threads=1) for name in names]
 
-    def run(stage: int, values: NDArray[np.float32]) -> NDArray[np.float32]:
+    def run(stage: int, values: NDArray[np.floating]) -> NDArray[np.float32]:
         model = models[stage]
         [source], [result] = model.get_input_details(), model.get_output_details()
         if tuple(source["shape"]) != values.shape:
@@ -82,7 +82,7 @@ def _open_wake_word(samples: Samples) -> Scores:
         embeddings = run(1, mels.reshape(1, -1, 32, 1) / 10 + 2).reshape(-1, 96)
         scores = run(2, sliding_window_view(embeddings, 16, axis=0).swapaxes(1, 2).copy())
         for end, score in zip(range(start, len(samples), hop), scores.ravel(), strict=False):
-            yield end, "alexa", score
+            yield end, "alexa", float(score)
 
 
 @dataclass(frozen=True)

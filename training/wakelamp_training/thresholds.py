@@ -104,7 +104,7 @@ def calibrate(
         levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
     figures = {}
     if near:
-        fired = (np.concatenate(near) >= levels).any(axis=1)
+        fired = np.asarray((np.concatenate(near) >= levels).any(axis=1))
         figures["held_back_near_misses_heard_percent"] = _percent(fired)
     if positives := list(chain(*held_back.positives)):
         scores = _example_scores(positives, stage, image, seed, harshness=1)
