@@ -21,10 +21,10 @@ from wakelamp.phrases import PHONEMES, Phrase, labels
 from wakelamp.recordings import quality
 from wakelamp.recordings.edges import find_edges
 
-# What a phoneme may cost, in the matcher's units. Of real takes, about nine in ten cost under 1.8,
-# and of other sentences' best stretches, nine in ten cost over 3.
-_SURE_COST, _LIKELY_COST, _POSSIBLE_COST = 1.3, 2.1, 3.2
-_LOWEST_SURE = -11.0  # a long phrase with one wrong word scores about this
+# What a phoneme may cost, in the matcher's units. Of real takes, nine in ten cost under 2, even in
+# noise. Another sentence's best stretch mostly costs far more.
+_SURE_COST, _LIKELY_COST, _POSSIBLE_COST = 1.8, 2.6, 3.7
+_LOWEST_SURE = -15.0  # a long phrase with one wrong word scores about this
 _LONGEST_STEPS = int(5 / STEP_S)
 _HASTE = 8 * STEP_S  # an extra cost a step, so that a match borrows no sounds from an earlier take
 _DRAWL_STEPS, _WAITING_COST, _SWALLOWED_COST = 6, 25 * STEP_S, 8.0  # the same, for a later sound
@@ -32,6 +32,7 @@ _ALONE_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
 _ECHO_STEPS = 4  # in which the encoder may give a last phoneme again
 _RUN_ON_MARGIN = 5.0  # under the lamp's threshold, which other speech passes about once a day
 _HOLD_STEPS = 11  # within which a trigger head peaks
+_SETTLING_STEPS = 4  # after a last phoneme, over which the matcher listens for a pause
 _KEPT_MATCHERS = 64  # each holds a copy of the network
 _LEAST_CONFIDENCE = 0.75
 _LAST_FRAMES = 5  # a phrase that ends in these may have been cut off
@@ -52,6 +53,7 @@ class _Match:
     last: int
     fit: float  # of its phonemes
     score: float  # with the trigger head, where there is one
+    crowding: float = 0  # what speech beside it took off the score, and not off the fit
 
     @property
     def length(self) -> int:
@@ -65,7 +67,7 @@ class _Match:
     @property
     def is_sure(self) -> bool:
         lenient = max(-_SURE_COST * self.length, _LOWEST_SURE)
-        return self.score >= min(self.phrase.threshold, lenient)
+        return self.would_fire or self.score + self.crowding >= lenient
 
     @property
     def is_possible(self) -> bool:
@@ -87,23 +89,29 @@ class _Matcher:
     engine: Engine
 
     def best(self, outputs: _Outputs, start: int, end: int) -> _Match:
-        """Return a match whose first step is not known yet."""
+        """Return a match whose steps are only bounds, and whose fit pays for speech beside it."""
         fits, scores = self.engine.match(outputs[start:end]).T
         at = int(fits.argmax())
         score = scores[at : at + _HOLD_STEPS].max()
         return _Match(self.phrase, start, start + at, float(fits[at]), float(score))
 
     def traced_back(self, match: _Match, outputs: _Outputs) -> _Match:
-        def worth(first: int) -> float:
-            return float(self.engine.match(outputs[first : match.last + 1])[-1, 0]) + _HASTE * first
+        """Return the match with its own steps, and its fit as if it were said alone."""
+        pause = np.full((_SETTLING_STEPS, outputs.shape[1]), -128, np.int8)
+        pause[:, 0] = 127
+
+        def fit(first: int, last: int) -> float:
+            alone = np.concatenate([outputs[first : last + 1], pause])
+            return float(self.engine.match(alone)[-1, 0])
 
         steps = range(max(match.first, match.last - _LONGEST_STEPS), match.last + 1)
-        first = max(steps, key=worth)
+        first = max(steps, key=lambda step: fit(step, match.last) + _HASTE * step)
         # Where a last phoneme is swallowed, the best path waits for one in the sound that follows.
-        fits = self.engine.match(outputs[first : match.last + 1])[:, 0]
-        waited = np.arange(len(fits))[::-1] - _DRAWL_STEPS
+        fits = np.array([fit(first, last) for last in range(first, match.last + 1)])
+        waited = fits.argmax() - np.arange(len(fits)) - _DRAWL_STEPS
         last = first + int(np.argmax(fits + np.clip(waited * _WAITING_COST, 0, _SWALLOWED_COST)))
-        return replace(match, first=first, last=last)
+        best = float(fits.max())
+        return replace(match, first=first, last=last, fit=best, crowding=best - match.fit)
 
 
 def _matches(matchers: Sequence[_Matcher], outputs: _Outputs) -> Iterator[_Match]:
