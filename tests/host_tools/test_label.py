@@ -49,6 +49,13 @@ def test_each_take_of_any_phrase_is_found_among_other_speech(wakelamp, noise):
     assert found == pytest.approx([known[1], *known[3:]], abs=0.1)
 
 
+def test_a_take_is_found_with_no_pause_on_either_side(wakelamp):
+    samples, known = scene(0.5, said(CHAT), said("magic window", "rms"), said(CHAT), 1)
+    save("x.wav", samples)
+    wakelamp("label", "x.wav", "--phrase", "magic window")
+    assert ends(read_audacity(Path("x.txt"))) == pytest.approx([known[1]], abs=0.1)
+
+
 def test_a_clip_with_no_phrase_is_listed_and_is_not_taken_for_background(wakelamp):
     for name, parts in {"chat": [1, said(CHAT), 1], "hiss": [3], "tiny": [0.001]}.items():
         dataset.add(SET, [scene(*parts)[0]], Notes(), name)
