@@ -11,6 +11,7 @@ from benchmarks.listeners import Wakelamp
 from wakelamp.engine import Engine
 from wakelamp.frontend import Power, network_inputs
 from wakelamp_training import networks, weights
+from wakelamp_training.export import HEAD_WEIGHT
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,6 @@ class InFloat(Wakelamp):
         encoder, head = self._stacks
         embedding, logits = encoder(network_inputs(power) * np.float32(networks.INPUT_SCALE))
         network = self.lamp.model.network
-        pairs = (logits, network.logits), (head(embedding)[1], network.heads)
+        pairs = (logits, network.logits), (head(embedding)[1] * HEAD_WEIGHT, network.heads)
         steps = np.hstack([values.numpy() / tensor.scale + tensor.zero for values, tensor in pairs])
         return Engine(self._image).match(steps.round().clip(-128, 127).astype(np.int8))

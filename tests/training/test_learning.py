@@ -49,8 +49,8 @@ def test_a_head_must_fire_once_near_the_end_and_nowhere_else():
         return [name for name, loss in found.items() if loss > 0.01]
 
     assert losses((21, 1)) == []
-    assert losses((30, 1)) == ["misses"]
-    assert losses((21, 1), (21, 0)) == ["false alarms"]
+    assert losses((30, 1)) == ["confusions", "misses"]
+    assert losses((21, 1), (21, 0)) == ["confusions", "false alarms"]
     assert losses((21, 1), (69, 1)) == ["false alarms"]
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from wakelamp import model
-from wakelamp.phrases import Phrase
+from wakelamp.image import pack
+from wakelamp.phrases import Phrase, labels
 from wakelamp_training import thresholds
 from wakelamp_training.material import Material
 
@@ -27,13 +28,31 @@ def test_one_true_saying_in_the_background_does_not_move_the_threshold():
     assert thresholds.quiet_threshold(scores, 1, 1) == before
 
 
+def test_pieces_count_for_their_share_of_the_day():
+    network = model.load().network
+    image = pack(network, [Phrase("cat", (("K", "AE", "T"),), 0)])
+    silence = np.full((900, network.logits.size + network.heads.size), -128, np.int8)
+    silence[:, 0] = 127
+    cats = silence.copy()
+    for offset, label in enumerate(labels(("K", "AE", "T"))):
+        cats[10 + 3 * offset :: 100, [0, label]] = -128, 127
+
+    def threshold(recorded, pieces):
+        return thresholds.Background(recorded, pieces).thresholds(image, 2, 1)[0]
+
+    fall = threshold(cats, cats) - threshold(silence, cats)
+    assert fall == pytest.approx(2 * np.log(2100 / 330), abs=0.01)
+
+
 @pytest.mark.parametrize(("positions", "together"), [([0], 1), ([0, 0], 2), ([0, 0, 1, 1], 2)])
 def test_the_phrases_of_one_switch_position_share_the_days_false_alarm(
     monkeypatch, positions, together
 ):
     network = model.load().network
     silence = np.zeros((9, network.logits.size + network.heads.size), np.int8)
-    monkeypatch.setattr(thresholds, "background", lambda *_: silence)
+    monkeypatch.setattr(
+        thresholds, "background", lambda *_: thresholds.Background(silence, silence)
+    )
 
     def threshold(positions):
         phrases = [Phrase("cat", (("K", "AE", "T"),), 0, position=one) for one in positions]

@@ -22,7 +22,9 @@ _CLASSES = {
     "CH": "SH", "DH": "T", "TH": "T", "NG": "N", "R": "", "Y": "", "HH": "",
 }  # fmt: skip
 # How each class is made. No accent turns one manner into another.
-_MANNERS = dict.fromkeys("PTK", "stop") | dict.fromkeys("MN", "nasal") | {"L": "liquid"}
+_MANNERS = dict.fromkeys("PTK", "stop") | dict.fromkeys("MN", "nasal") | {"L": "liquid", "": ""}
+_MANNERS |= dict.fromkeys(VOWELS, "vowel")
+_AFFRICATES = {"CH": "T", "JH": "T"}  # a stop that is let go slowly becomes one of these
 
 
 def accented(way: Pronunciation, rng: np.random.Generator) -> Pronunciation:
@@ -41,5 +43,6 @@ def skeleton(way: Pronunciation) -> Pronunciation:
 
 
 def manners(way: Pronunciation) -> tuple[str, ...]:
-    """How the consonants of the skeleton are made, which is what carries across a room."""
-    return tuple(_MANNERS.get(consonant, "hiss") for consonant in skeleton(way))
+    """How the skeleton is made, and where the vowels are. That much carries across a room."""
+    classes = ((_CLASSES | _AFFRICATES).get(phoneme, phoneme) for phoneme in way)
+    return tuple(filter(None, (_MANNERS.get(one, "hiss") for one in classes)))

@@ -1,7 +1,7 @@
 """What training fetches, once, into the cache: voices and real speech."""
 
-import shutil
 import subprocess
+import tarfile
 from http import HTTPStatus
 from pathlib import Path
 
@@ -33,9 +33,11 @@ def from_hub(repository: str, name: str) -> Path:
 
 
 def _unpack(archive: Path, folder: Path) -> None:
-    """The folder appears only once it is whole."""
+    """The archive's hash must have been checked. The folder appears only once it is whole."""
     partial = folder.with_name(f".{folder.name}.partial")
-    shutil.unpack_archive(archive, partial, filter="data")
+    with tarfile.open(archive) as tar:
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has none
+        tar.extractall(partial)  # noqa: S202
     partial.rename(folder)
     archive.unlink()
 

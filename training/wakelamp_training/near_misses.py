@@ -17,7 +17,7 @@ from wakelamp_training.chance import pick
 Words = tuple[str, ...]
 
 # What people put between a name and a command when they do not mean the command.
-_INSERTED = ("don't", "didn't", "never", "won't", "can't", "will")
+_INSERTED = ("don't", "didn't", "never", "won't", "can't", "will", "do not")
 
 
 @cache
@@ -60,7 +60,7 @@ class NearMisses:
         elif kind < 0.65:
             words[at] = common
         elif kind < 0.8:
-            words.insert(1, str(rng.choice([*_INSERTED, common, common])))
+            words[1:1] = pick([*_INSERTED, common, common], rng).split()
         else:
             cut = max(at, 1)
             words = words[:cut] if rng.random() < 0.5 else words[cut:]
@@ -73,9 +73,10 @@ class NearMisses:
             consonants = Levenshtein.distance(skeleton(taken), skeleton(way))
             far = Levenshtein.distance(taken, way) >= self._far
             # One word of several has only itself to tell it by, as "Alice" has from "Alan".
-            ours, theirs = manners(taken), manners(way)
-            swapped = len(self._words) > 1 and len(ours) == len(theirs) and ours != theirs
-            if labels(taken) in labels(way) or consonants + (far or swapped) < 2:
+            # To drop or add a sound is half as telling as to make it in another manner.
+            edits = Levenshtein.distance(manners(taken), manners(way), weights=(1, 1, 2))
+            other_word = len(self._words) > 1 and edits >= 2
+            if labels(taken) in labels(way) or (consonants + far < 2 and not other_word):
                 return False
         return True
 

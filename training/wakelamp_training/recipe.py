@@ -35,6 +35,7 @@ from wakelamp_training.speech import Speech, hours
 from wakelamp_training.voices import Flite, Kokoro, Piper, Voices
 
 _VOICES = (Kokoro, Quota(56, 16, 12)), (Piper, Quota(120, 160, 150)), (Flite, Quota(80, 160, 200))
+_RANGE_BATCHES = 12  # that set the int8 ranges. With fewer, a clear command overflows them.
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,8 @@ def tune(
     )
     record |= {f"tuning_{key}": loss for key, loss in loop.last_losses(checkpoint).items()}
     rng = np.random.default_rng(seed)
-    calibration = [tuning.batch(training, stage, len(phrases), rng)[0] for _ in range(3)]
-    flatbuffer = export.to_tflite(encoder, head, np.concatenate(calibration))
+    heard = [tuning.batch(training, stage, len(phrases), rng)[0] for _ in range(_RANGE_BATCHES)]
+    flatbuffer = export.to_tflite(encoder, head, np.concatenate(heard))
 
     tuned = [replace(phrase, head=index) for index, phrase in enumerate(phrases)]
     result = thresholds.calibrate(read_network(flatbuffer), tuned, held_back, noise, seed)

@@ -39,9 +39,10 @@ class Script:
 
 @dataclass(frozen=True)
 class Quota:
-    """How many clips one source makes for a single phrase.
+    """How many clips one source makes for a single phrase of one word.
 
-    Several phrases share sounds, so the first two grow only as the root of their number.
+    Several phrases share sounds, so the first two grow only as the root of their number. Each word
+    can be missed in ways of its own, so near misses also grow with the words, up to three.
     """
 
     positives: int
@@ -56,10 +57,11 @@ class Writer:
 
     def write(self, quota: Quota, seed: int) -> list[Script]:
         growth = len(self._texts) ** 0.5
+        words = min(max(map(len, self._texts)), 3)
         first, second, third = np.random.default_rng(seed).spawn(3)
         return [
             *self._positives(round(quota.positives * growth), first),
-            *self._near_misses(round(quota.near_misses * growth), second),
+            *self._near_misses(round(quota.near_misses * growth * words), second),
             *self._others(quota.others, third),
         ]
 

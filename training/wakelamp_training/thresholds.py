@@ -24,6 +24,8 @@ from wakelamp_training.speech import Spoken
 
 # Of unbroken speech. The phrases that are listened for at once share the one false alarm.
 HOURS_A_FALSE_ALARM = 24
+# An hour of held-back speech has 330 short runs between pauses, and an hour of pieces has 2,100.
+PIECES_SHARE = 330 / 2100
 # Many near misses are one slurred consonant from the phrase, and no threshold keeps those out.
 NEAR_MISS_SHARE = 0.1
 # The rise in score that makes false alarms e times rarer, as measured on held-back speech.
@@ -41,24 +43,40 @@ class Calibration:
     figures: dict[str, float]
 
 
-def background(speech: Sequence[Spoken], stage: Stage, listener: Listener, seed: int) -> Outputs:
-    """Run the network on the speech twice: as recorded, and as short pieces in noise and rooms.
+@dataclass(frozen=True)
+class Background:
+    """A network's outputs on the same speech, heard twice.
 
     Read speech alone is too easy. What wakes a lamp falsely is more often a word on its own.
     """
+
+    recorded: Outputs
+    pieces: Outputs  # each of about a second, in noise and rooms
+
+    def thresholds(self, image: bytes, slope: float, together: int) -> NDArray[np.float64]:
+        """Each phrase's `quiet_threshold` for a mix of the two, whose false alarms add up."""
+        levels = [
+            [quiet_threshold(column, slope, together) for column in Engine(image).match(outputs).T]
+            for outputs in (self.recorded, self.pieces)
+        ]
+        shares = np.array([1 - PIECES_SHARE, PIECES_SHARE])
+        mixed: NDArray[np.float64] = slope * np.log(shares @ np.exp(np.array(levels) / slope))
+        return mixed
+
+
+def background(speech: Sequence[Spoken], stage: Stage, listener: Listener, seed: int) -> Background:
     groups = parallel.in_groups([spoken.clip for spoken in speech], _GROUP_CLIPS)
 
-    def hear(index: int) -> Outputs:
+    def hear(index: int) -> list[Outputs]:
         rng = np.random.default_rng([seed, index])
-        stream = streams.Stream()
-        for clip in groups[index]:
-            stream.add(clip.power())
-        end = 2 * stream.frames
-        while stream.frames < end:
-            stream.add(stage.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
-        return listener.outputs([stream.power()])[0]
+        recorded = np.concatenate([clip.power() for clip in groups[index]])
+        pieces = streams.Stream()
+        while pieces.frames < len(recorded):
+            pieces.add(stage.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
+        return listener.outputs([recorded, pieces.power()])
 
-    return np.concatenate(parallel.each(hear, range(len(groups)), "Held-back speech"))
+    heard = parallel.each(hear, range(len(groups)), "Held-back speech")
+    return Background(*map(np.concatenate, zip(*heard, strict=True)))
 
 
 def quiet_threshold(scores: Scores, slope: float, phrases: int) -> float:
@@ -92,11 +110,10 @@ def calibrate(
 ) -> Calibration:
     """Give each phrase a threshold that keeps out both ordinary speech and its near misses."""
     stage = Stage(noise, held_back.speech)
-    outputs = background(held_back.speech, stage, Listener(network), seed)
+    heard = background(held_back.speech, stage, Listener(network), seed)
     image = pack(network, phrases)
-    heard = Engine(image).match(outputs).T
     together = max(Counter(phrase.position for phrase in phrases).values())
-    levels = np.array([quiet_threshold(column, TUNED_SLOPE, together) for column in heard])
+    levels = heard.thresholds(image, TUNED_SLOPE, together)
     # Near misses score highest in a quiet room.
     sources = filter(None, held_back.negatives)
     near = [_example_scores(source, stage, image, seed, harshness=0) for source in sources]

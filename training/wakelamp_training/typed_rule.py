@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wakelamp import pronounce
-from wakelamp.engine import Engine
 from wakelamp.image import MAX_PHRASES, pack
 from wakelamp.layers import Network
 from wakelamp.model import TypedRule
 from wakelamp.phrases import PHONEMES, Phrase, labels
 from wakelamp_training import parallel
-from wakelamp_training.listening import Outputs
-from wakelamp_training.thresholds import TYPED_SLOPE, quiet_threshold
+from wakelamp_training.thresholds import TYPED_SLOPE, Background
 
 _SAMPLES = 320
 
@@ -23,16 +22,15 @@ def _random_phrase(entries: Sequence[str], rng: np.random.Generator) -> Phrase:
     return Phrase(text[:60], pronounce.pronunciations(text), 0)
 
 
-def fit(network: Network, outputs: Outputs, seed: int) -> TypedRule:
+def fit(network: Network, heard: Background, seed: int) -> TypedRule:
     """Find the threshold of many random phrases, and fit it to the phonemes that they hold."""
     rng = np.random.default_rng(seed)
     entries = [word for word in pronounce.dictionary() if word.isalpha()]
     drawn = (_random_phrase(entries, rng) for _ in range(3 * _SAMPLES))
     phrases = [one for one in drawn if 6 <= len(one.pronunciations[0]) <= 13][:_SAMPLES]
 
-    def measure(group: Sequence[Phrase]) -> list[float]:
-        scores = Engine(pack(network, group)).match(outputs)
-        return [quiet_threshold(column, TYPED_SLOPE, phrases=2) for column in scores.T]
+    def measure(group: Sequence[Phrase]) -> NDArray[np.float64]:
+        return heard.thresholds(pack(network, group), TYPED_SLOPE, together=2)
 
     groups = parallel.each(measure, parallel.in_groups(phrases, MAX_PHRASES), "Typed names")
     measured = np.concatenate(groups)
