@@ -78,7 +78,7 @@ class Surroundings:
         gains = _microphone(rng)
         speech, background = speech * gains, background * gains
         if rng.random() < 0.9:  # its own hiss, which hides what it muffles; or digital silence
-            background += levelled(self.noise.steady(frames, rng), rng.uniform(-65, -28))
+            background += levelled(self.noise.steady(frames, rng), rng.uniform(-65, -22))
         # Two sounds in one band add or cancel by their phases, which powers alone have lost.
         beating = np.sqrt(2 * speech * background) * (excerpt(self.noise.flutter, frames, rng) - 1)
         mixed: Power = speech + background + beating

@@ -45,7 +45,7 @@ class Noise:
 
     def steady(self, frames: int, rng: np.random.Generator) -> Power:
         """Hiss, a fan or rumble."""
-        tilt = from_db(np.linspace(0, rng.uniform(-25, 12), BANDS))
+        tilt = from_db(np.linspace(0, rng.uniform(-25, 16), BANDS))
         return excerpt(self.flutter, frames, rng) * (tilt * smooth_curve(rng, 4))
 
     def draw(self, frames: int, rng: np.random.Generator) -> Power:
