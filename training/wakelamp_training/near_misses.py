@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
+from zlib import crc32
 
 import numpy as np
 from rapidfuzz import process
@@ -18,17 +19,19 @@ Words = tuple[str, ...]
 
 # What people put between a name and a command when they do not mean the command.
 _INSERTED = ("don't", "didn't", "never", "won't", "can't", "will", "do not")
+_NEAREST = 600
 
 
 @cache
 def _spellings() -> dict[str, bytes]:
-    entries = pronounce.dictionary().items()
+    """In no order. Alphabetically, the words that begin as a name does would lose every tie."""
+    entries = sorted(pronounce.dictionary().items(), key=lambda entry: crc32(entry[0].encode()))
     return {word: labels(tuple(ways[0].split())) for word, ways in entries if word.isalpha()}
 
 
 def _neighbours(way: Pronunciation) -> list[str]:
     """The dictionary's words that sound most like this one. A long word keeps some distance."""
-    found = process.extract(labels(way), _spellings(), scorer=Levenshtein.distance, limit=150)
+    found = process.extract(labels(way), _spellings(), scorer=Levenshtein.distance, limit=_NEAREST)
     return [word for _, distance, word in found if distance >= (2 if len(way) > 4 else 1)]
 
 
