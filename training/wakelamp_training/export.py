@@ -15,7 +15,7 @@ import tensorflow as tf
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from wakelamp_training.networks import INPUT_SCALE, INPUT_SIZE, Stack
+from wakelamp_training.networks import INPUT_SCALE, INPUT_SIZE, Projection, Stack
 
 # How much the head's logit counts beside the matcher's score. The export folds it in.
 HEAD_WEIGHT = 1.5
@@ -37,29 +37,39 @@ class _Folded:
     blocks: list[_Block]
     exit: Dense
     embedding: Array  # [step, channel] on the calibration
+    units: Array  # of the embedding's channels
 
 
-def _fold(stack: Stack, inputs: Array, exit_gain: float) -> _Folded:
-    """Fold the norms away, and run the result on the calibration.
+def _units(activations: Array) -> Array:
+    """A tensor has one int8 scale, so each channel is put in a unit that fills it about as well."""
+    peaks = np.abs(activations).max(axis=0)
+    units: Array = np.maximum(peaks, peaks.max() / 100) ** 0.75
+    return units
 
-    A tensor has one int8 scale, so each filter is rescaled to fill it as well as the others do.
-    """
-    kernel, bias = (part.numpy() for part in stack.entry.folded())
-    entry = kernel, bias
-    stream = np.maximum(inputs @ kernel + bias, 0)
+
+def _converted(layer: Projection, inputs: Array, outputs: Array) -> Dense:
+    """The same layer, taking and giving its channels in these units."""
+    kernel, bias = (part.numpy() for part in layer.folded())
+    return kernel * inputs[:, None] / outputs, bias / outputs
+
+
+def _fold(stack: Stack, inputs: Array, input_units: Array, exit_gain: float) -> _Folded:
+    """Fold the norms away, and run the result on the calibration."""
+    units = _units(stack(inputs * input_units)[0].numpy())
+    entry = _converted(stack.entry, input_units, units)
+    stream = np.maximum(inputs @ entry[0] + entry[1], 0)
     blocks = []
-    for variable, mixer in zip(stack.filters, stack.mixers, strict=True):
-        taps = variable.numpy()[0, :, :, 0]
+    for variable, projection in zip(stack.filters, stack.mixers, strict=True):
+        taps = variable.numpy()[0, :, :, 0] * units
         padded = np.pad(stream, ((len(taps) - 1, 0), (0, 0)))
         windows = sliding_window_view(padded, len(taps), axis=0).transpose(0, 2, 1)
         filtered = np.einsum("stc,tc->sc", windows, taps)
-        kernel, bias = (part.numpy() for part in mixer.folded())
-        peaks = np.abs(filtered).max(axis=0)
-        peaks = np.maximum(peaks, peaks.max() / 100) ** 0.75
-        blocks.append(_Block(taps / peaks, (kernel * peaks[:, None], bias), windows[:, :-1]))
-        stream = stream + np.maximum(filtered @ kernel + bias, 0)
-    last = stack.exit.kernel.numpy() * exit_gain, stack.exit.bias.numpy() * exit_gain
-    return _Folded(entry, blocks, last, stream)
+        filter_units = _units(filtered)
+        mixer = _converted(projection, filter_units, units)
+        blocks.append(_Block(taps / filter_units, mixer, windows[:, :-1]))
+        stream = stream + np.maximum((filtered / filter_units) @ mixer[0] + mixer[1], 0)
+    kernel, bias = stack.exit.kernel.numpy() * exit_gain, stack.exit.bias.numpy() * exit_gain
+    return _Folded(entry, blocks, (kernel * units[:, None], bias), stream, units)
 
 
 def _dense(inputs: tf.Tensor, layer: Dense) -> tf.Tensor:
@@ -84,8 +94,8 @@ def to_tflite(encoder: Stack, head: Stack, calibration: NDArray[np.int8]) -> byt
     features = calibration.astype(np.float32) * INPUT_SCALE
     # With both extremes present, the input's scale comes out as the front end's own.
     features[0, -2:] = -128 * INPUT_SCALE, 127 * INPUT_SCALE
-    lower = _fold(encoder, features, 1)
-    upper = _fold(head, lower.embedding, HEAD_WEIGHT)
+    lower = _fold(encoder, features, np.ones(INPUT_SIZE, np.float32), 1)
+    upper = _fold(head, lower.embedding, lower.units, HEAD_WEIGHT)
     blocks = {f"history{index:02}": one for index, one in enumerate(lower.blocks + upper.blocks)}
 
     def network(features: tf.Tensor, *histories: tf.Tensor) -> dict[str, tf.Tensor]:
