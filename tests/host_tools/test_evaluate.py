@@ -199,7 +199,7 @@ def test_a_model_passes_only_when_quiet_beyond_doubt_and_fast(count, hours, macs
 
 
 def test_the_step_time_is_within_3_percent_of_the_emulators_in_the_docs():
-    assert gates.chip_step_ms(331_008) == pytest.approx(18.3, rel=0.03)
+    assert gates.chip_step_ms(337_984) == pytest.approx(18.9, rel=0.03)
 
 
 @pytest.mark.parametrize(

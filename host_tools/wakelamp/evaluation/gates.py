@@ -12,8 +12,8 @@ MAX_FALSE_SWITCHES_PER_DAY = 1
 MAX_STEP_MS = 100
 
 # As measured in docs/speed.md, at the two cycles an instruction that it assumes.
-_INSTRUCTIONS_PER_MAC = 1.41
-_OTHER_INSTRUCTIONS = 121_500  # a step, outside the network
+_INSTRUCTIONS_PER_MAC = 1.43
+_OTHER_INSTRUCTIONS = 124_000  # a step, outside the network
 _INSTRUCTIONS_PER_MS = 64_000 / 2
 
 
