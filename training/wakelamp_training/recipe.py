@@ -35,7 +35,8 @@ from wakelamp_training.speech import Speech, hours
 from wakelamp_training.voices import Flite, Kokoro, Piper, Voices
 
 _VOICES = (Kokoro, Quota(56, 16, 12)), (Piper, Quota(120, 160, 150)), (Flite, Quota(80, 160, 200))
-_RANGE_BATCHES = 12  # that set the int8 ranges. With fewer, a clear command overflows them.
+# The harshness of the batches that set the int8 ranges. A clear command overflows those of noise.
+_RANGE_SCENES = (0, 0, 1) * 4
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def tune(
     )
     record |= {f"tuning_{key}": loss for key, loss in loop.last_losses(checkpoint).items()}
     rng = np.random.default_rng(seed)
-    heard = [tuning.batch(training, stage, len(phrases), rng)[0] for _ in range(_RANGE_BATCHES)]
+    heard = [tuning.batch(training, stage, len(phrases), rng, one)[0] for one in _RANGE_SCENES]
     flatbuffer = export.to_tflite(encoder, head, np.concatenate(heard))
 
     tuned = [replace(phrase, head=index) for index, phrase in enumerate(phrases)]

@@ -43,14 +43,16 @@ def _rival(material: Material, stage: Stage, rng: np.random.Generator) -> Exampl
     return _any_of(material.negatives, rng)
 
 
-def batch(material: Material, stage: Stage, phrases: int, rng: np.random.Generator) -> loop.Batch:
+def batch(
+    material: Material, stage: Stage, phrases: int, rng: np.random.Generator, harshness: float = 1
+) -> loop.Batch:
     """Return the inputs, each positive's step and phrase, and where a head must stay low."""
     chosen = [_any_of(material.positives, rng) for _ in range(_POSITIVES)]
     chosen += [_rival(material, stage, rng) for _ in range(_NEGATIVES)]
     stream = streams.Stream()
     targets = []
     for index in rng.permutation(len(chosen)):
-        scene, end = stage.scene(chosen[index], rng)
+        scene, end = stage.scene(chosen[index], rng, harshness)
         if chosen[index].phrase is not None:
             targets.append(((stream.frames + end) // STEP_FRAMES, chosen[index].phrase))
         stream.add(scene)
