@@ -4,7 +4,7 @@
 
 enum {
     /* "On" can scrape past its threshold during the vowel of a slow "off". So a contest lasts
-     * 90 ms if its leader is SURE above its threshold, and up to 240 ms if not. */
+     * 90 ms if its leader is SURE above its threshold and its rivals, and up to 240 ms if not. */
     SHORTEST_CONTEST_STEPS = 4,
     LONGEST_CONTEST_STEPS = 9,
     UNOPPOSED_STEPS = 2, /* a phrase with no rival waits only for its score to settle */
@@ -40,6 +40,18 @@ static uint32_t count_rivals(const wl_model *model, uint32_t position)
         count += wl_model_phrases(model)[i].position == position;
     }
     return count;
+}
+
+static bool is_sure(const wl_model *model, uint32_t position, const int32_t *best)
+{
+    uint32_t leader = 0;
+    bool sure = best_margin(model, position, best, &leader) >= SURE;
+    for (uint32_t i = 0; i < model->phrase_count; i++) {
+        if (i != leader && wl_model_phrases(model)[i].position == position) {
+            sure = sure && best[leader] - SURE >= best[i];
+        }
+    }
+    return sure;
 }
 
 /* Rivals are ranked by score, not margin: a stricter threshold must not favour the opposite. */
@@ -101,7 +113,7 @@ wl_event wl_decision_step(wl_decision *decision, const wl_model *model, uint32_t
             decision->best[i] = scores[i];
         }
     }
-    const bool sure = best_margin(model, position, decision->best, &phrase) >= SURE;
+    const bool sure = is_sure(model, position, decision->best);
     const uint32_t steps = sure ? SHORTEST_CONTEST_STEPS : LONGEST_CONTEST_STEPS;
     if (++decision->contest_steps < (count_rivals(model, position) > 1 ? steps : UNOPPOSED_STEPS)) {
         return NOTHING;

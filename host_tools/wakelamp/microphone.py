@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -89,6 +90,13 @@ def _blocks(device: Device, pieces: _Pieces) -> Iterator[Samples]:
             yield block
 
 
+def _close(recorder: Any) -> None:
+    """PortAudio may wait for ever on a device that has gone, so it is not waited for long."""
+    closer = Thread(target=recorder.close, daemon=True)
+    closer.start()
+    closer.join(STALL_S)
+
+
 @contextmanager
 def stream(device: Device) -> Iterator[Iterator[Samples]]:
     """Record, at the device's own rate, and give endless blocks of about 30 ms.
@@ -110,9 +118,11 @@ def stream(device: Device) -> Iterator[Iterator[Samples]]:
             latency=_LATENCY_S,
             callback=take,
         )
-        with closing(recorder):
+        try:
             recorder.start()
             yield _blocks(device, pieces)
+        finally:
+            _close(recorder)
     except library.PortAudioError as error:
         raise InputError(
             f'The microphone "{device.name}" cannot be opened ({error.args[0]}). Close the program '

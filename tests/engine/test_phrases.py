@@ -133,6 +133,10 @@ def test_an_on_that_barely_passes_waits_for_the_end_of_a_slow_off(decide):
     assert decide((0, 10, 21, 5), (1, 18, 29, 6)) == [(0, 5)]
 
 
+def test_a_sure_on_waits_for_an_off_that_is_close_behind(decide):
+    assert decide((0, 10, 21, 5), (1, 10, 16, 3), (1, 16, 27, 8)) == [(1, 8)]
+
+
 def test_a_tie_between_on_and_off_does_nothing(decide):
     assert decide((0, 10, 21, 3), (1, 10, 21, 3.25)) == []
     assert decide((0, 10, 21, 3), (1, 10, 21, 4.75)) == [(1, 4.75)]

@@ -1,4 +1,5 @@
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -37,6 +38,26 @@ def test_a_microphone_that_stops_is_named(virtual_microphone, monkeypatch):
         monkeypatch.setattr(microphone, "STALL_S", 0.2)
         with pytest.raises(InputError, match='"default" has stopped'):
             list(blocks)
+
+
+@pytest.mark.usefixtures("virtual_microphone")
+def test_a_microphone_that_will_not_close_does_not_hold_the_program(monkeypatch):
+    import sounddevice
+
+    released, closed, close = threading.Event(), threading.Event(), sounddevice.InputStream.close
+
+    def stuck(recorder):
+        released.wait(30)
+        close(recorder)
+        closed.set()
+
+    monkeypatch.setattr(sounddevice.InputStream, "close", stuck)
+    monkeypatch.setattr(microphone, "STALL_S", 0.2)
+    with microphone.stream(microphone.choose()):
+        pass
+    assert not closed.is_set()
+    released.set()
+    assert closed.wait(30)
 
 
 def test_a_microphone_that_cannot_be_opened_is_named(virtual_microphone):
