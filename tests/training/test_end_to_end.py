@@ -47,7 +47,7 @@ def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(
     best = float(Engine(tuned.image).feed(audio.read(example)).scores.max())
     eager = replace(tuned, phrases=(replace(tuned.phrases[0], threshold=best - 0.1),))
     first = Engine(eager.image).feed(np.pad(audio.read(example), (0, 8000))).detections[0]
-    events = list(emulate(eager, example))
+    events = list(emulate(eager, audio.blocks(example)))
     assert (events[0]["line"]["event"], events[0]["line"]["model"]) == ("boot", "ok")
     chip = next(one for one in events if one["event"] == "detection")
     assert (chip["phrase"], chip["time_s"], chip["score"]) == (
