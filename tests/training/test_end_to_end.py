@@ -32,7 +32,7 @@ def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(
         recipe.tune(out, phrases, heard, noise, effort, lexicon={}, base=tmp_path / "base", own=own)
 
     tuned = lamp.assemble_tuned(Settings(), model.load(out))
-    assert tuned.model.network.macs_per_step < model.load().network.macs_per_step / 5
+    assert tuned.model.network.macs_per_step < 51000
     card = (out / "README.md").read_text(encoding="utf-8")
     assert "LibriSpeech" in card
     assert "tuned on 19 recorded phrases" in card
