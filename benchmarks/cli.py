@@ -9,26 +9,17 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import (
-    accuracy,
-    dialogue,
-    false_switches,
-    groups,
-    phrase_ends,
-    report,
-    script,
-    store,
-    synthetic,
-)
-from benchmarks.listeners import Listener, Wakelamp
-from benchmarks.peers import PEERS
-from benchmarks.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
+from benchmarks.accuracy import false_switches, groups, phrase_ends, real_phrases, report, synthetic
+from benchmarks.data import dialogue, script, store
+from benchmarks.data.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
+from benchmarks.engines.listeners import Listener, Wakelamp
+from benchmarks.engines.peers import PEERS
 from wakelamp.commands import JsonOption, ModelOption, complain, emit
 from wakelamp.errors import InputError
-from wakelamp.evaluation.chance import FalseSwitchRate
-from wakelamp.lamp import assemble, resolve
-from wakelamp.model import SHIPPED, load
-from wakelamp.settings import Settings
+from wakelamp.evaluation.statistics import FalseSwitchRate
+from wakelamp.lamp.definition import assemble, resolve
+from wakelamp.lamp.model import SHIPPED, load
+from wakelamp.lamp.settings import Settings
 
 ENGINES = ("typed", "tuned", "float", *PEERS)
 
@@ -61,14 +52,16 @@ def _listeners(
 ) -> Iterator[Listener]:
     _check_choices("--engine", engines, ENGINES)
     if "tuned" in engines:
-        yield from (accuracy.tuned(folder, data) for folder in tuned)
+        yield from (real_phrases.tuned(folder, data) for folder in tuned)
     if "float" in engines and tuned:
-        from benchmarks.in_float import InFloat
+        from benchmarks.engines.in_float import InFloat
 
         for folder in tuned:
-            yield InFloat("Wakelamp, tuned, in float", accuracy.tuned(folder, data).lamp, folder)
+            yield InFloat(
+                "Wakelamp, tuned, in float", real_phrases.tuned(folder, data).lamp, folder
+            )
     if "typed" in engines:
-        yield accuracy.typed(model, data)
+        yield real_phrases.typed(model, data)
     for peer in (PEERS[name] for name in engines if name in PEERS):
         complain(f"Comparing with {peer.name}.")  # refuses a missing one before the long work
         yield peer
@@ -106,9 +99,9 @@ def measure_accuracy(
     for phrase, listener in product(chosen, listeners):
         if phrase in listener.phrases:
             extra = ROBUSTNESS if robustness and isinstance(listener, Wakelamp) else ()
-            results.append(accuracy.measure(listener, phrase, data, (*MAIN, *extra)))
-        elif phrase == "spliced" and accuracy.knows_spliced(listener):
-            spliced.append(accuracy.measure_spliced(listener, data))
+            results.append(real_phrases.measure(listener, phrase, data, (*MAIN, *extra)))
+        elif phrase == "spliced" and real_phrases.knows_spliced(listener):
+            spliced.append(real_phrases.measure_spliced(listener, data))
     if not results and not spliced:
         raise InputError("No chosen engine knows a chosen phrase. Is --tuned missing?")
     note = f"A trial on {limit} files of each folder: not the benchmark.\n\n" if limit else ""

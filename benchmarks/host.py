@@ -16,13 +16,13 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.peers import PEERS
+from benchmarks.engines.peers import PEERS
 from wakelamp import audio
+from wakelamp.audio.folders import audio_under
 from wakelamp.commands import JsonOption, emit, run
-from wakelamp.engine import Engine
-from wakelamp.folders import audio_under
-from wakelamp.frontend import SAMPLE_RATE, Samples
-from wakelamp.lamp import resolve
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import SAMPLE_RATE, Samples
+from wakelamp.lamp.definition import resolve
 
 LONGER = 10  # the second file's length, over the first's
 

@@ -11,9 +11,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from wakelamp.audio.folders import files_under
 from wakelamp.commands import FAILED, JsonOption, emit, run
 from wakelamp.errors import InputError
-from wakelamp.folders import files_under
 from wakelamp_training import corpora, speech
 
 _TIMES, _MOST_GROWTH = 10, 1.5

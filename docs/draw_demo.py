@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 from rich.console import Console
 
-from wakelamp import audio, live
-from wakelamp.frontend import HOP, STEP_FRAMES
-from wakelamp.lamp import resolve
-from wakelamp.panel import panel
+from wakelamp import audio
+from wakelamp.display import live
+from wakelamp.display.panel import panel
+from wakelamp.engine.frontend import HOP, STEP_FRAMES
+from wakelamp.lamp.definition import resolve
 
 EXAMPLE = "examples/robert.flac"
 

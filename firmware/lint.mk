@@ -1,13 +1,13 @@
 # Checks all C. From the project's root: make -f firmware/lint.mk
 
-C_FOLDERS := firmware host_tools/extension tests benchmarks
+C_FOLDERS := firmware host_tools/extension tests
 C_FILES := $(shell find $(wildcard $(C_FOLDERS)) -name '*.[ch]')
-HOST_C := $(filter-out firmware/boards/%,$(filter %.c,$(C_FILES)))
+HOST_C := $(filter-out firmware/chips/%,$(filter %.c,$(C_FILES)))
 # What the chip runs, and the host does not.
-CHIP_C := $(filter firmware/boards/%.c %_m4.c,$(C_FILES))
+CHIP_C := $(filter firmware/chips/%.c %_m4.c,$(C_FILES))
 
 C_FLAGS := -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror \
-	-Ifirmware/engine -Ifirmware/lamp -Ifirmware/usb
+	-Ifirmware/engine -Ifirmware/lamp -Ifirmware/usb -Ifirmware/boards/xiao_nrf52840
 CHIP_FLAGS := -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16
 NEWLIB = $(dir $(filter %/string.h,$(shell echo | arm-none-eabi-gcc -M -include string.h -xc -)))
 

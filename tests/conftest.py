@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.stand_ins import Computer
+from tests.support.stand_ins import Computer
 
 PATIENCE_S = 60
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from tests import examples
+from tests.support import examples
 from wakelamp import audio
 
 ROOT = Path(__file__).parents[1]

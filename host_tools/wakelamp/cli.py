@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from wakelamp.commands import BAD_INPUT, INTERRUPTED, complain, run
-from wakelamp.programs import extra_command
+from wakelamp.support.programs import extra_command
 
 
 @dataclass(frozen=True)
@@ -24,27 +24,45 @@ class Command:
 
 COMMANDS = {
     "init": Command("wakelamp.commands.init", "Write a lamp.toml to edit."),
-    "build": Command("wakelamp.commands.build", "Build the firmware."),
-    "flash": Command("wakelamp.commands.flash", "Put the firmware on a board."),
-    "monitor": Command("wakelamp.commands.monitor", "Watch a lamp's log, or sum up a saved one."),
+    "build": Command("wakelamp.commands.firmware.build", "Build the firmware."),
+    "flash": Command("wakelamp.commands.firmware.flash", "Put the firmware on a board."),
+    "monitor": Command(
+        "wakelamp.commands.firmware.monitor", "Watch a lamp's log, or sum up a saved one."
+    ),
     "detect": Command("wakelamp.commands.detect", "Run the engine on audio files."),
     "listen": Command("wakelamp.commands.listen", "Run the engine on this computer's microphone."),
-    "emulate": Command("wakelamp.commands.emulate", "Play audio to the firmware in an emulator."),
-    "export": Command("wakelamp.commands.export", "Write the engine and model for other firmware."),
-    "evaluate": Command("wakelamp.commands.evaluate", "Judge a model on labelled audio."),
-    "diagnose": Command("wakelamp.commands.diagnose", "Tell bias from variance and mismatch."),
-    "causes": Command("wakelamp.commands.causes", "Rank the causes in a sheet of errors."),
+    "emulate": Command(
+        "wakelamp.commands.firmware.emulate", "Play audio to the firmware in an emulator."
+    ),
+    "export": Command(
+        "wakelamp.commands.firmware.export", "Write the engine and model for other firmware."
+    ),
+    "evaluate": Command(
+        "wakelamp.commands.evaluation.evaluate", "Judge a model on labelled audio."
+    ),
+    "diagnose": Command(
+        "wakelamp.commands.evaluation.diagnose", "Tell bias from variance and mismatch."
+    ),
+    "causes": Command(
+        "wakelamp.commands.evaluation.causes", "Rank the causes in a sheet of errors."
+    ),
     "doctor": Command("wakelamp.commands.doctor", "Check this computer, and say what to fix."),
-    "record": Command("wakelamp.commands.record", "Guide a speaker, and record a data set."),
-    "label": Command("wakelamp.commands.label", "Find where each phrase starts and ends."),
-    "data": Command("wakelamp.commands.data", "Import, summarise and split recordings."),
+    "record": Command(
+        "wakelamp.commands.recordings.record", "Guide a speaker, and record a data set."
+    ),
+    "label": Command(
+        "wakelamp.commands.recordings.label", "Find where each phrase starts and ends."
+    ),
+    "data": Command("wakelamp.commands.recordings.data", "Import, summarise and split recordings."),
     "synthesise": Command(
         "wakelamp_training.soundtracks.command",
         "Make labelled clips from synthetic voices.",
         "train",
     ),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
-    "compare": Command("wakelamp.commands.compare", "Show how two training runs differ."),
+    "compare": Command(
+        "wakelamp.commands.evaluation.compare", "Show how two training runs differ."
+    ),
     "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),
 }
 

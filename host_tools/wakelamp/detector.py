@@ -10,13 +10,14 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
-from wakelamp import audio, listen
-from wakelamp import settings as lamp_toml
-from wakelamp.engine import Detection, Engine
+from wakelamp import audio
+from wakelamp.engine.binding import Detection, Engine
+from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
-from wakelamp.frontend import SAMPLE_RATE, Samples
-from wakelamp.lamp import Lamp, configure
-from wakelamp.phrases import Action
+from wakelamp.lamp import settings as lamp_toml
+from wakelamp.lamp import streaming
+from wakelamp.lamp.definition import Lamp, configure
+from wakelamp.language.phrases import Action
 
 Signal = NDArray[np.int16] | NDArray[np.floating]
 
@@ -95,14 +96,14 @@ class Detector:
     def finish(self) -> list[Event]:
         """End the stream, which decides a phrase at its very end. The next starts at 0 s."""
         rest = audio.to_samples(self._resampler.resample_chunk(np.empty(0, np.float32), last=True))
-        events = [event for block in listen.with_tail([rest]) for event in self._hear(block)]
+        events = [event for block in streaming.with_tail([rest]) for event in self._hear(block)]
         self._start()
         return events
 
     def detect(self, path: str | PathLike[str]) -> Iterator[Event]:
         """Yield the events of an audio file, which is a stream of its own."""
-        heard = listen.hear(self._lamp, Path(path), self._switch)
-        return map(self._event, listen.detections(heard))
+        heard = streaming.hear(self._lamp, Path(path), self._switch)
+        return map(self._event, streaming.detections(heard))
 
 
 def load(

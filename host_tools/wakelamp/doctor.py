@@ -16,11 +16,15 @@ from typing import Literal
 
 import numpy as np
 
-from wakelamp import audio, microphone, ports, programs, settings, speak
+from wakelamp import audio
+from wakelamp.audio import microphone, speak
+from wakelamp.device import ports
 from wakelamp.errors import InputError, explained
-from wakelamp.hardware import Hardware
-from wakelamp.lamp import resolve
+from wakelamp.lamp import settings
+from wakelamp.lamp.definition import resolve
+from wakelamp.lamp.hardware import Hardware
 from wakelamp.renode import install, process
+from wakelamp.support import programs
 
 _LISTEN_S = 1
 _LIST_MICROPHONES = "wakelamp listen --list-devices"

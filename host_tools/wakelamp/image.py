@@ -12,11 +12,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp import frontend
 from wakelamp._engine import lib
+from wakelamp.engine import frontend
+from wakelamp.engine.layers import Addition, Network, Tensor, Weighted
 from wakelamp.errors import InputError
-from wakelamp.layers import Addition, Network, Tensor, Weighted
-from wakelamp.phrases import Phrase, labels
+from wakelamp.language.phrases import Phrase, labels
 
 MAX_PHRASES: int = lib.WL_MAX_PHRASES
 MAX_TEXT_BYTES: int = lib.WL_TEXT_BYTES - 1

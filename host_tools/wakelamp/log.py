@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from wakelamp.engine.frontend import Samples
 from wakelamp.errors import InputError
-from wakelamp.frontend import Samples
 
 FORMAT = 1
 _COUNTER_RANGE = 1 << 32  # line numbers and sample counts wrap

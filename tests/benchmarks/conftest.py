@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from benchmarks.streams import NEGATIVE_WORDS, Data
+from benchmarks.data.streams import NEGATIVE_WORDS, Data
 from wakelamp import audio
 
 

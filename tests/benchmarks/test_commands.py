@@ -7,10 +7,11 @@ from xml.etree import ElementTree as ET
 import pytest
 
 from benchmarks.cli import application
-from wakelamp import audio, listen
+from wakelamp import audio
 from wakelamp.commands import run
-from wakelamp.lamp import resolve
-from wakelamp.model import SHIPPED
+from wakelamp.lamp import streaming
+from wakelamp.lamp.definition import resolve
+from wakelamp.lamp.model import SHIPPED
 
 LENA = Path(__file__).parents[2] / "examples" / "lena.flac"
 
@@ -32,7 +33,7 @@ def test_a_command_hidden_in_the_background_is_counted_at_its_position(data, ben
     assert [robert["count"], lena["count"], alice["count"]] == [0, 2, 0]
     # 4 s each of speech and music, ten words of 1 s, and four clips of 1 s in three conditions.
     assert lena["hours"] * 3600 == pytest.approx(30 + len(audio.read(LENA)) / 16000)
-    expected = listen.detections(listen.hear(resolve(None, []), LENA, 1))
+    expected = streaming.detections(streaming.hear(resolve(None, []), LENA, 1))
     for switch, heard in zip(found, expected, strict=True):
         assert switch["file"] == "background/music/1.wav"
         assert switch["time_s"] == pytest.approx(heard.time_s, abs=0.2)

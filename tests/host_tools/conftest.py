@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests import examples
+from tests.support import examples
 from wakelamp.cli import main
 
 

@@ -9,8 +9,8 @@ import pytest
 import soxr
 
 import wakelamp as api
-from tests import examples
-from wakelamp.model import SHIPPED
+from tests.support import examples
+from wakelamp.lamp.model import SHIPPED
 
 ROOT = Path(__file__).parents[2]
 ROBERT = examples.FOLDER / "robert.flac"

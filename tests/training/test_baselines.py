@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from benchmarks import baselines
-from benchmarks.streams import Data
-from wakelamp import frontend, lamp, model
-from wakelamp.settings import Settings
+from benchmarks.data.streams import Data
+from wakelamp.engine import frontend
+from wakelamp.lamp import definition, model
+from wakelamp.lamp.settings import Settings
 from wakelamp_training import recordings, speech
 from wakelamp_training.baselines import lessons, training
 from wakelamp_training.baselines.models import StepGru, WindowClassifier
@@ -31,7 +32,7 @@ def test_ten_seconds_hold_thirty_whole_windows():
 
 def test_a_baseline_learns_to_fire_after_the_phrase(corpus, recorded, said):
     keras.utils.set_random_seed(0)
-    [phrase] = lamp.wanted_phrases(Settings(), ["garden window"])
+    [phrase] = definition.wanted_phrases(Settings(), ["garden window"])
     own, effort = recordings.load(recorded, [], [phrase]), Effort(0, [], Quota(2, 2, 2))
     taught = lessons.prepare(phrase, own, speech.load(corpus), Noise(), model.load(), effort=effort)
     score = training.textbook(WindowClassifier, taught.recorded, 50)()

@@ -5,7 +5,7 @@ import pytest
 
 from wakelamp import audio
 from wakelamp.errors import InputError
-from wakelamp.phrases import labels
+from wakelamp.language.phrases import labels
 from wakelamp_training import clips, corpora, speech
 from wakelamp_training.noise import Noise
 

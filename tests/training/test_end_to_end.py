@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wakelamp import audio, dataset, lamp, model
+from wakelamp import audio
 from wakelamp.cli import main
-from wakelamp.emulator import emulate
-from wakelamp.engine import Engine
-from wakelamp.settings import Settings
+from wakelamp.engine.binding import Engine
+from wakelamp.lamp import definition, model
+from wakelamp.lamp.settings import Settings
+from wakelamp.recordings import dataset
+from wakelamp.renode.emulator import emulate
 from wakelamp_training import loop, networks, pretraining, recipe, recordings, speech
 from wakelamp_training.noise import Noise
 from wakelamp_training.scripts import Quota
@@ -24,14 +26,14 @@ def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(
         heard, noise = speech.load(corpus), Noise()
         tiny = networks.Shape(channels=64, blocks=2, taps=7)
         pretraining.pretrain(tmp_path / "base", heard, noise, loop.Schedule(60, 30), start=tiny)
-        phrases = lamp.wanted_phrases(Settings(), ["garden window"])
+        phrases = definition.wanted_phrases(Settings(), ["garden window"])
         few = Quota(20, 10, 10)
         effort = recipe.Effort(60, [(Flite, few)], few, few, few, lookalikes=10)
         out = tmp_path / "tuned"
         own = recordings.load(recorded, [], phrases)
         recipe.tune(out, phrases, heard, noise, effort, lexicon={}, base=tmp_path / "base", own=own)
 
-    tuned = lamp.assemble_tuned(Settings(), model.load(out))
+    tuned = definition.assemble_tuned(Settings(), model.load(out))
     assert tuned.model.network.macs_per_step < 51000
     card = (out / "README.md").read_text(encoding="utf-8")
     assert "LibriSpeech" in card

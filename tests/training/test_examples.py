@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from wakelamp import lamp, model, pronounce
-from wakelamp.engine import Engine
+from wakelamp.engine.binding import Engine
 from wakelamp.image import pack
-from wakelamp.phrases import labels
-from wakelamp.settings import Settings
+from wakelamp.lamp import definition, model
+from wakelamp.lamp.settings import Settings
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import labels
 from wakelamp_training import clips, examples, prompts, scenes, speech
 from wakelamp_training.listening import Listener
 from wakelamp_training.material import Gatherer
@@ -15,7 +16,7 @@ from wakelamp_training.near_misses import NearMisses
 from wakelamp_training.noise import Noise
 from wakelamp_training.scripts import Quota
 
-LAMP = lamp.wanted_phrases(Settings())
+LAMP = definition.wanted_phrases(Settings())
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,7 @@ def test_voices_say_a_name_as_its_owner_spells_it_out():
 def test_a_splice_says_words_that_the_corpus_never_had_together(corpus, listener):
     spoken = speech.load(corpus).training
     splicer = examples.splicer(spoken, listener.listen([one.clip for one in spoken]), listener)
-    said, other = lamp.wanted_phrases(Settings(), ["the garden window", "the lamp burning"])
+    said, other = definition.wanted_phrases(Settings(), ["the garden window", "the lamp burning"])
     clip = splicer.say(labels(said.pronunciations[0]), np.random.default_rng(0))
     scores = Engine(pack(listener.network, [said, other])).feed_power(clip.power()).scores
     assert scores[:, 0].max() > scores[:, 1].max() + 10
@@ -65,7 +66,7 @@ def test_a_splice_says_words_that_the_corpus_never_had_together(corpus, listener
 
 @pytest.mark.usefixtures("cache")
 def test_speech_that_says_the_phrase_is_no_negative(corpus, listener):
-    phrases = lamp.wanted_phrases(Settings(), ["garden wall"])
+    phrases = definition.wanted_phrases(Settings(), ["garden wall"])
     spoken = speech.load(corpus).training
     kept = Gatherer(phrases, {}, listener, 0).gather(spoken, Quota(2, 2, 2)).speech
     assert len(kept) == len(spoken) - 3

@@ -2,9 +2,11 @@ from pathlib import Path
 
 import numpy as np
 
-from wakelamp import audio, frontend, model
-from wakelamp.engine import Engine
+from wakelamp import audio
+from wakelamp.engine import frontend
+from wakelamp.engine.binding import Engine
 from wakelamp.image import pack
+from wakelamp.lamp import model
 from wakelamp_training import export, model_folder, weights
 from wakelamp_training.networks import INPUT_SCALE, from_arrays
 

@@ -3,20 +3,22 @@ import shutil
 import numpy as np
 import pytest
 
-from wakelamp import audio, dataset, lamp, model
-from wakelamp.dataset import Notes
-from wakelamp.engine import Engine
+from wakelamp import audio
+from wakelamp.engine.binding import Engine
 from wakelamp.errors import InputError
 from wakelamp.image import pack
-from wakelamp.labels import Label
-from wakelamp.settings import Settings
+from wakelamp.lamp import definition, model
+from wakelamp.lamp.settings import Settings
+from wakelamp.recordings import dataset
+from wakelamp.recordings.dataset import Notes
+from wakelamp.recordings.labels import Label
 from wakelamp_training import recorded_examples, recordings
 from wakelamp_training.listening import Listener
 from wakelamp_training.material import Material
 
 pytestmark = pytest.mark.usefixtures("cache")
 
-PHRASES = lamp.wanted_phrases(Settings(), ["garden window"])
+PHRASES = definition.wanted_phrases(Settings(), ["garden window"])
 
 
 def stored(folder, recorded, notes_of):
@@ -110,7 +112,7 @@ def test_what_triggers_the_model_in_long_audio_is_fed_back(corpus, said, tmp_pat
 def test_recordings_that_would_teach_the_wrong_thing_are_refused(recorded, tmp_path):
     def refused(folder, texts, message):
         with pytest.raises(InputError, match=message):
-            recordings.load(folder, [], lamp.wanted_phrases(Settings(), texts))
+            recordings.load(folder, [], definition.wanted_phrases(Settings(), texts))
 
     refused(recorded, [], 'Most say "garden window": name the phrase with --phrase')
     shutil.copytree(recorded, tmp_path / "bare", ignore=shutil.ignore_patterns("*.txt"))

@@ -4,9 +4,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from wakelamp import audio, dataset, lamp, model
+from wakelamp import audio
 from wakelamp.cli import main
-from wakelamp.settings import Settings
+from wakelamp.lamp import definition, model
+from wakelamp.lamp.settings import Settings
+from wakelamp.recordings import dataset
 from wakelamp_training import model_folder, recordings
 from wakelamp_training.soundtracks import mixing
 
@@ -70,7 +72,7 @@ def test_looped_and_copied_noise_counts_once(tmp_path, capsys):
 
 @pytest.mark.usefixtures("cache")
 def test_a_model_card_takes_no_synthetic_voice_for_a_person(made):
-    own = recordings.load(made.folder, [], lamp.wanted_phrases(Settings(), ["garden window"]))
+    own = recordings.load(made.folder, [], definition.wanted_phrases(Settings(), ["garden window"]))
     assert own.figures["recorded_phrases_trained_on"] == 4
     assert [credit.title for credit in own.credits] == ["Flite voices"]
     description = model.load().description.model_copy(update={"training": own.figures})

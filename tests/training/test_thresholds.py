@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from wakelamp import model
 from wakelamp.image import pack
-from wakelamp.phrases import Phrase, labels
+from wakelamp.lamp import model
+from wakelamp.language.phrases import Phrase, labels
 from wakelamp_training import thresholds
 from wakelamp_training.material import Material
 

@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from wakelamp import audio, frontend, pronounce
-from wakelamp.frontend import HOP, SAMPLE_RATE
+from wakelamp import audio
+from wakelamp.engine import frontend
+from wakelamp.engine.frontend import HOP, SAMPLE_RATE
+from wakelamp.language import pronounce
 from wakelamp_training import clips
 from wakelamp_training.prompts import Prompt
 from wakelamp_training.voices import Kokoro

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wakelamp.phrases import Pronunciation
-from wakelamp.pronounce import VOWELS
+from wakelamp.language.phrases import Pronunciation
+from wakelamp.language.pronounce import VOWELS
 from wakelamp_training.chance import pick
 
 # What a phoneme is often heard as. A tapped R, as in India, Spain and Scotland, is a quick D.

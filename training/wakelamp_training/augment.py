@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wakelamp.frontend import BANDS, Power, band_corners_hz
+from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
 from wakelamp_training.clips import Clip
 from wakelamp_training.noise import Noise, excerpt, from_db, smooth_curve
 

@@ -14,10 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp import audio, frontend
-from wakelamp.cache import cache_folder
-from wakelamp.frontend import BANDS, HOP, Power, Samples
-from wakelamp.storage import atomic, file_hash
+from wakelamp import audio
+from wakelamp.engine import frontend
+from wakelamp.engine.frontend import BANDS, HOP, Power, Samples
+from wakelamp.support.cache import cache_folder
+from wakelamp.support.storage import atomic, file_hash
 from wakelamp_training import parallel, rooms
 
 LEAD_FRAMES, TAIL_FRAMES = 12, 28  # kept around the sound; the tail has room for an echo

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from wakelamp import lamp, model, settings
 from wakelamp.commands import JsonOption, emit
 from wakelamp.errors import InputError
-from wakelamp.model import Description
+from wakelamp.lamp import definition, model, settings
+from wakelamp.lamp.model import Description
 from wakelamp_training import recordings, weights
 from wakelamp_training.runtime import start_tensorflow
 
@@ -110,7 +110,7 @@ def train(
     If it is stopped, the same command goes on from where it was.
     """
     chosen = settings.load()
-    phrases = lamp.wanted_phrases(chosen, phrase or [])
+    phrases = definition.wanted_phrases(chosen, phrase or [])
     base = base or model.SHIPPED
     _check_base(base)
     if max_recordings is not None and not recorded:

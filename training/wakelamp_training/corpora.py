@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from wakelamp.audio.folders import files_under
 from wakelamp.errors import InputError
-from wakelamp.folders import files_under
-from wakelamp.model import Credit
+from wakelamp.lamp.model import Credit
 from wakelamp_training import sources
 
 # Whisper's text for clips that came without any: see training/recipes/transcribe.py.

@@ -9,9 +9,9 @@ import httpx2
 import huggingface_hub
 from huggingface_hub.file_download import http_get
 
-from wakelamp.cache import cache_folder
 from wakelamp.errors import InputError
-from wakelamp.storage import file_hash
+from wakelamp.support.cache import cache_folder
+from wakelamp.support.storage import file_hash
 
 _OPENSLR = "https://www.openslr.org/resources"
 # Mini LibriSpeech and LibriSpeech's development sets: 16 hours, 1 GB.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wakelamp import pronounce
-from wakelamp.engine import Engine
-from wakelamp.frontend import STEP_FRAMES
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import STEP_FRAMES
 from wakelamp.image import pack
-from wakelamp.phrases import Phrase, Pronunciation, labels
-from wakelamp.pronounce import Lexicon
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import Phrase, Pronunciation, labels
+from wakelamp.language.pronounce import Lexicon
 from wakelamp_training import clips, parallel
 from wakelamp_training.accents import accented
 from wakelamp_training.clips import Clip

@@ -8,13 +8,13 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp import frontend
-from wakelamp.cache import cache_folder
-from wakelamp.engine import Engine
-from wakelamp.frontend import STEP_FRAMES, Power
+from wakelamp.engine import frontend
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import STEP_FRAMES, Power
+from wakelamp.engine.layers import Network
 from wakelamp.image import pack
-from wakelamp.layers import Network
-from wakelamp.storage import atomic
+from wakelamp.support.cache import cache_folder
+from wakelamp.support.storage import atomic
 from wakelamp_training import parallel
 from wakelamp_training.clips import Clip
 

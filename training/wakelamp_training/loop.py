@@ -15,9 +15,9 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from wakelamp.cache import cache_folder
 from wakelamp.errors import InputError
-from wakelamp.storage import atomic
+from wakelamp.support.cache import cache_folder
+from wakelamp.support.storage import atomic
 from wakelamp_training import cluster
 from wakelamp_training.progress import say, track
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wakelamp import pronounce
-from wakelamp.phrases import Phrase, labels
-from wakelamp.pronounce import Lexicon
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import Phrase, labels
+from wakelamp.language.pronounce import Lexicon
 from wakelamp_training import examples
 from wakelamp_training.examples import Example
 from wakelamp_training.listening import Listener

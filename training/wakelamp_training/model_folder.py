@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from wakelamp.model import (
+from wakelamp.lamp.model import (
     DESCRIPTION_FILE,
     NETWORK_FILE,
     Credit,
@@ -13,8 +13,8 @@ from wakelamp.model import (
     TunedPhrase,
     TypedRule,
 )
-from wakelamp.phrases import Phrase
-from wakelamp.storage import atomic
+from wakelamp.language.phrases import Phrase
+from wakelamp.support.storage import atomic
 from wakelamp_training import weights
 from wakelamp_training.networks import Stack
 

@@ -9,9 +9,9 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from wakelamp import pronounce
-from wakelamp.phrases import Phrase, Pronunciation, labels
-from wakelamp.pronounce import Lexicon
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import Phrase, Pronunciation, labels
+from wakelamp.language.pronounce import Lexicon
 from wakelamp_training.accents import manners, skeleton
 from wakelamp_training.chance import pick
 

@@ -6,8 +6,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from wakelamp.frontend import BANDS, INPUT_FRAMES
-from wakelamp.phrases import PHONEMES
+from wakelamp.engine.frontend import BANDS, INPUT_FRAMES
+from wakelamp.language.phrases import PHONEMES
 from wakelamp_training.weights import Weights
 
 INPUT_SIZE = INPUT_FRAMES * BANDS

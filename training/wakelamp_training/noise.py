@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal
 
-from wakelamp import audio, frontend
-from wakelamp.folders import audio_under
-from wakelamp.frontend import BANDS, SAMPLE_RATE, Power
+from wakelamp import audio
+from wakelamp.audio.folders import audio_under
+from wakelamp.engine import frontend
+from wakelamp.engine.frontend import BANDS, SAMPLE_RATE, Power
 from wakelamp_training import clips, sources
 
 _COSINES = np.cos(np.pi / BANDS * np.outer(np.arange(1, 7), np.arange(BANDS) + 0.5))

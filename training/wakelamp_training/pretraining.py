@@ -6,9 +6,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from wakelamp import model as models
-from wakelamp.layers import read_network
-from wakelamp.model import Description
+from wakelamp.engine.layers import read_network
+from wakelamp.lamp import model as models
+from wakelamp.lamp.model import Description
 from wakelamp_training import (
     export,
     loop,

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from wakelamp import pronounce
-from wakelamp.phrases import Pronunciation
-from wakelamp.pronounce import VOWELS, Lexicon
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import Pronunciation
+from wakelamp.language.pronounce import VOWELS, Lexicon
 from wakelamp_training.chance import pick
 
 _TO_IPA = {

@@ -9,11 +9,11 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from wakelamp import model as models
-from wakelamp.layers import read_network
-from wakelamp.model import Description
-from wakelamp.phrases import Phrase
-from wakelamp.pronounce import Lexicon
+from wakelamp.engine.layers import read_network
+from wakelamp.lamp import model as models
+from wakelamp.lamp.model import Description
+from wakelamp.language.phrases import Phrase
+from wakelamp.language.pronounce import Lexicon
 from wakelamp_training import (
     cluster,
     export,

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from wakelamp.engine import Engine
-from wakelamp.frontend import FRAME_S
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import FRAME_S
 from wakelamp.image import pack
-from wakelamp.listen import find_peaks
-from wakelamp.model import Model
-from wakelamp.phrases import Phrase, labels
+from wakelamp.lamp.model import Model
+from wakelamp.lamp.streaming import find_peaks
+from wakelamp.language.phrases import Phrase, labels
 from wakelamp_training import parallel
 from wakelamp_training.clips import Clip
 from wakelamp_training.examples import Example

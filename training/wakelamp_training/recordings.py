@@ -11,14 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
-from wakelamp import audio, dataset
-from wakelamp.dataset import Dataset
+from wakelamp import audio
+from wakelamp.engine.frontend import FRAME_S, SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.evaluation.events import PHRASE_S
-from wakelamp.frontend import FRAME_S, SAMPLE_RATE, Samples
-from wakelamp.labels import Label, phrase_of
-from wakelamp.model import Credit
-from wakelamp.phrases import Phrase
+from wakelamp.lamp.model import Credit
+from wakelamp.language.phrases import Phrase
+from wakelamp.recordings import dataset
+from wakelamp.recordings.dataset import Dataset
+from wakelamp.recordings.labels import Label, phrase_of
 from wakelamp_training import clips, sources
 from wakelamp_training.clips import Clip
 from wakelamp_training.progress import say, track

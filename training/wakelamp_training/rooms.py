@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, signal
 
-from wakelamp.frontend import SAMPLE_RATE
+from wakelamp.engine.frontend import SAMPLE_RATE
 
 Signal = NDArray[np.float32]
 _LENGTH = SAMPLE_RATE // 2

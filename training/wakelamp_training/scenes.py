@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wakelamp.frontend import BANDS, Power
+from wakelamp.engine.frontend import BANDS, Power
 from wakelamp_training import augment, clips
 from wakelamp_training.augment import Surroundings
 from wakelamp_training.chance import pick

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wakelamp import pronounce
-from wakelamp.phrases import Phrase
-from wakelamp.pronounce import Lexicon
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import Phrase
+from wakelamp.language.pronounce import Lexicon
 from wakelamp_training.chance import pick
 from wakelamp_training.near_misses import NearMisses, Words
 

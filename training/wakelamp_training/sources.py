@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from wakelamp.errors import InputError
-from wakelamp.model import Credit
+from wakelamp.lamp.model import Credit
 
 CREDITS_FILE = "credits.json"
 CREDITS = TypeAdapter(list[Credit])

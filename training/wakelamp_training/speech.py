@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 
-from wakelamp import pronounce
+from wakelamp.engine.frontend import FRAME_S
 from wakelamp.errors import InputError
-from wakelamp.frontend import FRAME_S
-from wakelamp.model import Credit
-from wakelamp.phrases import labels
+from wakelamp.lamp.model import Credit
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import labels
 from wakelamp_training import clips, corpora
 from wakelamp_training.clips import Clip
 from wakelamp_training.progress import say

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp.frontend import BANDS
+from wakelamp.engine.frontend import BANDS
 from wakelamp_training import clips
 from wakelamp_training.clips import Clip
 from wakelamp_training.listening import Alignment

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp import frontend
-from wakelamp.frontend import STEP_FRAMES, Power
+from wakelamp.engine import frontend
+from wakelamp.engine.frontend import STEP_FRAMES, Power
 from wakelamp_training import augment
 from wakelamp_training.augment import Surroundings
 from wakelamp_training.chance import pick

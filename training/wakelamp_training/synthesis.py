@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wakelamp.cache import cache_folder
-from wakelamp.frontend import Samples
-from wakelamp.pronounce import Lexicon
-from wakelamp.storage import atomic
+from wakelamp.engine.frontend import Samples
+from wakelamp.language.pronounce import Lexicon
+from wakelamp.support.cache import cache_folder
+from wakelamp.support.storage import atomic
 from wakelamp_training import clips, parallel
 from wakelamp_training.clips import Clip
 from wakelamp_training.near_misses import Words

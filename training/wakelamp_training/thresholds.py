@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal
 
-from wakelamp.engine import Engine
-from wakelamp.frontend import STEP_S
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import STEP_S
+from wakelamp.engine.layers import Network
 from wakelamp.image import pack
-from wakelamp.layers import Network
-from wakelamp.phrases import Phrase
+from wakelamp.language.phrases import Phrase
 from wakelamp_training import parallel, scenes, streams
 from wakelamp_training.examples import Example
 from wakelamp_training.listening import Listener, Outputs

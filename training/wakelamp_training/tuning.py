@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from wakelamp import frontend
-from wakelamp.frontend import STEP_FRAMES
+from wakelamp.engine import frontend
+from wakelamp.engine.frontend import STEP_FRAMES
 from wakelamp_training import examples, loop, scenes, streams
 from wakelamp_training.chance import pick
 from wakelamp_training.examples import Example

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp import pronounce
+from wakelamp.engine.layers import Network
 from wakelamp.image import MAX_PHRASES, pack
-from wakelamp.layers import Network
-from wakelamp.model import TypedRule
-from wakelamp.phrases import PHONEMES, Phrase, labels
+from wakelamp.lamp.model import TypedRule
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import PHONEMES, Phrase, labels
 from wakelamp_training import parallel
 from wakelamp_training.thresholds import TYPED_SLOPE, Background
 

@@ -12,9 +12,9 @@ import soxr
 from numpy.typing import NDArray
 
 from wakelamp import audio
+from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
-from wakelamp.frontend import SAMPLE_RATE, Samples
-from wakelamp.model import Credit
+from wakelamp.lamp.model import Credit
 from wakelamp_training import downloads, sources
 from wakelamp_training.chance import pick
 from wakelamp_training.prompts import Prompt

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp.errors import InputError
-from wakelamp.model import WEIGHTS_FILE
-from wakelamp.storage import atomic
+from wakelamp.lamp.model import WEIGHTS_FILE
+from wakelamp.support.storage import atomic
 
 FORMAT = 1
 

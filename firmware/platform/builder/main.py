@@ -9,20 +9,21 @@ from typing import Any
 
 from SCons.Script import DefaultEnvironment
 
-from wakelamp import uf2
 from wakelamp.errors import InputError
+from wakelamp.firmware import uf2
 
 CPU = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
 PROFILED = ["wl_spectrum_step", "wl_cepstrum_step", "wl_network_step"]  # see profile.c
-LINKER_SCRIPT = "firmware/boards/xiao_nrf52840/memory.ld"
+BOARD = "boards/xiao_nrf52840"
+LINKER_SCRIPT = f"firmware/{BOARD}/memory.ld"
 
 
 def generated_folder() -> str:
     """`wakelamp build` brings its own lamp. A plain `pio run` takes the project folder's."""
     if given := os.environ.get("WAKELAMP_GENERATED"):
         return given
-    from wakelamp import generate
-    from wakelamp.lamp import resolve
+    from wakelamp.firmware import generate
+    from wakelamp.lamp.definition import resolve
 
     folder = Path(DefaultEnvironment().subst("$PROJECT_WORKSPACE_DIR"), "generated")
     try:
@@ -58,7 +59,7 @@ env.Append(
     # Fused multiply-adds would give other bits than the host's.
     CCFLAGS=[*CPU, "-std=c11", "-O2", "-g", "-ffp-contract=off", "-Wall", "-Wextra"],
     CFLAGS=["-ffunction-sections", "-fdata-sections"],
-    CPPPATH=[f"$PROJECT_SRC_DIR/{folder}" for folder in ("engine", "lamp", "usb")],
+    CPPPATH=[f"$PROJECT_SRC_DIR/{folder}" for folder in ("engine", "lamp", "usb", BOARD)],
     LINKFLAGS=[*CPU, "-nostartfiles", "-Wl,--gc-sections", "-T", LINKER_SCRIPT],
 )
 env.Append(LINKFLAGS=[f"-Wl,--wrap={name}" for name in PROFILED])

@@ -2,8 +2,8 @@
 
 from platformio.public import DeviceMonitorFilterBase
 
-from wakelamp.monitoring.events import Reader, wording
-from wakelamp.text import one_line
+from wakelamp.device.monitoring.events import Reader, wording
+from wakelamp.support.text import one_line
 
 
 class Wakelamp(DeviceMonitorFilterBase):

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from wakelamp.errors import InputError, explained
-from wakelamp.text import one_line
+from wakelamp.support.text import one_line
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit statuses
 

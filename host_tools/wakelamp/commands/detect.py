@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from wakelamp import audio, listen
+from wakelamp import audio
+from wakelamp.audio.folders import audio_under
 from wakelamp.commands import (
     BAD_INPUT,
     JsonOption,
@@ -17,11 +18,11 @@ from wakelamp.commands import (
     complain,
     emit,
 )
-from wakelamp.engine import Heard
+from wakelamp.engine.binding import Heard
 from wakelamp.errors import InputError
-from wakelamp.folders import audio_under
-from wakelamp.lamp import Lamp, resolve
-from wakelamp.listen import detections, hear
+from wakelamp.lamp import streaming
+from wakelamp.lamp.definition import Lamp, resolve
+from wakelamp.lamp.streaming import detections, hear
 
 
 @contextmanager
@@ -45,7 +46,7 @@ def _pictures(path: Path | None, files: list[str]) -> list[Path | None]:
     """Of several files, each gets its own picture. The number tells equal names apart."""
     if path is None:
         return [None] * len(files)
-    from wakelamp import plot
+    from wakelamp.display import plot
 
     plot.check_path(path)
     stems = (f"{path.stem}-{n}-{Path(file).stem[:50]}" for n, file in enumerate(files, 1))
@@ -53,8 +54,8 @@ def _pictures(path: Path | None, files: list[str]) -> list[Path | None]:
 
 
 def _plotted(lamp: Lamp, file: str, position: int, picture: Path) -> Iterator[Heard]:
-    from wakelamp import plot
-    from wakelamp.overview import Overview
+    from wakelamp.display import plot
+    from wakelamp.display.overview import Overview
 
     overview = Overview(lamp, position)
     yield from overview.hear(audio.blocks(Path(file)))
@@ -91,7 +92,7 @@ def detect(
             files += _files(source)
     for file, target in zip(files, _pictures(picture, files), strict=True):
         heard = _plotted(lamp, file, switch, target) if target else hear(lamp, Path(file), switch)
-        results = listen.peaks(heard, lamp.phrases_at(switch)) if peaks else detections(heard)
+        results = streaming.peaks(heard, lamp.phrases_at(switch)) if peaks else detections(heard)
         with _going_on(errors):
             for found in results:
                 text = lamp.phrases[found.phrase].text

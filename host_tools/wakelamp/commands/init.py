@@ -1,7 +1,7 @@
 """`wakelamp init`."""
 
-from wakelamp import settings
 from wakelamp.commands import JsonOption, emit
+from wakelamp.lamp import settings
 
 
 def init(*, as_json: JsonOption = False) -> None:

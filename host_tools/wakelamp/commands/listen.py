@@ -9,7 +9,8 @@ import typer
 from rich.console import Console
 from rich.live import Live
 
-from wakelamp import audio, live, microphone
+from wakelamp import audio
+from wakelamp.audio import microphone
 from wakelamp.commands import (
     DeviceOption,
     JsonOption,
@@ -21,10 +22,11 @@ from wakelamp.commands import (
     emit,
 )
 from wakelamp.commands.session import timed_text, until_stopped
-from wakelamp.lamp import resolve
-from wakelamp.live import Moment
+from wakelamp.display import live
+from wakelamp.display.live import Moment
+from wakelamp.display.panel import panel
+from wakelamp.lamp.definition import resolve
 from wakelamp.log import Line
-from wakelamp.panel import panel
 
 
 def _print_devices(*, as_json: bool) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from wakelamp.dataset import Clip, Dataset, Split
 from wakelamp.errors import InputError
 from wakelamp.evaluation.events import Command
-from wakelamp.labels import Label, phrase_of
-from wakelamp.lamp import NO_NAMES, Lamp
-from wakelamp.phrases import Phrase
-from wakelamp.text import listing
+from wakelamp.lamp.definition import NO_NAMES, Lamp
+from wakelamp.language.phrases import Phrase
+from wakelamp.recordings.dataset import Clip, Dataset, Split
+from wakelamp.recordings.labels import Label, phrase_of
+from wakelamp.support.text import listing
 
 Part = Literal[Split, "all"]
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from wakelamp.evaluation.chance import FalseSwitchRate
+from wakelamp.engine.frontend import STEP_S
 from wakelamp.evaluation.metrics import Metrics
-from wakelamp.frontend import STEP_S
+from wakelamp.evaluation.statistics import FalseSwitchRate
 
 MAX_FALSE_SWITCHES_PER_DAY = 1
 MAX_STEP_MS = 100

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from wakelamp.evaluation.chance import RISK, FalseSwitchRate, Share, sign_test
 from wakelamp.evaluation.events import Kind, Outcome
+from wakelamp.evaluation.statistics import RISK, FalseSwitchRate, Share, sign_test
 
 
 def _ratio(part: float, whole: float) -> float | None:

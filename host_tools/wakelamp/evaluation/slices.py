@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import prod
 
-from wakelamp import tables
-from wakelamp.dataset import Clip
 from wakelamp.errors import InputError
-from wakelamp.evaluation.chance import Share, noise_between
 from wakelamp.evaluation.events import Kind
+from wakelamp.evaluation.statistics import Share, noise_between
 from wakelamp.evaluation.trial import Case
-from wakelamp.lamp import Lamp
-from wakelamp.text import plain
+from wakelamp.lamp.definition import Lamp
+from wakelamp.recordings.dataset import Clip
+from wakelamp.support import tables
+from wakelamp.support.text import plain
 
 Trait = tuple[str, str]  # such as ("noise", "cafe")
 Weights = dict[Trait, float]

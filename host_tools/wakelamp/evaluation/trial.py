@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp import audio
-from wakelamp.dataset import Clip
-from wakelamp.engine import Detection, Engine
+from wakelamp.engine.binding import Detection, Engine
+from wakelamp.engine.frontend import STEP_S
 from wakelamp.evaluation.events import Event, Outcome, match
 from wakelamp.evaluation.exam import Exam
 from wakelamp.evaluation.metrics import Metrics, measure
-from wakelamp.frontend import STEP_S
-from wakelamp.lamp import Lamp
-from wakelamp.listen import with_tail
+from wakelamp.lamp.definition import Lamp
+from wakelamp.lamp.streaming import with_tail
+from wakelamp.recordings.dataset import Clip
 
 SHIFTS = range(-10, 11)  # added to every threshold, for the curves
 _BATCH_STEPS = 20_000  # ten minutes of scores are held at a time

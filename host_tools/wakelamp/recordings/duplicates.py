@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp.dataset import Clip
-from wakelamp.frontend import SAMPLE_RATE, Samples, mel_power
+from wakelamp.engine.frontend import SAMPLE_RATE, Samples, mel_power
+from wakelamp.recordings.dataset import Clip
 
 _PIECE = 30 * SAMPLE_RATE
 _BANDS = slice(4, 26)  # from 270 Hz to 3 kHz, which even a telephone keeps

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from wakelamp.frontend import Power
+from wakelamp.engine.frontend import Power
 
 # Lengths are in frames of 10 ms. The values were chosen on training speech and training noise.
 _HUM_BANDS = 2  # the lowest, which hold more rumble than speech

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from wakelamp import dataset, tables
-from wakelamp.dataset import Clip, Dataset
+from wakelamp.audio.folders import files_under
 from wakelamp.errors import InputError
-from wakelamp.folders import files_under
-from wakelamp.labels import Label, checked, read_audacity, write_audacity
-from wakelamp.text import plain
+from wakelamp.recordings import dataset
+from wakelamp.recordings.dataset import Clip, Dataset
+from wakelamp.recordings.labels import Label, checked, read_audacity, write_audacity
+from wakelamp.support import tables
+from wakelamp.support.text import plain
 
 NO_PHRASE = "(none)"
 _REQUIRED = ("clip", "start_s", "end_s", "text")

@@ -11,15 +11,16 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp import frontend, listen
-from wakelamp.engine import Engine
-from wakelamp.frontend import FRAME_S, HOP, STEP_FRAMES, STEP_S, Power, Samples
+from wakelamp.engine import frontend
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import FRAME_S, HOP, STEP_FRAMES, STEP_S, Power, Samples
 from wakelamp.image import pack
-from wakelamp.labels import Label
-from wakelamp.lamp import Lamp
-from wakelamp.phrases import PHONEMES, Phrase, labels
-from wakelamp.recordings import quality
+from wakelamp.lamp import streaming
+from wakelamp.lamp.definition import Lamp
+from wakelamp.language.phrases import PHONEMES, Phrase, labels
+from wakelamp.recordings.capture import quality
 from wakelamp.recordings.edges import find_edges
+from wakelamp.recordings.labels import Label
 
 # What a phoneme may cost, in the matcher's units. Of real takes, nine in ten cost under 2, even in
 # noise. Another sentence's best stretch mostly costs far more.
@@ -191,7 +192,7 @@ class Finder:
         """Label each take of what was `said`, or else of the lamp's phrases."""
         if quality.is_silent(samples):
             return Found((), "it is silent")
-        power = frontend.mel_power(np.concatenate(list(listen.with_tail([samples]))))
+        power = frontend.mel_power(np.concatenate(list(streaming.with_tail([samples]))))
         outputs = self._engine.network_outputs(frontend.network_inputs(power))
         matches = self._search(said or self._lamp.phrases, outputs)
         takes = [one for one in matches if _is_take(one, outputs, is_best=one is matches[0])]

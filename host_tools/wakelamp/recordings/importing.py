@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from wakelamp import audio, dataset, tables
-from wakelamp.dataset import SPLITS, Clip, Notes
+from wakelamp import audio
 from wakelamp.errors import InputError
-from wakelamp.labels import read_audacity
-from wakelamp.recordings import duplicates
+from wakelamp.recordings import dataset, duplicates
+from wakelamp.recordings.dataset import SPLITS, Clip, Notes
+from wakelamp.recordings.labels import read_audacity
 from wakelamp.recordings.speakers import Register, is_refusal
-from wakelamp.text import plain
+from wakelamp.support import tables
+from wakelamp.support.text import plain
 
 _COLUMNS = ("file", "speaker", "microphone", "consent", "tags", "said", "split")
 

@@ -5,14 +5,16 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from wakelamp import audio, dataset, settings
-from wakelamp.dataset import Clip
+from wakelamp import audio
 from wakelamp.errors import InputError
-from wakelamp.labels import write_audacity
-from wakelamp.lamp import Lamp, assemble
-from wakelamp.phrases import Phrase
-from wakelamp.pronounce import words
+from wakelamp.lamp import settings
+from wakelamp.lamp.definition import Lamp, assemble
+from wakelamp.language.phrases import Phrase
+from wakelamp.language.pronounce import words
+from wakelamp.recordings import dataset
+from wakelamp.recordings.dataset import Clip
 from wakelamp.recordings.finding import Finder
+from wakelamp.recordings.labels import write_audacity
 
 MAX_MINUTES = 30
 

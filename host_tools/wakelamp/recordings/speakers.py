@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from wakelamp import dataset
-from wakelamp.dataset import Clip, Dataset, Notes, Split
 from wakelamp.errors import InputError
-from wakelamp.text import plain
+from wakelamp.recordings import dataset
+from wakelamp.recordings.dataset import Clip, Dataset, Notes, Split
+from wakelamp.support.text import plain
 
 _REFUSALS = {"no", "n", "false", "0", "none", "withdrawn", "refused", "declined"}
 

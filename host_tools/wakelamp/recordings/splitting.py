@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from wakelamp import dataset
-from wakelamp.dataset import SPLITS, Clip, Dataset, Split
 from wakelamp.errors import InputError
-from wakelamp.recordings import duplicates
+from wakelamp.recordings import dataset, duplicates
+from wakelamp.recordings.dataset import SPLITS, Clip, Dataset, Split
 from wakelamp.recordings.speakers import identity
-from wakelamp.text import plain
+from wakelamp.support.text import plain
 
 Shares = Mapping[Split, float]
 SHARES: Shares = dict(zip(SPLITS, (55, 15, 15, 15), strict=True))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from wakelamp.dataset import SPLITS, Clip, Dataset
+from wakelamp.recordings.dataset import SPLITS, Clip, Dataset
 
 
 @dataclass(frozen=True)

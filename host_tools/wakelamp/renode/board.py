@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 import serial
 import serial.threaded
 
-from wakelamp import log, uf2
+from wakelamp import log
+from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
-from wakelamp.frontend import HOP, SAMPLE_RATE, Samples
-from wakelamp.hardware import GPIO, Hardware, Pin
+from wakelamp.firmware import uf2
+from wakelamp.lamp.hardware import GPIO, Hardware, Pin
 from wakelamp.renode.process import Bench, Report, started
 
 CYCLES_PER_INSTRUCTION = 2  # as in xiao.repl

@@ -5,8 +5,8 @@ import logging
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wakelamp.cache import cache_folder
 from wakelamp.errors import InputError
+from wakelamp.support.cache import cache_folder
 
 VERSION = "1.16.1"
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wakelamp.frontend import Power
-from wakelamp.model import Model
-from wakelamp.phrases import Phrase
+from wakelamp.engine.frontend import Power
+from wakelamp.lamp.model import Model
+from wakelamp.language.phrases import Phrase
 from wakelamp_training import recorded_examples
 from wakelamp_training.baselines.training import Lesson
 from wakelamp_training.examples import Example

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 from scipy import fft
 
-from wakelamp.frontend import BANDS, MFCC_STEPS, STEP_FRAMES, STEP_S
+from wakelamp.engine.frontend import BANDS, MFCC_STEPS, STEP_FRAMES, STEP_S
 
 # Takes the MFCCs back to the bands.
 _TO_BANDS = fft.idct(np.diag(MFCC_STEPS), norm="ortho").astype(np.float32)

@@ -11,12 +11,12 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from wakelamp import frontend
-from wakelamp.engine import Engine
-from wakelamp.frontend import Power
+from wakelamp.engine import frontend
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import Power
+from wakelamp.engine.layers import read_network
 from wakelamp.image import pack
-from wakelamp.layers import read_network
-from wakelamp.phrases import Phrase
+from wakelamp.language.phrases import Phrase
 from wakelamp_training import export, loop, networks, streams, tuning, weights
 from wakelamp_training.baselines.models import Baseline
 from wakelamp_training.ctc import phoneme_loss

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import fft
 
 from wakelamp import audio
-from wakelamp.folders import audio_under
-from wakelamp.frontend import SAMPLE_RATE
+from wakelamp.audio.folders import audio_under
+from wakelamp.engine.frontend import SAMPLE_RATE
 from wakelamp_training.rooms import Signal
 
 CLIP_S = 10

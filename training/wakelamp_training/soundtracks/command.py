@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from wakelamp import lamp, settings
 from wakelamp.commands import JsonOption, PhraseOption, emit_all
 from wakelamp.errors import InputError
+from wakelamp.lamp import definition, settings
 from wakelamp_training import voices
 from wakelamp_training.command import Seed
 from wakelamp_training.soundtracks.making import PLOTS_FOLDER, Report, write_set
@@ -65,7 +65,7 @@ def synthesise(
 ) -> None:
     """Write labelled ten-second clips of commands, near misses and other words, in noisy rooms."""
     chosen = settings.load()
-    wanted = lamp.wanted_phrases(chosen, phrases or [])
+    wanted = definition.wanted_phrases(chosen, phrases or [])
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"--out {out} is not empty. Give a new folder.")
     voices.seed_networks(seed)

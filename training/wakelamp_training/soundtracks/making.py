@@ -8,13 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from wakelamp import dataset, plot, pronounce
+from wakelamp.display import plot
+from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S, Samples
 from wakelamp.errors import InputError
-from wakelamp.frontend import SAMPLE_RATE, STEP_S, Samples
-from wakelamp.model import Credit
-from wakelamp.phrases import Phrase
-from wakelamp.pronounce import Lexicon
-from wakelamp.storage import atomic
+from wakelamp.lamp.model import Credit
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import Phrase
+from wakelamp.language.pronounce import Lexicon
+from wakelamp.recordings import dataset
+from wakelamp.support.storage import atomic
 from wakelamp_training import sources
 from wakelamp_training.chance import pick
 from wakelamp_training.progress import track

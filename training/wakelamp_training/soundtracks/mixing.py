@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wakelamp import audio, frontend
-from wakelamp.frontend import HOP, SAMPLE_RATE, Samples
-from wakelamp.labels import Label
+from wakelamp import audio
+from wakelamp.engine import frontend
+from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
+from wakelamp.recordings.labels import Label
 from wakelamp_training import clips, rooms
 from wakelamp_training.rooms import Signal
 from wakelamp_training.soundtracks.backgrounds import LENGTH

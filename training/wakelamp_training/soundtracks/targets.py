@@ -6,9 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from wakelamp import audio, frontend, plot
-from wakelamp.dataset import Clip
-from wakelamp.frontend import STEP_S
+from wakelamp import audio
+from wakelamp.display import plot
+from wakelamp.engine import frontend
+from wakelamp.engine.frontend import STEP_S
+from wakelamp.recordings.dataset import Clip
 
 RUN_STEPS = 12
 

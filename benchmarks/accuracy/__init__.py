@@ -1,0 +1,1 @@
+"""Misses and false alarms, and the rules that count them."""

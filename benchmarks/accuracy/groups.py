@@ -1,0 +1,104 @@
+"""Recall of typed phrases for women, men and children, on speechocean762's test split."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.accuracy.scoring import detected, percent
+from benchmarks.data.streams import Condition, Data, Stream
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import STEP_S
+from wakelamp.image import MAX_PHRASES, pack
+from wakelamp.lamp.model import Model
+from wakelamp.language.phrases import Phrase, labels
+from wakelamp.language.pronounce import dictionary, pronunciations, words
+
+FOLDER = "speechocean762"
+MIN_PHONEMES = 9  # as "smart mirror" has
+ADULT_YEARS = 18
+GROUPS = ("women", "men", "children")
+
+
+@dataclass(frozen=True)
+class Utterance:
+    path: Path
+    speaker: str
+    group: str
+    sentence: str
+    phrase: str
+
+
+@dataclass(frozen=True)
+class Result:
+    group: str
+    speakers: int
+    phrases: int
+    recall_percent: float
+    # How often a phrase fires on another sentence: recall alone would reward a low threshold.
+    control_percent: float | None
+
+
+def phrase_in(sentence: str) -> str | None:
+    """Return the first run of two or three dictionary words that is long enough for a command."""
+    spelt = words(sentence)
+    for start in range(len(spelt) - 1):
+        for run in (spelt[start : start + 2], spelt[start : start + 3]):
+            text = " ".join(run)
+            known = all(word in dictionary() for word in run)
+            if known and len(labels(pronunciations(text)[0])) >= MIN_PHONEMES:
+                return text
+    return None
+
+
+def utterances(data: Data) -> list[Utterance]:
+    def table(name: str) -> dict[str, str]:
+        rows = (data.root / FOLDER / "test" / name).read_text(encoding="utf-8").splitlines()
+        return dict(row.split(maxsplit=1) for row in rows)
+
+    ages, sexes, speakers, paths = map(table, ("spk2age", "spk2gender", "utt2spk", "wav.scp"))
+    found = []
+    for key, sentence in [*table("text").items()][: data.limit]:
+        speaker = speakers[key]
+        adult = "women" if sexes[speaker] == "f" else "men"
+        group = adult if int(ages[speaker]) >= ADULT_YEARS else "children"
+        if phrase := phrase_in(sentence):
+            path = data.root / FOLDER / paths[key]
+            found.append(Utterance(path, speaker, group, " ".join(words(sentence)), phrase))
+    return found
+
+
+def _fired(model: Model, batch: Sequence[Utterance], data: Data) -> NDArray[np.bool_]:
+    """Return, for each utterance's phrase, which utterances take it to its threshold."""
+    ways = [pronunciations(utterance.phrase) for utterance in batch]
+    phrases = [Phrase("", each, model.description.typed.threshold(each)) for each in ways]
+    files = tuple(utterance.path for utterance in batch)
+    samples, spans = Stream(data, FOLDER, Condition.CLEAN, files).mix()
+    scores = Engine(pack(model.network, phrases)).feed(samples).scores
+    passed = scores >= [phrase.threshold for phrase in phrases]
+    ends_s = np.linspace(STEP_S, len(scores) * STEP_S, len(scores))
+    return np.array([detected(spans, ends_s[steps]) for steps in passed.T])
+
+
+def measure(model: Model, data: Data) -> Iterator[Result]:
+    everyone = utterances(data)
+    heard: dict[Utterance, bool] = {}
+    controls: dict[Utterance, list[bool]] = {}
+    for first in range(0, len(everyone), MAX_PHRASES):
+        batch = everyone[first : first + MAX_PHRASES]
+        for utterance, row in zip(batch, _fired(model, batch, data), strict=True):
+            fired = dict(zip(batch, row, strict=True))
+            heard[utterance] = fired[utterance]
+            controls[utterance] = [fired[o] for o in batch if utterance.phrase not in o.sentence]
+    for group in (*GROUPS, "all"):
+        if members := [utterance for utterance in everyone if group in (utterance.group, "all")]:
+            control = np.array([flag for member in members for flag in controls[member]])
+            yield Result(
+                group,
+                len({member.speaker for member in members}),
+                len(members),
+                percent(np.array([heard[member] for member in members])),
+                percent(control) if len(control) else None,
+            )

@@ -1,0 +1,134 @@
+"""Results as Markdown tables and as curves, for the docs."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from statistics import mean
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from benchmarks.accuracy import groups, phrase_ends, synthetic
+from benchmarks.accuracy.real_phrases import Point, Result, SplicedResult
+from benchmarks.accuracy.scoring import PROMPT_S, Delay
+from benchmarks.data.streams import MAIN, ROBUSTNESS, Condition
+
+Row = Sequence[str | int | float | None]
+
+_DELAY_HEADING = ("Delay, 95th percentile (s)", f"Within {PROMPT_S} s (%)")
+
+
+def _delay(delay: Delay | None) -> Row:
+    return (f"{delay.p95_s:.2f}", delay.prompt_percent) if delay else (None, None)
+
+
+def table(heading: Row, rows: Iterable[Row]) -> str:
+    def line(row: Row) -> str:
+        filled = ("" if cell is None else cell for cell in row)
+        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in filled)
+        return f"| {' | '.join(cells)} |"
+
+    return "\n".join(map(line, [heading, ["---"] * len(heading), *rows]))
+
+
+def _miss_rows(
+    results: Sequence[Result], conditions: Sequence[Condition], pick: Callable[[Result], Point]
+) -> Iterator[Row]:
+    for result in results:
+        misses = [pick(result).misses_percent[condition] for condition in conditions]
+        yield [result.phrase, result.engine, *misses, pick(result).false_alarms]
+    phrase_count = len({result.phrase for result in results})
+    for engine in dict.fromkeys(result.engine for result in results):
+        points = [pick(result) for result in results if result.engine == engine]
+        if len(points) == phrase_count > 1:
+            means = [mean(point.misses_percent[key] for point in points) for key in conditions]
+            yield [f"mean of {phrase_count}", engine, *means, ""]
+
+
+def _misses(
+    results: Sequence[Result], conditions: Sequence[Condition], pick: Callable[[Result], Point]
+) -> str:
+    titles = [condition[0].upper() + condition[1:] for condition in conditions]
+    heading = ["Phrase", "Engine", *titles, "False alarms"]
+    return table(heading, _miss_rows(results, conditions, pick))
+
+
+def _phrase_sections(results: Sequence[Result]) -> Iterator[str]:
+    hours = {result.phrase: f"{result.negative_hours:.1f} h" for result in results}
+    yield "## Misses (%) at the lowest threshold that gives at most one false alarm"
+    yield f"Negatives: {', '.join(f'{length} for {text}' for text, length in hours.items())}."
+    yield _misses(results, MAIN, lambda result: result.equal)
+    yield "## Misses (%) at each engine's own threshold"
+    yield _misses(results, MAIN, lambda result: result.own)
+    if robust := [result for result in results if Condition.LOUD in result.own.misses_percent]:
+        yield "## Misses (%) by level, offset and padding, at the product's own threshold"
+        yield _misses(robust, (Condition.CLEAN, *ROBUSTNESS), lambda result: result.own)
+    yield "## Delay after the end of the phrase, in clean audio"
+    rows = [[result.phrase, result.engine, *_delay(result.delay)] for result in results]
+    yield table(["Phrase", "Engine", *_DELAY_HEADING], rows)
+
+
+def synthetic_table(results: Sequence[synthetic.Result]) -> str:
+    heading = ["Said", "Condition", "Plays", "Right (%)", "Wrong (%)", "Another name (%)"]
+    rows = [[*astuple(result)[:-1], *_delay(result.delay)] for result in results]
+    return table([*heading, *_DELAY_HEADING], rows)
+
+
+def phrase_ends_table(results: Sequence[phrase_ends.Result]) -> str:
+    def row(scene: str, own: Sequence[phrase_ends.Result]) -> Row:
+        ends, near, extra, clips, doubtful = map(
+            sum, zip(*(astuple(result)[2:] for result in own), strict=True)
+        )
+        return scene, ends, 100 * near / (ends or 1), extra, 100 * doubtful / (clips or 1)
+
+    scenes = dict.fromkeys(result.scene for result in results)
+    return table(
+        ["Scene", "Ends", "Within 100 ms (%)", "Extra labels", "Doubtful clips (%)"],
+        (row(scene, [one for one in results if one.scene == scene]) for scene in scenes),
+    )
+
+
+def groups_table(results: Sequence[groups.Result]) -> str:
+    heading = ["Group", "Speakers", "Phrases", "Recall (%)", "Fired on another sentence (%)"]
+    return table(heading, map(astuple, results))
+
+
+def markdown(results: Sequence[Result], spliced: Sequence[SplicedResult]) -> str:
+    sections = list(_phrase_sections(results)) if results else []
+    if spliced:
+        heading = ["Engine", "Right", "Opposite", "Fired by the bare name"]
+        rows: list[Row] = [
+            [result.engine, result.right_percent, result.opposite_percent, result.bare_name_percent]
+            for result in spliced
+        ]
+        sections += ['## Spliced "jarvis on" and "jarvis off" (%)', table(heading, rows)]
+    return "\n\n".join(sections)
+
+
+def draw_curves(results: Sequence[Result], path: Path) -> None:
+    """Draw misses against false alarms: a row for each phrase, a column for each condition."""
+    phrases = list(dict.fromkeys(result.phrase for result in results))
+    engines = list(dict.fromkeys(result.engine for result in results))
+    figure = Figure(figsize=(12, 0.8 + 2.4 * len(phrases)), layout="constrained")
+    grid = figure.subplots(len(phrases), len(MAIN), sharex=True, sharey=True, squeeze=False)
+    lines = {}
+    for result in results:
+        alarms = [point.false_alarms for point in result.curve]
+        colour = f"C{engines.index(result.engine)}"
+        for axes, condition in zip(grid[phrases.index(result.phrase)], MAIN, strict=True):
+            misses = [point.misses_percent[condition] for point in result.curve]
+            [lines[result.engine]] = axes.plot(alarms, misses, ".-", color=colour, clip_on=False)
+            axes.set_title(f"{result.phrase}, {condition}", fontsize="medium")
+            axes.grid(visible=True, alpha=0.3)
+    ticks = [0, 1, 3, 10, 30, 100]
+    shared = grid[0, 0]
+    shared.set_xscale("symlog", linthresh=1, linscale=0.4)
+    shared.set_yscale("symlog", linthresh=1, linscale=0.4)
+    shared.set(xticks=ticks, xticklabels=ticks, yticks=ticks, yticklabels=ticks)
+    shared.set(xlim=(0, 100), ylim=(0, 100))
+    figure.supxlabel("False alarms in all the negative audio")
+    figure.supylabel("Misses (%)")
+    figure.legend(lines.values(), lines.keys(), loc="outside upper center", ncols=3)
+    # The same results give the same file.
+    with rc_context({"svg.hashsalt": "wakelamp", "svg.fonttype": "none"}):
+        figure.savefig(path, metadata={"Date": None})

@@ -1,0 +1,1 @@
+"""Simpler models, to show what each idea in the shipped one is worth."""

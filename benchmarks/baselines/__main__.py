@@ -1,0 +1,171 @@
+"""`python -m benchmarks.baselines`: what each idea in the model is worth, on real voices.
+
+These models are trained on some of a phrase's recordings, so they stay out of the benchmark.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+import typer
+
+from benchmarks.accuracy import report, scoring
+from benchmarks.cli import BaseOption, DataArgument
+from benchmarks.data import mixing, store
+from benchmarks.data.streams import AS_NEGATIVES, Condition, Data, Stream
+from wakelamp import audio
+from wakelamp.commands import JsonOption, complain, emit_all, run
+from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp.errors import InputError
+from wakelamp.lamp import model
+from wakelamp.lamp.definition import wanted_phrases
+from wakelamp.lamp.settings import Settings
+from wakelamp.lamp.streaming import find_peaks
+from wakelamp.language.phrases import Phrase
+from wakelamp.recordings import dataset
+from wakelamp.recordings.labels import Label
+from wakelamp_training import downloads, recordings, speech
+from wakelamp_training.command import Corpus, NoiseFolder, Seed
+from wakelamp_training.noise import Noise
+from wakelamp_training.runtime import start_tensorflow
+
+if TYPE_CHECKING:
+    from wakelamp_training.baselines.lessons import Lessons
+    from wakelamp_training.baselines.training import Scorer
+
+_FALSE_ALARMS = 1
+_SPEECH_FILES = 1000  # about two hours
+
+application = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+@dataclass(frozen=True)
+class Exam:
+    positives: dict[Condition, Stream]
+    negatives: Stream
+
+    def misses_percent(self, score: "Scorer") -> dict[Condition, float]:
+        def peaks(stream: Stream) -> scoring.Peaks:
+            found = find_peaks([score(store.power(stream))[:, None]])
+            return np.array([(peak.time_s, peak.score) for peak in found], scoring.PEAK)
+
+        bar = scoring.bar_for(_FALSE_ALARMS, [peaks(self.negatives)])
+        return {
+            condition: scoring.percent(
+                ~scoring.detected(store.spans(stream), scoring.above(bar, peaks(stream)))
+            )
+            for condition, stream in self.positives.items()
+        }
+
+
+@dataclass(frozen=True)
+class Result:
+    model: str
+    steps: int
+    cpu_s: float
+    misses_percent: dict[Condition, float]
+
+
+def divide(data: Data, phrase: str, count: int) -> tuple[Sequence[Path], Exam]:
+    """The first clips are trained on. Neighbours by number may be one speaker's."""
+    whole = data.phrase(phrase, Condition.CLEAN)
+    files = tuple(sorted(whole.files, key=lambda path: (len(path.name), path.name)))
+    if count >= len(files):
+        raise InputError(f"--recordings {count} leaves none of the {len(files)} clips to test on.")
+    positives = {one: replace(whole, condition=one, files=files[count:]) for one in AS_NEGATIVES}
+    read = data.stream("librispeech", Condition.BACKGROUND)
+    sample = read.files[:: max(len(read.files) // _SPEECH_FILES, 1)]
+    return files[:count], Exam(positives, replace(read, files=sample))
+
+
+def labelled(files: Sequence[Path], phrase: Phrase, seed: int) -> recordings.Recordings:
+    """Each clip is the phrase alone, so its loudness says where that lies."""
+    with TemporaryDirectory() as folder:
+        for path in files:
+            samples = audio.read(path)
+            span_s = (at / SAMPLE_RATE for at in mixing.speech_span(samples.astype(np.float32)))
+            notes = dataset.Notes(labels=(Label(next(span_s), next(span_s), phrase.text),))
+            dataset.add(Path(folder), [samples], notes, path.stem)
+        return recordings.load(Path(folder), [], [phrase], seed=seed)
+
+
+def measure(lessons: "Lessons", base: Path, exam: Exam, effort: float) -> Iterator[Result]:
+    import keras
+
+    from wakelamp_training.baselines.models import StepGru, WindowClassifier
+    from wakelamp_training.baselines.training import from_nothing, pretrained, textbook
+
+    # Each has as many steps as took about 90 s of CPU time.
+    rivals: dict[str, tuple[int, Callable[[int], Callable[[], Scorer]]]] = {
+        "3-second window classifier": (830, partial(textbook, WindowClassifier, lessons.both)),
+        "GRU with a label at every step": (530, partial(textbook, StepGru, lessons.both)),
+        "Ours": (2000, partial(pretrained, base, lessons.both)),
+        "Ours, without recordings": (2000, partial(pretrained, base, lessons.synthesised)),
+        "Ours, without synthesis": (2000, partial(pretrained, base, lessons.recorded)),
+        "Ours, without pre-training": (280, partial(from_nothing, lessons.both, phonemes=True)),
+        "Ours, without pre-training or the phoneme loss": (
+            500,
+            partial(from_nothing, lessons.both, phonemes=False),
+        ),
+    }
+    for name, (usual_steps, train) in rivals.items():
+        keras.utils.set_random_seed(lessons.both.seed)
+        steps, started_s = max(round(usual_steps * effort), 1), time.process_time()
+        ready = train(steps)
+        cpu_s = time.process_time() - started_s
+        result = Result(name, steps, cpu_s, exam.misses_percent(ready()))
+        complain(str(result))
+        yield result
+
+
+@application.command()
+def baselines(
+    folder: DataArgument,
+    *,
+    phrase: Annotated[str, typer.Option(help="One of the data folder's phrases.")] = "alexa",
+    count: Annotated[
+        int, typer.Option("--recordings", min=1, help="So many clips are trained on.")
+    ] = 100,
+    corpus: Corpus = None,
+    noise: NoiseFolder = None,
+    base: BaseOption = None,
+    effort: Annotated[float, typer.Option(min=0, help="Multiplies every row's steps.")] = 1,
+    seed: Seed = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Train two textbook models, and ours with and without each idea, on equal CPU time."""
+    files, exam = divide(Data(folder), phrase, count)
+    (wanted,), base = wanted_phrases(Settings(), [phrase]), base or model.SHIPPED
+    own, encoder = labelled(files, wanted, seed), model.load(base)
+    start_tensorflow()
+    from wakelamp_training.baselines.lessons import prepare
+    from wakelamp_training.recipe import Effort
+    from wakelamp_training.voices import Kokoro
+
+    usual = Effort(steps=0)
+    quick = replace(usual, voices=[pair for pair in usual.voices if pair[0] is not Kokoro])
+    heard = speech.load(corpus or downloads.speech())
+    lessons = prepare(wanted, own, heard, Noise(noise), encoder, effort=quick, seed=seed)
+    results = list(measure(lessons, base, exam, effort))
+    heading = ["Model", "Steps", "CPU (s)", *(f"{one.capitalize()} (%)" for one in AS_NEGATIVES)]
+    rows: Iterator[report.Row] = (
+        [one.model, one.steps, round(one.cpu_s), *one.misses_percent.values()] for one in results
+    )
+    note = (
+        f"Misses of {len(exam.positives[Condition.CLEAN].files)} clips, at {_FALSE_ALARMS} false "
+        f"alarm in {store.hours(exam.negatives):.1f} hours of speech."
+    )
+    lines = [note, "", *report.table(heading, rows).splitlines()]
+    emit_all(map(asdict, results), lines, as_json=as_json)
+
+
+if __name__ == "__main__":
+    sys.exit(run(application, sys.argv[1:] or ["--help"], "python -m benchmarks.baselines"))

@@ -1,0 +1,1 @@
+"""The firmware's speed and endurance."""

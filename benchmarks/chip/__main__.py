@@ -1,0 +1,59 @@
+"""`python -m benchmarks.chip`: the firmware's speed and endurance."""
+
+import math
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from benchmarks.chip import simulator, speed
+from benchmarks.chip import soak as endurance
+from wakelamp import audio
+from wakelamp.commands import JsonOption, ModelOption, emit, run
+from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp.lamp.definition import resolve
+
+EXAMPLE = Path(__file__).parents[2] / "examples/robert.flac"
+
+application = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+@application.command("speed")
+def measure_speed(*, model: ModelOption = None, as_json: JsonOption = False) -> None:
+    """Count each stage's instructions in the emulator, and the memory."""
+    speeds = list(speed.measure(resolve(model, []), audio.read(EXAMPLE)))
+    for record in map(asdict, speeds if as_json else []):
+        emit(record, "", as_json=True)
+    if not as_json:
+        typer.echo(speed.markdown(speeds))
+
+
+@application.command()
+def soak(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="AUDIO...", help="The background between commands.")
+    ],
+    *,
+    hours: Annotated[float, typer.Option(min=0, max=1000)] = 72,
+    as_json: JsonOption = False,
+) -> None:
+    """Play the example and the background in turn, and check that the lamp hears as at first."""
+    background = np.concatenate([audio.read(file) for file in files])
+    rounds = 1 + max(1, math.ceil(hours * 3600 * SAMPLE_RATE / len(background)))
+    with TemporaryDirectory() as scratch:
+        program = simulator.compile_lamp(resolve(None, []), Path(scratch), ["-O3"])
+        result = endurance.soak(program, audio.read(EXAMPLE), background, rounds)
+    ends = {"first": asdict(result.rounds[0]), "last": asdict(result.rounds[-1])}
+    record = asdict(result) | {"rounds": rounds, **ends, "passed": result.passed}
+    emit(record, ", ".join(f"{key} {value}" for key, value in record.items()), as_json=as_json)
+    raise typer.Exit(0 if result.passed else 1)
+
+
+if __name__ == "__main__":
+    sys.exit(run(application, sys.argv[1:] or ["--help"], "python -m benchmarks.chip"))

@@ -1,0 +1,1 @@
+"""The test audio, and how it is made and mixed."""

@@ -1,0 +1,1 @@
+"""Wakelamp and the engines that it is compared with, behind one interface."""

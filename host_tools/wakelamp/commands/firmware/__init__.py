@@ -1,0 +1,1 @@
+"""The commands that build firmware, and run it on a board or in the emulator."""

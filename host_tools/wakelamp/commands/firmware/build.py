@@ -1,0 +1,41 @@
+"""`wakelamp build`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wakelamp.commands import JsonOption, ModelOption, PhraseOption, emit
+from wakelamp.firmware import build as builder
+from wakelamp.lamp.definition import resolve
+
+
+def build(
+    *,
+    model: ModelOption = None,
+    phrases: PhraseOption = None,
+    out: Annotated[
+        Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")
+    ] = builder.FOLDER,
+    recording: Annotated[
+        bool,
+        typer.Option("--recording", help="Build the image that streams the microphone instead."),
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Build the firmware as a UF2 file, with the credits that a sold lamp must carry."""
+    lamp = resolve(model, phrases or [])
+    firmware = builder.build(lamp, out, "recording" if recording else "lamp")
+    record = {
+        "uf2": str(firmware.uf2),
+        "flash_bytes": firmware.flash_bytes,
+        "ram_bytes": firmware.ram_bytes,
+        "macs_per_s": firmware.macs_per_s,
+        "elf": str(firmware.elf),
+        "credits": str(firmware.credits),
+    }
+    line = (
+        f"{firmware.uf2}  ({firmware.flash_bytes / 1024:.0f} KB of flash, "
+        f"{firmware.ram_bytes / 1024:.0f} KB of RAM; credits in {firmware.credits.name})"
+    )
+    emit(record, line, as_json=as_json)

@@ -1,0 +1,29 @@
+"""`wakelamp export`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wakelamp.commands import JsonOption, ModelOption, PhraseOption, emit
+from wakelamp.firmware import embed
+from wakelamp.lamp.definition import resolve
+
+
+def export(
+    *,
+    model: ModelOption = None,
+    phrases: PhraseOption = None,
+    out: Annotated[
+        Path, typer.Option("--out", metavar="DIR", help="A folder for these files alone.")
+    ] = Path("build/engine"),
+    as_json: JsonOption = False,
+) -> None:
+    """Write the engine's C sources and the model, as a C array and a file. Needs no compiler."""
+    sizes = embed.export(resolve(model, phrases or []), out)
+    line = (
+        f"{out}  (the model takes {sizes.model_bytes / 1024:.0f} KB of flash "
+        f"and {sizes.memory_bytes / 1024:.0f} KB of RAM)"
+    )
+    emit({"folder": str(out.resolve()), **asdict(sizes)}, line, as_json=as_json)

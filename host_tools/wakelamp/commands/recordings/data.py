@@ -1,0 +1,212 @@
+"""`wakelamp data`, and its commands."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wakelamp.commands import (
+    BAD_INPUT,
+    FAILED,
+    JsonOption,
+    MicrophoneOption,
+    TagOption,
+    cleaned,
+    complain,
+    emit,
+    emit_all,
+)
+from wakelamp.errors import InputError
+from wakelamp.recordings import dataset, importing, speakers, splitting, summary
+from wakelamp.recordings.dataset import SPLITS, Dataset, Notes, Split
+from wakelamp.support import tables
+from wakelamp.support.text import listing, plain
+
+_MOST_LISTED = 12
+
+data = typer.Typer(rich_markup_mode=None)
+
+SetArgument = Annotated[Path, typer.Argument(metavar="SET", help="A data set.")]
+
+
+def _listing(title: str, counts: Mapping[str, int]) -> str:
+    counted = [f"{name or '(no words)'} ({count})" for name, count in counts.items()]
+    return f"{title}: {listing(counted, _MOST_LISTED)}"
+
+
+def _summary_lines(whole: summary.Tally, splits: Mapping[str, summary.Tally]) -> Iterator[str]:
+    yield f"{'':10}{'Clips':>7}{'Speakers':>10}{'Labels':>8}{'Minutes':>9}{'With no phrase':>16}"
+    for name, part in {**splits, "all": whole}.items():
+        yield (
+            f"{name:10}{part.clips:7}{len(part.speakers):10}{sum(part.labels.values()):8}"
+            f"{60 * part.hours:9.1f}{60 * part.no_phrase_hours:16.1f}"
+        )
+    for title in "labels", "speakers", "microphones", "tags":
+        if counts := getattr(whole, title):
+            yield _listing(title.capitalize(), counts)
+
+
+def _print_summary(found: Dataset, *, as_json: bool) -> None:
+    whole, splits = summary.tally(found.clips), summary.by_split(found)
+    warnings = list(summary.warnings(found))
+    parts = {name: asdict(part) for name, part in splits.items()}
+    record = {"event": "summary", **asdict(whole), "splits": parts, "warnings": warnings}
+    if as_json:  # the hash of a plain folder reads every file
+        record["hash"] = found.content_hash()
+    emit_all([record], _summary_lines(whole, splits), as_json=as_json)
+    for warning in warnings:
+        complain(warning)
+
+
+@data.callback(invoke_without_command=True)
+def _root(context: typer.Context) -> None:
+    """Import, summarise and split recordings."""
+    if not context.invoked_subcommand:
+        typer.echo(context.get_help())
+
+
+@data.command("import")
+def import_recordings(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="AUDIO... SET", help="Folders or files, and last a data set or a new folder."
+        ),
+    ],
+    *,
+    said: Annotated[
+        str | None,
+        typer.Option("--said", "--phrase", metavar="TEXT", help="What every recording holds."),
+    ] = None,
+    no_phrase: Annotated[
+        bool, typer.Option("--no-phrase", help="They are background, and hold no phrase.")
+    ] = False,
+    speaker: Annotated[str | None, typer.Option(metavar="NAME", help="Who speaks in all.")] = None,
+    speaker_folders: Annotated[
+        bool, typer.Option(help="Whether a sub-folder's name is its speaker's.")
+    ] = True,
+    table: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A sheet with the columns file, speaker and any more."),
+    ] = None,
+    microphone: MicrophoneOption = None,
+    consent: Annotated[str | None, typer.Option(metavar="TEXT", help="How they agreed.")] = None,
+    tags: TagOption = None,
+    side: Annotated[Split | None, typer.Option("--split", help="Put them in this split.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy recordings into a data set, with the Audacity label files beside them."""
+    *sources, folder = paths
+    if not sources:
+        raise InputError("Give the recordings, and then the data set to copy them into.")
+    if said and no_phrase:
+        raise InputError("--said and --no-phrase contradict each other. Give one.")
+    given = Notes(
+        speaker=(speaker or "").strip() or None,
+        microphone=microphone,
+        consent=consent,
+        tags=cleaned(tags),
+        split=side,
+        labels=() if no_phrase else None,
+        said=cleaned([plain(said or "")]),
+    )
+    files = importing.plan(sources, given, table, speaker_folders=speaker_folders)
+    counts = Counter(dict.fromkeys(["imported", "updated", "skipped", "refused"], 0))
+    for outcome in importing.run(files, folder):
+        counts[outcome.kind] += 1
+        if outcome.reason:
+            complain(outcome.reason)
+        record = {"file": str(outcome.path), "clip": outcome.clip and outcome.clip.id}
+        emit_all([{"event": outcome.kind, **record, "reason": outcome.reason}], [], as_json=as_json)
+    complain(_listing("Files", +counts))
+    _print_summary(dataset.load(folder), as_json=as_json)
+    if counts["refused"]:
+        raise typer.Exit(BAD_INPUT)
+
+
+@data.command("summary")
+def summarise(folder: SetArgument, *, as_json: JsonOption = False) -> None:
+    """Say what a set, or a plain folder, holds and lacks."""
+    _print_summary(dataset.load(folder), as_json=as_json)
+
+
+@data.command("list")
+def list_clips(folder: SetArgument, *, as_json: JsonOption = False) -> None:
+    """Print each clip, and what is known of it."""
+    for clip in dataset.load(folder).clips:
+        texts = "not labelled" if clip.labels is None else ", ".join(x.text for x in clip.labels)
+        about = [clip.id, f"{clip.duration_s:.1f} s", clip.split, clip.speaker, texts, *clip.tags]
+        record = {"event": "clip", **asdict(clip), "path": str(clip.path)}
+        emit(record, "  ".join(filter(None, about)), as_json=as_json)
+
+
+def _shares(text: str) -> splitting.Shares:
+    numbers = [tables.number(part) for part in text.replace("/", ",").replace("%", "").split(",")]
+    shares = [number for number in numbers if number is not None and number >= 0]
+    if not len(numbers) == len(shares) == len(SPLITS) or not any(shares):
+        raise InputError(f"--shares {text}: give four numbers, for {', '.join(SPLITS)}.")
+    return dict(zip(SPLITS, shares, strict=True))
+
+
+@data.command()
+def split(
+    folder: SetArgument,
+    *,
+    shares: Annotated[
+        str, typer.Option(metavar="A,B,C,D", help="Of train, train-dev, dev and test.")
+    ] = ",".join(map(str, splitting.SHARES.values())),
+    target: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TAG", help="Dev and test get the speakers with this tag or microphone."
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another gives another deal.")] = 0,
+    again: Annotated[bool, typer.Option("--again", help="Forget the splits so far.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Deal whole speakers to train, train-dev, dev and test. Those dealt before stay put."""
+    found = dataset.load_stored(folder)
+    dealt = splitting.split(found, _shares(shares), seed, target, again=again)
+    if dealt == found and not again:
+        complain("Every clip has a split already, and keeps it. --again deals them anew.")
+    _print_summary(dealt, as_json=as_json)
+
+
+@data.command()
+def check(folder: SetArgument, *, as_json: JsonOption = False) -> None:
+    """Exit with 1 if a speaker or a recording is in two splits."""
+    leaks = list(splitting.leaks(dataset.load_stored(folder).clips))
+    for leak in leaks:
+        emit({"event": "leak", "message": leak}, leak, as_json=as_json)
+    text = f"Leaks: {len(leaks)}." if leaks else "No named speaker or recording is in two splits."
+    emit({"event": "checked", "passed": not leaks}, text, as_json=as_json)
+    if leaks:
+        raise typer.Exit(FAILED)
+
+
+@data.command()
+def remove(
+    folder: SetArgument,
+    *,
+    names: Annotated[
+        list[str] | None, typer.Option("--speaker", metavar="NAME", help="One who withdraws.")
+    ] = None,
+    ids: Annotated[list[str] | None, typer.Option("--clip", metavar="ID", help="One clip.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Delete everything that the set holds of a speaker, or single clips."""
+    if not (names or ids):
+        raise InputError("Say what to remove, with --speaker NAME or --clip ID.")
+    clips = speakers.remove(dataset.load_stored(folder), names or [], ids or [])
+    originals = [clip.source for clip in clips if clip.source]
+    record = {"event": "removed", "clips": [clip.id for clip in clips], "originals": originals}
+    emit(record, f"Clips removed from {folder}: {len(clips)}.", as_json=as_json)
+    if names:
+        complain(
+            "What lies outside the set is untouched: the files that were imported, exported clips, "
+            "reports, and models that were trained on them."
+        )

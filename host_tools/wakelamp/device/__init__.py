@@ -1,0 +1,1 @@
+"""A board that is plugged in: its port, its bootloader, and its log."""

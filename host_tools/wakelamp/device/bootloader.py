@@ -1,0 +1,111 @@
+"""The board's UF2 bootloader: how to enter it, know its drive, and give it a file."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from wakelamp.device import ports
+from wakelamp.errors import InputError
+
+# Seeed's, for the XIAO nRF52840 with and without "Sense": in the bootloader, and running a sketch.
+USB_IDS = {(0x2886, product) for product in (0x0044, 0x0045, 0x8044, 0x8045)}
+MOUNT_COMMAND = "udisksctl mount -b /dev/disk/by-label/XIAO-SENSE"  # on Linux with no desktop
+
+# As the factory's bootloader, Seeed's published one and Adafruit's each name the board.
+_BOARD_IDS = {
+    "Seeed_XIAO_nRF52840_Sense",
+    "nRF52840-XIAOnRF52840Sense-v1",
+    "nRF52840-SeeedXiaoSense-v1",
+}
+_INFO_FILE, _INFO_BYTES = "INFO_UF2.TXT", 4096
+_FAT = {"vfat", "msdos", "fat", "lifs"}  # as Linux, macOS and Windows name the file system
+# This bootloader's drive has 34 MB, and others' up to 134. A larger one holds a copy of its files.
+_MAX_DRIVE_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class Drive:
+    """The drive of a UF2 bootloader, which may be any board's."""
+
+    path: Path
+    board_id: str
+    softdevice: str  # Nordic's radio stack, whose size decides where a program starts
+
+    @property
+    def is_xiao(self) -> bool:
+        """Whether it is this board, or one that a buyer could take for it."""
+        return "xiao" in self.board_id.lower() and "nRF52840" in self.board_id
+
+    def check(self) -> None:
+        """Refuse a board on which the firmware would not work."""
+        if self.board_id not in _BOARD_IDS:
+            raise InputError(
+                f'{self.path}: is the wrong board, "{self.board_id}", so nothing was written. '
+                "Use a Seeed XIAO nRF52840 Sense: the XIAO without Sense has no microphone."
+            )
+        if self.softdevice and not re.match(r"S140 (version )?7\.", self.softdevice):
+            raise InputError(
+                f'{self.path}: its SoftDevice is "{self.softdevice}", and the firmware starts '
+                "after S140 version 7, so nothing was written. Restore Seeed's bootloader first."
+            )
+
+
+def drive_at(folder: Path) -> Drive | None:
+    try:
+        with (folder / _INFO_FILE).open(encoding="ascii", errors="replace") as file:
+            text = file.read(_INFO_BYTES)
+    except PermissionError as error:
+        raise _no_access(folder, error) from error
+    except OSError:  # no such file, or the drive has just gone
+        return None
+    facts = dict(re.findall(r"^(Board-ID|SoftDevice): *(.*\S)", text, re.MULTILINE))
+    if not text.startswith("UF2 Bootloader") or "Board-ID" not in facts:
+        return None
+    return Drive(folder, facts["Board-ID"], facts.get("SoftDevice", ""))
+
+
+def drives() -> list[Drive]:
+    """Return every UF2 bootloader that is mounted where this user can read it."""
+    found = []
+    for partition in psutil.disk_partitions():
+        path, is_fat = partition.mountpoint, partition.fstype.lower() in _FAT
+        with suppress(OSError, InputError):  # such as the EFI partition
+            if is_fat and psutil.disk_usage(path).total <= _MAX_DRIVE_BYTES:
+                found.append(drive_at(Path(path)))
+    return [drive for drive in found if drive]
+
+
+def _no_access(folder: Path, error: OSError) -> InputError:
+    fix = {
+        "linux": f"Unmount it, and mount it as yourself: {MOUNT_COMMAND}",
+        "darwin": "Allow this terminal to use removable volumes, under Privacy & Security.",
+    }.get(sys.platform, "Ask your administrator to allow writing to USB drives.")
+    return InputError(f"{folder}: you may not write to this drive ({error.strerror}). {fix}")
+
+
+def touch(address: str) -> None:
+    """Ask a running lamp to restart in its bootloader."""
+    # Not every system lowers DTR on closing, and the port may be gone before it is closed.
+    with suppress(OSError), ports.open_any(address, ports.TOUCH_BAUD) as port:
+        port.dtr = False
+
+
+def write(drive: Drive, file: bytes) -> None:
+    """Copy a UF2 file. Only the firmware's own answer can tell whether it all arrived."""
+    drive.check()
+    if drive_at(drive.path) != drive:
+        raise InputError(f"{drive.path}: has gone, so nothing was written. Check the cable.")
+    try:
+        copy = (drive.path / "WAKELAMP.UF2").open("wb")
+    except OSError as error:
+        raise _no_access(drive.path, error) from error
+    # The board leaves at the last block, so the system reports an error even when all went well.
+    with suppress(OSError), copy:
+        copy.write(file)
+        copy.flush()
+        os.fsync(copy.fileno())

@@ -1,0 +1,241 @@
+"""Finds a board, gives it a UF2 file, and checks what it then runs."""
+
+import logging
+import os
+import sys
+import time
+import zlib
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+from serial.tools import list_ports
+
+from wakelamp import log
+from wakelamp.device import bootloader, ports
+from wakelamp.device.bootloader import Drive
+from wakelamp.errors import InputError
+from wakelamp.firmware import uf2
+from wakelamp.lamp.hardware import Hardware
+
+_POLL_S = 0.1
+_ASK_S = 2.0  # between requests for the status: a lamp that is still starting misses one
+_SETTLE_S = 3.0  # for the system to set a new port's permissions, and to finish probing it
+_DOUBLE_TAP = "press the board's reset button twice, quickly"
+
+_log = logging.getLogger(__name__)
+
+
+class CheckError(InputError):
+    """The file was copied, and the board does not run it as it should."""
+
+
+@dataclass(frozen=True)
+class Job:
+    file: bytes  # as `uf2.read` gives it
+    hardware: Hardware  # for the USB identity
+    port: str | None = None  # None finds it, as for the drive
+    drive: Path | None = None
+    timeout_s: float = 30  # for the drive to appear, and again for the lamp to answer
+
+
+@dataclass(frozen=True)
+class Port:
+    """A XIAO's serial port."""
+
+    device: str
+    serial_number: str | None  # the chip's, and so the same in the bootloader and in the lamp
+    is_lamp: bool  # or else the bootloader, or the program that a new board comes with
+
+
+@dataclass(frozen=True)
+class Flashed:
+    drive: Path
+    port: Port
+    status: log.Line
+
+
+Seen = Set[Port | Drive]
+
+
+def _look(job: Job) -> Seen:
+    """Return every sign of a board."""
+    lamps = {port.device for port in ports.lamps(job.hardware)}
+    found = {
+        Port(port.device, port.serial_number, port.device in lamps)
+        for port in list_ports.comports()
+        if port.device in lamps or (port.vid, port.pid) in bootloader.USB_IDS
+    }
+    drives = [bootloader.drive_at(job.drive)] if job.drive else bootloader.drives()
+    return {*found, *filter(None, drives)}
+
+
+def _drives(seen: Seen) -> list[Drive]:
+    return [one for one in seen if isinstance(one, Drive)]
+
+
+def _ports(seen: Seen, *, is_lamp: bool) -> list[Port]:
+    return [one for one in seen if isinstance(one, Port) and one.is_lamp == is_lamp]
+
+
+def _named(address: str, seen: Seen) -> Port | None:
+    names = address.casefold(), os.path.realpath(address).casefold()
+    found = (one for one in seen if isinstance(one, Port) and one.device.casefold() in names)
+    return next(found, None)
+
+
+def _ticks(seconds: float) -> Iterator[float]:
+    """Yield the time that has passed, again and again until `seconds` have."""
+    start = time.monotonic()
+    while (passed := time.monotonic() - start) <= seconds:
+        yield passed
+        time.sleep(_POLL_S)
+
+
+def _check_alone(places: list[str]) -> None:
+    if len(places) > 1:
+        raise InputError(
+            f"{len(places)} boards are plugged in: {', '.join(sorted(places))}. Nothing was "
+            "written. Unplug all but one, or choose with --port or --drive."
+        )
+
+
+def _chosen_port(job: Job, seen: Seen) -> Port | None:
+    """Return the port of the one board that is meant, or None if its drive is there already."""
+    lamps, others = _ports(seen, is_lamp=True), _ports(seen, is_lamp=False)
+    drives = [drive for drive in _drives(seen) if drive.is_xiao]
+    if job.port:
+        port = _named(job.port, seen) or Port(job.port, None, is_lamp=not drives)
+        if not port.is_lamp and not job.drive:  # nothing tells whose drive is whose
+            _check_alone([one.device for one in others])
+        return port if port.is_lamp or not drives else None
+    if job.drive and _drives(seen):
+        return None
+    # A bootloader has a port as well as a drive.
+    idle = [str(drive.path) for drive in drives], [port.device for port in others]
+    _check_alone([port.device for port in lamps] + max(idle, key=len))
+    if drives:
+        return None
+    if lamps or others:
+        return (lamps or others)[0]
+    for drive in _drives(seen):
+        drive.check()
+    if job.drive:
+        raise InputError(
+            f"{job.drive}: is not a bootloader's drive, so nothing was written. To bring the drive "
+            f"up, {_DOUBLE_TAP}."
+        )
+    raise InputError(
+        f"No board was found. Plug it in with a cable that carries data, {_DOUBLE_TAP}, and try "
+        "again."
+    )
+
+
+def _enter_bootloader(job: Job, port: Port | None, ignored: Seen) -> Drive:
+    if port and port.is_lamp:
+        bootloader.touch(port.device)
+    elif port:
+        _log.warning("Waiting for the board's drive. To bring it up, %s.", _DOUBLE_TAP)
+    for _ in _ticks(job.timeout_s):
+        if drives := _drives(_look(job) - ignored):
+            _check_alone([str(drive.path) for drive in drives])
+            return drives[0]
+    mount = f" With no desktop, run: {bootloader.MOUNT_COMMAND}" if sys.platform == "linux" else ""
+    raise InputError(
+        f"The bootloader's drive did not appear in {job.timeout_s:g} s, so nothing was written. "
+        f"Try again, and {_DOUBLE_TAP}.{mount}"
+    )
+
+
+def _new_port(job: Job, before: Seen) -> Port | None:
+    """Return the port of the lamp that was in its bootloader at `before`."""
+    seen = _look(job)
+    # The bootloader's own port may come back under another name.
+    if job.port and _named(job.port, before) not in _ports(before, is_lamp=False):
+        return _named(job.port, seen) or Port(job.port, None, is_lamp=True)
+    # By the chip's number first: a ready file may have a USB identity that no lamp.toml here knows.
+    numbers = {port.serial_number for port in _ports(before, is_lamp=False)} - {None}
+    for port in list_ports.comports():
+        if port.serial_number in numbers and (port.vid, port.pid) not in bootloader.USB_IDS:
+            return Port(port.device, port.serial_number, is_lamp=True)
+    return next(iter(_ports(seen - before, is_lamp=True)), None)
+
+
+def _status(port: Port) -> log.Line | None:
+    """Return the boot line or, since USB connects too late for that, its repeat on request."""
+    deadline = time.monotonic() + _ASK_S
+    with ports.connect(port.device) as opened:
+        ports.send(opened, "\nstatus")
+        for line in map(log.parse, ports.texts(opened)):
+            if line and line["event"] in {"boot", "status"}:
+                return line
+            if time.monotonic() > deadline:
+                break
+    return None
+
+
+def _check_status(status: log.Line, flash: bytes) -> None:
+    model_hash = str(status.get("model_hash"))
+    if len(model_hash) != 16 or model_hash.encode(errors="replace") + b"\0" not in flash:
+        fault = f"its log has the model hash {model_hash}, which is not this file's"
+    elif b"flash_crc\0" in flash and status.get("flash_crc") != zlib.crc32(flash):
+        fault = "it has the right model, and other settings or code than this file"
+    elif status.get("model") != "ok":
+        fault = f"its model is {status.get('model')}"
+    else:
+        return
+    raise CheckError(f"The board was not flashed properly: {fault}. Flash it again.")
+
+
+def _verify(job: Job, before: Seen) -> tuple[Port, log.Line]:
+    flash, troubled_s = uf2.unpack(job.file), None
+    error: InputError = CheckError(
+        f"The file was copied, and no lamp answered in {job.timeout_s:g} s. Press the reset button "
+        "once: a green LED means that it runs. Otherwise, try another cable and flash it again."
+    )
+    for passed_s in _ticks(job.timeout_s):
+        try:
+            if (port := _new_port(job, before)) and (status := _status(port)):
+                _check_status(status, flash)
+                return port, status
+        except ports.UnavailableError:
+            continue
+        except InputError as trouble:
+            unchecked = InputError(f"The file was copied, and could not be checked. {trouble}")
+            error = trouble if isinstance(trouble, CheckError) else unchecked
+            troubled_s = passed_s if troubled_s is None else troubled_s
+            if passed_s - troubled_s > _SETTLE_S:
+                break
+    raise error
+
+
+def flash(job: Job, ignored: Seen = frozenset()) -> Flashed:
+    """Flash the one board that is plugged in. Raises CheckError if it then runs something else."""
+    seen = _look(job) - ignored
+    port = _chosen_port(job, seen)
+    if not job.drive:  # if the board has no drive yet, those that are there are other boards'
+        ignored = ignored | {drive for drive in _drives(seen) if port or not drive.is_xiao}
+    drive = _enter_bootloader(job, port, ignored)
+    # A system may be slow to forget the port of the lamp that has just left.
+    before = _look(job) - ({port} if port and port.is_lamp else set())
+    bootloader.write(drive, job.file)
+    return Flashed(drive.path, *_verify(job, before))
+
+
+def bench(job: Job) -> Iterator[Flashed | InputError]:
+    """Flash each board that is plugged in, for ever. One that stays plugged in is left alone."""
+    done: Seen = set()
+    while True:
+        _log.warning("Plug in a board. Ctrl+C stops.")
+        while (seen := _look(job)) <= done:
+            done = seen
+            time.sleep(_POLL_S)
+        result: Flashed | InputError
+        try:
+            result = flash(job, done & seen)
+        except InputError as error:
+            result = error
+        done = _look(job)
+        if isinstance(result, Flashed):  # a board that came meanwhile still gets its turn
+            done &= {*seen, result.port}
+        yield result

@@ -1,0 +1,96 @@
+"""The lamp and its meters under the scrolling log, with a prompt for console commands."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event
+
+from prompt_toolkit import ANSI, Application, PromptSession
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.patch_stdout import patch_stdout
+from rich.console import Console
+
+from wakelamp.audio.levels import QUIETEST_DBFS
+from wakelamp.device.monitoring.state import State
+from wakelamp.display.live import HELD_BLOCKS, Moment
+from wakelamp.display.panel import panel
+from wakelamp.log import Line
+from wakelamp.support.text import one_line
+
+_HINT = "Type status, profile or relay test. Ctrl+C stops."
+_REFRESH_S = 0.1
+
+
+class _Meters:
+    def __init__(self) -> None:
+        self._state = State()
+        self._traces: deque[Line] = deque(maxlen=HELD_BLOCKS)
+        self.moment = self._moment()  # replaced whole, since another thread draws it
+
+    def _moment(self) -> Moment:
+        state, held = self._state, [*map(self._state.scores, self._traces)]
+        scores = {
+            one_line(text): max((one[text] for one in held if text in one), default=-1000)
+            for text in state.thresholds
+        }
+        trouble = None if state.microphone == "ok" else f"The microphone is {state.microphone}."
+        return Moment(
+            time_s=0,
+            events=[],
+            is_on=bool(state.is_on),
+            has_switched=False,
+            level_dbfs=self._traces[-1]["level_dbfs"] if self._traces else QUIETEST_DBFS,
+            scores=scores,
+            thresholds={one_line(text): value for text, value in state.thresholds.items()},
+            trouble=one_line(trouble or "") if state.is_connected else "The lamp is not connected.",
+        )
+
+    def update(self, line: Line) -> None:
+        self._state.update(line)
+        if line["event"] == "trace":
+            self._traces.append(line)
+        elif line["event"] == "disconnected":
+            self._traces.clear()
+        self.moment = self._moment()
+
+
+def _prompt(moment: Moment, console: Console) -> ANSI:
+    with console.capture() as drawn:
+        console.print(panel(moment, ascii_only=console.options.ascii_only))
+        console.print(_HINT, style="dim", highlight=False)
+    return ANSI(f"{drawn.get()}> ")
+
+
+def show(
+    lines: Iterable[Line], tell: Callable[[Line], None], commands: deque[str], stop: Event
+) -> None:
+    """Pass each line to `tell`, which may print, until the lines end or Ctrl+C sets `stop`."""
+    meters, console = _Meters(), Console(force_terminal=True, legacy_windows=False)
+
+    def pump() -> None:
+        for line in lines:
+            meters.update(line)
+            tell(line)
+
+    def accept(buffer: Buffer) -> bool:
+        commands.append(buffer.text)
+        return False  # clears the line, and keeps the prompt
+
+    def leave_after(pumping: Future[None], application: Application[str]) -> None:
+        if pumping.done() and not application.is_done:
+            application.exit()
+
+    session: PromptSession[str] = PromptSession(
+        lambda: _prompt(meters.moment, console), refresh_interval=_REFRESH_S, erase_when_done=True
+    )
+    session.default_buffer.accept_handler = accept
+    with patch_stdout(), ThreadPoolExecutor(1) as pool:
+        pumping = pool.submit(pump)
+        session.app.after_render += lambda application: leave_after(pumping, application)
+        try:
+            with suppress(KeyboardInterrupt, EOFError):
+                session.prompt()
+        finally:
+            stop.set()
+        pumping.result()

@@ -1,0 +1,1 @@
+"""Plots, and the lamp and its meters in a terminal."""

@@ -1,0 +1,88 @@
+"""Pictures of audio: a spectrogram above the phrases' scores. They need no display."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from wakelamp.engine.binding import Detection
+from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
+from wakelamp.errors import InputError
+from wakelamp.language.phrases import Phrase
+from wakelamp.support.text import one_line
+
+FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+_RANGE_DB = 70  # under the loudest band
+SCORE_RANGE = 30  # under the lowest threshold
+_TICKS_HZ = (250, 1000, 2000, 4000, 7000)
+
+
+def literal(text: str) -> str:
+    """Return a user's text so that Matplotlib draws it as it is, and not as a formula."""
+    return one_line(text).replace("$", r"\$")
+
+
+def draw_spectrogram(axes: Axes, power: Power, span_s: tuple[float, float]) -> None:
+    """Draw rows of mel power, as `frontend.mel_power` gives them, spread over `span_s`."""
+    decibels = 10 * np.log10(power.T + 1e-12)
+    loudest = decibels.max(initial=-50)
+    axes.imshow(
+        decibels,
+        origin="lower",
+        aspect="auto",
+        cmap="magma",
+        extent=(*span_s, -0.5, BANDS - 0.5),
+        vmin=loudest - _RANGE_DB,
+        vmax=loudest,
+    )
+    bands = np.interp(_TICKS_HZ, band_corners_hz()[1:-1], np.arange(BANDS))
+    axes.set_yticks(bands, [f"{hz / 1000:g}" for hz in _TICKS_HZ])
+    axes.set_ylabel("kHz")
+
+
+def draw_scores(
+    axes: Axes, scores: NDArray[np.float32], phrases: Sequence[Phrase], span_s: tuple[float, float]
+) -> None:
+    """Draw [step, phrase] scores, spread over `span_s`, with each threshold as a dashed line."""
+    times_s = np.linspace(*span_s, len(scores) + 1)[1:]
+    lines = axes.plot(times_s, scores, linewidth=1.2)
+    for line, phrase in zip(lines, phrases, strict=True):
+        axes.axhline(phrase.threshold, color=line.get_color(), linestyle="--", linewidth=0.8)
+    thresholds = [phrase.threshold for phrase in phrases]
+    axes.set_ylim(min(thresholds) - SCORE_RANGE, scores.max(initial=max(thresholds)) + 5)
+    axes.legend(lines, [literal(phrase.text) for phrase in phrases], loc="upper left", fontsize=8)
+    axes.set(xlim=span_s, xlabel="seconds", ylabel="score")
+
+
+def spectrogram_with_scores(
+    power: Power,
+    scores: NDArray[np.float32],
+    phrases: Sequence[Phrase],
+    span_s: tuple[float, float],
+    *,
+    detections: Sequence[Detection] = (),
+    title: str = "",
+) -> Figure:
+    """Return both over one time axis. `scores` has a column for each of `phrases`."""
+    figure = Figure(figsize=(10, 4.5), layout="constrained")
+    above, below = figure.subplots(2, sharex=True)
+    above.set_title(literal(title), loc="left", fontsize=10)
+    draw_spectrogram(above, power, span_s)
+    draw_scores(below, scores, phrases, span_s)
+    below.plot([one.time_s for one in detections], [one.score for one in detections], "kv")
+    return figure
+
+
+def check_path(path: Path) -> None:
+    """Refuse a name that `save` cannot write, before the work that the picture shows is done."""
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"{path}: is no name for a picture. End it in .png, .svg, .pdf or .jpg.")
+
+
+def save(figure: Figure, path: Path) -> None:
+    check_path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(path)

@@ -1,0 +1,1 @@
+"""Error analysis: which errors a model makes, and why."""

@@ -1,0 +1,115 @@
+"""Reads the gaps between a model's errors on each split, and names what to work on next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from wakelamp.errors import InputError
+from wakelamp.evaluation import trial
+from wakelamp.evaluation.exam import prepare
+from wakelamp.evaluation.statistics import Share, noise_between
+from wakelamp.lamp.definition import Lamp
+from wakelamp.recordings.dataset import SPLITS, Dataset
+from wakelamp.support import tables
+
+HUMAN = "human"
+LEVELS = (HUMAN, *SPLITS)
+# What lies between each level and the next, and its usual remedy.
+REMEDIES = {
+    "avoidable bias": "Train longer or a larger model, and check the training labels.",
+    "variance": "Record more speakers, synthesise and augment more, or stop training sooner.",
+    "data mismatch": "Listen for what sets dev apart from train, and record or synthesise that.",
+    "overfitting to dev": "Get a larger dev set, and choose between fewer models on it.",
+}
+_ALSO = 0.5  # a gap of this share of the largest is named with it
+
+Error = Share | float  # a bare number has no known noise
+
+
+@dataclass(frozen=True)
+class Gap:
+    lower: str
+    upper: str
+    size: float
+    noise: float | None  # the widest gap that chance explains, where the counts are known
+
+    @property
+    def causes(self) -> list[str]:
+        """More than one where the level between them is missing."""
+        return [*REMEDIES][LEVELS.index(self.lower) : LEVELS.index(self.upper)]
+
+    @property
+    def name(self) -> str:
+        return " or ".join(self.causes)
+
+    @property
+    def within_noise(self) -> bool | None:
+        return None if self.noise is None else abs(self.size) <= self.noise
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    gaps: list[Gap]
+
+    @property
+    def largest(self) -> list[Gap]:
+        """The largest gap, and then any that comes near it."""
+        rising = sorted((gap for gap in self.gaps if gap.size > 0), key=lambda gap: -gap.size)
+        return [gap for gap in rising if gap.size >= _ALSO * rising[0].size]
+
+    @property
+    def findings(self) -> list[Gap]:
+        return [gap for gap in self.largest if not gap.within_noise]
+
+    @property
+    def doubts(self) -> list[Gap]:
+        return [gap for gap in self.largest if gap.within_noise]
+
+    @property
+    def remedies(self) -> list[str]:
+        return [REMEDIES[cause] for gap in self.findings for cause in gap.causes]
+
+
+def value(error: Error) -> float:
+    return error.value if isinstance(error, Share) else error
+
+
+def parse_error(level: str, text: str, commands: int | None = None) -> Error:
+    """Read a percentage, as in `1.5` or `1,5%`, or misses out of commands, as in `3/200`."""
+    part, slash, whole = text.strip().removesuffix("%").partition("/")
+    count, total = tables.number(part), tables.number(whole) if slash else 100.0
+    if count is None or not total or not 0 <= count <= total or not total.is_integer():
+        raise InputError(
+            f"--{level} {text}: is no error rate. Give a percentage such as 1.5, or misses out of "
+            "commands such as 3/200."
+        )
+    if slash:
+        return Share(count, int(total))
+    return Share(count / 100 * commands, commands) if commands else count / 100
+
+
+def measure(data: Dataset, lamp: Lamp, switch: int | None) -> dict[str, Error]:
+    """Return the share of commands that are missed or confused, in each split that has any."""
+    errors: dict[str, Error] = {}
+    for split in SPLITS:
+        if any(clip.split == split and clip.labels for clip in data.clips):
+            metrics = trial.run(prepare(data, lamp, split, switch), lamp).metrics
+            if metrics.commands:
+                errors[split] = Share(metrics.commands - metrics.hits, metrics.commands)
+    if not errors:
+        raise InputError(
+            f"{data.folder}: no split holds a label of the lamp's phrases. Run `wakelamp label` "
+            "and `wakelamp data split` on it, and check --model, --phrase and --switch."
+        )
+    return errors
+
+
+def diagnose(errors: Mapping[str, Error]) -> Diagnosis:
+    """Take the errors at two or more of `LEVELS`. A bare number for human error is exact."""
+    gaps = []
+    for lower, upper in pairwise(level for level in LEVELS if level in errors):
+        first, second = errors[lower], errors[upper]
+        counted = isinstance(second, Share) and (isinstance(first, Share) or lower == HUMAN)
+        noise = noise_between(first, second) if counted else None
+        gaps.append(Gap(lower, upper, round(value(second) - value(first), 9), noise))
+    return Diagnosis(gaps)

@@ -1,0 +1,74 @@
+"""One HTML file that holds its own pictures and sounds, and needs no network."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+
+import av
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from wakelamp.audio.levels import peak_dbfs
+from wakelamp.engine.frontend import SAMPLE_RATE, Samples
+from wakelamp.errors import InputError
+from wakelamp.evaluation import slices
+from wakelamp.evaluation.analysis.examples import Example
+from wakelamp.evaluation.events import Kind
+from wakelamp.evaluation.exam import Exam
+from wakelamp.evaluation.reporting import charts, wording
+from wakelamp.evaluation.verdict import Verdict
+from wakelamp.support.storage import atomic
+
+
+def _address(kind: str, contents: BytesIO) -> str:
+    return f"data:{kind};base64,{b64encode(contents.getvalue()).decode()}"
+
+
+def _picture(figure: Figure) -> str:
+    figure.savefig(file := BytesIO(), format="webp", pil_kwargs={"quality": 85, "method": 0})
+    figure.clear()
+    return _address("image/webp", file)
+
+
+def _sound(samples: Samples) -> str:
+    """FLAC, so that the reader hears just what the lamp did."""
+    frame = av.AudioFrame.from_ndarray(samples[np.newaxis], "s16", "mono")
+    frame.sample_rate = SAMPLE_RATE
+    with av.open(file := BytesIO(), "w", "flac") as container:
+        stream = container.add_stream("flac", SAMPLE_RATE, layout="mono", format="s16")
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return _address("audio/flac", file)
+
+
+def check_path(path: Path) -> None:
+    """Refuse a place that `write` could not use, before the audio is heard."""
+    if path.suffix.lower() not in {".html", ".htm"} or path.is_dir():
+        raise InputError(f"{path}: is no name for a report. Give a file that ends in .html.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def write(path: Path, exam: Exam, verdicts: Sequence[Verdict], examples: Sequence[Example]) -> None:
+    """Report on the first verdict. A second is set beside it."""
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters.update(
+        picture=_picture, sound=_sound, peak_dbfs=peak_dbfs, percent=wording.percent
+    )
+    page = pages.get_template("report.html").stream(
+        exam=exam,
+        verdicts=verdicts,
+        examples=examples,
+        errors=sum(case.kind is not Kind.HIT for case in verdicts[0].trial.cases),
+        charts=charts,
+        wording=wording,
+        traits_of=slices.traits_of,
+    )
+    with atomic(path) as file:
+        page.dump(file, "utf-8", "backslashreplace")  # a file's name may be in no encoding

@@ -1,0 +1,90 @@
+"""A verdict in words, the same for the terminal and the report."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wakelamp.evaluation.exam import Exam, switch_names
+from wakelamp.evaluation.slices import Slice
+from wakelamp.evaluation.verdict import Verdict, differences
+from wakelamp.lamp.definition import Lamp
+
+RESULTS = {True: "passed", False: "failed", None: "not judged"}
+
+
+class Figure(NamedTuple):
+    name: str
+    value: str
+    detail: str = ""
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def _rate(per_day: float) -> str:
+    return f"{per_day:,.0f}" if per_day >= 100 else f"{per_day:.3g}"
+
+
+def _length(hours: float) -> str:
+    if hours >= 1:
+        return f"{hours:.1f} hours"
+    return f"{60 * hours:.1f} minutes" if hours >= 1 / 60 else f"{3600 * hours:.0f} s"
+
+
+def scope(exam: Exam, lamp: Lamp) -> str:
+    clips = f"{len(exam.clips)} clip{'s' * (len(exam.clips) != 1)}"
+    return f"{clips}, {_length(exam.hours)}, listening for {switch_names(lamp, exam.positions)}"
+
+
+def figures(verdict: Verdict) -> Iterator[Figure]:
+    metrics = verdict.trial.metrics
+    rate = metrics.false_switches
+    interval = " to ".join(map(percent, metrics.recall_interval or ()))
+    heard = f"{metrics.hits} of {metrics.commands} commands"
+    yield Figure(
+        "Recall", percent(metrics.recall), heard + (interval and f" (95% interval: {interval})")
+    )
+    yield Figure(
+        "False switches a day",
+        _rate(rate.per_day),
+        f"{rate.count} in {_length(rate.hours)} (95% bound: {_rate(rate.upper_bound_per_day)})",
+    )
+    yield Figure("Precision", percent(metrics.precision), f"of {metrics.events} detections")
+    yield Figure("F1", percent(metrics.f1), "the harmonic mean of recall and precision")
+    confusions = (
+        f'"{said}" as "{as_}": {n}' for (said, as_), n in metrics.confusions.most_common()
+    )
+    yield Figure("Confusions", str(metrics.confusions.total()), "; ".join(confusions))
+    if metrics.hits:
+        slowest = f"95% within {metrics.delay_s(95):.2f} s of the label's end"
+        yield Figure("Median delay", f"{metrics.delay_s(50):.2f} s", slowest)
+    if weighted := verdict.weighted:
+        yield Figure("Weighted recall", percent(weighted.recall))
+        yield Figure("Weighted error", percent(weighted.error), "false switches included")
+    yield Figure("Merit", percent(verdict.merit), "ranks models: recall, or 0 if a gate fails")
+
+
+def conclusion(verdict: Verdict) -> str:
+    if verdict.passed is None:
+        return "Nothing fails, but there is too little audio to judge."
+    failed = "; ".join(gate.name.lower() for gate in verdict.gates if gate.passed is False)
+    return f"It fails a gate: {failed}." if failed else "It passes every gate."
+
+
+def weak_spot(one: Slice) -> str:
+    heard = f"{one.recall.count} of {one.recall.total}"
+    return f"Worse than the rest: {one.group} {one.name}, {percent(one.recall.value)} ({heard})."
+
+
+def comparison(verdict: Verdict, rival: Verdict) -> Iterator[str]:
+    ours, theirs = verdict.trial, rival.trial
+    yield (
+        f"{ours.name} against {theirs.name}: recall {percent(ours.metrics.recall)} against "
+        f"{percent(theirs.metrics.recall)}, merit {percent(verdict.merit)} against "
+        f"{percent(rival.merit)}."
+    )
+    titles = {"hits": "Commands that only one hears", "false_switches": "False switches"}
+    for key, difference in differences(ours, theirs).items():
+        noise = "within the noise" if difference.within_noise else "more than noise"
+        counts = f"{difference.first} against {difference.second}"
+        yield f"{titles[key]}: {counts}. That is {noise} (p = {difference.p_value:.2g})."

@@ -1,0 +1,33 @@
+"""The notices that must go with a lamp that is sold or given away."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from wakelamp.lamp.model import Description
+
+_SOFTWARE = """\
+This lamp's firmware is Wakelamp {version}, under the Apache License 2.0. Pass a copy of that
+licence on with it: https://www.apache.org/licenses/LICENSE-2.0
+
+It holds memory and string routines of the newlib C library, under BSD-style licences whose notices
+must be passed on too (https://sourceware.org/newlib/COPYING.NEWLIB), and arithmetic routines of
+libgcc, under the GCC Runtime Library Exception, which asks for none.
+
+Its pronunciations may come from the CMU Pronouncing Dictionary, by Carnegie Mellon University,
+under a BSD licence.
+
+Its speech model ({model}) was trained on the works below, which were cut up, mixed and altered for
+that. Their makers do not endorse it.
+"""
+
+
+def write(description: Description, folder: Path) -> Path:
+    """Return the file."""
+    software = _SOFTWARE.format(version=version("wakelamp"), model=description.network_sha256[:16])
+    works = (
+        f"{credit.title}\n  by {credit.makers}\n  {credit.licence}\n  {credit.url}\n"
+        for credit in description.credits
+    )
+    path = folder / "CREDITS.txt"
+    path.write_text("\n".join([software, *works]), encoding="utf-8")
+    return path

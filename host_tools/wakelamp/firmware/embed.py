@@ -1,0 +1,58 @@
+"""Writes the engine and one model as a folder of plain C, for someone else's firmware."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from wakelamp.engine.binding import Engine
+from wakelamp.errors import InputError
+from wakelamp.firmware import credits as notices
+from wakelamp.firmware import generate
+from wakelamp.firmware.build import SOURCES
+from wakelamp.lamp.definition import Lamp
+
+NAME = "exported_model"
+
+_HEADER = """\
+/* Made by `wakelamp export`. Edits here are lost. */
+#ifndef WL_EXPORTED_MODEL_H
+#define WL_EXPORTED_MODEL_H
+
+#include <stdint.h>
+
+#define WL_EXPORTED_MODEL_BYTES {model_bytes}
+#define WL_EXPORTED_MEMORY_BYTES {memory_bytes} /* for wl_engine_init */
+
+/* A wl_model: the same bytes as exported_model.bin. */
+extern const uint32_t wl_exported_model[WL_EXPORTED_MODEL_BYTES / 4];
+
+#endif
+"""
+
+
+@dataclass(frozen=True)
+class Exported:
+    model_bytes: int
+    memory_bytes: int
+    macs_per_s: int
+
+
+def export(lamp: Lamp, folder: Path) -> Exported:
+    """The engine's files have common names, such as `model.h`, so they need their own folder."""
+    header = folder / f"{NAME}.h"
+    if folder.is_dir() and any(folder.iterdir()) and not header.exists():
+        raise InputError(f"{folder}: holds other files. Give --out a new or empty folder.")
+    image = lamp.image
+    sizes = Exported(len(image), Engine(image).memory_bytes, generate.macs_per_s(lamp))
+    source = [
+        f'#include "{NAME}.h"\n',
+        generate.word_array("const uint32_t wl_exported_model", image),
+    ]
+    folder.mkdir(parents=True, exist_ok=True)
+    header.write_text(_HEADER.format_map(vars(sizes)), encoding="ascii")
+    (folder / f"{NAME}.c").write_text("\n".join(source), encoding="ascii")
+    (folder / f"{NAME}.bin").write_bytes(image)
+    notices.write(lamp.model.description, folder)
+    for path in SOURCES.glob("engine/*.[ch]"):
+        shutil.copyfile(path, folder / path.name)
+    return sizes

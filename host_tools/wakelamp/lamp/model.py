@@ -1,0 +1,126 @@
+"""A model folder: `model.json`, the int8 network, and the float weights that tuning starts from."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+
+from wakelamp.engine.layers import Network, read_network
+from wakelamp.errors import InputError
+from wakelamp.language.phrases import PHONEMES, Phrase, Pronunciation, labels
+
+SHIPPED = Path(__file__).parents[1] / "shipped"
+DESCRIPTION_FILE = "model.json"
+NETWORK_FILE = "network.tflite"
+WEIGHTS_FILE = "weights.npz"
+
+# What a phoneme costs even when it is said clearly. A stricter threshold would seldom be passed.
+_CLEAR_PHONEME = -1.1
+# Speech at large never comes near a long phrase, but the phrase less a word costs only this more.
+_MISSING_WORD = -9.0
+# Format 1's thresholds are for scores that counted neither the encoder's doubt nor pauses.
+_FORMAT_1_PHONEME = -0.5
+
+
+def _known_phonemes(text: str) -> str:
+    if not text.split() or not set(text.split()) <= set(PHONEMES):
+        raise ValueError(f"{text!r} is not a row of ARPAbet phonemes")
+    return text
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class TunedPhrase(_Record):
+    text: str
+    pronunciations: list[Annotated[str, AfterValidator(_known_phonemes)]] = Field(min_length=1)
+    threshold: float = Field(ge=-1000, le=1000)
+
+
+class TypedRule(_Record):
+    """The threshold for a phrase that the model is not tuned for: a sum over its phonemes."""
+
+    base: FiniteFloat
+    phonemes: list[FiniteFloat] = Field(min_length=len(PHONEMES), max_length=len(PHONEMES))
+
+    def threshold(self, pronunciations: tuple[Pronunciation, ...]) -> float:
+        """The way of saying it that other speech most resembles sets the threshold."""
+        ways = [labels(way) for way in pronunciations]
+        fitted = self.base + max(sum(self.phonemes[label - 1] for label in way) for way in ways)
+        clear = _CLEAR_PHONEME * len(ways[0])
+        return min(max(fitted, clear + _MISSING_WORD), clear)
+
+
+class Credit(_Record):
+    """Data or a voice that went into the weights."""
+
+    title: str
+    makers: str
+    licence: str
+    url: str
+
+
+class Description(_Record):
+    """What `model.json` holds. The phrases are in the order of the trigger head's outputs."""
+
+    format: Literal[1, 2] = 2
+    network_sha256: str
+    phrases: list[TunedPhrase]
+    typed: TypedRule
+    credits: list[Credit]
+    training: dict[str, str | int | float]
+
+
+@dataclass(frozen=True)
+class Model:
+    description: Description
+    network: Network
+
+    @property
+    def tuned(self) -> list[Phrase]:
+        """The phrases that it was tuned for."""
+        return [
+            Phrase(
+                phrase.text,
+                tuple(tuple(way.split()) for way in phrase.pronunciations),
+                phrase.threshold,
+                head,
+            )
+            for head, phrase in enumerate(self.description.phrases)
+        ]
+
+
+def _from_format_1(old: Description) -> Description:
+    def lowered(phrase: TunedPhrase) -> TunedPhrase:
+        shift = _FORMAT_1_PHONEME * len(phrase.pronunciations[0].split())
+        return phrase.model_copy(update={"threshold": phrase.threshold + shift})
+
+    phonemes = [one + _FORMAT_1_PHONEME for one in old.typed.phonemes]
+    typed = TypedRule(base=old.typed.base, phonemes=phonemes)
+    phrases = list(map(lowered, old.phrases))
+    return old.model_copy(update={"format": 2, "phrases": phrases, "typed": typed})
+
+
+def load(folder: Path = SHIPPED) -> Model:
+    try:
+        description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
+        flatbuffer = (folder / NETWORK_FILE).read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"{error.filename}: {error.strerror}. Give a folder that `wakelamp train` wrote."
+        ) from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        raise InputError(f"{folder / DESCRIPTION_FILE} is damaged ({cause}).") from error
+    if hashlib.sha256(flatbuffer).hexdigest() != description.network_sha256:
+        raise InputError(
+            f"{folder / NETWORK_FILE} is damaged: its checksum is not the one in "
+            f"{DESCRIPTION_FILE}. Copy the folder again, or train again."
+        )
+    if description.format == 1:
+        description = _from_format_1(description)
+    return Model(description, read_network(flatbuffer))

@@ -1,0 +1,109 @@
+"""Refuses names, commands and phrases that cannot work, and says why."""
+
+import re
+import unicodedata
+from itertools import combinations, product
+
+from wakelamp.errors import InputError
+from wakelamp.image import MAX_TEXT_BYTES
+from wakelamp.lamp.settings import FILE, Settings
+from wakelamp.language.phrases import Pronunciation
+from wakelamp.language.pronounce import VOWELS, Lexicon, dictionary, pronunciations, words
+
+MIN_NAME_SYLLABLES = 2
+MIN_NAME_PHONEMES = 3  # "Anna"
+
+_SPOKEN_PUNCTUATION = "&%#@"
+# espeak-ng reads such a word out letter by letter.
+_NO_SYLLABLES = re.compile(r"^[b-df-hj-np-tv-xz']+$|[b-df-hj-np-tv-xz]{6}")
+_OWN_PHONEMES = f"or give its phonemes under [pronunciations] in {FILE}"
+
+
+def _is_symbol(character: str) -> bool:
+    category = unicodedata.category(character)
+    return character in _SPOKEN_PUNCTUATION or (category[0] in "SC" and not character.isspace())
+
+
+def _is_latin(word: str) -> bool:
+    return all(letter.isascii() or "LATIN" in unicodedata.name(letter, "") for letter in word)
+
+
+def check_length(label: str, text: str) -> None:
+    if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{label} is too long: a whole phrase may have {MAX_TEXT_BYTES} bytes. Shorten it."
+        )
+
+
+def check_pronounceable(label: str, text: str, own: Lexicon) -> None:
+    """`label` says where the text came from, and starts the message."""
+    check_length(label, text)
+    if not words(text):
+        raise InputError(f"{label} cannot be pronounced: it has no words. Type what is to be said.")
+    if symbol := next(filter(_is_symbol, text), None):
+        raise InputError(f"{label} cannot be pronounced: it holds {symbol!r}. Write it in words.")
+    for word in words(text):
+        if word in own or word in dictionary():
+            continue
+        if not _is_latin(word) or _NO_SYLLABLES.search(word):
+            raise InputError(
+                f"{label} cannot be pronounced in English. Spell {word!r} as it sounds, "
+                f"{_OWN_PHONEMES}."
+            )
+
+
+def quoted(text: str) -> str:
+    """Quote a user's text for a message, of which it must not take up the most."""
+    return f'"{text[:MAX_TEXT_BYTES]}{"..." * (len(text) > MAX_TEXT_BYTES)}"'
+
+
+def _is_short(way: Pronunciation) -> bool:
+    syllables = sum(phoneme in VOWELS for phoneme in way)
+    return syllables < MIN_NAME_SYLLABLES or len(way) < MIN_NAME_PHONEMES
+
+
+def _are_alike(first: Pronunciation, second: Pronunciation) -> bool:
+    """They differ in one phoneme at most, or one ends in the other, as "Selena" does in "Lena"."""
+    short, long = sorted((first, second), key=len)
+    for i in range(len(long)):
+        if short[:i] == long[:i] and long[i + 1 :] in (short[i:], short[i + 1 :]):
+            return True
+    return long[-len(short) :] == short
+
+
+def _check_names(settings: Settings) -> None:
+    ways: dict[str, tuple[Pronunciation, ...]] = {}
+    for index, name in enumerate(settings.names):
+        label = f"names[{index}] {quoted(name)}"
+        check_pronounceable(f"{FILE}: {label}", name, settings.lexicon)
+        for _, command in settings.commands:
+            check_length(f"{FILE}: {label} with {quoted(command)}", f"{name} {command}".lower())
+        ways[label] = pronunciations(name, settings.lexicon)
+        if _is_short(ways[label][0]):
+            raise InputError(
+                f"{FILE}: {label} is too short to tell from other speech. "
+                "Use a name of two or more syllables and three or more sounds."
+            )
+    for first, second in combinations(ways, 2):
+        if any(_are_alike(*pair) for pair in product(ways[first], ways[second])):
+            raise InputError(
+                f"{FILE}: {second} sounds too like {first}, so one would switch the other's lamp. "
+                "Change one of them."
+            )
+
+
+def _check_commands(settings: Settings) -> None:
+    for key, command in settings.commands:
+        check_pronounceable(f"{FILE}: commands.{key} {quoted(command)}", command, settings.lexicon)
+    ways = (pronunciations(command, settings.lexicon) for _, command in settings.commands)
+    if any(on[: len(off)] == off[: len(on)] for on, off in product(*ways)):
+        raise InputError(
+            f"{FILE}: commands.on and commands.off sound the same, or one begins with the other, "
+            "so the lamp would act too soon. Change one of them."
+        )
+
+
+def check(settings: Settings) -> None:
+    """Raise InputError for the first name or command that cannot work."""
+    _check_commands(settings)
+    _check_names(settings)

@@ -1,0 +1,200 @@
+"""`lamp.toml`: what a maker may set, how it is read, and the file that `init` writes."""
+
+import json
+import re
+import textwrap
+import tomllib
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from wakelamp.errors import InputError
+from wakelamp.lamp.hardware import Hardware
+from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, parse_phonemes, words
+
+FILE = Path("lamp.toml")
+FORMAT = 1
+MAX_NAMES = 3  # positions of the name switch
+
+
+def _by_word(table: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    by_word = {}
+    for key, ways in table.items():
+        if len(words(key)) != 1:
+            raise ValueError(f"{key!r} must be one word. Give each word a line of its own")
+        [word] = words(key)
+        if word in by_word:
+            raise ValueError(f"it has {word!r} twice. List a word's ways on one line")
+        by_word[word] = ways
+    return by_word
+
+
+def _phonemes(text: str) -> str:
+    return " ".join(parse_phonemes(text))
+
+
+_Ways = Annotated[
+    tuple[Annotated[str, AfterValidator(_phonemes)], ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    Field(min_length=1, max_length=MAX_PRONUNCIATIONS),
+]
+
+
+class Commands(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    on: str = Field(default="turn on", description="Said after the name, closes the relay.")
+    off: str = Field(default="turn off", description="Said after the name, opens the relay.")
+
+
+class Settings(BaseModel):
+    """The whole file. Every key may be left out."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal[1] = Field(default=1, description="The version of this file's layout.")
+    names: tuple[str, ...] = Field(
+        default=("Robert", "Lena", "Alice"),
+        min_length=1,
+        max_length=MAX_NAMES,
+        description="One for each position of the name switch, each of two or more syllables.",
+    )
+    sensitivity: float = Field(
+        default=0.5,
+        ge=0,
+        le=1,
+        strict=True,
+        description="From 0 to 1. Higher misses less, and switches by mistake more often.",
+    )
+    model: str = Field(
+        default="",
+        description="A folder that `wakelamp train` wrote. Empty means the shipped model.",
+    )
+    commands: Commands = Commands()
+    pronunciations: Annotated[dict[str, _Ways], AfterValidator(_by_word)] = Field(
+        default={},
+        description="A word's ARPAbet phonemes, in place of the dictionary's. For example:\n"
+        'Lena = ["L EY N AH", "L IY N AH"]',
+    )
+    hardware: Hardware = Hardware()
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return {word: [*map(parse_phonemes, ways)] for word, ways in self.pronunciations.items()}
+
+
+def _key_paths(table: BaseModel) -> Iterator[tuple[str, ...]]:
+    for key, value in table:
+        yield (key,)
+        if isinstance(value, BaseModel):
+            yield from ((key, *path) for path in _key_paths(value))
+
+
+def _advice(unknown: tuple[str, ...]) -> str:
+    """Guess what a key was meant to be: it may be misspelt, or stand under the wrong heading."""
+    known = list(_key_paths(Settings()))
+    siblings = [path for path in known if path[:-1] == unknown[:-1]]
+    by_key = {path[-1]: path for path in known + siblings}
+    close = get_close_matches(unknown[-1].lower(), by_key, n=1)
+    if not close:
+        return f"The keys there are {', '.join(path[-1] for path in siblings)}"
+    *table, key = by_key[close[0]]
+    if (*table, key) in siblings:
+        return f"Did you mean {key}?"
+    place = f"under [{'.'.join(table)}]" if table else "above the first [heading]"
+    return f"Did you mean {key}? It belongs {place}"
+
+
+_HEADING = "must be a heading in square brackets, with its keys on the lines below"
+_WRONG_SHAPE = {
+    "tuple_type": "must be a list, in square brackets",
+    "model_type": _HEADING,
+    "dict_type": _HEADING,
+    "too_short": "is empty. Give it an entry",
+}
+
+
+def _explain(error: ErrorDetails) -> str:
+    parts = error["loc"]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts)[1:]
+    match error["type"]:
+        case "extra_forbidden":
+            return f"{key} is not a setting. {_advice(tuple(map(str, parts)))}"
+        case "value_error":
+            return f"{key}: {error['ctx']['error']}"
+        case kind if kind in _WRONG_SHAPE:
+            return f"{key} {_WRONG_SHAPE[kind]}"
+        case "too_long":
+            return f"{key} has too many entries. It takes at most {error['ctx']['max_length']}"
+    return f"{key} is {error['input']!r}. {error['msg'].replace('Input should', 'It should')}"
+
+
+def _read_table(path: Path) -> dict[str, Any]:
+    from wakelamp.support.tables import (
+        read_text,  # slow to import, and the default lamp has no file
+    )
+
+    text = re.sub(r"\r\n?", "\n", read_text(path))
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        # The line is shown with escapes, which bring curly quotes and odd spaces to light.
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().split("\n")[-1]
+        raise InputError(f"{path}: is not valid TOML: {error}. Mend {line[:80]!a}.") from error
+
+
+def read(path: Path) -> Settings:
+    """The model's folder, which the file gives from its own, comes back from the current one."""
+    table = _read_table(path)
+    if not table:
+        raise InputError(f"{path}: is empty. Delete it, and run `wakelamp init` for a new one.")
+    if isinstance(version := table.get("format"), int) and version > FORMAT:
+        raise InputError(
+            f"{path}: has format {version}, and this Wakelamp reads format {FORMAT}. "
+            "Update Wakelamp, or start again with `wakelamp init`."
+        )
+    try:
+        settings = Settings.model_validate(table)
+    except ValidationError as error:
+        sentence = _explain(error.errors()[0])
+        raise InputError(f"{path}: {sentence}{'' if sentence[-1] in '.?' else '.'}") from error
+    model = settings.model and str(path.parent / Path(settings.model).expanduser())
+    return settings.model_copy(update={"model": model})
+
+
+def load(path: Path = FILE) -> Settings:
+    """Read the file, or return the default lamp if there is none."""
+    return read(path) if path.exists() or path.is_symlink() else Settings()
+
+
+def _comment(description: str | None) -> list[str]:
+    paragraphs = (description or "").splitlines()
+    return [f"# {line}" for paragraph in paragraphs for line in textwrap.wrap(paragraph, 98)]
+
+
+def _lines(table: BaseModel, prefix: str = "") -> Iterator[str]:
+    """Yield a table's keys. Its own tables are its last fields, as TOML needs them to be."""
+    for key, value in table:
+        comment = _comment(type(table).model_fields[key].description)
+        if isinstance(value, BaseModel):
+            yield from ("", f"[{prefix}{key}]", *comment, *_lines(value, f"{prefix}{key}."))
+        elif isinstance(value, dict):
+            yield from ("", f"[{prefix}{key}]", *comment)
+        else:
+            # JSON spells strings, numbers, booleans and lists as TOML does.
+            yield from ("", *comment, f"{key} = {json.dumps(value)}")
+
+
+def write_default(path: Path = FILE) -> None:
+    """Write the default lamp, with each key explained. An existing file is left as it is."""
+    heading = "# A Wakelamp lamp. After a change, run `wakelamp build`."
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write("\n".join([heading, *_lines(Settings()), ""]))
+    except FileExistsError as error:
+        raise InputError(f"{path}: exists already. Edit it, or move it away first.") from error

@@ -1,0 +1,60 @@
+"""Runs a lamp's engine over an audio file, in constant memory."""
+
+from collections.abc import Container, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from wakelamp import audio
+from wakelamp.engine.binding import Detection, Engine, Heard
+from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S, Samples
+from wakelamp.lamp.definition import Lamp
+
+TAIL_S = 0.5  # of silence after a file, so that a phrase at its very end is decided
+PEAK_REACH_STEPS = int(1 / STEP_S)  # so that a phrase's peaks are more than a second apart
+
+
+def with_tail(blocks: Iterable[Samples]) -> Iterator[Samples]:
+    """Return a file's samples as both the host and the emulated chip hear them."""
+    return chain(blocks, [np.zeros(round(TAIL_S * SAMPLE_RATE), np.int16)])
+
+
+def hear(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Heard]:
+    """Yield the engine's results, piece by piece, with the name switch at `position`."""
+    engine = Engine(lamp.image, position)
+    return map(engine.feed, with_tail(audio.blocks(path)))
+
+
+def find_peaks(pieces: Iterable[NDArray[np.float32]]) -> Iterator[Detection]:
+    """Yield each score that is its phrase's highest for a second either side; of equals, the first.
+
+    The pieces are one stream's scores, [step, phrase], cut anywhere.
+    """
+    reach = PEAK_REACH_STEPS
+    pieces = iter(pieces)
+    first = next(pieces)
+    held = edge = np.full((reach, first.shape[1]), -np.inf, np.float32)
+    judged = 0  # steps so far; `held` starts `reach` steps before the next
+    for piece in chain([first], pieces, [edge]):
+        held = np.concatenate([held, piece])
+        if len(held) <= 2 * reach:
+            continue
+        windows = sliding_window_view(held, 2 * reach + 1, axis=0)
+        for step, phrase in np.argwhere(windows.argmax(axis=2) == reach).tolist():
+            time_s = round((judged + step + 1) * STEP_S, 2)
+            yield Detection(time_s, phrase, float(held[step + reach, phrase]))
+        judged += len(windows)
+        held = held[len(windows) :]
+
+
+def detections(pieces: Iterable[Heard]) -> Iterator[Detection]:
+    """Yield what the lamp would act on."""
+    return chain.from_iterable(heard.detections for heard in pieces)
+
+
+def peaks(pieces: Iterable[Heard], phrases: Container[int]) -> Iterator[Detection]:
+    """Yield the peaks of the phrases with these indices, above their thresholds or below."""
+    return (peak for peak in find_peaks(heard.scores for heard in pieces) if peak.phrase in phrases)

@@ -1,0 +1,1 @@
+"""Phonemes, phrases, and how English text is pronounced."""

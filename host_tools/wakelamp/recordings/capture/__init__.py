@@ -1,0 +1,1 @@
+"""`wakelamp record`: prompts a speaker, and stores each take."""

@@ -1,0 +1,177 @@
+"""Keeps an emulated lamp running in real time, with its UART on a local TCP port."""
+
+import os
+import socket
+import time
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from wakelamp import audio, log
+from wakelamp.audio import speak
+from wakelamp.engine.frontend import SAMPLE_RATE, Samples
+from wakelamp.errors import InputError
+from wakelamp.firmware.build import build
+from wakelamp.lamp.definition import Lamp
+from wakelamp.log import Line
+from wakelamp.renode.board import Board, Renode, running
+from wakelamp.renode.emulator import Watcher
+
+ORDERS = "a sentence to say, :play FILE, :button, :switch N, :reset or :unplug"
+
+_SLICE_S = 0.1  # also how long a press of the button lasts
+_SLICE_SAMPLES = round(_SLICE_S * SAMPLE_RATE)
+_TYPED_BYTES = 64  # in a slice: half of what the console holds
+_UNPLUGGED_S = 2
+_HISS = 3  # in steps of a sample. The firmware takes perfect silence for a dead microphone.
+
+
+class Cable:
+    """A port for one program at a time. As on USB, lines that nobody reads are lost."""
+
+    def __init__(self, number: int = 0) -> None:
+        try:
+            self._listener = socket.create_server(("127.0.0.1", number))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+            raise InputError(
+                f"--port {number}: {cause}. Choose another, or leave it out."
+            ) from error
+        self._listener.setblocking(False)  # noqa: FBT003
+        self._host: socket.socket | None = None
+        self._back_s = 0.0
+        self.url = "socket://{}:{}".format(*self._listener.getsockname())
+
+    @property
+    def is_open(self) -> bool:
+        return self._host is not None
+
+    def _accept(self) -> None:
+        with suppress(OSError):
+            self._host, _ = self._listener.accept()
+            self._host.setblocking(False)  # noqa: FBT003
+
+    def _hang_up(self) -> None:
+        if self._host:
+            self._host.close()
+        self._host = None
+
+    def exchange(self, logged: bytes) -> bytes:
+        """Pass on what the lamp has written, and return what has been typed. It never waits."""
+        if not self._host:
+            if time.monotonic() > self._back_s:
+                self._accept()
+            return b""
+        try:
+            with suppress(BlockingIOError):
+                self._host.send(logged)
+            if typed := self._host.recv(_TYPED_BYTES):
+                return typed
+        except BlockingIOError:
+            return b""
+        except OSError:
+            pass
+        self._hang_up()
+        return b""
+
+    def unplug(self) -> None:
+        self._hang_up()
+        self._back_s = time.monotonic() + _UNPLUGGED_S
+
+    def close(self) -> None:
+        self._hang_up()
+        self._listener.close()
+
+
+class Room:
+    """A lamp on its cable, and what is said and done to it."""
+
+    def __init__(
+        self, renode: Renode, flashable: bytes, lamp: Lamp, position: int, cable: Cable
+    ) -> None:
+        self._renode, self._flashable, self._lamp = renode, flashable, lamp
+        self._position, self.cable = position, cable
+        self._rng = np.random.default_rng(0)
+        self._sound: Samples = np.empty(0, np.int16)  # what is still to be played
+        self._power_up()
+
+    def _power_up(self) -> None:
+        self._board = Board(self._renode, self._flashable, self._lamp.hardware, self._position)
+        self._watcher = Watcher(self._board)
+
+    @property
+    def is_quiet(self) -> bool:
+        return not len(self._sound)
+
+    def play(self, samples: Samples) -> None:
+        self._sound = np.concatenate([self._sound, samples])
+
+    def obey(self, order: str) -> None:
+        """Carry out one of `ORDERS`."""
+        word, _, rest = (part.strip() for part in order.partition(" "))
+        match word.lower(), rest:
+            case ":play", name if name:
+                self.play(audio.read(Path(name.strip("'\"")).expanduser()))
+            case ":button", "":
+                for closed in True, False:
+                    self._board.ground(self._lamp.hardware.button_pin, closed=closed)
+                    self._board.run(_SLICE_S)
+            case ":switch", number if number in map(str, self._lamp.positions):
+                self._position = int(number)
+                self._board.set_switch(self._position)
+            case ":reset", "":
+                self._power_up()
+            case ":unplug", "":
+                self.cable.unplug()
+            case _ if order.startswith(":"):
+                raise InputError(f"{order} cannot be done. Type {ORDERS}.")
+            case _:
+                self.play(speak.say(order))
+
+    def step(self) -> Iterator[Line]:
+        """Run for a slice, and yield the events that `emulator.play` would."""
+        samples = self._rng.normal(0, _HISS, _SLICE_SAMPLES).astype(np.int16)
+        sound, self._sound = np.split(self._sound, [_SLICE_SAMPLES])
+        samples[: len(sound)] = sound
+        board = self._board
+        board.play(samples)
+        texts = board.take_texts()
+        if typed := self.cable.exchange(b"".join(text + b"\n" for text in texts)):
+            board.ask("type", *typed)
+        yield from self._watcher.news(log.read(texts))
+
+
+def run(room: Room, orders: deque[str], opening: list[Samples]) -> Iterator[Line]:
+    """Yield events for ever. `opening` is played once a program has opened the port.
+
+    Each order waits until the sound before it has been played.
+    """
+    while True:
+        due_s = time.monotonic() + _SLICE_S
+        if opening and room.cable.is_open:
+            room.play(np.concatenate(opening))
+            opening = []
+        if orders and room.is_quiet:
+            try:
+                room.obey(orders.popleft())
+            except InputError as error:
+                yield {"event": "refused", "error": str(error)}
+        yield from room.step()
+        time.sleep(max(due_s - time.monotonic(), 0))
+
+
+def serve(
+    lamp: Lamp, blocks: Iterable[Samples], position: int, number: int, orders: deque[str]
+) -> Generator[Line, None, None]:
+    """Build the lamp, yield the URL of its port, and then its events, as `run` does."""
+    opening = list(blocks)
+    with closing(Cable(number)) as cable, TemporaryDirectory(prefix="wakelamp-") as scratch:
+        flashable = build(lamp, Path(scratch)).uf2.read_bytes()
+        with running() as renode:
+            room = Room(renode, flashable, lamp, position, cable)
+            yield {"event": "serving", "port": cable.url}
+            yield from run(room, orders, opening)

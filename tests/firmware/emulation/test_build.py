@@ -1,0 +1,96 @@
+import json
+import os
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.random_models import random_model
+from tests.support.stand_ins import decode_uf2
+from wakelamp.cli import main
+from wakelamp.errors import InputError
+from wakelamp.firmware.build import SOURCES, build
+from wakelamp.lamp import model
+from wakelamp.lamp.definition import assemble
+from wakelamp.lamp.hardware import Hardware
+from wakelamp.lamp.settings import Settings
+
+ROOT = Path(__file__).parents[3]
+
+
+def test_the_uf2_file_puts_the_program_where_the_bootloader_allows(built, tmp_path):
+    firmware, binary = built().firmware, tmp_path / "flash.bin"
+    subprocess.run(["arm-none-eabi-objcopy", "-Obinary", firmware.elf, binary], check=True)
+    file, flash = firmware.uf2.read_bytes(), b""
+    for number, start in enumerate(range(0, len(file), 512)):
+        block = file[start : start + 512]
+        assert (block[:8], block[-4:]) == (b"UF2\nWQ]\x9e", b"0o\xb1\n")
+        header = 0x2000, 0x27000 + 256 * number, 256, number, len(file) // 512, 0xADA52840
+        assert struct.unpack_from("<6I", block, 8) == header
+        flash += block[32:288]
+    assert flash[: firmware.flash_bytes] == binary.read_bytes()
+    assert built().symbols["VECTORS"][0] == 0x27000
+
+
+def test_build_writes_to_the_users_folder_with_the_models_credits(tmp_path, monkeypatch, capsys):
+    folder = tmp_path / "my lämps; $HOME"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    sources = {path for path in SOURCES.rglob("*") if "__pycache__" not in path.parts}
+    assert main(["build", "--phrase", "smart mirror", "--json"]) == 0
+    record = json.loads(capsys.readouterr().out)
+    assert record["uf2"] == str(folder / "build/firmware/lamp.uf2")
+    assert b"smart mirror\0" in Path(record["elf"]).read_bytes()
+    assert record["macs_per_s"] == round(model.load().network.macs_per_step / 0.03)
+    notices, works = Path(record["credits"]).read_text(), model.load().description.credits
+    assert works
+    assert all(work.makers in notices and work.licence in notices for work in works)
+    assert {path for path in SOURCES.rglob("*") if "__pycache__" not in path.parts} == sources
+
+
+def test_plain_platformio_builds_and_uploads_the_projects_lamp_with_no_network(
+    tmp_path, computer, emulated
+):
+    shutil.copytree(ROOT / "firmware", tmp_path / "firmware")
+    shutil.copy(ROOT / "platformio.ini", tmp_path)
+    (tmp_path / "lamp.toml").write_text('format = 1\nnames = ["Matilda"]\n')
+    # A proxy that is not a URL fails any request before it leaves the process.
+    offline = dict.fromkeys(["http_proxy", "https_proxy"], "none://") | {"no_proxy": ""}
+    board = computer.plug_in("bootloader", emulated)
+    flags = {"PLATFORMIO_UPLOAD_FLAGS": f"--port {board.device} --timeout 120"}
+    command = [sys.executable, "-m", "platformio", "run", "-t", "upload", "--upload-port"]
+    variables = os.environ | offline | flags
+    output = subprocess.check_output([*command, board.drive], cwd=tmp_path, env=variables)
+    assert b"It answers to Matilda." in output
+    assert board.flashes == [decode_uf2((tmp_path / ".pio/build/lamp/firmware.uf2").read_bytes())]
+
+
+@pytest.mark.parametrize(
+    ("width", "blocks", "numbers"),
+    [
+        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 774,144"),
+        (256, 8, r"needs 20,\d{3},\d{3} multiply-accumulates a second, .* 18,000,000"),
+        (64, 110, "over 65,536 bytes of RAM"),
+    ],
+)
+def test_a_model_that_does_not_fit_fails_with_the_numbers(tmp_path, width, blocks, numbers):
+    lamp = assemble(Settings(), random_model(width, 16, blocks))
+    with pytest.raises(InputError, match=numbers):
+        build(lamp, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_name_without_a_switch_pin_is_refused(tmp_path):
+    lamp = assemble(Settings(hardware=Hardware(switch_pins=("D1", "D2"))), model.load())
+    with pytest.raises(InputError, match=r"3 names need as many hardware\.switch_pins"):
+        build(lamp, tmp_path)
+
+
+def test_a_missing_compiler_is_named(built, tmp_path, monkeypatch):
+    lamp = built().lamp
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match="apt install gcc-arm-none-eabi"):
+        build(lamp, tmp_path)

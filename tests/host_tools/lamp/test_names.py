@@ -1,0 +1,85 @@
+import re
+
+import pytest
+
+from wakelamp.errors import InputError
+from wakelamp.lamp.definition import wanted_phrases
+from wakelamp.lamp.settings import Settings
+from wakelamp.language.phrases import Action
+
+
+def test_each_name_has_a_switch_position_with_an_on_and_an_off():
+    settings = Settings(names=["Oscar", " Mary  Jane"], commands={"on": "Wake up", "off": "sleep"})
+    assert [(p.text, p.position, p.action) for p in wanted_phrases(settings)] == [
+        ("oscar wake up", 0, Action.ON),
+        ("oscar sleep", 0, Action.OFF),
+        ("mary jane wake up", 1, Action.ON),
+        ("mary jane sleep", 1, Action.OFF),
+    ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Robert", "Lena", "Alice"],
+        ["Anna", "Lena"],
+        ["José", "Søren", "O'Malley"],
+        ["Lumora", "R2D2"],
+    ],
+)
+def test_ordinary_and_invented_names_are_taken(names):
+    texts = [phrase.text for phrase in wanted_phrases(Settings(names=names))]
+    assert texts[::2] == [f"{name.lower()} turn on" for name in names]
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["Robert", "Al"], 'names[1] "Al" is too short'),
+        (["Max"], "too short"),
+        (["Lena", "Nina"], 'names[1] "Nina" sounds too like names[0] "Lena"'),
+        (["Alice", "Robert", "Alex"], 'names[2] "Alex" sounds too like names[0] "Alice"'),
+        (["Catherine", "Kathryn"], "too like"),
+        (["Lena", "lena"], "too like"),
+        (["Nora", "Eleanora"], "too like"),
+        ([""], "has no words"),
+        (["???"], "has no words"),
+        (["Xqzt"], "cannot be pronounced in English"),
+        (["Роберт"], "cannot be pronounced in English"),
+        (["小明"], "cannot be pronounced in English"),
+        (["Tom & Jerry"], "it holds '&'"),
+        (["Robert\0"], "it holds '\\x00'"),
+        (["Robert " * 8], 'with "turn on" is too long'),
+        (["Robert" * 100000], "is too long"),
+    ],
+)
+def test_a_name_that_cannot_work_is_refused_with_the_reason(names, cause):
+    with pytest.raises(InputError, match=re.escape(cause)) as refusal:
+        wanted_phrases(Settings(names=names))
+    assert len(str(refusal.value)) < 250
+
+
+def test_own_phonemes_make_any_spelling_a_name():
+    settings = Settings(names=["小明"], pronunciations={"小明": "SH AW M IH NG"})
+    assert " ".join(wanted_phrases(settings)[1].pronunciations[0]) == "SH AW M IH NG T ER N AO F"
+
+
+def test_a_pronunciation_that_no_phrase_uses_gets_a_warning(caplog):
+    wanted_phrases(Settings(pronunciations={"Lenna": "L EY N AH"}))
+    assert "pronunciations.lenna is in no phrase" in caplog.text
+
+
+@pytest.mark.parametrize(("on", "off"), [("light", "lite"), ("light", "light off")])
+def test_commands_that_cannot_be_told_apart_in_time_are_refused(on, off):
+    with pytest.raises(InputError, match="sound the same, or one begins with the other"):
+        wanted_phrases(Settings(commands={"on": on, "off": off}))
+
+
+def test_a_given_phrase_may_be_short_and_moves_no_relay():
+    phrases = wanted_phrases(Settings(), ["Alexa", "go", "ALEXA!"])
+    assert [(p.text, p.action) for p in phrases] == [("alexa", Action.NONE), ("go", Action.NONE)]
+
+
+def test_given_phrases_that_would_always_tie_are_refused():
+    with pytest.raises(InputError, match='"good knight" sounds as "good night" does'):
+        wanted_phrases(Settings(), ["good night", "good knight"])

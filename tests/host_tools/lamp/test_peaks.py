@@ -1,0 +1,28 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from wakelamp.lamp.streaming import find_peaks
+
+
+def peaks(scores, cuts=()):
+    pieces = np.split(np.array(scores, np.float32), sorted(cuts))
+    return [(peak.time_s, peak.phrase, peak.score) for peak in find_peaks(pieces)]
+
+
+def test_a_peak_is_the_start_of_the_highest_plateau_nearby():
+    scores = np.full((100, 1), -50.0)
+    scores[9:20], scores[20:25], scores[98:] = -7, -8, -30
+    assert peaks(scores) == [(0.3, 0, -7), (2.97, 0, -30)]
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.integers(0, 999), st.lists(st.integers(0, 300), max_size=8))
+def test_peaks_are_a_second_apart_wherever_the_stream_is_cut(seed, cuts):
+    scores = np.random.default_rng(seed).integers(-40, 0, (300, 2))
+    found = peaks(scores, cuts)
+    assert found == peaks(scores)
+    for phrase in range(2):
+        times, _, heights = np.array([peak for peak in found if peak[1] == phrase]).T
+        assert (np.diff(times) > 1).all()
+        assert heights.max() == scores[:, phrase].max()

@@ -1,0 +1,85 @@
+import re
+import tomllib
+
+import pytest
+
+from wakelamp.errors import InputError
+from wakelamp.lamp import settings
+from wakelamp.lamp.settings import Settings
+
+
+def test_init_writes_the_default_lamp_with_every_key(wakelamp, folder):
+    assert wakelamp("init", "--json").records == [{"file": "lamp.toml"}]
+    written = tomllib.loads((folder / "lamp.toml").read_text())
+    assert written == Settings().model_dump(mode="json")
+    assert (written["format"], written["names"]) == (1, ["Robert", "Lena", "Alice"])
+    assert settings.load() == Settings()
+
+
+def test_init_never_overwrites(wakelamp, folder, lamp_toml):
+    lamp_toml("mine")
+    assert "exists already" in wakelamp("init").refusal
+    assert (folder / "lamp.toml").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("", "cp1252"), *(("\ufeff", f"utf-{kind}") for kind in ("8", "16le", "16be"))],
+)
+def test_a_file_saved_by_notepad_in_any_of_its_encodings_is_read(folder, mark, encoding):
+    text = f'{mark}names = ["Zoë"]\r\nsensitivity = 1\r\n'
+    (folder / "lamp.toml").write_bytes(text.encode(encoding))
+    assert settings.load() == Settings(names=("Zoë",), sensitivity=1.0)
+
+
+def test_phonemes_may_be_copied_from_cmudict_in_any_case(lamp_toml):
+    lamp_toml('[pronunciations]\nLena = "l ey1 n ah0"\n"Zoë" = ["Z OW IY", "Z OW"]')
+    assert settings.load().lexicon == {
+        "lena": [("L", "EY", "N", "AH")],
+        "zoe": [("Z", "OW", "IY"), ("Z", "OW")],
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sensitivty = 0.7", "sensitivty is not a setting. Did you mean sensitivity?"),
+        ('NAMES = ["Oscar"]', "Did you mean names?"),
+        ('[commands]\nof = "sleep"', "commands.of is not a setting. Did you mean off?"),
+        ("[hardware]\nsensitivity = 0.7", "It belongs above the first [heading]"),
+        ('on = "wake up"', "It belongs under [commands]"),
+        ("zzz = 1", "The keys there are format, names"),
+        ('names = "Oscar"', "names must be a list"),
+        ("names = []", "names is empty"),
+        ("names = [7]", "names[0] is 7"),
+        ('names = ["Oscar", "Lena", "Alice", "Robert"]', "at most 3"),
+        ('commands = ["turn on", "turn off"]', "commands must be a heading"),
+        ("sensitivity = 50", "sensitivity is 50. It should be less than or equal to 1"),
+        ("sensitivity = nan", "sensitivity is nan"),
+        ("sensitivity = true", "sensitivity is True"),
+        ("\nsensitivity = 0,7", "line 2"),
+        ("names = [\u201cOscar\u201d]", "Mend 'names = [\\u201cOscar"),
+        ("names =\u00a0[]", "Mend 'names =\\xa0[]'"),
+        ('names = ["Oscar",\n', "Mend 'names = [\"Oscar\",'"),
+        ("", "is empty"),
+        ('format = "1"', "format is '1'. It should be 1"),
+        ("format = 2\nnovelty = 1", "has format 2"),
+        ('[pronunciations]\nLena = "LAY nah"', "pronunciations.Lena[0]: 'LAY' is not a phoneme"),
+        ('[pronunciations]\nLena = ""', "'' is not a phoneme"),
+        ('[pronunciations]\n"Mary Jane" = "M EH R IY"', "must be one word"),
+        ('[pronunciations]\nLena = "L IY N AH"\nlena = "L EY N AH"', "'lena' twice"),
+    ],
+)
+def test_a_broken_file_gets_a_line_that_names_the_cause(lamp_toml, text, cause):
+    lamp_toml(text)
+    with pytest.raises(InputError, match=f"^lamp.toml: .*{re.escape(cause)}.*$"):
+        settings.load()
+
+
+def test_the_relay_may_not_be_on_the_pin_that_the_bootloader_pulls_up(lamp_toml):
+    wiring = '[hardware]\nrelay_pin = "D1"\nswitch_pins = ["D2", "D3", "D4"]\n'
+    lamp_toml(wiring)
+    with pytest.raises(InputError, match="bootloader may pull D1 up"):
+        settings.load()
+    lamp_toml(wiring + 'relay_active = "low"')
+    assert settings.load().hardware.relay_pin == "D1"

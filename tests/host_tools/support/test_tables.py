@@ -1,0 +1,76 @@
+import zipfile
+
+import pytest
+
+from wakelamp.errors import InputError
+from wakelamp.support import tables
+
+SAVED = {
+    "clean": "clip,end_s,text\na,1.5,Zoë\n".encode(),
+    "Excel, German": "clip;end_s;text\r\na;1,5;Zoë\r\n;;\r\n".encode("cp1252"),
+    "Excel, UTF-8": "sep=;\r\nClip;End (s);TEXT\r\na;1,5;Zoë\r\n".encode("utf-8-sig"),
+    "Excel, Unicode text": "clip\tend_s\ttext\r\na\t1.5\tZoë\r\n".encode("utf-16"),
+    "LibreOffice, French": '"clip","end_s","text"\n"a","1,5","Zoë"\n'.encode(),
+    "Numbers": "Clip,,\n,,\nclip,end_s,text\n,,\na,1.5,Zoe\u0308\n".encode(),
+    "typed": "clip, end s, text\ra, 1.5 , Zoë".encode(),
+}
+HOSTILE = ["=1+1", "+1", "-x", "@SUM(A1)", "'=1", "'plain", "{=1+1}", "<b>", 'a,"b";c', "007"]
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_a_table_reads_the_same_however_it_was_saved(folder, saved):
+    (folder / "t.csv").write_bytes(SAVED[saved])
+    [row] = tables.read(folder / "t.csv", ["clip"]).rows
+    assert (row.text("clip"), row.number("end_s"), row.text("text")) == ("a", 1.5, "Zoë")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.xlsx"])
+def test_text_comes_back_as_it_was_written(folder, name):
+    tables.write(folder / name, ["Tag", "score"], [(text, -2.5) for text in HOSTILE])
+    table = tables.read(folder / name, ["tag"])
+    assert table.headings == {"tag": "Tag", "score": "score"}
+    assert [row.text("tag") for row in table.rows] == HOSTILE
+    assert {row.number("score") for row in table.rows} == {-2.5}
+
+
+def test_no_text_becomes_a_formula(folder):
+    for name in "t.csv", "t.xlsx":
+        tables.write(folder / name, ["tag"], [[text] for text in HOSTILE])
+    lines = (folder / "t.csv").read_text(encoding="utf-8").splitlines()
+    assert not [line for line in lines if line[0] in "=+-@"]
+    assert b"<f" not in zipfile.ZipFile(folder / "t.xlsx").read("xl/worksheets/sheet1.xml")
+
+
+@pytest.mark.parametrize("text", ["1234.5", "1234,5", "1.234,5", "1,234.5", "1 234,5", "1.2345E3"])
+def test_a_number_may_be_spelt_as_any_country_does(text):
+    assert tables.number(text) == 1234.5
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "cause"),
+    [
+        ("t.csv", b"file,end_s\na,1\n", "no row with the headings clip, end_s"),
+        ("t.csv", b"clip,end_s\na,1,5\n", "row 2: has more cells"),
+        ("t.csv", b"clip,end_s\n\na,nan\n", 'row 3: end_s is "nan"'),
+        ("t.csv", b"clip,end_s,End S\n", "two columns"),
+        ("t.csv", b"PK\3\4\0\0", "is not text"),
+        ("t.xlsx", b"clip,end_s\n", "is not a workbook"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(folder, name, contents, cause):
+    (folder / name).write_bytes(contents)
+    with pytest.raises(InputError, match=cause):
+        [row.number("end_s") for row in tables.read(folder / name, ["clip", "end_s"]).rows]
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.xlsx"])
+def test_a_name_that_is_not_utf_8_is_written_with_escapes(folder, name):
+    tables.write(folder / name, ["source"], [["caf\udce9.wav"]])
+    [row] = tables.read(folder / name, ["source"]).rows
+    assert row.text("source") == r"caf\udce9.wav"
+
+
+def test_a_table_that_cannot_be_written_is_named_in_the_error(folder):
+    with pytest.raises(FileNotFoundError) as raised:
+        tables.write(folder / "gone" / "x.csv", ["a"], [])
+    assert raised.value.filename == str(folder / "gone" / "x.csv")
