@@ -3,11 +3,11 @@
 import subprocess
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from wakelamp import audio
+from wakelamp.audio import endpoints, speak
 
 RATE = 16000
 
@@ -15,13 +15,8 @@ RATE = 16000
 @cache
 def said(text, voice="slt"):
     """From its first 10 ms within 30 dB of the loudest to its last, with a peak of 0.25."""
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "said.wav")
-        subprocess.run(["flite", "-voice", voice, "-t", text, "-o", path], check=True)
-        signal = audio.read(path).astype(float)
-    levels = signal[: len(signal) // 160 * 160].reshape(-1, 160).std(axis=1)
-    loud = np.flatnonzero(levels > levels.max() / 10**1.5)
-    return signal[loud[0] * 160 : (loud[-1] + 1) * 160] * 0.25 / np.abs(signal).max()
+    signal = speak.flite(text, voice).astype(float)
+    return signal[slice(*endpoints.speech_samples(signal))] * 0.25 / np.abs(signal).max()
 
 
 def scene(*parts, noise=0.0005, seed=0):

@@ -17,6 +17,17 @@ _VOICE = "rms"  # espeak-ng's voices are too unlike a person's for the model
 _PAUSE_SAMPLES = SAMPLE_RATE // 2
 
 
+def flite(text: str, voice: str = _VOICE, **features: object) -> Samples:
+    """Have flite read ASCII text. `features` are its own, such as `duration_stretch`."""
+    programs.require(programs.FLITE)
+    options = [word for name, value in features.items() for word in ("--setf", f"{name}={value}")]
+    with TemporaryDirectory(prefix="wakelamp-") as scratch:
+        path = Path(scratch, "said.wav")
+        command = ["flite", "-voice", voice, "-t", text, "-o", str(path), *options]
+        subprocess.run(command, check=True, capture_output=True)
+        return audio.read(path)
+
+
 def say(sentence: str) -> Samples:
     """Return it with half a second of silence on either side."""
     if len(sentence) > MAX_LETTERS:
@@ -25,8 +36,4 @@ def say(sentence: str) -> Samples:
     text = plain.encode("ascii", "ignore").replace(b"\0", b" ").decode()
     if not any(map(str.isalnum, text)):
         raise InputError(f'"{sentence}" has nothing that the voice can say. Type it in English.')
-    programs.require(programs.FLITE)
-    with TemporaryDirectory(prefix="wakelamp-") as scratch:
-        path = Path(scratch, "said.wav")
-        subprocess.run(["flite", "-voice", _VOICE, "-t", text, "-o", path], check=True)
-        return np.pad(audio.read(path), _PAUSE_SAMPLES)
+    return np.pad(flite(text), _PAUSE_SAMPLES)

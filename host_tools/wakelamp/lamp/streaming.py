@@ -5,13 +5,13 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from wakelamp import audio
 from wakelamp.engine.binding import Detection, Engine, Heard
 from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S, Samples
 from wakelamp.lamp.definition import Lamp
+from wakelamp.support.peaks import stream_peaks
 
 TAIL_S = 0.5  # of silence after a file, so that a phrase at its very end is decided
 PEAK_REACH_STEPS = int(1 / STEP_S)  # so that a phrase's peaks are more than a second apart
@@ -33,21 +33,8 @@ def find_peaks(pieces: Iterable[NDArray[np.float32]]) -> Iterator[Detection]:
 
     The pieces are one stream's scores, [step, phrase], cut anywhere.
     """
-    reach = PEAK_REACH_STEPS
-    pieces = iter(pieces)
-    first = next(pieces)
-    held = edge = np.full((reach, first.shape[1]), -np.inf, np.float32)
-    judged = 0  # steps so far; `held` starts `reach` steps before the next
-    for piece in chain([first], pieces, [edge]):
-        held = np.concatenate([held, piece])
-        if len(held) <= 2 * reach:
-            continue
-        windows = sliding_window_view(held, 2 * reach + 1, axis=0)
-        for step, phrase in np.argwhere(windows.argmax(axis=2) == reach).tolist():
-            time_s = round((judged + step + 1) * STEP_S, 2)
-            yield Detection(time_s, phrase, float(held[step + reach, phrase]))
-        judged += len(windows)
-        held = held[len(windows) :]
+    for step, phrase, score in stream_peaks(pieces, PEAK_REACH_STEPS):
+        yield Detection(round((step + 1) * STEP_S, 2), phrase, score)
 
 
 def detections(pieces: Iterable[Heard]) -> Iterator[Detection]:

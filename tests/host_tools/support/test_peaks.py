@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wakelamp.lamp.streaming import find_peaks
+from wakelamp.support.peaks import peak_steps
 
 
 def peaks(scores, cuts=()):
@@ -26,3 +27,14 @@ def test_peaks_are_a_second_apart_wherever_the_stream_is_cut(seed, cuts):
         times, _, heights = np.array([peak for peak in found if peak[1] == phrase]).T
         assert (np.diff(times) > 1).all()
         assert heights.max() == scores[:, phrase].max()
+
+
+def test_a_long_series_has_the_peaks_that_the_definition_gives():
+    scores = np.random.default_rng(0).integers(0, 50, 10_000).astype(np.float32)
+    expected = [
+        step
+        for step, score in enumerate(scores)
+        if (scores[max(step - 7, 0) : step] < score).all()
+        and (scores[step : step + 8] <= score).all()
+    ]
+    assert peak_steps(scores, 7).tolist() == expected
