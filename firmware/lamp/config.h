@@ -1,4 +1,4 @@
-/* What lamp.toml decides. wakelamp/generate.py writes the definition of wl_built_config. */
+/* What lamp.toml decides. wakelamp.firmware.generate defines wl_built_config. */
 #ifndef WL_CONFIG_H
 #define WL_CONFIG_H
 

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from wakelamp._engine import lib
 from wakelamp.engine import frontend
+from wakelamp.engine.binding import SCORE_ONE
 from wakelamp.engine.layers import Addition, Network, Tensor, Weighted
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase, labels
 
 MAX_PHRASES: int = lib.WL_MAX_PHRASES
 MAX_TEXT_BYTES: int = lib.WL_TEXT_BYTES - 1
-SCORE_ONE: int = lib.WL_SCORE_ONE
 
 _PREFIX = struct.Struct("<4I")
 _HEADER = struct.Struct("<8I3i")

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from wakelamp._engine import ffi, lib
 from wakelamp.engine.frontend import HOP, STEP_FRAMES, STEP_S, Power, Samples
 from wakelamp.errors import InputError
-from wakelamp.image import SCORE_ONE
 
+SCORE_ONE: int = lib.WL_SCORE_ONE
 _EVENT = np.dtype([("kind", np.intc), ("phrase", np.uint32), ("score", np.int32)])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
+from wakelamp.engine.cost import chip_step_ms
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.evaluation.metrics import Metrics
 from wakelamp.evaluation.statistics import FalseSwitchRate
@@ -11,21 +12,12 @@ from wakelamp.evaluation.statistics import FalseSwitchRate
 MAX_FALSE_SWITCHES_PER_DAY = 1
 MAX_STEP_MS = 100
 
-# As measured in docs/speed.md, at the two cycles an instruction that it assumes.
-_INSTRUCTIONS_PER_MAC = 1.43
-_OTHER_INSTRUCTIONS = 124_000  # a step, outside the network
-_INSTRUCTIONS_PER_MS = 64_000 / 2
-
 
 @dataclass(frozen=True)
 class Gate:
     name: str
     passed: bool | None  # None: the audio cannot tell
     reason: str
-
-
-def chip_step_ms(macs_per_step: int) -> float:
-    return (_INSTRUCTIONS_PER_MAC * macs_per_step + _OTHER_INSTRUCTIONS) / _INSTRUCTIONS_PER_MS
 
 
 def _wakes(metrics: Metrics) -> Gate:

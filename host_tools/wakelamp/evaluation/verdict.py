@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from wakelamp.engine.cost import chip_step_ms
 from wakelamp.evaluation import gates, slices
 from wakelamp.evaluation.gates import Gate
 from wakelamp.evaluation.metrics import Difference, hit_difference
@@ -32,7 +33,7 @@ class Verdict:
             "model": self.trial.name,
             **self.trial.metrics.record(),
             **{f"weighted_{name}": value for name, value in weighted.items()},
-            "chip_step_ms": gates.chip_step_ms(self.trial.lamp.model.network.macs_per_step),
+            "chip_step_ms": chip_step_ms(self.trial.lamp.model.network.macs_per_step),
             "gates": [*map(asdict, self.gates)],
             "merit": self.merit,
             "passed": self.passed,

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+from wakelamp.engine.cost import macs_per_s
 from wakelamp.errors import InputError
 from wakelamp.firmware import credits as notices
 from wakelamp.firmware import generate
@@ -99,4 +100,4 @@ def build(lamp: Lamp, folder: Path, image: Image = "lamp") -> Firmware:
         elf = shutil.copyfile(results / "firmware.elf", folder / f"{image}.elf")
     _stamp_file(uf2).write_bytes(_stamp(lamp, uf2))
     credits_file = notices.write(lamp.model.description, folder)
-    return Firmware(uf2, elf, credits_file, *sizes, generate.macs_per_s(lamp))
+    return Firmware(uf2, elf, credits_file, *sizes, macs_per_s(lamp.model.network))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wakelamp.engine.binding import Engine
+from wakelamp.engine.cost import macs_per_s
 from wakelamp.errors import InputError
 from wakelamp.firmware import credits as notices
 from wakelamp.firmware import generate
@@ -43,7 +44,7 @@ def export(lamp: Lamp, folder: Path) -> Exported:
     if folder.is_dir() and any(folder.iterdir()) and not header.exists():
         raise InputError(f"{folder}: holds other files. Give --out a new or empty folder.")
     image = lamp.image
-    sizes = Exported(len(image), Engine(image).memory_bytes, generate.macs_per_s(lamp))
+    sizes = Exported(len(image), Engine(image).memory_bytes, macs_per_s(lamp.model.network))
     source = [
         f'#include "{NAME}.h"\n',
         generate.word_array("const uint32_t wl_exported_model", image),

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from wakelamp.engine.binding import Engine
-from wakelamp.engine.frontend import STEP_S
+from wakelamp.engine.cost import MAX_MACS_PER_S, macs_per_s
 from wakelamp.errors import InputError
 from wakelamp.firmware.uf2 import FLASH_END, FLASH_START
 from wakelamp.lamp.definition import Lamp
@@ -19,12 +19,6 @@ from wakelamp.lamp.hardware import GPIO
 SOURCE_FILE = "lamp_data.c"
 
 _CODE_BYTES = 32 * 1024  # of flash, kept for all that is not the model
-# 32 million instructions a second, less 5 million for all else, at 1.5 for each.
-_MAX_MACS_PER_S = 18_000_000
-
-
-def macs_per_s(lamp: Lamp) -> int:
-    return round(lamp.model.network.macs_per_step / STEP_S)
 
 
 def _check_fit(lamp: Lamp, image: bytes) -> None:
@@ -35,10 +29,10 @@ def _check_fit(lamp: Lamp, image: bytes) -> None:
             f"The model does not fit: it takes {len(image):,} bytes of flash, and the board has "
             f"{room:,} for it. Train a smaller one."
         )
-    if macs_per_s(lamp) > _MAX_MACS_PER_S:
+    if (macs := macs_per_s(lamp.model.network)) > MAX_MACS_PER_S:
         raise InputError(
-            f"The model does not fit: it needs {macs_per_s(lamp):,} multiply-accumulates a second, "
-            f"and the board manages {_MAX_MACS_PER_S:,}. Train a smaller one."
+            f"The model does not fit: it needs {macs:,} multiply-accumulates a second, "
+            f"and the board manages {MAX_MACS_PER_S:,}. Train a smaller one."
         )
     pins = len(lamp.hardware.switch_pins)
     if len(lamp.names) > max(pins, 1):

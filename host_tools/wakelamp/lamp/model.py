@@ -20,8 +20,6 @@ WEIGHTS_FILE = "weights.npz"
 _CLEAR_PHONEME = -1.1
 # Speech at large never comes near a long phrase, but the phrase less a word costs only this more.
 _MISSING_WORD = -9.0
-# Format 1's thresholds are for scores that counted neither the encoder's doubt nor pauses.
-_FORMAT_1_PHONEME = -0.5
 
 
 def _known_phonemes(text: str) -> str:
@@ -47,10 +45,10 @@ class TypedRule(_Record):
     phonemes: list[FiniteFloat] = Field(min_length=len(PHONEMES), max_length=len(PHONEMES))
 
     def threshold(self, pronunciations: tuple[Pronunciation, ...]) -> float:
-        """The way of saying it that other speech most resembles sets the threshold."""
-        ways = [labels(way) for way in pronunciations]
-        fitted = self.base + max(sum(self.phonemes[label - 1] for label in way) for way in ways)
-        clear = _CLEAR_PHONEME * len(ways[0])
+        """The pronunciation that other speech most resembles sets the threshold."""
+        variants = [*map(labels, pronunciations)]
+        fitted = self.base + max(sum(self.phonemes[label - 1] for label in one) for one in variants)
+        clear = _CLEAR_PHONEME * len(variants[0])
         return min(max(fitted, clear + _MISSING_WORD), clear)
 
 
@@ -66,7 +64,7 @@ class Credit(_Record):
 class Description(_Record):
     """What `model.json` holds. The phrases are in the order of the trigger head's outputs."""
 
-    format: Literal[1, 2] = 2
+    format: Literal[2] = 2
     network_sha256: str
     phrases: list[TunedPhrase]
     typed: TypedRule
@@ -85,23 +83,12 @@ class Model:
         return [
             Phrase(
                 phrase.text,
-                tuple(tuple(way.split()) for way in phrase.pronunciations),
+                tuple(tuple(text.split()) for text in phrase.pronunciations),
                 phrase.threshold,
                 head,
             )
             for head, phrase in enumerate(self.description.phrases)
         ]
-
-
-def _from_format_1(old: Description) -> Description:
-    def lowered(phrase: TunedPhrase) -> TunedPhrase:
-        shift = _FORMAT_1_PHONEME * len(phrase.pronunciations[0].split())
-        return phrase.model_copy(update={"threshold": phrase.threshold + shift})
-
-    phonemes = [one + _FORMAT_1_PHONEME for one in old.typed.phonemes]
-    typed = TypedRule(base=old.typed.base, phonemes=phonemes)
-    phrases = list(map(lowered, old.phrases))
-    return old.model_copy(update={"format": 2, "phrases": phrases, "typed": typed})
 
 
 def load(folder: Path = SHIPPED) -> Model:
@@ -121,6 +108,4 @@ def load(folder: Path = SHIPPED) -> Model:
             f"{folder / NETWORK_FILE} is damaged: its checksum is not the one in "
             f"{DESCRIPTION_FILE}. Copy the folder again, or train again."
         )
-    if description.format == 1:
-        description = _from_format_1(description)
     return Model(description, read_network(flatbuffer))

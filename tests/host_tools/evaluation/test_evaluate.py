@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import examples
 from wakelamp import audio
+from wakelamp.engine.cost import chip_step_ms
 from wakelamp.evaluation import gates, trial
 from wakelamp.evaluation.events import Command, Event, match
 from wakelamp.evaluation.exam import prepare
@@ -201,7 +202,7 @@ def test_a_model_passes_only_when_quiet_beyond_doubt_and_fast(count, hours, macs
 
 
 def test_the_step_time_is_within_3_percent_of_the_emulators_in_the_docs():
-    assert gates.chip_step_ms(337_984) == pytest.approx(18.9, rel=0.03)
+    assert chip_step_ms(337_984) == pytest.approx(18.9, rel=0.03)
 
 
 @pytest.mark.parametrize(

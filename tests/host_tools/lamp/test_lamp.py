@@ -108,11 +108,3 @@ def test_a_model_with_more_phrases_than_heads_gets_one_line(wakelamp, tuned_for)
 def test_a_missing_model_gets_one_line(wakelamp, lamp_toml):
     lamp_toml('model = "gone"')
     assert "gone/model.json: No such file" in wakelamp("detect", "a.wav").refusal
-
-
-def test_a_model_of_format_1_gets_thresholds_for_todays_scores(tuned_for):
-    stored = tuned_for({"the cat": "DH AH K AE T"}) / "model.json"
-    stored.write_bytes(stored.read_bytes().replace(b'"format": 2', b'"format": 1'))
-    loaded = model.load(stored.parent)
-    assert [phrase.threshold for phrase in loaded.tuned] == [7.5]
-    assert loaded.description.typed.threshold((("K", "AE", "T", "S"),)) == -10
