@@ -1,4 +1,4 @@
-/* From the audio queue to wishes for the relay, and the watch over the microphone. */
+/* From the audio queue to requests to the relay, and the watch over the microphone. */
 #ifndef WL_HEARING_H
 #define WL_HEARING_H
 

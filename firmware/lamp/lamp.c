@@ -70,7 +70,7 @@ static void poll_contacts(wl_lamp *lamp)
     }
 }
 
-static void obey(wl_lamp *lamp, wl_command command)
+static void execute(wl_lamp *lamp, wl_command command)
 {
     switch (command) {
     case WL_COMMAND_NONE:
@@ -116,7 +116,7 @@ void wl_lamp_poll(wl_lamp *lamp)
     poll_contacts(lamp);
     /* One command a port at a time, so that a flood of them cannot starve the audio. */
     for (size_t port = 0; port < WL_PORTS; port++) {
-        obey(lamp, wl_console_next(&lamp->consoles[port]));
+        execute(lamp, wl_console_next(&lamp->consoles[port]));
     }
     /* A line at a time, since all at once could overfill a port. */
     if (lamp->unlisted_phrases > 0) {

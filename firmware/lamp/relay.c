@@ -14,7 +14,7 @@ void wl_relay_request(wl_relay *relay, bool on, const char *cause)
 
 void wl_relay_test(wl_relay *relay)
 {
-    /* A test that began while a wish was waiting would end by undoing it. */
+    /* A test that began while a request was waiting would end by undoing it. */
     if (!relay->testing && relay->wanted == relay->on) {
         wl_relay_request(relay, !relay->on, "test");
         relay->testing = true;

@@ -4,10 +4,10 @@
 
 #include "lamp.h"
 
-/* The latest wish wins. It is carried out when the relay has rested. `cause` is static text. */
+/* The latest request wins. It is carried out when the relay has rested. `cause` is static text. */
 void wl_relay_request(wl_relay *relay, bool on, const char *cause);
 
-/* Flips the light for a second, unless another wish comes first. */
+/* Flips the light for a second, unless another request comes first. */
 void wl_relay_test(wl_relay *relay);
 
 /* Switches and logs, if a switching is wanted and allowed. */

@@ -128,7 +128,7 @@ static size_t answer(wl_usb *usb, request asked)
 }
 
 /* Carries out a request that has no data. Returns false to refuse it. */
-static bool obey(wl_usb *usb, request asked)
+static bool handle_request(wl_usb *usb, request asked)
 {
     if (asked.kind == SET_CONFIGURATION && asked.value <= WL_USB_CONFIGURATION) {
         configure(usb, asked.value == WL_USB_CONFIGURATION);
@@ -188,7 +188,7 @@ void wl_usb_setup(wl_usb *usb, const uint8_t *packet)
         usb->stage = WL_USB_AWAITING_CODING;
         wl_controller_receive_control();
     } else {
-        wl_controller_finish_control(asked.length == 0 && obey(usb, asked));
+        wl_controller_finish_control(asked.length == 0 && handle_request(usb, asked));
     }
 }
 

@@ -170,7 +170,7 @@ CHECKS = (
 )
 
 
-def examine() -> Iterator[tuple[Check, Finding]]:
+def run_checks() -> Iterator[tuple[Check, Finding]]:
     for check in CHECKS:
         try:
             yield check, check.run()

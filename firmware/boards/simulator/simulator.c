@@ -1,4 +1,4 @@
-/* The lamp on a pretend board, as fast as the host can run it. benchmarks/chip drives it.
+/* The lamp on a simulated board, as fast as the host can run it. benchmarks/chip drives it.
  * Standard input holds orders: a letter, a 32-bit number, and for some the bytes that follow.
  * Standard output gets the UART's log, and a line "pin MS LEVEL" whenever the relay is driven. */
 #include <inttypes.h>

@@ -26,7 +26,7 @@ from wakelamp.lamp.streaming import detections, hear
 
 
 @contextmanager
-def _going_on(errors: list[InputError]) -> Iterator[None]:
+def _collecting(errors: list[InputError]) -> Iterator[None]:
     """One bad file must not cost the results of the others."""
     try:
         yield
@@ -88,12 +88,12 @@ def detect(
     errors: list[InputError] = []
     files: list[str] = []
     for source in sources:
-        with _going_on(errors):
+        with _collecting(errors):
             files += _files(source)
     for file, target in zip(files, _pictures(picture, files), strict=True):
         heard = _plotted(lamp, file, switch, target) if target else hear(lamp, Path(file), switch)
         results = streaming.peaks(heard, lamp.phrases_at(switch)) if peaks else detections(heard)
-        with _going_on(errors):
+        with _collecting(errors):
             for found in results:
                 text = lamp.phrases[found.phrase].text
                 record = {

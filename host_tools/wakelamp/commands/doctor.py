@@ -6,7 +6,7 @@ from dataclasses import asdict
 import typer
 
 from wakelamp.commands import FAILED, JsonOption, emit_all
-from wakelamp.doctor import Check, Finding, examine
+from wakelamp.doctor import Check, Finding, run_checks
 
 _INDENT = " " * 25
 
@@ -26,7 +26,7 @@ def doctor(*, as_json: JsonOption = False) -> None:
     It listens for a second, keeps nothing, and changes nothing.
     """
     has_problem = False
-    for check, found in examine():
+    for check, found in run_checks():
         has_problem |= found.status == "problem"
         record = {"check": check.name, **asdict(found), "needed_for": check.needed_for}
         emit_all([record], _lines(check, found), as_json=as_json)

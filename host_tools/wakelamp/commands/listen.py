@@ -23,7 +23,7 @@ from wakelamp.commands import (
 )
 from wakelamp.commands.session import timed_text, until_stopped
 from wakelamp.display import live
-from wakelamp.display.live import Moment
+from wakelamp.display.live import Snapshot
 from wakelamp.display.panel import panel
 from wakelamp.lamp.definition import resolve
 from wakelamp.log import Line
@@ -36,30 +36,30 @@ def _print_devices(*, as_json: bool) -> None:
         emit(asdict(device), f"{device.index:3}  {device.name}{mark}", as_json=as_json)
 
 
-def _results(moment: Moment) -> Iterator[Line]:
-    for event in moment.events:
+def _results(snapshot: Snapshot) -> Iterator[Line]:
+    for event in snapshot.events:
         record = {"time_s": event.time_s, "phrase": event.phrase, "score": event.score}
         yield {"event": "detection", **record}
-    if moment.has_switched:
-        yield {"event": "relay", "time_s": moment.events[-1].time_s, "on": moment.is_on}
+    if snapshot.has_switched:
+        yield {"event": "relay", "time_s": snapshot.events[-1].time_s, "on": snapshot.is_on}
 
 
-def _print(moments: Iterable[Moment], *, as_json: bool) -> None:
+def _print(snapshots: Iterable[Snapshot], *, as_json: bool) -> None:
     told = set()
-    for moment in moments:
-        for record in _results(moment):
+    for snapshot in snapshots:
+        for record in _results(snapshot):
             emit(record, timed_text(record), as_json=as_json)
-        if moment.trouble and moment.trouble not in told:
-            complain(moment.trouble)
-            told.add(moment.trouble)
+        if snapshot.warning and snapshot.warning not in told:
+            complain(snapshot.warning)
+            told.add(snapshot.warning)
 
 
-def _show(moments: Iterable[Moment], console: Console) -> None:
+def _show(snapshots: Iterable[Snapshot], console: Console) -> None:
     with Live(console=console, refresh_per_second=15) as screen:
-        for moment in moments:
-            for record in _results(moment):
+        for snapshot in snapshots:
+            for record in _results(snapshot):
                 console.out(timed_text(record), highlight=False)
-            screen.update(panel(moment, ascii_only=console.options.ascii_only))
+            screen.update(panel(snapshot, ascii_only=console.options.ascii_only))
 
 
 def listen(
@@ -85,8 +85,8 @@ def listen(
     with until_stopped(), microphone.stream(chosen) as blocks:
         complain(f"Listening to {chosen.name}. Say {choices}. Ctrl+C stops.")
         heard = audio.until(blocks, math.inf if seconds is None else seconds)
-        moments = live.follow(lamp, switch, heard)
+        snapshots = live.follow(lamp, switch, heard)
         if console.is_terminal and not as_json:
-            _show(moments, console)
+            _show(snapshots, console)
         else:
-            _print(moments, as_json=as_json)
+            _print(snapshots, as_json=as_json)

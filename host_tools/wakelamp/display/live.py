@@ -1,4 +1,4 @@
-"""A pretend lamp that listens to a live stream, and what there is to show of it."""
+"""A simulated lamp that listens to a live stream, and what there is to show of it."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ HELD_BLOCKS = round(1 / STEP_S)  # a score peaks too briefly to be seen, so it i
 
 
 @dataclass(frozen=True)
-class Moment:
+class Snapshot:
     """The lamp after one block of samples."""
 
     time_s: float
@@ -24,10 +24,10 @@ class Moment:
     level_dbfs: float
     scores: dict[str, float]  # each phrase's highest of late
     thresholds: dict[str, float]
-    trouble: str | None  # with the microphone, as a sentence for the user
+    warning: str | None  # about the microphone, as a sentence for the user
 
 
-def _trouble(silent_s: float, block: Samples) -> str | None:
+def _microphone_warning(silent_s: float, block: Samples) -> str | None:
     if silent_s >= SILENT_S:
         return (
             "The microphone gives only silence. Unmute it, allow this terminal to use it, or "
@@ -38,8 +38,8 @@ def _trouble(silent_s: float, block: Samples) -> str | None:
     return None
 
 
-def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Moment]:
-    """Yield a moment for each block. The blocks are the microphone's: about a step long."""
+def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Snapshot]:
+    """Yield a snapshot for each block. The blocks are the microphone's: about a step long."""
     detector = Detector(lamp, position)
     recent: deque[dict[str, float]] = deque(maxlen=HELD_BLOCKS)
     is_on, heard, sounded = lamp.hardware.power_on == "on", 0, 0
@@ -51,7 +51,7 @@ def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Mom
         level = float(block.std())
         sounded = heard if level else sounded
         recent.append(detector.scores)
-        yield Moment(
+        yield Snapshot(
             round(heard / SAMPLE_RATE, 2),
             events,
             is_on,
@@ -59,5 +59,5 @@ def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Mom
             levels.dbfs(level),
             {text: max(scores[text] for scores in recent) for text in recent[-1]},
             detector.thresholds,
-            _trouble((heard - sounded) / SAMPLE_RATE, block),
+            _microphone_warning((heard - sounded) / SAMPLE_RATE, block),
         )

@@ -44,7 +44,7 @@ class Overview:
         self._detections: list[Detection] = []
 
     def hear(self, blocks: Iterable[Samples]) -> Iterator[Heard]:
-        """Yield what `listen.hear` does, and take note of it."""
+        """Yield what `streaming.hear` does, and take note of it."""
         held = np.zeros(_CONTEXT_HOPS * HOP, np.int16)
         for block in with_tail(blocks):
             held = np.concatenate([held, block])

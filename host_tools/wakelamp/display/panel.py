@@ -1,4 +1,4 @@
-"""Draws the pretend lamp and its meters for a terminal."""
+"""Draws the simulated lamp and its meters for a terminal."""
 
 from rich.console import Group, RenderableType
 from rich.panel import Panel
@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from wakelamp.audio.levels import QUIETEST_DBFS
-from wakelamp.display.live import Moment
+from wakelamp.display.live import Snapshot
 
 _CELLS = 30
 _THRESHOLD_CELL = 20  # a cell is one unit of score
@@ -26,28 +26,28 @@ def _bar(cells: float, colour: str, *, ascii_only: bool, mark: int | None = None
     return bar if mark is None else Text.assemble(bar[:mark], "|", bar[mark + 1 :])
 
 
-def _meters(moment: Moment, *, ascii_only: bool) -> Table:
+def _meters(snapshot: Snapshot, *, ascii_only: bool) -> Table:
     table = Table.grid(padding=(0, 1))
     table.add_column(max_width=24)
     table.add_column(no_wrap=True)
     table.add_column(justify="right", min_width=6)
-    level = _CELLS * (1 - moment.level_dbfs / QUIETEST_DBFS)
+    level = _CELLS * (1 - snapshot.level_dbfs / QUIETEST_DBFS)
     bar = _bar(level, "blue", ascii_only=ascii_only)
-    table.add_row("microphone", bar, f"{moment.level_dbfs:.0f} dB")
-    for text, score in moment.scores.items():
-        lead = score - moment.thresholds[text]
+    table.add_row("microphone", bar, f"{snapshot.level_dbfs:.0f} dB")
+    for text, score in snapshot.scores.items():
+        lead = score - snapshot.thresholds[text]
         colour = "green" if lead >= 0 else "cyan"
         bar = _bar(_THRESHOLD_CELL + lead, colour, ascii_only=ascii_only, mark=_THRESHOLD_CELL)
         table.add_row(Text(text), bar, f"{score:.1f}" if lead > -_THRESHOLD_CELL else "")
     return table
 
 
-def panel(moment: Moment, *, ascii_only: bool = False) -> RenderableType:
+def panel(snapshot: Snapshot, *, ascii_only: bool = False) -> RenderableType:
     """The mark on a score's meter is its threshold."""
-    bulb = Text(_LIT, "bold yellow") if moment.is_on else Text(_DARK, "dim")
+    bulb = Text(_LIT, "bold yellow") if snapshot.is_on else Text(_DARK, "dim")
     both = Table.grid(padding=(0, 2))
     both.add_column(width=10)
-    both.add_row(bulb, _meters(moment, ascii_only=ascii_only))
-    title = f"Lamp {'ON' if moment.is_on else 'OFF'}"
-    trouble = [Text(moment.trouble, "red")] if moment.trouble else []
-    return Group(Panel(both, title=title, title_align="left", expand=False), *trouble)
+    both.add_row(bulb, _meters(snapshot, ascii_only=ascii_only))
+    title = f"Lamp {'ON' if snapshot.is_on else 'OFF'}"
+    warning = [Text(snapshot.warning, "red")] if snapshot.warning else []
+    return Group(Panel(both, title=title, title_align="left", expand=False), *warning)

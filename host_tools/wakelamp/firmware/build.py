@@ -1,6 +1,5 @@
 """Builds a lamp's firmware with PlatformIO, in a scratch copy of the sources."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -17,6 +16,7 @@ from wakelamp.firmware import credits as notices
 from wakelamp.firmware import generate
 from wakelamp.lamp.definition import Lamp
 from wakelamp.support import programs
+from wakelamp.support.cache import digest
 
 SOURCES = Path(str(files("wakelamp_firmware")))
 FOLDER = Path("build/firmware")
@@ -71,10 +71,7 @@ def _stamp_file(uf2: Path) -> Path:
 def _stamp(lamp: Lamp, uf2: Path) -> bytes:
     """Return a digest of a UF2 file together with all that it should have been built from."""
     sources = sorted(path for path in SOURCES.rglob("*.*") if path.suffix != ".pyc")
-    digest = hashlib.sha256(generate.source(lamp).encode())
-    for path in [uf2, *sources]:
-        digest.update(path.read_bytes())
-    return digest.digest()
+    return digest(generate.source(lamp), [path.read_bytes() for path in [uf2, *sources]]).encode()
 
 
 def up_to_date(lamp: Lamp, folder: Path, image: Image = "lamp") -> Path | None:
@@ -101,3 +98,9 @@ def build(lamp: Lamp, folder: Path, image: Image = "lamp") -> Firmware:
     _stamp_file(uf2).write_bytes(_stamp(lamp, uf2))
     credits_file = notices.write(lamp.model.description, folder)
     return Firmware(uf2, elf, credits_file, *sizes, macs_per_s(lamp.model.network))
+
+
+def uf2_bytes(lamp: Lamp) -> bytes:
+    """Build the lamp, and keep nothing but its UF2 file."""
+    with TemporaryDirectory(prefix="wakelamp-") as scratch:
+        return build(lamp, Path(scratch)).uf2.read_bytes()

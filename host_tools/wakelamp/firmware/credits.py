@@ -23,7 +23,7 @@ that. Their makers do not endorse it.
 
 def write(description: Description, folder: Path) -> Path:
     """Return the file."""
-    software = _SOFTWARE.format(version=version("wakelamp"), model=description.network_sha256[:16])
+    software = _SOFTWARE.format(version=version("wakelamp"), model=description.model_hash)
     works = (
         f"{credit.title}\n  by {credit.makers}\n  {credit.licence}\n  {credit.url}\n"
         for credit in description.credits

@@ -69,7 +69,7 @@ def source(lamp: Lamp) -> str:
         "version": f'"{version("wakelamp")}"',
         "model": "MODEL",
         "model_bytes": "sizeof MODEL",
-        "model_hash": _text(lamp.model.description.network_sha256[:16]),
+        "model_hash": _text(lamp.model.description.model_hash),
         "memory": "memory",
         "memory_bytes": "sizeof memory",
         "names": _array("char *const", map(_text, lamp.names)),

@@ -77,7 +77,7 @@ def _given_phrases(settings: Settings, texts: Sequence[str]) -> list[Phrase]:
     for text in texts:
         names.check_pronounceable(f"--phrase {names.quoted(text)}", text, settings.lexicon)
         phrase = _phrase(text, settings)
-        # Rivals that tie give no event at all.
+        # Competitors that tie give no event at all.
         for other in phrases.values():
             sound_alike = set(other.pronunciations) & set(phrase.pronunciations)
             if sound_alike and words(other.text) != words(text):
@@ -99,15 +99,17 @@ def wanted_phrases(settings: Settings, texts: Sequence[str] = ()) -> list[Phrase
     return phrases
 
 
-def _fitted(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
+def _with_threshold(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
     """Give a phrase the model's head and threshold for it, or else the typed rule's threshold."""
-    # A head knows only the ways of saying its phrase that it was tuned on.
+    # A head knows only the pronunciations that it was tuned on.
     respelt = settings.pronunciations.keys() & words(phrase.text)
     for tuned in model.tuned:
         knows = not respelt or set(phrase.pronunciations) <= set(tuned.pronunciations)
         if knows and words(tuned.text) == words(phrase.text):
-            ways = phrase.pronunciations if respelt else tuned.pronunciations
-            return replace(phrase, pronunciations=ways, threshold=tuned.threshold, head=tuned.head)
+            variants = phrase.pronunciations if respelt else tuned.pronunciations
+            return replace(
+                phrase, pronunciations=variants, threshold=tuned.threshold, head=tuned.head
+            )
     return replace(phrase, threshold=model.description.typed.threshold(phrase.pronunciations))
 
 
@@ -120,13 +122,17 @@ def _lamp(model: Model, phrases: Sequence[Phrase], settings: Settings) -> Lamp:
 
 def assemble(settings: Settings, model: Model, texts: Sequence[str] = ()) -> Lamp:
     """Return a lamp that listens for `texts`, or else for its own names and commands."""
-    phrases = [_fitted(phrase, model, settings) for phrase in wanted_phrases(settings, texts)]
+    phrases = [
+        _with_threshold(phrase, model, settings) for phrase in wanted_phrases(settings, texts)
+    ]
     return _lamp(model, phrases, settings)
 
 
 def with_model(lamp: Lamp, model: Model, settings: Settings) -> Lamp:
     """Return a lamp that listens for the same phrases with another model."""
-    phrases = [_fitted(replace(phrase, head=None), model, settings) for phrase in lamp.phrases]
+    phrases = [
+        _with_threshold(replace(phrase, head=None), model, settings) for phrase in lamp.phrases
+    ]
     return _lamp(model, phrases, settings)
 
 

@@ -71,6 +71,11 @@ class Description(_Record):
     credits: list[Credit]
     training: dict[str, str | int | float]
 
+    @property
+    def model_hash(self) -> str:
+        """How the lamp's log and its credits name the model."""
+        return self.network_sha256[:16]
+
 
 @dataclass(frozen=True)
 class Model:

@@ -57,9 +57,9 @@ def quoted(text: str) -> str:
     return f'"{text[:MAX_TEXT_BYTES]}{"..." * (len(text) > MAX_TEXT_BYTES)}"'
 
 
-def _is_short(way: Pronunciation) -> bool:
-    syllables = sum(phoneme in VOWELS for phoneme in way)
-    return syllables < MIN_NAME_SYLLABLES or len(way) < MIN_NAME_PHONEMES
+def _is_short(pronunciation: Pronunciation) -> bool:
+    syllables = sum(phoneme in VOWELS for phoneme in pronunciation)
+    return syllables < MIN_NAME_SYLLABLES or len(pronunciation) < MIN_NAME_PHONEMES
 
 
 def _are_alike(first: Pronunciation, second: Pronunciation) -> bool:
@@ -72,20 +72,20 @@ def _are_alike(first: Pronunciation, second: Pronunciation) -> bool:
 
 
 def _check_names(settings: Settings) -> None:
-    ways: dict[str, tuple[Pronunciation, ...]] = {}
+    variants: dict[str, tuple[Pronunciation, ...]] = {}
     for index, name in enumerate(settings.names):
         label = f"names[{index}] {quoted(name)}"
         check_pronounceable(f"{FILE}: {label}", name, settings.lexicon)
         for _, command in settings.commands:
             check_length(f"{FILE}: {label} with {quoted(command)}", f"{name} {command}".lower())
-        ways[label] = pronunciations(name, settings.lexicon)
-        if _is_short(ways[label][0]):
+        variants[label] = pronunciations(name, settings.lexicon)
+        if _is_short(variants[label][0]):
             raise InputError(
                 f"{FILE}: {label} is too short to tell from other speech. "
                 "Use a name of two or more syllables and three or more sounds."
             )
-    for first, second in combinations(ways, 2):
-        if any(_are_alike(*pair) for pair in product(ways[first], ways[second])):
+    for first, second in combinations(variants, 2):
+        if any(_are_alike(*pair) for pair in product(variants[first], variants[second])):
             raise InputError(
                 f"{FILE}: {second} sounds too like {first}, so one would switch the other's lamp. "
                 "Change one of them."
@@ -95,8 +95,8 @@ def _check_names(settings: Settings) -> None:
 def _check_commands(settings: Settings) -> None:
     for key, command in settings.commands:
         check_pronounceable(f"{FILE}: commands.{key} {quoted(command)}", command, settings.lexicon)
-    ways = (pronunciations(command, settings.lexicon) for _, command in settings.commands)
-    if any(on[: len(off)] == off[: len(on)] for on, off in product(*ways)):
+    variants = (pronunciations(command, settings.lexicon) for _, command in settings.commands)
+    if any(on[: len(off)] == off[: len(on)] for on, off in product(*variants)):
         raise InputError(
             f"{FILE}: commands.on and commands.off sound the same, or one begins with the other, "
             "so the lamp would act too soon. Change one of them."

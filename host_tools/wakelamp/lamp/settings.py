@@ -23,13 +23,13 @@ MAX_NAMES = 3  # positions of the name switch
 
 def _by_word(table: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
     by_word = {}
-    for key, ways in table.items():
+    for key, variants in table.items():
         if len(words(key)) != 1:
             raise ValueError(f"{key!r} must be one word. Give each word a line of its own")
         [word] = words(key)
         if word in by_word:
-            raise ValueError(f"it has {word!r} twice. List a word's ways on one line")
-        by_word[word] = ways
+            raise ValueError(f"it has {word!r} twice. List a word's pronunciations on one line")
+        by_word[word] = variants
     return by_word
 
 
@@ -37,7 +37,7 @@ def _phonemes(text: str) -> str:
     return " ".join(parse_phonemes(text))
 
 
-_Ways = Annotated[
+_Variants = Annotated[
     tuple[Annotated[str, AfterValidator(_phonemes)], ...],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
     Field(min_length=1, max_length=MAX_PRONUNCIATIONS),
@@ -75,7 +75,7 @@ class Settings(BaseModel):
         description="A folder that `wakelamp train` wrote. Empty means the shipped model.",
     )
     commands: Commands = Commands()
-    pronunciations: Annotated[dict[str, _Ways], AfterValidator(_by_word)] = Field(
+    pronunciations: Annotated[dict[str, _Variants], AfterValidator(_by_word)] = Field(
         default={},
         description="A word's ARPAbet phonemes, in place of the dictionary's. For example:\n"
         'Lena = ["L EY N AH", "L IY N AH"]',
@@ -84,7 +84,9 @@ class Settings(BaseModel):
 
     @property
     def lexicon(self) -> Lexicon:
-        return {word: [*map(parse_phonemes, ways)] for word, ways in self.pronunciations.items()}
+        return {
+            word: [*map(parse_phonemes, variants)] for word, variants in self.pronunciations.items()
+        }
 
 
 def _key_paths(table: BaseModel) -> Iterator[tuple[str, ...]]:
@@ -134,9 +136,8 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _read_table(path: Path) -> dict[str, Any]:
-    from wakelamp.support.tables import (
-        read_text,  # slow to import, and the default lamp has no file
-    )
+    # Slow to import, and the default lamp has no file.
+    from wakelamp.support.tables import read_text
 
     text = re.sub(r"\r\n?", "\n", read_text(path))
     try:

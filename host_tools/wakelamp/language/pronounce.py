@@ -91,7 +91,7 @@ def word_pronunciations(word: str) -> list[Pronunciation]:
     return [from_ipa(" ".join(ipa([word])))]
 
 
-def without_r(word: Pronunciation) -> Pronunciation:
+def _non_rhotic(word: Pronunciation) -> Pronunciation:
     """Say a word as most of England, Australia and India does: with R only before a vowel.
 
     The dictionary marks no stress, so ER counts as unstressed, and becomes AH, where it follows a
@@ -112,26 +112,28 @@ def without_r(word: Pronunciation) -> Pronunciation:
 
 
 def _likeliest(choices: list[Sequence[Pronunciation]]) -> list[tuple[Pronunciation, ...]]:
-    """Choose a way for each word, keeping the choices that stray least from the usual ways."""
+    """Choose a variant of each word, keeping the choices that stray least from the usual ones."""
     kept: list[tuple[int, tuple[Pronunciation, ...]]] = [(0, ())]
-    for ways in choices:
+    for variants in choices:
         longer = [
-            (cost + rank, (*said, way)) for cost, said in kept for rank, way in enumerate(ways)
+            (cost + rank, (*said, variant))
+            for cost, said in kept
+            for rank, variant in enumerate(variants)
         ]
         kept = sorted(longer, key=lambda choice: choice[0])[:MAX_PRONUNCIATIONS]
     return [said for _, said in kept]
 
 
 def pronunciations(text: str, own: Lexicon | None = None) -> tuple[Pronunciation, ...]:
-    """Return the ways to say a phrase, the usual one first.
+    """Return a phrase's pronunciations, the usual one first.
 
     A speaker keeps one accent through a phrase. Words in `own` are said only as given there.
     """
     own = own or {}
     spelt = words(text)
-    ways: list[Pronunciation] = []
+    variants: list[Pronunciation] = []
     for said in _likeliest([own.get(word) or word_pronunciations(word) for word in spelt]):
         pairs = zip(spelt, said, strict=True)
-        non_rhotic = (way if word in own else without_r(way) for word, way in pairs)
-        ways += [tuple(chain(*said)), tuple(chain(*non_rhotic))]
-    return tuple(dict.fromkeys(ways))[:MAX_PRONUNCIATIONS]
+        non_rhotic = (variant if word in own else _non_rhotic(variant) for word, variant in pairs)
+        variants += [tuple(chain(*said)), tuple(chain(*non_rhotic))]
+    return tuple(dict.fromkeys(variants))[:MAX_PRONUNCIATIONS]

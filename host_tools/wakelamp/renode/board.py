@@ -57,7 +57,7 @@ class Board:
     """Flashes a UF2 file, sets the name switch, and boots. It replaces any board before it."""
 
     def __init__(
-        self, renode: Renode, flashable: bytes, hardware: Hardware, position: int = 0
+        self, renode: Renode, uf2_file: bytes, hardware: Hardware, position: int = 0
     ) -> None:
         self.hardware = hardware
         self.instructions = 0
@@ -67,7 +67,7 @@ class Board:
         self._usb = b""
         watched = GPIO[hardware.relay_pin], *LED_PINS.values()
         self._changes: dict[int, list[tuple[int, str]]] = {pin: [] for pin in watched}
-        (renode.bench.folder / "flash.bin").write_bytes(uf2.unpack(flashable))
+        (renode.bench.folder / "flash.bin").write_bytes(uf2.unpack(uf2_file))
         self.ask("power_up", *watched)
         self.set_switch(position)
         self._boot()

@@ -1,13 +1,12 @@
 """Plays audio to a lamp's real firmware in Renode."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 
 import numpy as np
 
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
-from wakelamp.firmware.build import build
+from wakelamp.firmware.build import uf2_bytes
 from wakelamp.lamp.definition import Lamp
 from wakelamp.lamp.streaming import with_tail
 from wakelamp.log import Line
@@ -40,14 +39,14 @@ def _from_log(line: Line) -> Line:
     }
 
 
-class Watcher:
+class EventReader:
     """Turns what a board does into the events that `emulate` prints."""
 
     def __init__(self, board: Board) -> None:
         self._board = board
         self._switchings = 0
 
-    def news(self, lines: Iterable[Line]) -> Iterator[Line]:
+    def events(self, lines: Iterable[Line]) -> Iterator[Line]:
         """Yield the log's new lines, with each switching of the pin before the line that tells."""
         switchings = self._board.switchings()[self._switchings :]
         self._switchings += len(switchings)
@@ -72,15 +71,15 @@ def measure(board: Board) -> tuple[Line, Line]:
 
 def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
     """Yield what a board that has just booted does with a stream, and last its statistics."""
-    watcher, booted, played = Watcher(board), board.instructions, 0
-    yield from watcher.news(board.take_lines())
+    reader, booted, played = EventReader(board), board.instructions, 0
+    yield from reader.events(board.take_lines())
     for samples in _slices(with_tail(blocks)):
         board.play(samples)
         played += len(samples)
-        yield from watcher.news(board.take_lines())
+        yield from reader.events(board.take_lines())
     board.stall_microphone()  # so that the chip hears exactly what the host does
     board.run(_FINISH_S)
-    yield from watcher.news(board.take_lines())
+    yield from reader.events(board.take_lines())
     instructions = board.instructions - booted
     status, profile = measure(board)
     macs = profile["steps"] * lamp.model.network.macs_per_step
@@ -95,12 +94,12 @@ def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
 
 def emulate(lamp: Lamp, blocks: Iterable[Samples], position: int = 0) -> Iterator[Line]:
     """Build the lamp, and yield its events as they happen. Its other lines come as `log` events."""
-    with TemporaryDirectory(prefix="wakelamp-") as scratch, Path(scratch, "raw").open("w+b") as raw:
+    with TemporaryFile() as raw:
         # Decoded first, so that a bad file is refused now, and not minutes into the run.
         raw.writelines(block.tobytes() for block in blocks)
         raw.seek(0)
         pieces = iter(lambda: raw.read(2 * _SLICE_SAMPLES), b"")
-        flashable = build(lamp, Path(scratch)).uf2.read_bytes()
+        uf2_file = uf2_bytes(lamp)
         with running() as renode:
-            board = Board(renode, flashable, lamp.hardware, position)
+            board = Board(renode, uf2_file, lamp.hardware, position)
             yield from play(board, lamp, (np.frombuffer(piece, np.int16) for piece in pieces))

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -15,13 +14,13 @@ from wakelamp import audio, log
 from wakelamp.audio import speak
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
-from wakelamp.firmware.build import build
+from wakelamp.firmware.build import uf2_bytes
 from wakelamp.lamp.definition import Lamp
 from wakelamp.log import Line
 from wakelamp.renode.board import Board, Renode, running
-from wakelamp.renode.emulator import Watcher
+from wakelamp.renode.emulator import EventReader
 
-ORDERS = "a sentence to say, :play FILE, :button, :switch N, :reset or :unplug"
+COMMANDS = "a sentence to say, :play FILE, :button, :switch N, :reset or :unplug"
 
 _SLICE_S = 0.1  # also how long a press of the button lasts
 _SLICE_SAMPLES = round(_SLICE_S * SAMPLE_RATE)
@@ -30,7 +29,7 @@ _UNPLUGGED_S = 2
 _HISS = 3  # in steps of a sample. The firmware takes perfect silence for a dead microphone.
 
 
-class Cable:
+class TcpPort:
     """A port for one program at a time. As on USB, lines that nobody reads are lost."""
 
     def __init__(self, number: int = 0) -> None:
@@ -87,21 +86,21 @@ class Cable:
         self._listener.close()
 
 
-class Room:
-    """A lamp on its cable, and what is said and done to it."""
+class EmulatedLamp:
+    """A board in Renode behind a TCP port, with the audio and the commands that it is given."""
 
     def __init__(
-        self, renode: Renode, flashable: bytes, lamp: Lamp, position: int, cable: Cable
+        self, renode: Renode, uf2_file: bytes, lamp: Lamp, position: int, port: TcpPort
     ) -> None:
-        self._renode, self._flashable, self._lamp = renode, flashable, lamp
-        self._position, self.cable = position, cable
+        self._renode, self._uf2_file, self._lamp = renode, uf2_file, lamp
+        self._position, self.port = position, port
         self._rng = np.random.default_rng(0)
         self._sound: Samples = np.empty(0, np.int16)  # what is still to be played
         self._power_up()
 
     def _power_up(self) -> None:
-        self._board = Board(self._renode, self._flashable, self._lamp.hardware, self._position)
-        self._watcher = Watcher(self._board)
+        self._board = Board(self._renode, self._uf2_file, self._lamp.hardware, self._position)
+        self._reader = EventReader(self._board)
 
     @property
     def is_quiet(self) -> bool:
@@ -110,9 +109,9 @@ class Room:
     def play(self, samples: Samples) -> None:
         self._sound = np.concatenate([self._sound, samples])
 
-    def obey(self, order: str) -> None:
-        """Carry out one of `ORDERS`."""
-        word, _, rest = (part.strip() for part in order.partition(" "))
+    def execute(self, command: str) -> None:
+        """Carry out one of `COMMANDS`."""
+        word, _, rest = (part.strip() for part in command.partition(" "))
         match word.lower(), rest:
             case ":play", name if name:
                 self.play(audio.read(Path(name.strip("'\"")).expanduser()))
@@ -126,11 +125,11 @@ class Room:
             case ":reset", "":
                 self._power_up()
             case ":unplug", "":
-                self.cable.unplug()
-            case _ if order.startswith(":"):
-                raise InputError(f"{order} cannot be done. Type {ORDERS}.")
+                self.port.unplug()
+            case _ if command.startswith(":"):
+                raise InputError(f"{command} cannot be done. Type {COMMANDS}.")
             case _:
-                self.play(speak.say(order))
+                self.play(speak.say(command))
 
     def step(self) -> Iterator[Line]:
         """Run for a slice, and yield the events that `emulator.play` would."""
@@ -140,38 +139,38 @@ class Room:
         board = self._board
         board.play(samples)
         texts = board.take_texts()
-        if typed := self.cable.exchange(b"".join(text + b"\n" for text in texts)):
+        if typed := self.port.exchange(b"".join(text + b"\n" for text in texts)):
             board.ask("type", *typed)
-        yield from self._watcher.news(log.read(texts))
+        yield from self._reader.events(log.read(texts))
 
 
-def run(room: Room, orders: deque[str], opening: list[Samples]) -> Iterator[Line]:
-    """Yield events for ever. `opening` is played once a program has opened the port.
+def run(lamp: EmulatedLamp, commands: deque[str], first_audio: list[Samples]) -> Iterator[Line]:
+    """Yield events for ever. `first_audio` is played once a program has opened the port.
 
-    Each order waits until the sound before it has been played.
+    Each command waits until the sound before it has been played.
     """
     while True:
         due_s = time.monotonic() + _SLICE_S
-        if opening and room.cable.is_open:
-            room.play(np.concatenate(opening))
-            opening = []
-        if orders and room.is_quiet:
+        if first_audio and lamp.port.is_open:
+            lamp.play(np.concatenate(first_audio))
+            first_audio = []
+        if commands and lamp.is_quiet:
             try:
-                room.obey(orders.popleft())
+                lamp.execute(commands.popleft())
             except InputError as error:
                 yield {"event": "refused", "error": str(error)}
-        yield from room.step()
+        yield from lamp.step()
         time.sleep(max(due_s - time.monotonic(), 0))
 
 
 def serve(
-    lamp: Lamp, blocks: Iterable[Samples], position: int, number: int, orders: deque[str]
+    lamp: Lamp, blocks: Iterable[Samples], position: int, number: int, commands: deque[str]
 ) -> Generator[Line, None, None]:
     """Build the lamp, yield the URL of its port, and then its events, as `run` does."""
-    opening = list(blocks)
-    with closing(Cable(number)) as cable, TemporaryDirectory(prefix="wakelamp-") as scratch:
-        flashable = build(lamp, Path(scratch)).uf2.read_bytes()
+    first_audio = list(blocks)
+    with closing(TcpPort(number)) as port:
+        uf2_file = uf2_bytes(lamp)
         with running() as renode:
-            room = Room(renode, flashable, lamp, position, cable)
-            yield {"event": "serving", "port": cable.url}
-            yield from run(room, orders, opening)
+            emulated = EmulatedLamp(renode, uf2_file, lamp, position, port)
+            yield {"event": "serving", "port": port.url}
+            yield from run(emulated, commands, first_audio)

@@ -51,7 +51,7 @@ def test_flash_notices_a_board_that_has_kept_its_old_settings(
     assert "the right model, and other settings" in capsys.readouterr().err
 
 
-class NoisyCable(serving.Cable):
+class NoisyPort(serving.TcpPort):
     noise = b""
 
     def exchange(self, logged):
@@ -61,14 +61,16 @@ class NoisyCable(serving.Cable):
 
 def test_monitor_follows_the_lamp_through_noise_a_reset_and_a_dropped_port(renode, built, tmp_path):
     path = tmp_path / "log.jsonl"
-    with closing(NoisyCable()) as cable:
-        room = serving.Room(renode, built().firmware.uf2.read_bytes(), built().lamp, 0, cable)
+    with closing(NoisyPort()) as cable:
+        lamp = serving.EmulatedLamp(
+            renode, built().firmware.uf2.read_bytes(), built().lamp, 0, cable
+        )
 
         def run_until(event, count=1):
             deadline = time.monotonic() + 2 * PATIENCE_S
             while not path.exists() or path.read_text().count(f'"event": "{event}"') < count:
                 assert time.monotonic() < deadline, f"Still waiting for {event}"
-                list(room.step())
+                list(lamp.step())
                 time.sleep(0.05)
 
         command = [sys.executable, "-m", "wakelamp", "monitor", "--port", cable.url, "--trace"]
@@ -76,13 +78,13 @@ def test_monitor_follows_the_lamp_through_noise_a_reset_and_a_dropped_port(renod
         with subprocess.Popen([*command, "--save", path], cwd=tmp_path, **pipes) as monitor:
             try:
                 run_until("trace")
-                room.obey("Robert, turn on")
+                lamp.execute("Robert, turn on")
                 run_until("relay")
                 cable.noise = b'\xff\x00 noise\r\n{"v":1,"n":9,"ms":3,"ev'
-                room.obey(":reset")
+                lamp.execute(":reset")
                 run_until("phrase", 12)  # it has asked again
-                room.obey(":unplug")
-                room.obey(":button")
+                lamp.execute(":unplug")
+                lamp.execute(":button")
                 run_until("status", 3)
                 monitor.stdin.write(b"profile\n")
                 run_until("profile")
@@ -101,10 +103,12 @@ def test_monitor_follows_the_lamp_through_noise_a_reset_and_a_dropped_port(renod
 
 
 def test_a_served_lamp_takes_orders_and_survives_wrong_ones(renode, built):
-    orders = deque([":switch 7", ":play absent.wav", "...", ":switch 1", "Lena, turn on"])
-    with closing(serving.Cable()) as cable:
-        room = serving.Room(renode, built().firmware.uf2.read_bytes(), built().lamp, 0, cable)
-        events = serving.run(room, orders, [])  # a heartbeat comes every 10 s
+    commands = deque([":switch 7", ":play absent.wav", "...", ":switch 1", "Lena, turn on"])
+    with closing(serving.TcpPort()) as cable:
+        lamp = serving.EmulatedLamp(
+            renode, built().firmware.uf2.read_bytes(), built().lamp, 0, cable
+        )
+        events = serving.run(lamp, commands, [])  # a heartbeat comes every 10 s
         until = takewhile(lambda one: one.get("line", {}).get("event") != "heartbeat", events)
         *refused, heard, relay = islice((one for one in until if one["event"] != "log"), 5)
     assert [one["event"] for one in refused] == ["refused"] * 3
@@ -112,5 +116,5 @@ def test_a_served_lamp_takes_orders_and_survives_wrong_ones(renode, built):
 
 
 def test_a_port_number_that_is_taken_is_refused():
-    with closing(serving.Cable()) as cable, pytest.raises(InputError, match="already in use"):
-        serving.Cable(int(cable.url.rpartition(":")[2]))
+    with closing(serving.TcpPort()) as cable, pytest.raises(InputError, match="already in use"):
+        serving.TcpPort(int(cable.url.rpartition(":")[2]))

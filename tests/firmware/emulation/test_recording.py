@@ -11,7 +11,7 @@ from tests.support import examples
 from wakelamp import audio
 from wakelamp.cli import main
 from wakelamp.recordings import dataset
-from wakelamp.renode.serving import Cable
+from wakelamp.renode.serving import TcpPort
 
 SPEECH = examples.samples("robert")[20800:40000]
 
@@ -35,7 +35,7 @@ def record(built, power_up, tmp_path, monkeypatch):
     def run(image):
         board, over = power_up(built(image=image)), Event()
         board.take_texts()  # the port is opened long after the boot
-        with closing(Cable()) as cable, ThreadPoolExecutor() as pool:
+        with closing(TcpPort()) as cable, ThreadPoolExecutor() as pool:
             lamp = pool.submit(run_lamp, board, cable, over)
             options = ["--port", cable.url, "--clips", "1", "--seconds", "1", "--near-miss", "rob"]
             try:

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.support.examples import FOLDER as EXAMPLES
 from wakelamp import audio
 
-EXAMPLES = Path(__file__).parents[3] / "examples"
 ROBERT = EXAMPLES / "robert.flac"
 NAMES = ["robert", "lena", "alice"]
 

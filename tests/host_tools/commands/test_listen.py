@@ -11,15 +11,15 @@ from wakelamp.display.panel import panel
 from wakelamp.lamp.definition import resolve
 
 
-def moments(samples, phrases=(), position=0):
+def snapshots(samples, phrases=(), position=0):
     blocks = np.array_split(samples, len(samples) // 480)
     return list(live.follow(resolve(None, phrases), position, blocks))
 
 
-def drawn(moment, **options):
+def drawn(snapshot, **options):
     console = Console(width=80)
     with console.capture() as screen:
-        console.print(panel(moment, **options))
+        console.print(panel(snapshot, **options))
     return screen.get()
 
 
@@ -49,21 +49,21 @@ def test_the_microphones_are_listed(wakelamp):
 
 
 def test_the_lamp_is_lit_between_the_commands_and_a_meter_passes_its_mark():
-    heard = moments(examples.samples("robert"))
-    lit = [moment for moment in heard if moment.is_on]
+    heard = snapshots(examples.samples("robert"))
+    lit = [snapshot for snapshot in heard if snapshot.is_on]
     assert [lit[0].time_s, lit[-1].time_s] == pytest.approx(
         examples.phrase_ends_s("robert"), abs=0.5
     )
-    assert {moment.trouble for moment in heard} == {None}
+    assert {snapshot.warning for snapshot in heard} == {None}
     assert "Lamp ON" in drawn(lit[10])
     assert "#|#" in drawn(lit[10], ascii_only=True)
     assert "|#" not in drawn(heard[0], ascii_only=True)
 
 
 def test_a_phrase_that_is_not_the_lamps_own_lights_nothing_and_stays_text():
-    heard = moments(examples.samples("robert"), ["[robert] turn on"])
-    assert any(moment.events for moment in heard)
-    assert not any(moment.is_on for moment in heard)
+    heard = snapshots(examples.samples("robert"), ["[robert] turn on"])
+    assert any(snapshot.events for snapshot in heard)
+    assert not any(snapshot.is_on for snapshot in heard)
     assert "[robert] turn on" in drawn(heard[-1])
 
 
@@ -72,4 +72,4 @@ def test_a_phrase_that_is_not_the_lamps_own_lights_nothing_and_stays_text():
     [(np.full(64000, 7, np.int16), "only silence"), (np.int16([32767, -32768] * 800), "clipping")],
 )
 def test_a_muted_or_overdriven_microphone_is_pointed_out(samples, cause):
-    assert cause in drawn(moments(samples)[-1])
+    assert cause in drawn(snapshots(samples)[-1])

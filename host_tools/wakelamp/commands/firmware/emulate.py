@@ -42,7 +42,7 @@ def _print(events: Iterable[Line], file: str | None, *, as_json: bool) -> None:
             named = {**event, "file": file} if file and event["event"] == "detection" else event
             emit(named, _text(event), as_json=as_json)
         if event["event"] == "serving":
-            complain(f"Type {serving.ORDERS}. Ctrl+C stops.")
+            complain(f"Type {serving.COMMANDS}. Ctrl+C stops.")
 
 
 def emulate(
@@ -76,7 +76,7 @@ def emulate(
     if not (serve or port):
         _print(emulator.emulate(lamp, blocks, switch), file, as_json=as_json)
         return
-    orders: deque[str] = deque()
-    read_typed(orders)
-    with until_stopped(), closing(serving.serve(lamp, blocks, switch, port, orders)) as events:
+    commands: deque[str] = deque()
+    read_typed(commands)
+    with until_stopped(), closing(serving.serve(lamp, blocks, switch, port, commands)) as events:
         _print((event for event in events if event["event"] != "log"), None, as_json=as_json)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from wakelamp.commands import JsonOption, ModelOption, PhraseOption, emit
-from wakelamp.firmware import embed
+from wakelamp.firmware.export import write_sources
 from wakelamp.lamp.definition import resolve
 
 
@@ -21,7 +21,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write the engine's C sources and the model, as a C array and a file. Needs no compiler."""
-    sizes = embed.export(resolve(model, phrases or []), out)
+    sizes = write_sources(resolve(model, phrases or []), out)
     line = (
         f"{out}  (the model takes {sizes.model_bytes / 1024:.0f} KB of flash "
         f"and {sizes.memory_bytes / 1024:.0f} KB of RAM)"

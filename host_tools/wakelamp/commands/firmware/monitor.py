@@ -25,7 +25,7 @@ from wakelamp.lamp import settings
 from wakelamp.log import Line
 
 
-def _sum_up(path: Path, picture: Path | None, *, as_json: bool) -> None:
+def _summarise(path: Path, picture: Path | None, *, as_json: bool) -> None:
     total = summary.summarise(saved.read(path))
     if total.damaged_lines:
         complain(f"{path}: damaged lines, which are left out: {total.damaged_lines}.")
@@ -49,7 +49,7 @@ def _watch(
         lines = chain([next(events)], events)  # with no lamp, no file is made
         add = files.enter_context(saved.appending(save)) if save else None
 
-        def tell(line: Line) -> None:
+        def report(line: Line) -> None:
             if hides_trace and line["event"] == "trace":
                 return
             if add:
@@ -58,11 +58,11 @@ def _watch(
                 emit(line, f"{saved.time_of(line):%H:%M:%S}  {wording(line)}", as_json=as_json)
 
         if has_meters:
-            terminal.show(lines, tell, commands, stop)
+            terminal.show(lines, report, commands, stop)
         else:
             read_typed(commands)
             for line in lines:
-                tell(line)
+                report(line)
 
 
 def monitor(
@@ -100,7 +100,7 @@ def monitor(
     if log_file and (port or send or trace or save):
         raise InputError("--summary reads a saved log. Leave out the options for a live lamp.")
     if log_file:
-        _sum_up(log_file, picture, as_json=as_json)
+        _summarise(log_file, picture, as_json=as_json)
     elif picture:
         raise InputError(
             "--plot draws a saved log. Make one with --save, then give it as --summary."

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from wakelamp.audio.levels import QUIETEST_DBFS
 from wakelamp.device.monitoring.state import State
-from wakelamp.display.live import HELD_BLOCKS, Moment
+from wakelamp.display.live import HELD_BLOCKS, Snapshot
 from wakelamp.display.panel import panel
 from wakelamp.log import Line
 from wakelamp.support.text import one_line
@@ -26,16 +26,16 @@ class _Meters:
     def __init__(self) -> None:
         self._state = State()
         self._traces: deque[Line] = deque(maxlen=HELD_BLOCKS)
-        self.moment = self._moment()  # replaced whole, since another thread draws it
+        self.snapshot = self._snapshot()  # replaced whole, since another thread draws it
 
-    def _moment(self) -> Moment:
+    def _snapshot(self) -> Snapshot:
         state, held = self._state, [*map(self._state.scores, self._traces)]
         scores = {
             one_line(text): max((one[text] for one in held if text in one), default=-1000)
             for text in state.thresholds
         }
-        trouble = None if state.microphone == "ok" else f"The microphone is {state.microphone}."
-        return Moment(
+        warning = None if state.microphone == "ok" else f"The microphone is {state.microphone}."
+        return Snapshot(
             time_s=0,
             events=[],
             is_on=bool(state.is_on),
@@ -43,7 +43,7 @@ class _Meters:
             level_dbfs=self._traces[-1]["level_dbfs"] if self._traces else QUIETEST_DBFS,
             scores=scores,
             thresholds={one_line(text): value for text, value in state.thresholds.items()},
-            trouble=one_line(trouble or "") if state.is_connected else "The lamp is not connected.",
+            warning=one_line(warning or "") if state.is_connected else "The lamp is not connected.",
         )
 
     def update(self, line: Line) -> None:
@@ -52,12 +52,12 @@ class _Meters:
             self._traces.append(line)
         elif line["event"] == "disconnected":
             self._traces.clear()
-        self.moment = self._moment()
+        self.snapshot = self._snapshot()
 
 
-def _prompt(moment: Moment, console: Console) -> ANSI:
+def _prompt(snapshot: Snapshot, console: Console) -> ANSI:
     with console.capture() as drawn:
-        console.print(panel(moment, ascii_only=console.options.ascii_only))
+        console.print(panel(snapshot, ascii_only=console.options.ascii_only))
         console.print(_HINT, style="dim", highlight=False)
     return ANSI(f"{drawn.get()}> ")
 
@@ -82,7 +82,7 @@ def show(
             application.exit()
 
     session: PromptSession[str] = PromptSession(
-        lambda: _prompt(meters.moment, console), refresh_interval=_REFRESH_S, erase_when_done=True
+        lambda: _prompt(meters.snapshot, console), refresh_interval=_REFRESH_S, erase_when_done=True
     )
     session.default_buffer.accept_handler = accept
     with patch_stdout(), ThreadPoolExecutor(1) as pool:

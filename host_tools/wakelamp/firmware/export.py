@@ -32,19 +32,19 @@ extern const uint32_t wl_exported_model[WL_EXPORTED_MODEL_BYTES / 4];
 
 
 @dataclass(frozen=True)
-class Exported:
+class Footprint:
     model_bytes: int
     memory_bytes: int
     macs_per_s: int
 
 
-def export(lamp: Lamp, folder: Path) -> Exported:
+def write_sources(lamp: Lamp, folder: Path) -> Footprint:
     """The engine's files have common names, such as `model.h`, so they need their own folder."""
     header = folder / f"{NAME}.h"
     if folder.is_dir() and any(folder.iterdir()) and not header.exists():
         raise InputError(f"{folder}: holds other files. Give --out a new or empty folder.")
     image = lamp.image
-    sizes = Exported(len(image), Engine(image).memory_bytes, macs_per_s(lamp.model.network))
+    sizes = Footprint(len(image), Engine(image).memory_bytes, macs_per_s(lamp.model.network))
     source = [
         f'#include "{NAME}.h"\n',
         generate.word_array("const uint32_t wl_exported_model", image),
