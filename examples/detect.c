@@ -1,5 +1,5 @@
 /* The engine alone: reads 16 kHz mono 16-bit samples from standard input, and prints each phrase.
- * `wakelamp export` writes the rest of the sources: see docs/api.md. */
+ * `wakelamp export` writes the rest of the sources: see docs/product.md. */
 #include <stdio.h>
 
 #include "engine.h"

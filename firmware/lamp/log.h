@@ -1,5 +1,5 @@
 /* Writes the log, one JSON object a line, to every port. It never waits: a port that is closed or
- * full loses the whole line, and counts it. docs/log.md has the format. Main loop only. */
+ * full loses the whole line, and counts it. docs/reference.md has the format. Main loop only. */
 #ifndef WL_LOG_H
 #define WL_LOG_H
 

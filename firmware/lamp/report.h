@@ -1,4 +1,4 @@
-/* The lines of the log. docs/log.md describes each. */
+/* The lines of the log. docs/reference.md describes each. */
 #ifndef WL_REPORT_H
 #define WL_REPORT_H
 

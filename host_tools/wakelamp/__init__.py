@@ -1,4 +1,4 @@
-"""Wakelamp, an offline voice switch for lamps. These names are its API: see docs/api.md."""
+"""Wakelamp, an offline voice switch for lamps. These names are its API: see docs/product.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

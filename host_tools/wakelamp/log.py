@@ -1,4 +1,4 @@
-"""Reads the lamp's log: one JSON object a line, as docs/log.md describes."""
+"""Reads the lamp's log: one JSON object a line, as docs/reference.md describes."""
 
 import base64
 import json

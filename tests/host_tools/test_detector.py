@@ -1,4 +1,4 @@
-"""The Python API, as docs/api.md gives it."""
+"""The Python API, as docs/product.md gives it."""
 
 import re
 import shutil
@@ -23,7 +23,7 @@ def fed(detector, samples):
 
 def test_the_documented_example_runs(folder, capsys):
     shutil.copytree(examples.FOLDER, folder / "examples")
-    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/product.md").read_text(encoding="utf-8")
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})  # noqa: S102
     assert re.findall("robert turn o.*", capsys.readouterr().out) == [
         "robert turn on on",
