@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from wakelamp.evaluation.events import Kind, Outcome
-from wakelamp.evaluation.statistics import RISK, FalseSwitchRate, Share, sign_test
+from wakelamp.evaluation.statistics import ALPHA, FalseSwitchRate, Proportion, sign_test
 
 
 def _ratio(part: float, whole: float) -> float | None:
@@ -31,7 +31,7 @@ class Metrics:
 
     @property
     def recall_interval(self) -> tuple[float, float] | None:
-        return Share(self.hits, self.commands).interval if self.commands else None
+        return Proportion(self.hits, self.commands).interval if self.commands else None
 
     @property
     def precision(self) -> float | None:
@@ -99,7 +99,7 @@ class Difference:
 
     @property
     def within_noise(self) -> bool:
-        return self.p_value > RISK
+        return self.p_value > ALPHA
 
     def record(self) -> dict[str, object]:
         return {**asdict(self), "p_value": self.p_value, "within_noise": self.within_noise}

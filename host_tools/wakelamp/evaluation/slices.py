@@ -7,26 +7,26 @@ from dataclasses import dataclass
 from math import prod
 
 from wakelamp.errors import InputError
+from wakelamp.evaluation.decoding import Case
 from wakelamp.evaluation.events import Kind
-from wakelamp.evaluation.statistics import Share, noise_between
-from wakelamp.evaluation.trial import Case
+from wakelamp.evaluation.statistics import Proportion, margin_of_error
 from wakelamp.lamp.definition import Lamp
 from wakelamp.recordings.dataset import Clip
 from wakelamp.support import tables
 from wakelamp.support.text import plain
 
-Trait = tuple[str, str]  # such as ("noise", "cafe")
-Weights = dict[Trait, float]
+Attribute = tuple[str, str]  # such as ("noise", "cafe")
+Weights = dict[Attribute, float]
 
 _ERRORS = [("error", kind.value) for kind in Kind if kind is not Kind.HIT]
-_HEAVIEST = 1e6
+_MAX_WEIGHT = 1e6
 
 
 @dataclass(frozen=True)
 class Slice:
     group: str
     name: str
-    recall: Share
+    recall: Proportion
     false_switches: int
     is_worse: bool  # than the other commands, by more than chance
 
@@ -41,38 +41,43 @@ class Slice:
         }
 
 
-def _trait(tag: str) -> Trait:
+def _attribute(tag: str) -> Attribute:
     group, _, name = map(plain, tag.partition("="))
     return (group, name) if name and re.fullmatch(r"[\w -]+", group) else ("tag", plain(tag))
 
 
-def traits_of(clip: Clip) -> list[Trait]:
+def attributes_of(clip: Clip) -> list[Attribute]:
     known = [("speaker", clip.speaker), ("microphone", clip.microphone)]
-    traits = [*((group, plain(name)) for group, name in known if name), *map(_trait, clip.tags)]
-    return list(dict.fromkeys(traits))
+    attributes = [
+        *((group, plain(name)) for group, name in known if name),
+        *map(_attribute, clip.tags),
+    ]
+    return list(dict.fromkeys(attributes))
 
 
-def _traits(case: Case) -> set[Trait]:
-    return {("phrase", case.phrase), *traits_of(case.clip)}
+def _attributes(case: Case) -> set[Attribute]:
+    return {("phrase", case.phrase), *attributes_of(case.clip)}
 
 
-def _recall(cases: Sequence[Case]) -> Share:
-    return Share(sum(one.kind is Kind.HIT for one in cases), sum(bool(one.said) for one in cases))
+def _recall(cases: Sequence[Case]) -> Proportion:
+    return Proportion(
+        sum(one.kind is Kind.HIT for one in cases), sum(bool(one.said) for one in cases)
+    )
 
 
 def find(cases: Sequence[Case]) -> list[Slice]:
     """Return the slices by group, and the worst of each group first."""
     members = defaultdict(list)
     for case in cases:
-        for trait in _traits(case):
-            members[trait].append(case)
+        for attribute in _attributes(case):
+            members[attribute].append(case)
     whole = _recall(cases)
     slices = []
     for (group, name), some in members.items():
         own = _recall(some)
-        rest = Share(whole.count - own.count, whole.total - own.total)
+        rest = Proportion(whole.count - own.count, whole.total - own.total)
         is_worse = bool(own.total and rest.total) and (
-            rest.value - own.value > noise_between(own, rest)
+            rest.value - own.value > margin_of_error(own, rest)
         )
         slices.append(Slice(group, name, own, len(some) - own.total, is_worse))
     return sorted(
@@ -83,18 +88,24 @@ def find(cases: Sequence[Case]) -> list[Slice]:
 def parse_weights(options: Iterable[str], clips: Sequence[Clip], lamp: Lamp) -> Weights:
     """Read `confusion=10`, `child=3` or `noise=car=2`. A name needs no group if it is unique."""
     phrases = [("phrase", phrase.text) for phrase in lamp.phrases]
-    known = dict.fromkeys([*_ERRORS, *(one for clip in clips for one in traits_of(clip)), *phrases])
+    known = dict.fromkeys(
+        [*_ERRORS, *(one for clip in clips for one in attributes_of(clip)), *phrases]
+    )
     weights: Weights = {}
     for option in options:
         name, _, amount = option.rpartition("=")
         weight = tables.number(amount)
-        if not name or weight is None or not 0 <= weight <= _HEAVIEST:
+        if not name or weight is None or not 0 <= weight <= _MAX_WEIGHT:
             raise InputError(
                 f"--weight {option}: needs a name and a number from 0 to a million, "
                 "such as confusion=10."
             )
         spellings = {plain(name), plain(name.replace("-", " ").replace("_", " "))}
-        meant = [trait for trait in known if trait == _trait(name) or trait[1] in spellings]
+        meant = [
+            attribute
+            for attribute in known
+            if attribute == _attribute(name) or attribute[1] in spellings
+        ]
         if len(meant) != 1:
             cause = "several things have" if meant else "nothing in these clips has"
             choices = ", ".join(map("=".join, (meant or [*known])[:12]))
@@ -113,8 +124,8 @@ def weigh(cases: Sequence[Case], weights: Weights) -> Weighted:
     """A case weighs the product of the weights that apply to it."""
     totals = dict.fromkeys(Kind, 0.0)
     for case in cases:
-        traits = {("error", case.kind.value), *_traits(case)}
-        totals[case.kind] += prod(weights.get(trait, 1) for trait in traits)
+        attributes = {("error", case.kind.value), *_attributes(case)}
+        totals[case.kind] += prod(weights.get(attribute, 1) for attribute in attributes)
     hits, everything = totals[Kind.HIT], sum(totals.values())
     commands = hits + totals[Kind.MISS] + totals[Kind.CONFUSION]
     return Weighted(

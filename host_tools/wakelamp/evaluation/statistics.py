@@ -1,15 +1,15 @@
-"""How much of a count may be chance. All at 95% confidence."""
+"""Confidence intervals and significance tests, all at 95%."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import comb, exp, hypot, lgamma, log, sqrt
 from statistics import NormalDist
 
-RISK = 0.05
-_Z = NormalDist().inv_cdf(1 - RISK / 2)
+ALPHA = 0.05
+_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
-def _where_it_falls_to(level: float, falling: Callable[[float], float], highest: float) -> float:
+def _bisect(level: float, falling: Callable[[float], float], highest: float) -> float:
     low, high = 0.0, highest
     for _ in range(40):
         middle = (low + high) / 2
@@ -23,7 +23,7 @@ def _poisson_mean(count: int, probability: float) -> float:
     def at_most(mean: float) -> float:
         return sum(exp(k * log(mean) - mean - lgamma(k + 1)) for k in range(count + 1))
 
-    return _where_it_falls_to(probability, at_most, 2 * count + 10)
+    return _bisect(probability, at_most, 2 * count + 10)
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,15 @@ class FalseSwitchRate:
     @property
     def upper_bound_per_day(self) -> float:
         """The one-sided bound of a Poisson rate: none in a short test proves little."""
-        return 24 * _poisson_mean(self.count, RISK) / self.hours
+        return 24 * _poisson_mean(self.count, ALPHA) / self.hours
 
     @property
     def lower_bound_per_day(self) -> float:
-        return 24 * _poisson_mean(self.count - 1, 1 - RISK) / self.hours if self.count else 0.0
+        return 24 * _poisson_mean(self.count - 1, 1 - ALPHA) / self.hours if self.count else 0.0
 
 
 @dataclass(frozen=True)
-class Share:
+class Proportion:
     """So many out of so many, such as the commands that were heard."""
 
     count: float
@@ -65,18 +65,18 @@ class Share:
         return max(0.0, (middle - reach) / scale), min(1.0, (middle + reach) / scale)
 
 
-def noise_between(first: Share | float, second: Share | float) -> float:
+def margin_of_error(first: Proportion | float, second: Proportion | float) -> float:
     """Return the widest gap that chance explains, by Newcombe's method. A number is exact."""
 
-    def spread(share: Share | float) -> tuple[float, float, float]:
-        return (share.value, *share.interval) if isinstance(share, Share) else (share,) * 3
+    def spread(share: Proportion | float) -> tuple[float, float, float]:
+        return (share.value, *share.interval) if isinstance(share, Proportion) else (share,) * 3
 
     (lower, _, lower_top), (upper, upper_bottom, _) = sorted([spread(first), spread(second)])
     return hypot(lower_top - lower, upper - upper_bottom)
 
 
 def sign_test(wins: int, losses: int) -> float:
-    """Return the chance that two equal rivals would end at least this far apart."""
+    """Return the chance that two equal models would end at least this far apart."""
     trials = wins + losses
     tail = sum(comb(trials, k) for k in range(min(wins, losses) + 1))
     return min(1.0, 2 * tail / (1 << trials))

@@ -14,9 +14,9 @@ _BANDS = slice(4, 26)  # from 270 Hz to 3 kHz, which even a telephone keeps
 _FLOOR = 1e-3  # of the loudest band. Under it, a codec's own noise shows.
 _WINDOW_FRAMES = 10
 # Between copies, all three are passed with room to spare down to 32 kbit/s.
-_MOST_SKETCH_DB, _MOST_WINDOW_DB, _LEAST_CORRELATION = 0.8, 2.0, 0.6
+_MAX_FINGERPRINT_DB, _MAX_WINDOW_DB, _MIN_CORRELATION = 0.8, 2.0, 0.6
 _SPREAD_WEIGHT = 8  # so that a difference of 10% in it is too much
-_MOST_CANDIDATES = 5
+_MAX_CANDIDATES = 5
 
 _Floats = NDArray[np.floating]
 
@@ -44,13 +44,13 @@ def _power(samples: Samples) -> _Floats:
     return scaled
 
 
-def _sketch(clip: Clip) -> _Floats:
+def _fingerprint(clip: Clip) -> _Floats:
     """The mean spectrum, and how long the loud part lasts. A delay or added silence keeps both."""
     power = _power(_head(clip))
     spectrum, spread = power.sum(axis=0), 1 / np.square(power.sum(axis=1)).sum()
     floored = np.append(spectrum + _FLOOR * spectrum.max(), spread**_SPREAD_WEIGHT)
-    sketch_db: _Floats = 10 * np.log10(floored)
-    return sketch_db
+    fingerprint_db: _Floats = 10 * np.log10(floored)
+    return fingerprint_db
 
 
 def _delay(first: Samples, second: Samples) -> int | None:
@@ -58,12 +58,12 @@ def _delay(first: Samples, second: Samples) -> int | None:
     size = 1 << (len(first) + len(second)).bit_length()
     hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
     one, other = (np.fft.rfft(x, size) * ((hertz > 270) & (hertz < 3000)) for x in (first, second))
-    likeness = np.abs(np.fft.irfft(one.conj() * other))
-    if likeness.max() * size / 2 <= _LEAST_CORRELATION * np.linalg.norm(one) * np.linalg.norm(
+    correlation = np.abs(np.fft.irfft(one.conj() * other))
+    if correlation.max() * size / 2 <= _MIN_CORRELATION * np.linalg.norm(one) * np.linalg.norm(
         other
     ):
         return None
-    best = int(likeness.argmax())
+    best = int(correlation.argmax())
     return best if best < len(second) else best - size
 
 
@@ -85,7 +85,7 @@ def _are_copies(first: Clip, second: Clip) -> bool:
         return True
     delay = _delay(_head(first), _head(second))
     return delay is not None and all(
-        difference < _MOST_WINDOW_DB for difference in _differences_db(first, second, delay)
+        difference < _MAX_WINDOW_DB for difference in _differences_db(first, second, delay)
     )
 
 
@@ -94,15 +94,15 @@ class Index:
 
     def __init__(self, capacity: int) -> None:
         self._clips: list[Clip] = []
-        self._sketches = np.empty((capacity, _BANDS.stop - _BANDS.start + 1))
+        self._fingerprints = np.empty((capacity, _BANDS.stop - _BANDS.start + 1))
 
     def add(self, clip: Clip) -> None:
-        self._sketches[len(self._clips)] = _sketch(clip)
+        self._fingerprints[len(self._clips)] = _fingerprint(clip)
         self._clips.append(clip)
 
     def copies(self, clip: Clip) -> Iterator[Clip]:
-        differences = self._sketches[: len(self._clips)] - _sketch(clip)
+        differences = self._fingerprints[: len(self._clips)] - _fingerprint(clip)
         distances = np.sqrt(np.square(differences).mean(axis=1))
-        for at in np.argsort(distances)[:_MOST_CANDIDATES].tolist():
-            if distances[at] < _MOST_SKETCH_DB and _are_copies(self._clips[at], clip):
+        for at in np.argsort(distances)[:_MAX_CANDIDATES].tolist():
+            if distances[at] < _MAX_FINGERPRINT_DB and _are_copies(self._clips[at], clip):
                 yield self._clips[at]

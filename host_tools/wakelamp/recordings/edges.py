@@ -11,10 +11,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from wakelamp.audio.endpoints import HUM_BANDS
 from wakelamp.engine.frontend import Power
 
 # Lengths are in frames of 10 ms. The values were chosen on training speech and training noise.
-_HUM_BANDS = 2  # the lowest, which hold more rumble than speech
 _AROUND = 150  # on each side of the phrase, for the noise's spectrum
 _NOISE_MARGIN = 4  # times a band's usual power, which noise seldom passes
 _FAINT_DB, _LOUD_DB, _RAMP_DB = -36, -16, 10  # a phrase lasts while within about 30 dB of its peak
@@ -34,7 +34,7 @@ class Edge:
 
 def _levels_db(power: Power, start: int, end: int) -> NDArray[np.floating]:
     """Return each frame's power above the steady noise, in dB under the phrase's loudest."""
-    bands = power[:, _HUM_BANDS:]
+    bands = power[:, HUM_BANDS:]
     noise = np.percentile(sliding_window_view(bands, 5, axis=0).mean(axis=2), 20, axis=0)
     excess = np.maximum(bands - _NOISE_MARGIN * noise, 0).sum(axis=1)
     levels: NDArray[np.floating] = 10 * np.log10(excess / (excess[start:end].max() + 1e-20) + 1e-9)

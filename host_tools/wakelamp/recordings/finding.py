@@ -27,14 +27,16 @@ from wakelamp.recordings.labels import Label
 _SURE_COST, _LIKELY_COST, _POSSIBLE_COST = 1.8, 2.6, 3.7
 _LOWEST_SURE = -15.0  # a long phrase with one wrong word scores about this
 _LONGEST_STEPS = int(5 / STEP_S)
-_HASTE = 8 * STEP_S  # an extra cost a step, so that a match borrows no sounds from an earlier take
-_DRAWL_STEPS, _WAITING_COST, _SWALLOWED_COST = 6, 25 * STEP_S, 8.0  # the same, for a later sound
-_ALONE_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
-_ECHO_STEPS = 4  # in which the encoder may give a last phoneme again
-_RUN_ON_MARGIN = 5.0  # under the lamp's threshold, which other speech passes about once a day
+_DURATION_COST = (
+    8 * STEP_S
+)  # an extra cost a step, so that a match borrows no sounds from an earlier take
+_GAP_STEPS, _GAP_COST, _DELETION_COST = 6, 25 * STEP_S, 8.0  # the same, for a later sound
+_ISOLATION_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
+_REPEAT_STEPS = 4  # in which the encoder may give a last phoneme again
+_CONTINUOUS_MARGIN = 5.0  # under the lamp's threshold, which other speech passes about once a day
 _HOLD_STEPS = 11  # within which a trigger head peaks
-_SETTLING_STEPS = 4  # after a last phoneme, over which the matcher listens for a pause
-_KEPT_MATCHERS = 64  # each holds a copy of the network
+_TRAILING_STEPS = 4  # after a last phoneme, over which the matcher listens for a pause
+_CACHED_MATCHERS = 64  # each holds a copy of the network
 _LEAST_CONFIDENCE = 0.75
 _LAST_FRAMES = 5  # a phrase that ends in these may have been cut off
 
@@ -54,21 +56,21 @@ class _Match:
     last: int
     fit: float  # of its phonemes
     score: float  # with the trigger head, where there is one
-    crowding: float = 0  # what speech beside it took off the score, and not off the fit
+    context_penalty: float = 0  # what speech beside it took off the score, and not off the fit
 
     @property
     def length(self) -> int:
         return len(labels(self.phrase.pronunciations[0]))
 
     @property
-    def merit(self) -> float:
+    def normalised_score(self) -> float:
         """Compares phrases of different lengths: "robert turn on" explains more than "robert"."""
         return max(self.fit, self.score) + _LIKELY_COST * self.length
 
     @property
     def is_sure(self) -> bool:
         lenient = max(-_SURE_COST * self.length, _LOWEST_SURE)
-        return self.would_fire or self.score + self.crowding >= lenient
+        return self.would_fire or self.score + self.context_penalty >= lenient
 
     @property
     def is_possible(self) -> bool:
@@ -96,9 +98,9 @@ class _Matcher:
         score = scores[at : at + _HOLD_STEPS].max()
         return _Match(self.phrase, start, start + at, float(fits[at]), float(score))
 
-    def traced_back(self, match: _Match, outputs: _Outputs) -> _Match:
+    def aligned(self, match: _Match, outputs: _Outputs) -> _Match:
         """Return the match with its own steps, and its fit as if it were said alone."""
-        pause = np.full((_SETTLING_STEPS, outputs.shape[1]), -128, np.int8)
+        pause = np.full((_TRAILING_STEPS, outputs.shape[1]), -128, np.int8)
         pause[:, 0] = 127
 
         def fit(first: int, last: int) -> float:
@@ -106,13 +108,13 @@ class _Matcher:
             return float(self.engine.match(alone)[-1, 0])
 
         steps = range(max(match.first, match.last - _LONGEST_STEPS), match.last + 1)
-        first = max(steps, key=lambda step: fit(step, match.last) + _HASTE * step)
-        # Where a last phoneme is swallowed, the best path waits for one in the sound that follows.
+        first = max(steps, key=lambda step: fit(step, match.last) + _DURATION_COST * step)
+        # Where a last phoneme is deleted, the best path waits for one in the sound that follows.
         fits = np.array([fit(first, last) for last in range(first, match.last + 1)])
-        waited = fits.argmax() - np.arange(len(fits)) - _DRAWL_STEPS
-        last = first + int(np.argmax(fits + np.clip(waited * _WAITING_COST, 0, _SWALLOWED_COST)))
+        waited = fits.argmax() - np.arange(len(fits)) - _GAP_STEPS
+        last = first + int(np.argmax(fits + np.clip(waited * _GAP_COST, 0, _DELETION_COST)))
         best = float(fits.max())
-        return replace(match, first=first, last=last, fit=best, crowding=best - match.fit)
+        return replace(match, first=first, last=last, fit=best, context_penalty=best - match.fit)
 
 
 def _matches(matchers: Sequence[_Matcher], outputs: _Outputs) -> Iterator[_Match]:
@@ -120,31 +122,31 @@ def _matches(matchers: Sequence[_Matcher], outputs: _Outputs) -> Iterator[_Match
     stretches = [(0, len(outputs))]
     while stretches:
         start, end = stretches.pop()
-        rivals = ((one.best(outputs, start, end), one) for one in matchers)
-        match, matcher = max(rivals, key=lambda rival: rival[0].merit)
+        candidates = ((one.best(outputs, start, end), one) for one in matchers)
+        match, matcher = max(candidates, key=lambda candidate: candidate[0].normalised_score)
         if match.is_possible or end - start == len(outputs):
-            yield (match := matcher.traced_back(match, outputs))
+            yield (match := matcher.aligned(match, outputs))
         if match.is_possible:
-            sides = (start, match.first), (match.last + _ECHO_STEPS, end)
-            stretches += [(first, last) for first, last in sides if last - first > _ECHO_STEPS]
+            sides = (start, match.first), (match.last + _REPEAT_STEPS, end)
+            stretches += [(first, last) for first, last in sides if last - first > _REPEAT_STEPS]
 
 
-def _stands_alone(match: _Match, outputs: _Outputs, steps: int = _ALONE_STEPS) -> bool:
+def _is_isolated(match: _Match, outputs: _Outputs, steps: int = _ISOLATION_STEPS) -> bool:
     """Whether the encoder hears next to no other speech just before it or just after."""
     before = outputs[: match.first][-steps:]
-    after = outputs[match.last + _ECHO_STEPS :][:steps]
+    after = outputs[match.last + _REPEAT_STEPS :][:steps]
     heard = np.concatenate([before, after])[:, : len(PHONEMES) + 1].argmax(axis=1)
     return len(set(heard.tolist()) - {0}) <= 1
 
 
 def _is_take(match: _Match, outputs: _Outputs, *, is_best: bool) -> bool:
     """Some stretch of ordinary speech fits any phrase fairly well, and some noise does too."""
-    if _stands_alone(match, outputs):
+    if _is_isolated(match, outputs):
         return match.is_sure or match.costs_under(_POSSIBLE_COST if is_best else _LIKELY_COST)
     if not is_best:
         return match.would_fire
-    is_rare = match.score >= match.phrase.threshold - _RUN_ON_MARGIN
-    has_support = is_rare or _stands_alone(match, outputs, _PAUSE_STEPS)
+    is_rare = match.score >= match.phrase.threshold - _CONTINUOUS_MARGIN
+    has_support = is_rare or _is_isolated(match, outputs, _PAUSE_STEPS)
     return match.is_sure or (has_support and match.costs_under(_LIKELY_COST))
 
 
@@ -156,7 +158,7 @@ def _word_doubts(said: Sequence[Phrase], takes: list[_Match], rest: list[_Match]
             yield f'"{phrase.text}" was not found'
     for other in rest if takes else ():
         beside = [take for take in takes if take.first <= other.last and other.first <= take.last]
-        if all(other.merit > take.merit for take in beside):
+        if all(other.normalised_score > take.normalised_score for take in beside):
             yield f'it sounds like "{other.phrase.text}" at {other.last * STEP_S:.1f} s'
     for take in takes:
         if not (take.is_sure or (said and take.costs_under(_LIKELY_COST))):
@@ -179,7 +181,7 @@ class Finder:
 
     def __init__(self, lamp: Lamp) -> None:
         self._lamp, self._engine = lamp, Engine(lamp.image)
-        self._matcher = lru_cache(_KEPT_MATCHERS)(self._new_matcher)
+        self._matcher = lru_cache(_CACHED_MATCHERS)(self._new_matcher)
 
     def _new_matcher(self, phrase: Phrase) -> _Matcher:
         image = pack(self._lamp.model.network, [replace(phrase, head=None), phrase])
@@ -198,7 +200,7 @@ class Finder:
         takes = [one for one in matches if _is_take(one, outputs, is_best=one is matches[0])]
         takes = takes or matches[: 1 if said else 0]
         unasked = [phrase for phrase in self._lamp.phrases if said and phrase not in said]
-        rest = [one for one in matches if one not in takes and _stands_alone(one, outputs)]
+        rest = [one for one in matches if one not in takes and _is_isolated(one, outputs)]
         rest += [one for one in self._search(unasked, outputs) if one.would_fire]
         placed = [_placed(take, power[: len(samples) // HOP]) for take in takes]
         doubts = [*_word_doubts(said, takes, rest), *(doubt for _, doubt in placed if doubt)]

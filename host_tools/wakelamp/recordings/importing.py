@@ -12,7 +12,7 @@ from wakelamp.errors import InputError
 from wakelamp.recordings import dataset, duplicates
 from wakelamp.recordings.dataset import SPLITS, Clip, Notes
 from wakelamp.recordings.labels import read_audacity
-from wakelamp.recordings.speakers import Register, is_refusal
+from wakelamp.recordings.speakers import SpeakerIndex, is_refusal
 from wakelamp.support import tables
 from wakelamp.support.text import plain
 
@@ -103,48 +103,48 @@ def plan(
 
 def _placed(files: Plan, clips: Sequence[Clip]) -> Plan:
     """Give each speaker one spelling and one split, before any file is copied."""
-    register = Register(clips)
+    speakers = SpeakerIndex(clips)
     for notes in files.values():
         if notes.speaker:
-            register.enter(notes.speaker, notes.split)
+            speakers.enter(notes.speaker, notes.split)
     placed = dict(files)
     for path, notes in files.items():
         if notes.speaker:
-            speaker, split = register.enter(notes.speaker)
+            speaker, split = speakers.enter(notes.speaker)
             placed[path] = replace(notes, speaker=speaker, split=split)
     return placed
 
 
-def _update(path: Path, notes: Notes, twin: Clip) -> Outcome:
+def _update(path: Path, notes: Notes, stored: Clip) -> Outcome:
     """Add what is new in the notes. Labels that a person gave before may be corrected ones."""
     news = {field: value for field, value in vars(notes).items() if value}
-    news["tags"] = tuple(dict.fromkeys(twin.tags + notes.tags))
-    is_settled = twin.labels is not None and not twin.automatic
+    news["tags"] = tuple(dict.fromkeys(stored.tags + notes.tags))
+    is_settled = stored.labels is not None and not stored.automatic
     if notes.labels is not None and not is_settled:
         news |= {"labels": notes.labels, "automatic": False, "doubt": None}
     else:
         news.pop("labels", None)
-    updated, reason = replace(twin, **news), None
+    updated, reason = replace(stored, **news), None
     if notes.labels not in (None, updated.labels):
         reason = f"{path}: keeps its labels in the set. `wakelamp label --import` changes them."
-    if updated == twin:
-        return Outcome(path, "skipped", twin, reason)
+    if updated == stored:
+        return Outcome(path, "skipped", stored, reason)
     return Outcome(path, "updated", dataset.save(updated), reason)
 
 
-def _again(path: Path, notes: Notes, twin: Clip) -> Outcome:
+def _again(path: Path, notes: Notes, stored: Clip) -> Outcome:
     """A recording that the set has already. Only the same file may add to what is known of it."""
-    same = f"{path}: is the same recording as {twin.source or twin.id}"
-    if notes.split and twin.split and notes.split != twin.split:
-        raise InputError(f"{same}, which is in {twin.split}. It cannot be in {notes.split} too.")
-    if twin.source == notes.source:
-        return _update(path, notes, twin)
-    if notes.speaker and twin.speaker != notes.speaker:
+    same = f"{path}: is the same recording as {stored.source or stored.id}"
+    if notes.split and stored.split and notes.split != stored.split:
+        raise InputError(f"{same}, which is in {stored.split}. It cannot be in {notes.split} too.")
+    if stored.source == notes.source:
+        return _update(path, notes, stored)
+    if notes.speaker and stored.speaker != notes.speaker:
         raise InputError(
-            f'{same}, whose speaker is "{twin.speaker or "not named"}" and not "{notes.speaker}". '
-            "Delete the one that is filed wrongly."
+            f'{same}, whose speaker is "{stored.speaker or "not named"}" and not '
+            f'"{notes.speaker}". Delete the one that is filed wrongly.'
         )
-    return Outcome(path, "skipped", twin, f"{same}, and is left out.")
+    return Outcome(path, "skipped", stored, f"{same}, and is left out.")
 
 
 def _without_consent(path: Path, clips: Sequence[Clip]) -> Outcome:
@@ -162,8 +162,8 @@ def _import(folder: Path, path: Path, notes: Notes, index: duplicates.Index) -> 
     with dataset.drafted(folder, audio.blocks(path), path.stem) as draft:
         if (labels := dataset.label_file(path)).is_file():
             notes = replace(notes, labels=read_audacity(labels, draft.duration_s))
-        if twin := next(index.copies(draft), None):
-            return _again(path, notes, twin)
+        if stored := next(index.copies(draft), None):
+            return _again(path, notes, stored)
         index.add(clip := dataset.keep(draft, notes))
     return Outcome(path, "imported", clip)
 

@@ -20,7 +20,7 @@ def is_refusal(consent: str | None) -> bool:
     return plain(consent or "").rstrip(".") in _REFUSALS
 
 
-class Register:
+class SpeakerIndex:
     """Keeps each speaker to one spelling and one split, as clips are added."""
 
     def __init__(self, clips: Iterable[Notes]) -> None:

@@ -8,7 +8,7 @@ from wakelamp.recordings.dataset import SPLITS, Clip, Dataset
 
 
 @dataclass(frozen=True)
-class Tally:
+class Totals:
     clips: int
     hours: float
     no_phrase_hours: float
@@ -20,11 +20,11 @@ class Tally:
     tags: dict[str, int]
 
 
-def tally(clips: Sequence[Clip]) -> Tally:
+def totals(clips: Sequence[Clip]) -> Totals:
     def counted(texts: Iterator[str | None]) -> dict[str, int]:
         return dict(Counter(text for text in texts if text is not None).most_common())
 
-    return Tally(
+    return Totals(
         len(clips),
         sum(clip.duration_s for clip in clips) / 3600,
         sum(clip.duration_s for clip in clips if clip.labels == ()) / 3600,
@@ -37,18 +37,18 @@ def tally(clips: Sequence[Clip]) -> Tally:
     )
 
 
-def by_split(data: Dataset) -> dict[str, Tally]:
-    """Return a tally of each split that has clips, or none if the set is not split."""
+def by_split(data: Dataset) -> dict[str, Totals]:
+    """Return the totals of each split that has clips, or none if the set is not split."""
     if not any(clip.split for clip in data.clips):
         return {}
     parts = {
         split: [clip for clip in data.clips if clip.split == split] for split in (*SPLITS, None)
     }
-    return {split or "no split": tally(clips) for split, clips in parts.items() if clips}
+    return {split or "no split": totals(clips) for split, clips in parts.items() if clips}
 
 
 def warnings(data: Dataset) -> Iterator[str]:
-    whole, splits = tally(data.clips), by_split(data)
+    whole, splits = totals(data.clips), by_split(data)
     if unnamed := sum(not clip.speaker and clip.labels != () for clip in data.clips):
         yield (
             f"Clips that name no speaker: {unnamed}. One voice may be in several splits, so "
@@ -62,9 +62,8 @@ def warnings(data: Dataset) -> Iterator[str]:
         yield f"Clips whose labels are in doubt: {whole.doubtful}. `wakelamp label` lists them."
     if "no split" in splits:
         yield f"Clips in no split: {splits['no split'].clips}. Run `wakelamp data split`."
-    if bare := [
-        side for side in ("dev", "test") if side in splits and not splits[side].no_phrase_hours
-    ]:
+    tested = (name for name in ("dev", "test") if name in splits)
+    if bare := [name for name in tested if not splits[name].no_phrase_hours]:
         yield (
             f"There is no background audio in {' or '.join(bare)} to count false switches on. "
             "Import some with --no-phrase, as several files."

@@ -8,10 +8,10 @@ import pytest
 from tests.support import examples
 from wakelamp import audio
 from wakelamp.engine.cost import chip_step_ms
-from wakelamp.evaluation import gates, trial
+from wakelamp.evaluation import decoding, gates
 from wakelamp.evaluation.events import Command, Event, match
-from wakelamp.evaluation.exam import prepare
 from wakelamp.evaluation.metrics import measure
+from wakelamp.evaluation.testset import prepare
 from wakelamp.lamp import model
 from wakelamp.lamp.definition import resolve
 from wakelamp.recordings import dataset
@@ -50,7 +50,7 @@ def store(name, samples, **notes):
     dataset.add(Path("set"), [samples], Notes(**{"labels": LABELS, **notes}), name)
 
 
-def test_the_examples_are_heard_at_each_position_but_are_too_short_to_judge(evaluate):
+def test_the_examples_are_heard_at_each_position_but_are_too_short_to_score_run(evaluate):
     run = evaluate(folder=examples.FOLDER)
     assert outcome(run) == (0, None, 1, 0)
     assert (run.records[-1]["commands"], run.records[-1]["false_switches_per_day"]) == (6, 0)
@@ -168,7 +168,7 @@ def test_two_models_differ_by_more_than_noise_only_on_enough_clips(evaluate, cli
 
 
 def test_the_curve_is_what_the_lamp_does_at_other_sensitivities(lamp_toml, monkeypatch):
-    monkeypatch.setattr(trial, "_BATCH_STEPS", 1000)
+    monkeypatch.setattr(decoding, "_BATCH_STEPS", 1000)
     speech, rng = examples.samples("robert")[:112000], np.random.default_rng(0)
     noisy = [speech + rng.normal(0, level, len(speech)) for level in np.geomspace(500, 9000, 12)]
     labels = [Label(7 * n + a.start_s, 7 * n + a.end_s, a.text) for n in range(12) for a in LABELS]
@@ -177,7 +177,7 @@ def test_the_curve_is_what_the_lamp_does_at_other_sensitivities(lamp_toml, monke
     def curve(sensitivity):
         lamp_toml(f"sensitivity = {sensitivity}")
         lamp = resolve(None, [])
-        return trial.run(prepare(dataset.load(Path("set")), lamp), lamp).curve
+        return decoding.decode(prepare(dataset.load(Path("set")), lamp), lamp).curve
 
     usual = curve(0.5)
     assert usual[-10].hits > usual[10].hits

@@ -3,7 +3,7 @@ from scipy import stats
 
 from wakelamp.evaluation.events import Command, Event, match
 from wakelamp.evaluation.metrics import hit_difference, measure
-from wakelamp.evaluation.statistics import FalseSwitchRate, Share, noise_between, sign_test
+from wakelamp.evaluation.statistics import FalseSwitchRate, Proportion, margin_of_error, sign_test
 
 ON, OFF = Command(1, 2, "on"), Command(2.2, 3, "off")
 
@@ -65,9 +65,13 @@ def test_the_bounds_are_those_of_the_poisson_distribution(count):
 @pytest.mark.parametrize(("count", "total"), [(0, 4), (4, 4), (7, 9), (700, 2000)])
 def test_intervals_and_tests_agree_with_scipy(count, total):
     reference = stats.binomtest(count, total)
-    assert Share(count, total).interval == pytest.approx(reference.proportion_ci(method="wilson"))
+    assert Proportion(count, total).interval == pytest.approx(
+        reference.proportion_ci(method="wilson")
+    )
     assert sign_test(count, total - count) == pytest.approx(reference.pvalue)
 
 
 def test_the_noise_in_a_gap_is_that_of_newcombes_worked_example():
-    assert 0.2 - noise_between(Share(56, 70), Share(48, 80)) == pytest.approx(0.0524, abs=1e-4)
+    assert 0.2 - margin_of_error(Proportion(56, 70), Proportion(48, 80)) == pytest.approx(
+        0.0524, abs=1e-4
+    )

@@ -77,7 +77,7 @@ def take(seed, gain=1):
 
 def test_clipping_is_told_before_the_take_is_over_and_is_tagged():
     found = events([take(0, gain=8)], 1)
-    assert found[found.index(session.Trouble("clipping")) - 1].done < 0.4
+    assert found[found.index(session.Problem("clipping")) - 1].done < 0.4
     assert found[-1].tags == ("clipped",)
 
 

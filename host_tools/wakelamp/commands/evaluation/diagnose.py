@@ -11,7 +11,7 @@ from wakelamp.commands import JsonOption, LabelledSwitchOption, ModelOption, Phr
 from wakelamp.errors import InputError
 from wakelamp.evaluation.analysis import diagnosis
 from wakelamp.evaluation.analysis.diagnosis import HUMAN, LEVELS, Diagnosis, Error, Gap
-from wakelamp.evaluation.statistics import Share
+from wakelamp.evaluation.statistics import Proportion
 from wakelamp.lamp.definition import resolve
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import SPLITS
@@ -44,14 +44,14 @@ def _conclusion(found: Diagnosis) -> Iterator[str]:
 
 def _lines(errors: dict[str, Error], found: Diagnosis) -> Iterator[str]:
     for level, error in errors.items():
-        counted = f" of {error.total} commands" if isinstance(error, Share) else ""
+        counted = f" of {error.total} commands" if isinstance(error, Proportion) else ""
         yield f"{level:<10}{diagnosis.value(error):7.1%}{counted}"
     yield from ("", *map(_gap_text, found.gaps), "", *_conclusion(found))
 
 
 def _records(errors: dict[str, Error], found: Diagnosis) -> Iterator[dict[str, object]]:
     for level, error in errors.items():
-        total = error.total if isinstance(error, Share) else None
+        total = error.total if isinstance(error, Proportion) else None
         yield {"event": "level", "level": level, "error": diagnosis.value(error), "commands": total}
     for gap in found.gaps:
         yield {"event": "gap", "cause": gap.name, **asdict(gap), "within_noise": gap.within_noise}

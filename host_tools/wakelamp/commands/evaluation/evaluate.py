@@ -15,12 +15,12 @@ from wakelamp.commands import (
     complain,
     emit_all,
 )
-from wakelamp.evaluation import slices, trial
+from wakelamp.evaluation import decoding, slices
 from wakelamp.evaluation.analysis import examples, sheet
 from wakelamp.evaluation.events import Kind
-from wakelamp.evaluation.exam import Exam, Part, prepare
 from wakelamp.evaluation.reporting import report, wording
-from wakelamp.evaluation.verdict import Verdict, differences, judge
+from wakelamp.evaluation.results import Result, differences, score_run
+from wakelamp.evaluation.testset import Part, TestSet, prepare
 from wakelamp.lamp import model as models
 from wakelamp.lamp import settings as lamp_toml
 from wakelamp.lamp.definition import configure, with_model
@@ -29,29 +29,29 @@ from wakelamp.recordings import dataset
 _SHIPPED = "shipped"
 
 
-def _lines(exam: Exam, verdict: Verdict, rivals: Sequence[Verdict]) -> Iterator[str]:
-    yield f"{exam.title}: {wording.scope(exam, verdict.trial.lamp)}"
+def _lines(test_set: TestSet, result: Result, baselines: Sequence[Result]) -> Iterator[str]:
+    yield f"{test_set.title}: {wording.scope(test_set, result.run.lamp)}"
     yield ""
-    for figure in wording.figures(verdict):
+    for figure in wording.figures(result):
         yield f"{figure.name:<21}{figure.value:>7}  {figure.detail}".rstrip()
-    yield from (wording.weak_spot(one) for one in verdict.slices if one.is_worse)
-    for rival in rivals:
-        yield from ("", *wording.comparison(verdict, rival))
+    yield from (wording.worse_slice(one) for one in result.slices if one.is_worse)
+    for baseline in baselines:
+        yield from ("", *wording.comparison(result, baseline))
     yield ""
-    for gate in verdict.gates:
+    for gate in result.gates:
         yield f"{wording.RESULTS[gate.passed]:<11} {gate.name}. {gate.reason}"
-    yield from ("", wording.conclusion(verdict))
+    yield from ("", wording.conclusion(result))
 
 
-def _records(verdict: Verdict, rivals: Sequence[Verdict]) -> Iterator[dict[str, object]]:
-    for case in verdict.trial.cases:
+def _records(result: Result, baselines: Sequence[Result]) -> Iterator[dict[str, object]]:
+    for case in result.run.cases:
         if case.kind is not Kind.HIT:
             yield {"event": "error", **case.record()}
-    yield from ({"event": "slice", **one.record()} for one in verdict.slices)
-    for rival in rivals:
-        found = differences(verdict.trial, rival.trial)
+    yield from ({"event": "slice", **one.record()} for one in result.slices)
+    for baseline in baselines:
+        found = differences(result.run, baseline.run)
         tests = {name: difference.record() for name, difference in found.items()}
-        yield {"event": "comparison", "against": rival.record(), **tests}
+        yield {"event": "comparison", "against": baseline.record(), **tests}
 
 
 def evaluate(
@@ -94,26 +94,26 @@ def evaluate(
     if against:
         other = models.load(models.SHIPPED if against == _SHIPPED else Path(against))
         lamps.append((with_model(lamp, other, settings), against))
-    exam = prepare(dataset.load(folder), lamp, split, switch)
-    weights = slices.parse_weights(weight or [], exam.clips, lamp)
+    test_set = prepare(dataset.load(folder), lamp, split, switch)
+    weights = slices.parse_weights(weight or [], test_set.clips, lamp)
     if sheet_file:
         sheet.check_path(sheet_file)
     report.check_path(report_file)
-    for note in exam.notes:
+    for note in test_set.notes:
         complain(note)
 
-    verdict, *rivals = (judge(trial.run(exam, *named), weights) for named in lamps)
-    shown = list(examples.collect(verdict.trial))
-    report.write(report_file, exam, [verdict, *rivals], shown)
+    result, *baselines = (score_run(decoding.decode(test_set, *named), weights) for named in lamps)
+    shown = list(examples.collect(result.run))
+    report.write(report_file, test_set, [result, *baselines], shown)
     if sheet_file:
-        sheet.write(sheet_file, shown, verdict.trial.metrics)
+        sheet.write(sheet_file, shown, result.run.metrics)
 
-    summary = {"event": "summary", "report": str(report_file), **verdict.record()}
+    summary = {"event": "summary", "report": str(report_file), **result.record()}
     wrote = f"Wrote {report_file}" + (f" and {sheet_file}." if sheet_file else ".")
     emit_all(
-        [*_records(verdict, rivals), summary],
-        [*_lines(exam, verdict, rivals), wrote],
+        [*_records(result, baselines), summary],
+        [*_lines(test_set, result, baselines), wrote],
         as_json=as_json,
     )
-    if verdict.passed is False:
+    if result.passed is False:
         raise typer.Exit(FAILED)

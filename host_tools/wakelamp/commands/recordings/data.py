@@ -37,7 +37,7 @@ def _listing(title: str, counts: Mapping[str, int]) -> str:
     return f"{title}: {listing(counted, _MOST_LISTED)}"
 
 
-def _summary_lines(whole: summary.Tally, splits: Mapping[str, summary.Tally]) -> Iterator[str]:
+def _summary_lines(whole: summary.Totals, splits: Mapping[str, summary.Totals]) -> Iterator[str]:
     yield f"{'':10}{'Clips':>7}{'Speakers':>10}{'Labels':>8}{'Minutes':>9}{'With no phrase':>16}"
     for name, part in {**splits, "all": whole}.items():
         yield (
@@ -50,7 +50,7 @@ def _summary_lines(whole: summary.Tally, splits: Mapping[str, summary.Tally]) ->
 
 
 def _print_summary(found: Dataset, *, as_json: bool) -> None:
-    whole, splits = summary.tally(found.clips), summary.by_split(found)
+    whole, splits = summary.totals(found.clips), summary.by_split(found)
     warnings = list(summary.warnings(found))
     parts = {name: asdict(part) for name, part in splits.items()}
     record = {"event": "summary", **asdict(whole), "splits": parts, "warnings": warnings}
@@ -164,16 +164,16 @@ def split(
             metavar="TAG", help="Dev and test get the speakers with this tag or microphone."
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="Another gives another deal.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another gives another assignment.")] = 0,
     again: Annotated[bool, typer.Option("--again", help="Forget the splits so far.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Deal whole speakers to train, train-dev, dev and test. Those dealt before stay put."""
+    """Assign whole speakers to train, train-dev, dev and test. Those assigned before stay put."""
     found = dataset.load_stored(folder)
-    dealt = splitting.split(found, _shares(shares), seed, target, again=again)
-    if dealt == found and not again:
-        complain("Every clip has a split already, and keeps it. --again deals them anew.")
-    _print_summary(dealt, as_json=as_json)
+    assigned = splitting.split(found, _shares(shares), seed, target, again=again)
+    if assigned == found and not again:
+        complain("Every clip has a split already, and keeps it. --again assigns them anew.")
+    _print_summary(assigned, as_json=as_json)
 
 
 @data.command()

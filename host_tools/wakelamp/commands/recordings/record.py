@@ -81,7 +81,7 @@ def _print(events: Iterable[session.Event], count: int, *, as_json: bool) -> Non
                 emit({"event": "prompt", "number": number, "text": text}, line, as_json=as_json)
                 if as_json:
                     complain(line)
-            case session.Trouble(kind):
+            case session.Problem(kind):
                 complain(f"  {event.advice}")
                 emit_all([{"event": "warning", "kind": kind}], [], as_json=as_json)
             case Clip():

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from wakelamp.errors import InputError
-from wakelamp.evaluation import trial
-from wakelamp.evaluation.exam import prepare
-from wakelamp.evaluation.statistics import Share, noise_between
+from wakelamp.evaluation import decoding
+from wakelamp.evaluation.statistics import Proportion, margin_of_error
+from wakelamp.evaluation.testset import prepare
 from wakelamp.lamp.definition import Lamp
 from wakelamp.recordings.dataset import SPLITS, Dataset
 from wakelamp.support import tables
@@ -23,7 +23,7 @@ REMEDIES = {
 }
 _ALSO = 0.5  # a gap of this share of the largest is named with it
 
-Error = Share | float  # a bare number has no known noise
+Error = Proportion | float  # a bare number has no known noise
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Diagnosis:
 
 
 def value(error: Error) -> float:
-    return error.value if isinstance(error, Share) else error
+    return error.value if isinstance(error, Proportion) else error
 
 
 def parse_error(level: str, text: str, commands: int | None = None) -> Error:
@@ -84,8 +84,8 @@ def parse_error(level: str, text: str, commands: int | None = None) -> Error:
             "commands such as 3/200."
         )
     if slash:
-        return Share(count, int(total))
-    return Share(count / 100 * commands, commands) if commands else count / 100
+        return Proportion(count, int(total))
+    return Proportion(count / 100 * commands, commands) if commands else count / 100
 
 
 def measure(data: Dataset, lamp: Lamp, switch: int | None) -> dict[str, Error]:
@@ -93,9 +93,9 @@ def measure(data: Dataset, lamp: Lamp, switch: int | None) -> dict[str, Error]:
     errors: dict[str, Error] = {}
     for split in SPLITS:
         if any(clip.split == split and clip.labels for clip in data.clips):
-            metrics = trial.run(prepare(data, lamp, split, switch), lamp).metrics
+            metrics = decoding.decode(prepare(data, lamp, split, switch), lamp).metrics
             if metrics.commands:
-                errors[split] = Share(metrics.commands - metrics.hits, metrics.commands)
+                errors[split] = Proportion(metrics.commands - metrics.hits, metrics.commands)
     if not errors:
         raise InputError(
             f"{data.folder}: no split holds a label of the lamp's phrases. Run `wakelamp label` "
@@ -109,7 +109,9 @@ def diagnose(errors: Mapping[str, Error]) -> Diagnosis:
     gaps = []
     for lower, upper in pairwise(level for level in LEVELS if level in errors):
         first, second = errors[lower], errors[upper]
-        counted = isinstance(second, Share) and (isinstance(first, Share) or lower == HUMAN)
-        noise = noise_between(first, second) if counted else None
+        counted = isinstance(second, Proportion) and (
+            isinstance(first, Proportion) or lower == HUMAN
+        )
+        noise = margin_of_error(first, second) if counted else None
         gaps.append(Gap(lower, upper, round(value(second) - value(first), 9), noise))
     return Diagnosis(gaps)

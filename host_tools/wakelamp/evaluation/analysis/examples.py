@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from wakelamp import audio
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S, Samples
+from wakelamp.evaluation.decoding import Case, Run
 from wakelamp.evaluation.events import LATEST_S, PHRASE_S, Command, Kind
-from wakelamp.evaluation.trial import Case, Trial
 from wakelamp.lamp.streaming import with_tail
 from wakelamp.language.phrases import Phrase
 from wakelamp.recordings.labels import Label, phrase_of
@@ -98,16 +98,16 @@ def _cut(path: Path, spans: Sequence[range]) -> list[Samples]:
     return [np.concatenate(kept) for kept in pieces]
 
 
-def collect(trial: Trial) -> Iterator[Example]:
-    image = trial.lamp.image
-    numbered = enumerate(sample(trial.cases), 1)
+def collect(run: Run) -> Iterator[Example]:
+    image = run.lamp.image
+    numbered = enumerate(sample(run.cases), 1)
     for path, group in groupby(numbered, key=lambda pair: pair[1].clip.path):
         shown = [(number, case, _steps(case)) for number, case in group]
         spans = [range(max(0, steps.start - _LEAD_IN_STEPS), steps.stop) for *_, steps in shown]
         for (number, case, steps), span, samples in zip(
             shown, spans, _cut(path, spans), strict=True
         ):
-            phrases = trial.lamp.phrases_at(case.position)
+            phrases = run.lamp.phrases_at(case.position)
             lead_in = steps.start - span.start
             yield Example(
                 number,

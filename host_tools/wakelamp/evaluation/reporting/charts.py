@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 from wakelamp.display import plot
 from wakelamp.engine.frontend import mel_power
 from wakelamp.evaluation.analysis.examples import Example
+from wakelamp.evaluation.decoding import SHIFTS, Run
 from wakelamp.evaluation.gates import MAX_FALSE_SWITCHES_PER_DAY
-from wakelamp.evaluation.trial import SHIFTS, Trial
 from wakelamp.lamp.definition import SENSITIVITY_SPAN
 
 _DPI = 130
@@ -38,14 +38,14 @@ def _shares(values: Sequence[float | None]) -> list[float]:
     return [np.nan if value is None else value for value in values]
 
 
-def trade_off(trials: Sequence[Trial]) -> Figure:
+def trade_off(runs: Sequence[Run]) -> Figure:
     figure, axes = _axes("false switches a day", "recall")
-    for trial in trials:
-        rates = [point.false_switches.per_day for point in trial.curve.values()]
-        recalls = _shares([point.recall for point in trial.curve.values()])
+    for run in runs:
+        rates = [point.false_switches.per_day for point in run.curve.values()]
+        recalls = _shares([point.recall for point in run.curve.values()])
         own = [SHIFTS.index(0)]
         axes.plot(rates, recalls, "o-", markevery=own, markersize=8, clip_on=False)
-    axes.legend(axes.lines, [plot.literal(trial.name[-18:]) for trial in trials], **_LEGEND)
+    axes.legend(axes.lines, [plot.literal(run.name[-18:]) for run in runs], **_LEGEND)
     axes.axvspan(0, MAX_FALSE_SWITCHES_PER_DAY, color=_SHADE, zorder=0)
     axes.set_xscale("symlog", linthresh=MAX_FALSE_SWITCHES_PER_DAY, linscale=0.5)
     axes.set(xlim=(0, max(10, axes.get_xlim()[1])), ylim=(0, 1.02))
@@ -54,10 +54,10 @@ def trade_off(trials: Sequence[Trial]) -> Figure:
     return figure
 
 
-def by_threshold(trial: Trial) -> Figure:
+def by_threshold(run: Run) -> Figure:
     figure, axes = _axes("change of every threshold", "")
-    points = trial.curve.values()
-    if trial.metrics.commands:
+    points = run.curve.values()
+    if run.metrics.commands:
         axes.plot(SHIFTS, _shares([point.recall for point in points]), label="recall")
         axes.plot(SHIFTS, _shares([point.precision for point in points]), "C2--", label="precision")
         axes.set_ylim(0, 1.02)
@@ -70,9 +70,9 @@ def by_threshold(trial: Trial) -> Figure:
     return figure
 
 
-def delays(trial: Trial) -> Figure:
+def delays(run: Run) -> Figure:
     figure, axes = _axes("seconds after the label's end", "commands")
-    delays_s = trial.metrics.delays_s
+    delays_s = run.metrics.delays_s
     axes.hist(delays_s, bins=20, range=(min(0, *delays_s), max(0.6, *delays_s)), rwidth=0.9)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     return figure

@@ -16,9 +16,9 @@ from wakelamp.errors import InputError
 from wakelamp.evaluation import slices
 from wakelamp.evaluation.analysis.examples import Example
 from wakelamp.evaluation.events import Kind
-from wakelamp.evaluation.exam import Exam
 from wakelamp.evaluation.reporting import charts, wording
-from wakelamp.evaluation.verdict import Verdict
+from wakelamp.evaluation.results import Result
+from wakelamp.evaluation.testset import TestSet
 from wakelamp.support.storage import atomic
 
 
@@ -49,8 +49,10 @@ def check_path(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
 
 
-def write(path: Path, exam: Exam, verdicts: Sequence[Verdict], examples: Sequence[Example]) -> None:
-    """Report on the first verdict. A second is set beside it."""
+def write(
+    path: Path, test_set: TestSet, results: Sequence[Result], examples: Sequence[Example]
+) -> None:
+    """Report on the first result. A second is set beside it."""
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -62,13 +64,13 @@ def write(path: Path, exam: Exam, verdicts: Sequence[Verdict], examples: Sequenc
         picture=_picture, sound=_sound, peak_dbfs=peak_dbfs, percent=wording.percent
     )
     page = pages.get_template("report.html").stream(
-        exam=exam,
-        verdicts=verdicts,
+        test_set=test_set,
+        results=results,
         examples=examples,
-        errors=sum(case.kind is not Kind.HIT for case in verdicts[0].trial.cases),
+        errors=sum(case.kind is not Kind.HIT for case in results[0].run.cases),
         charts=charts,
         wording=wording,
-        traits_of=slices.traits_of,
+        attributes_of=slices.attributes_of,
     )
     with atomic(path) as file:
         page.dump(file, "utf-8", "backslashreplace")  # a file's name may be in no encoding

@@ -1,11 +1,11 @@
-"""A verdict in words, the same for the terminal and the report."""
+"""A result in words, the same for the terminal and the report."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wakelamp.evaluation.exam import Exam, switch_names
+from wakelamp.evaluation.results import Result, differences
 from wakelamp.evaluation.slices import Slice
-from wakelamp.evaluation.verdict import Verdict, differences
+from wakelamp.evaluation.testset import TestSet, switch_names
 from wakelamp.lamp.definition import Lamp
 
 RESULTS = {True: "passed", False: "failed", None: "not judged"}
@@ -31,13 +31,14 @@ def _length(hours: float) -> str:
     return f"{60 * hours:.1f} minutes" if hours >= 1 / 60 else f"{3600 * hours:.0f} s"
 
 
-def scope(exam: Exam, lamp: Lamp) -> str:
-    clips = f"{len(exam.clips)} clip{'s' * (len(exam.clips) != 1)}"
-    return f"{clips}, {_length(exam.hours)}, listening for {switch_names(lamp, exam.positions)}"
+def scope(test_set: TestSet, lamp: Lamp) -> str:
+    clips = f"{len(test_set.clips)} clip{'s' * (len(test_set.clips) != 1)}"
+    names = switch_names(lamp, test_set.positions)
+    return f"{clips}, {_length(test_set.hours)}, listening for {names}"
 
 
-def figures(verdict: Verdict) -> Iterator[Figure]:
-    metrics = verdict.trial.metrics
+def figures(result: Result) -> Iterator[Figure]:
+    metrics = result.run.metrics
     rate = metrics.false_switches
     interval = " to ".join(map(percent, metrics.recall_interval or ()))
     heard = f"{metrics.hits} of {metrics.commands} commands"
@@ -58,30 +59,30 @@ def figures(verdict: Verdict) -> Iterator[Figure]:
     if metrics.hits:
         slowest = f"95% within {metrics.delay_s(95):.2f} s of the label's end"
         yield Figure("Median delay", f"{metrics.delay_s(50):.2f} s", slowest)
-    if weighted := verdict.weighted:
+    if weighted := result.weighted:
         yield Figure("Weighted recall", percent(weighted.recall))
         yield Figure("Weighted error", percent(weighted.error), "false switches included")
-    yield Figure("Merit", percent(verdict.merit), "ranks models: recall, or 0 if a gate fails")
+    yield Figure("Merit", percent(result.merit), "ranks models: recall, or 0 if a gate fails")
 
 
-def conclusion(verdict: Verdict) -> str:
-    if verdict.passed is None:
+def conclusion(result: Result) -> str:
+    if result.passed is None:
         return "Nothing fails, but there is too little audio to judge."
-    failed = "; ".join(gate.name.lower() for gate in verdict.gates if gate.passed is False)
+    failed = "; ".join(gate.name.lower() for gate in result.gates if gate.passed is False)
     return f"It fails a gate: {failed}." if failed else "It passes every gate."
 
 
-def weak_spot(one: Slice) -> str:
+def worse_slice(one: Slice) -> str:
     heard = f"{one.recall.count} of {one.recall.total}"
     return f"Worse than the rest: {one.group} {one.name}, {percent(one.recall.value)} ({heard})."
 
 
-def comparison(verdict: Verdict, rival: Verdict) -> Iterator[str]:
-    ours, theirs = verdict.trial, rival.trial
+def comparison(result: Result, baseline: Result) -> Iterator[str]:
+    ours, theirs = result.run, baseline.run
     yield (
         f"{ours.name} against {theirs.name}: recall {percent(ours.metrics.recall)} against "
-        f"{percent(theirs.metrics.recall)}, merit {percent(verdict.merit)} against "
-        f"{percent(rival.merit)}."
+        f"{percent(theirs.metrics.recall)}, merit {percent(result.merit)} against "
+        f"{percent(baseline.merit)}."
     )
     titles = {"hits": "Commands that only one hears", "false_switches": "False switches"}
     for key, difference in differences(ours, theirs).items():

@@ -15,7 +15,7 @@ from wakelamp.recordings.speakers import identity
 
 _COMMANDS_A_NEAR_MISS = 2
 _COMMON_WORDS = 6000
-_LIKENESS = 0.5, 0.7  # the share of phonemes in common. More could be an accent.
+_SIMILARITY = 0.5, 0.7  # the share of phonemes in common. More could be an accent.
 
 
 @cache
@@ -27,28 +27,33 @@ def _common_words() -> list[str]:
 
 
 @cache
-def _like(word: str) -> list[str]:
-    """Return common words that sound like this one, the likest first."""
-    way = pronounce.word_pronunciations(word)[0]
-    matcher = SequenceMatcher(b=way)
-    likeness = {}
+def _similar_words(word: str) -> list[str]:
+    """Return common words that sound like this one, the most similar first."""
+    phonemes = pronounce.word_pronunciations(word)[0]
+    matcher = SequenceMatcher(b=phonemes)
+    similarity = {}
     for other in _common_words():
         sounds = pronounce.dictionary()[other][0]
         matcher.set_seq1(sounds.split())
         # A lamp acts on "turn off" before it could hear the rest of "often".
-        if " ".join(way) not in sounds and _LIKENESS[0] <= matcher.ratio() <= _LIKENESS[1]:
-            likeness[other] = matcher.ratio()
-    return sorted(likeness, key=lambda other: -likeness[other])
+        if " ".join(phonemes) not in sounds and _SIMILARITY[0] <= matcher.ratio() <= _SIMILARITY[1]:
+            similarity[other] = matcher.ratio()
+    return sorted(similarity, key=lambda other: -similarity[other])
 
 
 def _near_misses(phrase: Phrase) -> list[str]:
     first, *rest = pronounce.words(phrase.text)
     if not rest:
-        return _like(first)[:6]
-    texts = [[first], *([other, *rest] for other in _like(first)[:1]), rest, [first, *rest[:-1]]]
+        return _similar_words(first)[:6]
+    texts = [
+        [first],
+        *([other, *rest] for other in _similar_words(first)[:1]),
+        rest,
+        [first, *rest[:-1]],
+    ]
     if phrase.action:
         texts.insert(1, [f"{first},", "don't", *rest])
-    texts += [[first, *rest[:-1], other] for other in _like(rest[-1])[:1]]
+    texts += [[first, *rest[:-1], other] for other in _similar_words(rest[-1])[:1]]
     return [" ".join(text) for text in texts]
 
 

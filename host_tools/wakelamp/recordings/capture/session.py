@@ -14,13 +14,13 @@ from wakelamp.log import Recorded
 from wakelamp.recordings import dataset
 from wakelamp.recordings.capture import quality
 from wakelamp.recordings.dataset import Clip, Notes
-from wakelamp.recordings.speakers import Register
+from wakelamp.recordings.speakers import SpeakerIndex
 
 CONSENT = "My voice may be recorded, kept, and used to train and test a voice switch."
 CLIPPED_TAG = "clipped"
 
 _TRIES = 3
-_TROUBLES = {
+_PROBLEMS = {
     "clipping": "Too loud: the sound is clipping. Move back, or turn the microphone down.",
     "silence": "Nothing was heard. Speak up, and check that the microphone is not muted.",
     "gap": "Some of the sound was lost on the way from the lamp. Check its cable.",
@@ -40,39 +40,39 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Trouble:
+class Problem:
     kind: str
 
     @property
     def advice(self) -> str:
-        return _TROUBLES[self.kind]
+        return _PROBLEMS[self.kind]
 
 
-Event = Prompt | Progress | Trouble | Clip
+Event = Prompt | Progress | Problem | Clip
 
 
 def _take(
     pieces: Iterator[Recorded], seconds: float
 ) -> Generator[Event, None, tuple[Samples, set[str]]]:
-    """Record for so long, and tell of each kind of trouble as soon as it shows."""
+    """Record for so long, and tell of each kind of problem as soon as it shows."""
     blocks: list[Samples] = []
-    troubles: set[str] = set()
+    problems: set[str] = set()
     count, wanted = 0, round(seconds * SAMPLE_RATE)
     while count < wanted:
         piece = next(pieces)
         blocks.append(piece.samples)
         clips = levels.is_clipped(np.concatenate(blocks[-20:]))
         for kind, shows in ("gap", count and piece.lost_before), ("clipping", clips):
-            if shows and kind not in troubles:
-                troubles.add(kind)
-                yield Trouble(kind)
+            if shows and kind not in problems:
+                problems.add(kind)
+                yield Problem(kind)
         count += len(piece.samples)
         yield Progress(min(count / wanted, 1), levels.dbfs(np.ptp(piece.samples / 2)))
     samples = np.concatenate(blocks)[:wanted]
     if quality.is_silent(samples):
-        troubles.add("silence")
-        yield Trouble("silence")
-    return samples, troubles
+        problems.add("silence")
+        yield Problem("silence")
+    return samples, problems
 
 
 def run(
@@ -87,16 +87,16 @@ def run(
     """Record `count` clips, from where this speaker left the script. A lost take is asked again."""
     dataset.create(folder)
     clips = dataset.load(folder).clips
-    speaker, split = Register(clips).enter(notes.speaker or "")
+    speaker, split = SpeakerIndex(clips).enter(notes.speaker or "")
     done = sum(clip.speaker == speaker and not clip.source for clip in clips)
     for number, text in enumerate(islice(script, done, done + count), 1):
         for _ in range(_TRIES):
             yield Prompt(number, text)
-            samples, troubles = yield from _take(pieces, seconds)
-            if not (spoilt := troubles - {"clipping"}):
+            samples, problems = yield from _take(pieces, seconds)
+            if not (fatal := problems - {"clipping"}):
                 break
         else:
-            raise InputError(f"{_TRIES} takes in a row failed. {Trouble(min(spoilt)).advice}")
-        tags = (*notes.tags, CLIPPED_TAG) if troubles else notes.tags
+            raise InputError(f"{_TRIES} takes in a row failed. {Problem(min(fatal)).advice}")
+        tags = (*notes.tags, CLIPPED_TAG) if problems else notes.tags
         own = replace(notes, speaker=speaker, split=split, said=(text,), tags=tags)
         yield dataset.add(folder, [samples], own, f"{speaker} {done + number:03}")

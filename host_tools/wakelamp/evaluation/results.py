@@ -4,15 +4,15 @@ from dataclasses import asdict, dataclass
 
 from wakelamp.engine.cost import chip_step_ms
 from wakelamp.evaluation import gates, slices
+from wakelamp.evaluation.decoding import Run
 from wakelamp.evaluation.gates import Gate
 from wakelamp.evaluation.metrics import Difference, hit_difference
 from wakelamp.evaluation.slices import Slice, Weighted, Weights
-from wakelamp.evaluation.trial import Trial
 
 
 @dataclass(frozen=True)
-class Verdict:
-    trial: Trial
+class Result:
+    run: Run
     gates: list[Gate]
     slices: list[Slice]
     weighted: Weighted | None
@@ -24,34 +24,34 @@ class Verdict:
     @property
     def merit(self) -> float | None:
         """The one number that ranks models: recall, or 0 if a gate fails."""
-        recall = self.weighted.recall if self.weighted else self.trial.metrics.recall
+        recall = self.weighted.recall if self.weighted else self.run.metrics.recall
         return 0.0 if self.passed is False else recall
 
     def record(self) -> dict[str, object]:
         weighted = asdict(self.weighted) if self.weighted else {}
         return {
-            "model": self.trial.name,
-            **self.trial.metrics.record(),
+            "model": self.run.name,
+            **self.run.metrics.record(),
             **{f"weighted_{name}": value for name, value in weighted.items()},
-            "chip_step_ms": chip_step_ms(self.trial.lamp.model.network.macs_per_step),
+            "chip_step_ms": chip_step_ms(self.run.lamp.model.network.macs_per_step),
             "gates": [*map(asdict, self.gates)],
             "merit": self.merit,
             "passed": self.passed,
         }
 
 
-def judge(trial: Trial, weights: Weights) -> Verdict:
-    return Verdict(
-        trial,
-        gates.check(trial.metrics, trial.lamp.model.network.macs_per_step),
-        slices.find(trial.cases),
-        slices.weigh(trial.cases, weights) if weights else None,
+def score_run(run: Run, weights: Weights) -> Result:
+    return Result(
+        run,
+        gates.check(run.metrics, run.lamp.model.network.macs_per_step),
+        slices.find(run.cases),
+        slices.weigh(run.cases, weights) if weights else None,
     )
 
 
-def differences(first: Trial, second: Trial) -> dict[str, Difference]:
-    """Compare two models on one exam. Over equal hours, a false switch is as likely from either."""
-    counts = (trial.metrics.false_switches.count for trial in (first, second))
+def differences(first: Run, second: Run) -> dict[str, Difference]:
+    """Compare two models. Over equal hours, a false switch is as likely from either."""
+    counts = (run.metrics.false_switches.count for run in (first, second))
     return {
         "hits": hit_difference(first.cases, second.cases),
         "false_switches": Difference(*counts),

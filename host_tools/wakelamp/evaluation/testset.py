@@ -17,7 +17,7 @@ Part = Literal[Split, "all"]
 
 
 @dataclass(frozen=True)
-class Exam:
+class TestSet:
     title: str
     clips: tuple[Clip, ...]
     commands: dict[tuple[str, int], list[Command]]  # by the clip's id and the switch position
@@ -69,7 +69,9 @@ def switch_names(lamp: Lamp, positions: Sequence[int]) -> str:
     return ", ".join(f"{lamp.names[position]} (switch {position})" for position in positions)
 
 
-def prepare(data: Dataset, lamp: Lamp, part: Part | None = None, switch: int | None = None) -> Exam:
+def prepare(
+    data: Dataset, lamp: Lamp, part: Part | None = None, switch: int | None = None
+) -> TestSet:
     """With no `switch`, use each position that a label names.
 
     A label of any other words, another position's command too, marks speech to stay quiet through.
@@ -108,4 +110,4 @@ def prepare(data: Dataset, lamp: Lamp, part: Part | None = None, switch: int | N
     if trained_on and trained_on == Dataset(data.folder, tuple(clips)).content_hash():
         notes.append("The model was trained on these clips: it will do worse on others.")
     title = str(data.folder) if part == "all" else f"{data.folder}, {part} split"
-    return Exam(title, tuple(clips), commands, tuple(positions), tuple(notes))
+    return TestSet(title, tuple(clips), commands, tuple(positions), tuple(notes))

@@ -1,4 +1,4 @@
-"""Plays an exam's clips to a lamp's engine, in bounded memory."""
+"""Runs a lamp's engine on a test set's clips, in bounded memory."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,8 +11,8 @@ from wakelamp import audio
 from wakelamp.engine.binding import Detection, Engine
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.evaluation.events import Event, Outcome, match
-from wakelamp.evaluation.exam import Exam
 from wakelamp.evaluation.metrics import Metrics, measure
+from wakelamp.evaluation.testset import TestSet
 from wakelamp.lamp.definition import Lamp
 from wakelamp.lamp.streaming import with_tail
 from wakelamp.recordings.dataset import Clip
@@ -37,7 +37,7 @@ class Case(Outcome):
 
 
 @dataclass(frozen=True)
-class Trial:
+class Run:
     name: str  # of the model
     lamp: Lamp
     cases: list[Case]
@@ -88,14 +88,14 @@ def _events(lamp: Lamp, image: bytes, clip: Clip, position: int) -> dict[int, li
     return events
 
 
-def run(exam: Exam, lamp: Lamp, name: str = "") -> Trial:
+def decode(test_set: TestSet, lamp: Lamp, name: str = "") -> Run:
     image = lamp.image
     cases: dict[int, list[Case]] = defaultdict(list)
-    for clip in exam.clips:
-        for position in exam.positions:
-            commands = exam.commands.get((clip.id, position), [])
+    for clip in test_set.clips:
+        for position in test_set.positions:
+            commands = test_set.commands.get((clip.id, position), [])
             for shift, events in _events(lamp, image, clip, position).items():
                 outcomes = match(commands, events)
                 cases[shift] += [Case(one.said, one.heard, clip, position) for one in outcomes]
-    curve = {shift: measure(cases[shift], exam.hours) for shift in SHIFTS}
-    return Trial(name, lamp, cases[0], curve)
+    curve = {shift: measure(cases[shift], test_set.hours) for shift in SHIFTS}
+    return Run(name, lamp, cases[0], curve)
