@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "board.h"
-#include "hearing.h"
+#include "listener.h"
 #include "relay.h"
 #include "report.h"
 
@@ -35,7 +35,7 @@ void wl_lamp_init(wl_lamp *lamp, const wl_config *config, wl_reset reset)
     for (size_t port = 0; port < WL_PORTS; port++) {
         wl_console_init(&lamp->consoles[port]);
     }
-    wl_hearing_init(lamp);
+    wl_listener_init(lamp);
     lamp->health.since_ms = lamp->now_ms;
 
     /* A button that is held or stuck at the start is no press. */
@@ -112,7 +112,7 @@ static uint32_t led_colours(wl_lamp *lamp)
 void wl_lamp_poll(wl_lamp *lamp)
 {
     lamp->now_ms = wl_board_now_ms();
-    wl_hearing_poll(lamp);
+    wl_listener_poll(lamp);
     poll_contacts(lamp);
     /* One command a port at a time, so that a flood of them cannot starve the audio. */
     for (size_t port = 0; port < WL_PORTS; port++) {

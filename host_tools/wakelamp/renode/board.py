@@ -16,7 +16,7 @@ from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.firmware import uf2
 from wakelamp.lamp.hardware import GPIO, Hardware, Pin
-from wakelamp.renode.process import Bench, Report, started
+from wakelamp.renode.process import Harness, Report, started
 
 CYCLES_PER_INSTRUCTION = 2  # as in xiao.repl
 SETTLE_HOPS = 10  # WL_SETTLE_HOPS: what the firmware drops after it starts the microphone
@@ -49,7 +49,7 @@ class _Terminal(serial.threaded.Protocol):  # type: ignore[misc]
 
 @dataclass(frozen=True)
 class Renode:
-    bench: Bench
+    harness: Harness
     terminal: _Terminal
 
 
@@ -67,14 +67,14 @@ class Board:
         self._usb = b""
         watched = GPIO[hardware.relay_pin], *LED_PINS.values()
         self._changes: dict[int, list[tuple[int, str]]] = {pin: [] for pin in watched}
-        (renode.bench.folder / "flash.bin").write_bytes(uf2.unpack(uf2_file))
+        (renode.harness.folder / "flash.bin").write_bytes(uf2.unpack(uf2_file))
         self.ask("power_up", *watched)
         self.set_switch(position)
         self._boot()
 
     def ask(self, method: str, *numbers: int) -> list[Report]:
-        """Call a method of `bench.ipy`, and take in what it reports."""
-        reports = self._renode.bench.ask(method, *numbers)
+        """Call a method of `harness.ipy`, and take in what it reports."""
+        reports = self._renode.harness.ask(method, *numbers)
         for kind, *words in reports:
             if kind == "pin":
                 self._changes[int(words[1])].append((int(words[0]), words[2]))
@@ -115,7 +115,7 @@ class Board:
 
     def play(self, samples: Samples) -> None:
         """Run for as long as the samples last. A last part of a hop is filled up with zeros."""
-        samples.astype("<i2").tofile(self._renode.bench.folder / "audio.raw")
+        samples.astype("<i2").tofile(self._renode.harness.folder / "audio.raw")
         self.ask("queue_audio")
         self.ask("run", -(-len(samples) // HOP) * _HOP_US)
 
@@ -164,7 +164,7 @@ class Board:
 def running() -> Iterator[Renode]:
     if os.name == "nt":  # Renode is driven through pipes and a terminal that Windows lacks
         raise InputError("The emulator does not run on Windows itself. Run Wakelamp in WSL for it.")
-    with TemporaryDirectory(prefix="wakelamp-") as scratch, started(Path(scratch)) as bench:
+    with TemporaryDirectory(prefix="wakelamp-") as scratch, started(Path(scratch)) as harness:
         port = serial.Serial(f"{scratch}/uart")
         with serial.threaded.ReaderThread(port, _Terminal) as terminal:
-            yield Renode(bench, terminal)
+            yield Renode(harness, terminal)

@@ -1,4 +1,4 @@
-"""Renode as a child process, and the requests that `bench.ipy` takes."""
+"""Renode as a child process, and the requests that `harness.ipy` takes."""
 
 import os
 import shutil
@@ -20,14 +20,14 @@ _OPTIONS = [
     "--console",
     "--plain",
     "--execute",
-    "python \"execfile('bench.ipy')\"",
+    "python \"execfile('harness.ipy')\"",
 ]
 
 Report = list[str]
 
 
 @dataclass(frozen=True)
-class Bench:
+class Harness:
     pid: int
     folder: Path
     requests: int  # a file descriptor
@@ -61,7 +61,7 @@ def program(prefix: Path) -> tuple[Path, Path]:
 
 def _start(folder: Path, requests: int, answers: int) -> subprocess.Popen[bytes]:
     dotnet, renode = program(installed())
-    for name in "bench.ipy", "xiao.repl":
+    for name in "harness.ipy", "xiao.repl":
         shutil.copyfile(_HERE / name, folder / name)
     (folder / "nothing.raw").touch()
     variables = {
@@ -87,7 +87,7 @@ def _start(folder: Path, requests: int, answers: int) -> subprocess.Popen[bytes]
 
 
 @contextmanager
-def started(folder: Path) -> Iterator[Bench]:
+def started(folder: Path) -> Iterator[Harness]:
     """Start Renode in `folder`, where it makes the terminal `uart`. It ends when we do."""
     (its_requests, requests), (answers, its_answers) = os.pipe(), os.pipe()
     with os.fdopen(requests, "wb"), os.fdopen(answers, encoding="ascii") as reader:
@@ -95,8 +95,8 @@ def started(folder: Path) -> Iterator[Bench]:
             process = _start(folder, its_requests, its_answers)
         with process:
             try:
-                bench = Bench(process.pid, folder, requests, reader)
-                bench.reports()
-                yield bench
+                harness = Harness(process.pid, folder, requests, reader)
+                harness.reports()
+                yield harness
             finally:
                 process.kill()

@@ -8,7 +8,7 @@ from wakelamp.renode.board import running
 
 
 def test_the_emulator_opens_no_network_port(renode):
-    process, files = Path(f"/proc/{renode.bench.pid}"), set()
+    process, files = Path(f"/proc/{renode.harness.pid}"), set()
     for descriptor in (process / "fd").iterdir():
         with suppress(FileNotFoundError):
             files.add(str(descriptor.readlink()))
@@ -22,4 +22,4 @@ def test_an_emulator_that_stops_says_why_in_one_line():
     with running() as second:
         for _ in range(2):
             with pytest.raises(InputError, match=r"^Renode stopped \(.*no_such_request.*\)\. .*$"):
-                second.bench.ask("no_such_request")
+                second.harness.ask("no_such_request")

@@ -1,4 +1,4 @@
-"""`monitor` against scripted lines. tests/emulation runs it against the real image."""
+"""`monitor` against scripted lines. tests/firmware/emulation runs it against the real image."""
 
 import json
 import os
@@ -83,7 +83,7 @@ def test_another_log_format_is_named_once():
     assert ["format 2" in one["message"] for one in warnings] == [True]
 
 
-def test_the_recording_images_sound_is_neithershown_nor_saved():
+def test_the_recording_images_sound_is_neither_shown_nor_saved():
     assert kinds(events([LINES[0], logged(1, "audio", pcm="AAAA"), logged(2)])) == [
         "boot",
         "status",

@@ -1,4 +1,4 @@
-#include "hearing.h"
+#include "listener.h"
 
 #include "board.h"
 #include "relay.h"
@@ -23,7 +23,7 @@ static void expect_audio(wl_lamp *lamp)
     lamp->audio_due = (wl_timer){lamp->now_ms, WL_STALL_MS};
 }
 
-void wl_hearing_init(wl_lamp *lamp)
+void wl_listener_init(wl_lamp *lamp)
 {
     const wl_config *config = lamp->config;
     lamp->model_fault = MODEL_FAULTS[wl_model_check(config->model, config->model_bytes)];
@@ -116,7 +116,7 @@ static void take(wl_lamp *lamp, const wl_hop *hop)
     wl_board_feed_watchdog();
 }
 
-void wl_hearing_poll(wl_lamp *lamp)
+void wl_listener_poll(wl_lamp *lamp)
 {
     const wl_hop *hop = wl_audio_queue_peek(&lamp->audio);
     if (hop) {

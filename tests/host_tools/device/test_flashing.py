@@ -1,4 +1,4 @@
-"""`flash` against stand-in boards. tests/emulation boots what it copies."""
+"""`flash` against stand-in boards. tests/firmware/emulation boots what it copies."""
 
 import errno
 import os
