@@ -27,7 +27,7 @@ console.out("\n".join(emulated.splitlines()[:-1]))
 console.print("\n[bold green]$[/] wakelamp listen")
 samples = audio.read(Path(EXAMPLE))
 blocks = np.array_split(samples, len(samples) // (STEP_FRAMES * HOP))
-console.print(panel(next(now for now in live.follow(resolve(None, []), 0, blocks) if now.is_on)))
+console.print(panel(next(now for now in live.follow(resolve(), 0, blocks) if now.is_on)))
 
 picture = console.export_svg(title="Wakelamp", unique_id="demo")
 without_web_fonts = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)

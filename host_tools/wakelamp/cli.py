@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,52 +17,37 @@ from wakelamp.support.programs import extra_command
 class Command:
     """A function in `module` that has the command's name. Only the one that runs is imported."""
 
-    module: str
+    module: str  # with a dot in front, in `wakelamp.commands`
     summary: str
     extra: str | None = None  # the optional dependencies that it needs
 
+    def load(self, name: str) -> Any:
+        return getattr(import_module(self.module, "wakelamp.commands"), name)
+
 
 COMMANDS = {
-    "init": Command("wakelamp.commands.init", "Write a lamp.toml to edit."),
-    "build": Command("wakelamp.commands.firmware.build", "Build the firmware."),
-    "flash": Command("wakelamp.commands.firmware.flash", "Put the firmware on a board."),
-    "monitor": Command(
-        "wakelamp.commands.firmware.monitor", "Watch a lamp's log, or sum up a saved one."
-    ),
-    "detect": Command("wakelamp.commands.detect", "Run the engine on audio files."),
-    "listen": Command("wakelamp.commands.listen", "Run the engine on this computer's microphone."),
-    "emulate": Command(
-        "wakelamp.commands.firmware.emulate", "Play audio to the firmware in an emulator."
-    ),
-    "export": Command(
-        "wakelamp.commands.firmware.export", "Write the engine and model for other firmware."
-    ),
-    "evaluate": Command(
-        "wakelamp.commands.evaluation.evaluate", "Judge a model on labelled audio."
-    ),
-    "diagnose": Command(
-        "wakelamp.commands.evaluation.diagnose", "Tell bias from variance and mismatch."
-    ),
-    "causes": Command(
-        "wakelamp.commands.evaluation.causes", "Rank the causes in a sheet of errors."
-    ),
-    "doctor": Command("wakelamp.commands.doctor", "Check this computer, and say what to fix."),
-    "record": Command(
-        "wakelamp.commands.recordings.record", "Guide a speaker, and record a data set."
-    ),
-    "label": Command(
-        "wakelamp.commands.recordings.label", "Find where each phrase starts and ends."
-    ),
-    "data": Command("wakelamp.commands.recordings.data", "Import, summarise and split recordings."),
+    "init": Command(".init", "Write a lamp.toml to edit."),
+    "build": Command(".firmware.build", "Build the firmware."),
+    "flash": Command(".firmware.flash", "Put the firmware on a board."),
+    "monitor": Command(".firmware.monitor", "Watch a lamp's log, or sum up a saved one."),
+    "detect": Command(".detect", "Run the engine on audio files."),
+    "listen": Command(".listen", "Run the engine on this computer's microphone."),
+    "emulate": Command(".firmware.emulate", "Play audio to the firmware in an emulator."),
+    "export": Command(".firmware.export", "Write the engine and model for other firmware."),
+    "evaluate": Command(".evaluation.evaluate", "Judge a model on labelled audio."),
+    "diagnose": Command(".evaluation.diagnose", "Tell bias from variance and mismatch."),
+    "causes": Command(".evaluation.causes", "Rank the causes in a sheet of errors."),
+    "doctor": Command(".doctor", "Check this computer, and say what to fix."),
+    "record": Command(".recordings.record", "Guide a speaker, and record a data set."),
+    "label": Command(".recordings.label", "Find where each phrase starts and ends."),
+    "data": Command(".recordings.data", "Import, summarise and split recordings."),
     "synthesise": Command(
         "wakelamp_training.soundtracks.command",
         "Make labelled clips from synthetic voices.",
         "train",
     ),
     "train": Command("wakelamp_training.command", "Tune a model for your phrases.", "train"),
-    "compare": Command(
-        "wakelamp.commands.evaluation.compare", "Show how two training runs differ."
-    ),
+    "compare": Command(".evaluation.compare", "Show how two training runs differ."),
     "pretrain": Command("wakelamp_training.command", "Train the phoneme encoder.", "train"),
 }
 
@@ -91,7 +76,7 @@ def _application(chosen: str) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, command in COMMANDS.items():
-        function = getattr(import_module(command.module), name) if name == chosen else lambda: None
+        function = command.load(name) if name == chosen else lambda: None
         if isinstance(function, typer.Typer):  # it has commands of its own
             application.add_typer(function, name=name, short_help=command.summary)
         else:

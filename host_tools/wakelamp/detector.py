@@ -82,7 +82,7 @@ class Detector:
         phrase = self._lamp.phrases[found.phrase]
         return Event(found.time_s, phrase.text, found.score, _ACTIONS.get(phrase.action))
 
-    def _hear(self, samples: Samples) -> list[Event]:
+    def _run(self, samples: Samples) -> list[Event]:
         heard = self._engine.feed(samples)
         if len(heard.scores):
             highest = heard.scores.max(axis=0).tolist()
@@ -91,12 +91,12 @@ class Detector:
 
     def feed(self, samples: Signal) -> list[Event]:
         """Take any number of samples: int16, or floats from -1 to 1. Channels are averaged."""
-        return self._hear(audio.to_samples(self._resampler.resample_chunk(_mono(samples))))
+        return self._run(audio.to_samples(self._resampler.resample_chunk(_mono(samples))))
 
     def finish(self) -> list[Event]:
         """End the stream, which decides a phrase at its very end. The next starts at 0 s."""
         rest = audio.to_samples(self._resampler.resample_chunk(np.empty(0, np.float32), last=True))
-        events = [event for block in streaming.with_tail([rest]) for event in self._hear(block)]
+        events = [event for block in streaming.with_tail([rest]) for event in self._run(block)]
         self._start()
         return events
 

@@ -46,22 +46,15 @@ def _fails(command: list[str | Path]) -> bool:
         return True
 
 
-def _missing(program: programs.Program) -> Finding | None:
-    if shutil.which(program.name):
-        return None
-    return Finding("problem", f"{program.name} is not installed.", program.install_command)
-
-
 def _settings() -> Finding:
-    names = ", ".join(resolve(None, []).names)
+    names = ", ".join(resolve().names)
     source = settings.FILE if settings.FILE.exists() else "No lamp.toml here, so the default lamp"
     return Finding("ok", f"{source}: {names}")
 
 
 def _compiler() -> Finding:
     compiler = programs.COMPILER
-    if missing := _missing(compiler):
-        return missing
+    programs.require(compiler)
     with TemporaryDirectory(prefix="wakelamp-") as scratch:
         source = Path(scratch, "check.c")
         source.write_text(_PROGRAM)
@@ -88,12 +81,11 @@ def _emulator() -> Finding:
 
 
 def _pronunciations() -> Finding:
-    return _missing(programs.ESPEAK) or Finding("ok", "espeak-ng")
+    programs.require(programs.ESPEAK)
+    return Finding("ok", "espeak-ng")
 
 
 def _voice() -> Finding:
-    if missing := _missing(programs.FLITE):
-        return missing
     try:
         speak.say("Hello")
     except subprocess.CalledProcessError:
@@ -105,8 +97,9 @@ def _training() -> Finding:
     if not all(map(find_spec, ["tensorflow", "onnxruntime"])):
         fix = programs.extra_command("train")
         return Finding("note", "TensorFlow and the training voices are not installed.", fix)
-    if missing := _missing(programs.NPM):
-        return Finding("note", "npm, which fetches Kokoro's voices, is not installed.", missing.fix)
+    if not shutil.which(programs.NPM.name):
+        fix = programs.NPM.install_command
+        return Finding("note", "npm, which fetches Kokoro's voices, is not installed.", fix)
     return Finding("ok", "TensorFlow, and npm. Voices are fetched when they are first needed.")
 
 
@@ -147,7 +140,7 @@ def _serial() -> Finding:
         return Finding("ok", f"A lamp is on {', '.join(devices)}")
     if group := _group_to_join():
         detail = f"You are not in the group {group}, so a lamp's port will not open."
-        return Finding("problem", detail, ports.joining(group))
+        return Finding("problem", detail, ports.join_group_command(group))
     return Finding("note", "No lamp is plugged in.")
 
 

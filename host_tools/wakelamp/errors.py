@@ -18,6 +18,10 @@ class InputError(Exception):
     """Bad input or a missing tool. Its one line names the thing, the cause and the next step."""
 
 
+def unknown_format(what: object, found: object, known: int, fix: str) -> InputError:
+    return InputError(f"{what}: has format {found}, and this Wakelamp reads format {known}. {fix}")
+
+
 def explained(error: OSError) -> str:
     """Word what the system refused as an InputError is worded."""
     cause = f"{error.strerror or error}. {_NEXT_STEPS.get(error.errno or 0, '')}".strip()

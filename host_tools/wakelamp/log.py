@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from wakelamp.engine.frontend import Samples
-from wakelamp.errors import InputError
+from wakelamp.errors import unknown_format
 
 FORMAT = 1
 _COUNTER_RANGE = 1 << 32  # line numbers and sample counts wrap
@@ -30,10 +30,8 @@ def parse(text: bytes) -> Line | None:
     if not isinstance(line, dict) or not isinstance(line.get("v"), int):
         return None
     if line["v"] != FORMAT:
-        raise InputError(
-            f"The lamp's log has format {line['v']}, and this Wakelamp reads format {FORMAT}. "
-            "Use the Wakelamp that built the firmware, or build and flash it again."
-        )
+        fix = "Use the Wakelamp that built the firmware, or build and flash it again."
+        raise unknown_format("The lamp's log", line["v"], FORMAT, fix)
     return line if all(type(line.get(key)) is kind for key, kind in _EVERY_LINE.items()) else None
 
 

@@ -27,7 +27,7 @@ def generated_folder() -> str:
 
     folder = Path(DefaultEnvironment().subst("$PROJECT_WORKSPACE_DIR"), "generated")
     try:
-        generate.write(resolve(None, []), folder)
+        generate.write(resolve(), folder)
     except InputError as error:
         sys.exit(str(error))
     return str(folder)

@@ -2,7 +2,7 @@
 
 from platformio.public import DeviceMonitorFilterBase
 
-from wakelamp.device.monitoring.events import Reader, wording
+from wakelamp.device.monitoring.events import Reader, describe
 from wakelamp.support.text import one_line
 
 
@@ -18,5 +18,5 @@ class Wakelamp(DeviceMonitorFilterBase):
         shown = []
         for event in (event for one in texts for event in self._reader.events(one.encode())):
             stamp = f"{event['ms'] / 1000:9.2f} s" if "ms" in event else ""
-            shown.append(f"{stamp:11}  {one_line(wording(event))}\n")
+            shown.append(f"{stamp:11}  {one_line(describe(event))}\n")
         return "".join(shown)

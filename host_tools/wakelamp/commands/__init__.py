@@ -4,6 +4,7 @@ A command parses, calls one function and prints. `wakelamp.cli` lists them.
 """
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from io import TextIOWrapper
@@ -78,14 +79,15 @@ def cleaned(texts: list[str] | None) -> tuple[str, ...]:
 
 def emit(record: Mapping[str, object], text: str, *, as_json: bool) -> None:
     """Print one result on standard output, at once: the record for programs, or else the text."""
-    typer.echo(json.dumps(record) if as_json else one_line(text))
+    emit_all([record], [text], as_json=as_json)
 
 
 def emit_all(
     records: Iterable[Mapping[str, object]], lines: Iterable[str], *, as_json: bool
 ) -> None:
     """Print a result whose records and lines of text do not pair up."""
-    for line in map(json.dumps, records) if as_json else map(one_line, lines):
+    encoded = (json.dumps(record, default=os.fspath) for record in records)
+    for line in encoded if as_json else map(one_line, lines):
         typer.echo(line)
 
 

@@ -26,7 +26,7 @@ from wakelamp.lamp.streaming import detections, hear
 
 
 @contextmanager
-def _collecting(errors: list[InputError]) -> Iterator[None]:
+def _deferring_errors(errors: list[InputError]) -> Iterator[None]:
     """One bad file must not cost the results of the others."""
     try:
         yield
@@ -42,7 +42,7 @@ def _files(argument: str) -> list[str]:
     return [*map(str, audio_under(Path(argument)))]
 
 
-def _pictures(path: Path | None, files: list[str]) -> list[Path | None]:
+def _plot_paths(path: Path | None, files: list[str]) -> list[Path | None]:
     """Of several files, each gets its own picture. The number tells equal names apart."""
     if path is None:
         return [None] * len(files)
@@ -83,25 +83,20 @@ def detect(
     as_json: JsonOption = False,
 ) -> None:
     """Run the lamp's engine on audio files, and print what it hears."""
-    lamp = resolve(model, phrases or [])
+    lamp = resolve(model, phrases)
     lamp.check_switch(switch)
     errors: list[InputError] = []
     files: list[str] = []
     for source in sources:
-        with _collecting(errors):
+        with _deferring_errors(errors):
             files += _files(source)
-    for file, target in zip(files, _pictures(picture, files), strict=True):
+    for file, target in zip(files, _plot_paths(picture, files), strict=True):
         heard = _plotted(lamp, file, switch, target) if target else hear(lamp, Path(file), switch)
         results = streaming.peaks(heard, lamp.phrases_at(switch)) if peaks else detections(heard)
-        with _collecting(errors):
+        with _deferring_errors(errors):
             for found in results:
                 text = lamp.phrases[found.phrase].text
-                record = {
-                    "file": file,
-                    "time_s": found.time_s,
-                    "phrase": text,
-                    "score": found.score,
-                }
+                record = {"file": file, **vars(found), "phrase": text}
                 line = f"{file}  {found.time_s:7.2f} s  {text}  (score {found.score:.1f})"
                 emit({"event": "peak" if peaks else "detection", **record}, line, as_json=as_json)
     if errors:

@@ -8,4 +8,4 @@ def init(*, as_json: JsonOption = False) -> None:
     """Write lamp.toml in the current folder, with each setting explained. Never overwrites."""
     settings.write_default()
     text = f"Wrote {settings.FILE}. Edit the names, then run `wakelamp build`."
-    emit({"file": str(settings.FILE)}, text, as_json=as_json)
+    emit({"file": settings.FILE}, text, as_json=as_json)

@@ -1,7 +1,7 @@
 """`wakelamp listen`."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Annotated
 
@@ -21,12 +21,11 @@ from wakelamp.commands import (
     complain,
     emit,
 )
-from wakelamp.commands.session import timed_text, until_stopped
+from wakelamp.commands.session import event_text, until_stopped
 from wakelamp.display import live
 from wakelamp.display.live import Snapshot
 from wakelamp.display.panel import panel
 from wakelamp.lamp.definition import resolve
-from wakelamp.log import Line
 
 
 def _print_devices(*, as_json: bool) -> None:
@@ -36,29 +35,21 @@ def _print_devices(*, as_json: bool) -> None:
         emit(asdict(device), f"{device.index:3}  {device.name}{mark}", as_json=as_json)
 
 
-def _results(snapshot: Snapshot) -> Iterator[Line]:
-    for event in snapshot.events:
-        record = {"time_s": event.time_s, "phrase": event.phrase, "score": event.score}
-        yield {"event": "detection", **record}
-    if snapshot.has_switched:
-        yield {"event": "relay", "time_s": snapshot.events[-1].time_s, "on": snapshot.is_on}
-
-
 def _print(snapshots: Iterable[Snapshot], *, as_json: bool) -> None:
-    told = set()
+    warned = set()
     for snapshot in snapshots:
-        for record in _results(snapshot):
-            emit(record, timed_text(record), as_json=as_json)
-        if snapshot.warning and snapshot.warning not in told:
+        for record in snapshot.events:
+            emit(record, event_text(record), as_json=as_json)
+        if snapshot.warning and snapshot.warning not in warned:
             complain(snapshot.warning)
-            told.add(snapshot.warning)
+            warned.add(snapshot.warning)
 
 
 def _show(snapshots: Iterable[Snapshot], console: Console) -> None:
     with Live(console=console, refresh_per_second=15) as screen:
         for snapshot in snapshots:
-            for record in _results(snapshot):
-                console.out(timed_text(record), highlight=False)
+            for record in snapshot.events:
+                console.out(event_text(record), highlight=False)
             screen.update(panel(snapshot, ascii_only=console.options.ascii_only))
 
 
@@ -78,7 +69,7 @@ def listen(
     if list_devices:
         _print_devices(as_json=as_json)
         return
-    lamp = resolve(model, phrases or [])
+    lamp = resolve(model, phrases)
     lamp.check_switch(switch)
     chosen, console = microphone.choose(device), Console()
     choices = " or ".join(f'"{phrase.text}"' for phrase in lamp.phrases_at(switch).values())

@@ -10,14 +10,14 @@ from threading import Thread
 from wakelamp.log import Line
 
 
-def timed_text(event: Line) -> str:
+def event_text(event: Line) -> str:
     """Put a detection or a switching of the relay into words."""
     if event["event"] == "detection":
         return f"{event['time_s']:7.2f} s  heard {event['phrase']}  (score {event['score']:.1f})"
     return f"{event['time_s']:7.2f} s  relay {'ON' if event['on'] else 'OFF'}"
 
 
-def read_typed(lines: deque[str]) -> None:
+def read_stdin_lines(lines: deque[str]) -> None:
     """Append each line of standard input as it comes, from now on."""
 
     def read() -> None:

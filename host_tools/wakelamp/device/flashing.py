@@ -19,7 +19,7 @@ from wakelamp.firmware import uf2
 from wakelamp.lamp.hardware import Hardware
 
 _POLL_S = 0.1
-_ASK_S = 2.0  # between requests for the status: a lamp that is still starting misses one
+_STATUS_RETRY_S = 2.0  # between requests for the status: a lamp that is still starting misses one
 _SETTLE_S = 3.0  # for the system to set a new port's permissions, and to finish probing it
 _DOUBLE_TAP = "press the board's reset button twice, quickly"
 
@@ -55,11 +55,11 @@ class Flashed:
     status: log.Line
 
 
-Seen = Set[Port | Drive]
+Devices = Set[Port | Drive]
 
 
-def _look(job: Job) -> Seen:
-    """Return every sign of a board."""
+def _scan(job: Job) -> Devices:
+    """Return the ports and drives of all boards."""
     lamps = {port.device for port in ports.lamps(job.hardware)}
     found = {
         Port(port.device, port.serial_number, port.device in lamps)
@@ -70,21 +70,21 @@ def _look(job: Job) -> Seen:
     return {*found, *filter(None, drives)}
 
 
-def _drives(seen: Seen) -> list[Drive]:
+def _drives(seen: Devices) -> list[Drive]:
     return [one for one in seen if isinstance(one, Drive)]
 
 
-def _ports(seen: Seen, *, is_lamp: bool) -> list[Port]:
+def _ports(seen: Devices, *, is_lamp: bool) -> list[Port]:
     return [one for one in seen if isinstance(one, Port) and one.is_lamp == is_lamp]
 
 
-def _named(address: str, seen: Seen) -> Port | None:
+def _port_named(address: str, seen: Devices) -> Port | None:
     names = address.casefold(), os.path.realpath(address).casefold()
     found = (one for one in seen if isinstance(one, Port) and one.device.casefold() in names)
     return next(found, None)
 
 
-def _ticks(seconds: float) -> Iterator[float]:
+def _polling(seconds: float) -> Iterator[float]:
     """Yield the time that has passed, again and again until `seconds` have."""
     start = time.monotonic()
     while (passed := time.monotonic() - start) <= seconds:
@@ -92,7 +92,7 @@ def _ticks(seconds: float) -> Iterator[float]:
         time.sleep(_POLL_S)
 
 
-def _check_alone(places: list[str]) -> None:
+def _check_only_one(places: list[str]) -> None:
     if len(places) > 1:
         raise InputError(
             f"{len(places)} boards are plugged in: {', '.join(sorted(places))}. Nothing was "
@@ -100,20 +100,20 @@ def _check_alone(places: list[str]) -> None:
         )
 
 
-def _chosen_port(job: Job, seen: Seen) -> Port | None:
+def _chosen_port(job: Job, seen: Devices) -> Port | None:
     """Return the port of the one board that is meant, or None if its drive is there already."""
     lamps, others = _ports(seen, is_lamp=True), _ports(seen, is_lamp=False)
     drives = [drive for drive in _drives(seen) if drive.is_xiao]
     if job.port:
-        port = _named(job.port, seen) or Port(job.port, None, is_lamp=not drives)
+        port = _port_named(job.port, seen) or Port(job.port, None, is_lamp=not drives)
         if not port.is_lamp and not job.drive:  # nothing tells whose drive is whose
-            _check_alone([one.device for one in others])
+            _check_only_one([one.device for one in others])
         return port if port.is_lamp or not drives else None
     if job.drive and _drives(seen):
         return None
     # A bootloader has a port as well as a drive.
     idle = [str(drive.path) for drive in drives], [port.device for port in others]
-    _check_alone([port.device for port in lamps] + max(idle, key=len))
+    _check_only_one([port.device for port in lamps] + max(idle, key=len))
     if drives:
         return None
     if lamps or others:
@@ -131,14 +131,14 @@ def _chosen_port(job: Job, seen: Seen) -> Port | None:
     )
 
 
-def _enter_bootloader(job: Job, port: Port | None, ignored: Seen) -> Drive:
+def _enter_bootloader(job: Job, port: Port | None, ignored: Devices) -> Drive:
     if port and port.is_lamp:
         bootloader.touch(port.device)
     elif port:
         _log.warning("Waiting for the board's drive. To bring it up, %s.", _DOUBLE_TAP)
-    for _ in _ticks(job.timeout_s):
-        if drives := _drives(_look(job) - ignored):
-            _check_alone([str(drive.path) for drive in drives])
+    for _ in _polling(job.timeout_s):
+        if drives := _drives(_scan(job) - ignored):
+            _check_only_one([str(drive.path) for drive in drives])
             return drives[0]
     mount = f" With no desktop, run: {bootloader.MOUNT_COMMAND}" if sys.platform == "linux" else ""
     raise InputError(
@@ -147,12 +147,12 @@ def _enter_bootloader(job: Job, port: Port | None, ignored: Seen) -> Drive:
     )
 
 
-def _new_port(job: Job, before: Seen) -> Port | None:
+def _new_port(job: Job, before: Devices) -> Port | None:
     """Return the port of the lamp that was in its bootloader at `before`."""
-    seen = _look(job)
+    seen = _scan(job)
     # The bootloader's own port may come back under another name.
-    if job.port and _named(job.port, before) not in _ports(before, is_lamp=False):
-        return _named(job.port, seen) or Port(job.port, None, is_lamp=True)
+    if job.port and _port_named(job.port, before) not in _ports(before, is_lamp=False):
+        return _port_named(job.port, seen) or Port(job.port, None, is_lamp=True)
     # By the chip's number first: a ready file may have a USB identity that no lamp.toml here knows.
     numbers = {port.serial_number for port in _ports(before, is_lamp=False)} - {None}
     for port in list_ports.comports():
@@ -163,10 +163,10 @@ def _new_port(job: Job, before: Seen) -> Port | None:
 
 def _status(port: Port) -> log.Line | None:
     """Return the boot line or, since USB connects too late for that, its repeat on request."""
-    deadline = time.monotonic() + _ASK_S
+    deadline = time.monotonic() + _STATUS_RETRY_S
     with ports.connect(port.device) as opened:
         ports.send(opened, "\nstatus")
-        for line in map(log.parse, ports.texts(opened)):
+        for line in map(log.parse, ports.raw_lines(opened)):
             if line and line["event"] in {"boot", "status"}:
                 return line
             if time.monotonic() > deadline:
@@ -187,47 +187,47 @@ def _check_status(status: log.Line, flash: bytes) -> None:
     raise CheckError(f"The board was not flashed properly: {fault}. Flash it again.")
 
 
-def _verify(job: Job, before: Seen) -> tuple[Port, log.Line]:
-    flash, troubled_s = uf2.unpack(job.file), None
+def _verify(job: Job, before: Devices) -> tuple[Port, log.Line]:
+    flash, first_error_s = uf2.unpack(job.file), None
     error: InputError = CheckError(
         f"The file was copied, and no lamp answered in {job.timeout_s:g} s. Press the reset button "
         "once: a green LED means that it runs. Otherwise, try another cable and flash it again."
     )
-    for passed_s in _ticks(job.timeout_s):
+    for elapsed_s in _polling(job.timeout_s):
         try:
             if (port := _new_port(job, before)) and (status := _status(port)):
                 _check_status(status, flash)
                 return port, status
         except ports.UnavailableError:
             continue
-        except InputError as trouble:
-            unchecked = InputError(f"The file was copied, and could not be checked. {trouble}")
-            error = trouble if isinstance(trouble, CheckError) else unchecked
-            troubled_s = passed_s if troubled_s is None else troubled_s
-            if passed_s - troubled_s > _SETTLE_S:
+        except InputError as failure:
+            unchecked = InputError(f"The file was copied, and could not be checked. {failure}")
+            error = failure if isinstance(failure, CheckError) else unchecked
+            first_error_s = elapsed_s if first_error_s is None else first_error_s
+            if elapsed_s - first_error_s > _SETTLE_S:
                 break
     raise error
 
 
-def flash(job: Job, ignored: Seen = frozenset()) -> Flashed:
+def flash(job: Job, ignored: Devices = frozenset()) -> Flashed:
     """Flash the one board that is plugged in. Raises CheckError if it then runs something else."""
-    seen = _look(job) - ignored
+    seen = _scan(job) - ignored
     port = _chosen_port(job, seen)
     if not job.drive:  # if the board has no drive yet, those that are there are other boards'
         ignored = ignored | {drive for drive in _drives(seen) if port or not drive.is_xiao}
     drive = _enter_bootloader(job, port, ignored)
     # A system may be slow to forget the port of the lamp that has just left.
-    before = _look(job) - ({port} if port and port.is_lamp else set())
+    before = _scan(job) - ({port} if port and port.is_lamp else set())
     bootloader.write(drive, job.file)
     return Flashed(drive.path, *_verify(job, before))
 
 
-def bench(job: Job) -> Iterator[Flashed | InputError]:
+def flash_each(job: Job) -> Iterator[Flashed | InputError]:
     """Flash each board that is plugged in, for ever. One that stays plugged in is left alone."""
-    done: Seen = set()
+    done: Devices = set()
     while True:
         _log.warning("Plug in a board. Ctrl+C stops.")
-        while (seen := _look(job)) <= done:
+        while (seen := _scan(job)) <= done:
             done = seen
             time.sleep(_POLL_S)
         result: Flashed | InputError
@@ -235,7 +235,7 @@ def bench(job: Job) -> Iterator[Flashed | InputError]:
             result = flash(job, done & seen)
         except InputError as error:
             result = error
-        done = _look(job)
+        done = _scan(job)
         if isinstance(result, Flashed):  # a board that came meanwhile still gets its turn
             done &= {*seen, result.port}
         yield result

@@ -56,7 +56,7 @@ def find(hardware: Hardware) -> ListPortInfo:
     return found[0]
 
 
-def joining(group: str) -> str:
+def join_group_command(group: str) -> str:
     return f"sudo usermod -aG {group} $USER (then log out and in again)"
 
 
@@ -66,7 +66,7 @@ def _access_fix(device: str) -> str:
         group = Path(device).group()
     except (KeyError, OSError):
         group = "root"
-    return f"sudo chown $USER {device}" if group == "root" else joining(group)
+    return f"sudo chown $USER {device}" if group == "root" else join_group_command(group)
 
 
 def _refusal(address: str, error: OSError) -> InputError:
@@ -97,7 +97,7 @@ def open_any(address: str, baud: int) -> serial.SerialBase:
 
 
 def connect(address: str, baud: int = BAUD) -> serial.SerialBase:
-    """Open a lamp's port, which resets nothing. Use it in a `with` block, and read with `texts`."""
+    """Open a lamp's port, which resets nothing. Use it in `with`, and read with `raw_lines`."""
     if baud == TOUCH_BAUD:
         raise InputError(f"{baud} baud would send the lamp to its bootloader. Use {BAUD}.")
     return open_any(address, baud)
@@ -115,7 +115,7 @@ def send(port: serial.SerialBase, command: str) -> None:
         raise _gone(port) from error
 
 
-def texts(port: serial.SerialBase) -> Iterator[bytes]:
+def raw_lines(port: serial.SerialBase) -> Iterator[bytes]:
     """Yield each line that arrives, for `log.read`, until the port goes (UnavailableError).
 
     A quiet port gives an empty line every 20 ms, so that the caller can give up or do other work.

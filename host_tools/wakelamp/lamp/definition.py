@@ -91,8 +91,8 @@ def _given_phrases(settings: Settings, texts: Sequence[str]) -> list[Phrase]:
 def wanted_phrases(settings: Settings, texts: Sequence[str] = ()) -> list[Phrase]:
     """Return `texts`, or else the lamp's own phrases, checked and with no threshold set yet."""
     phrases = _given_phrases(settings, texts) if texts else _own_phrases(settings)
-    said = " ".join([*texts, *settings.names, settings.commands.on, settings.commands.off])
-    for word in sorted(settings.pronunciations.keys() - words(said)):
+    all_text = " ".join([*texts, *settings.names, settings.commands.on, settings.commands.off])
+    for word in sorted(settings.pronunciations.keys() - words(all_text)):
         _log.warning(
             "%s: pronunciations.%s is in no phrase, and is not used.", lamp_toml.FILE, word
         )
@@ -101,12 +101,12 @@ def wanted_phrases(settings: Settings, texts: Sequence[str] = ()) -> list[Phrase
 
 def _with_threshold(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
     """Give a phrase the model's head and threshold for it, or else the typed rule's threshold."""
-    # A head knows only the pronunciations that it was tuned on.
-    respelt = settings.pronunciations.keys() & words(phrase.text)
+    # A head was_trained only the pronunciations that it was tuned on.
+    overridden = settings.pronunciations.keys() & words(phrase.text)
     for tuned in model.tuned:
-        knows = not respelt or set(phrase.pronunciations) <= set(tuned.pronunciations)
-        if knows and words(tuned.text) == words(phrase.text):
-            variants = phrase.pronunciations if respelt else tuned.pronunciations
+        was_trained = not overridden or set(phrase.pronunciations) <= set(tuned.pronunciations)
+        if was_trained and words(tuned.text) == words(phrase.text):
+            variants = phrase.pronunciations if overridden else tuned.pronunciations
             return replace(
                 phrase, pronunciations=variants, threshold=tuned.threshold, head=tuned.head
             )
@@ -155,6 +155,6 @@ def configure(settings: Settings, model_folder: Path | None, phrase_texts: Seque
     return assemble(settings, model, phrase_texts)
 
 
-def resolve(model_folder: Path | None, phrase_texts: Sequence[str]) -> Lamp:
+def resolve(model_folder: Path | None = None, phrase_texts: Sequence[str] | None = None) -> Lamp:
     """Configure the current folder's `lamp.toml`, or the default lamp."""
-    return configure(lamp_toml.load(), model_folder, phrase_texts)
+    return configure(lamp_toml.load(), model_folder, phrase_texts or ())

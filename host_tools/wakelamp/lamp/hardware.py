@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, StrictInt, model_validator
 
 # The header's free pins. D6 and D7 carry the UART.
 Pin = Literal["D0", "D1", "D2", "D3", "D4", "D5", "D8", "D9", "D10"]
@@ -26,9 +26,7 @@ def _usb_text(text: str) -> str:
 _UsbText = Annotated[str, AfterValidator(_usb_text)]
 
 
-class Hardware(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Hardware(BaseModel, frozen=True, extra="forbid"):
     board: Literal["xiao-nrf52840-sense"] = Field(
         default="xiao-nrf52840-sense", description="The Seeed XIAO nRF52840 Sense is the only one."
     )
@@ -41,11 +39,10 @@ class Hardware(BaseModel):
     power_on: Literal["off", "on"] = Field(
         default="off", description='The light when power arrives: "off" or "on".'
     )
-    min_switch_ms: int = Field(
+    min_switch_ms: StrictInt = Field(
         default=500,
         ge=100,
         le=60_000,
-        strict=True,
         description="The least time between two switchings. An earlier command waits for it.",
     )
     switch_pins: tuple[Pin, ...] = Field(
@@ -56,23 +53,21 @@ class Hardware(BaseModel):
     button_pin: Pin = Field(
         default="D8", description="A push button from this pin to ground toggles the light."
     )
-    microphone_gain_db: int = Field(
+    microphone_gain_db: StrictInt = Field(
         default=10,
         ge=-20,
         le=20,
-        strict=True,
         description="From -20 to 20. Lower it if the log counts clipped samples.",
     )
-    usb_vendor_id: int = Field(
+    usb_vendor_id: StrictInt = Field(
         default=0x1209,
         ge=1,
         le=0xFFFF,
-        strict=True,
         description="The default pair (0x1209, 0x0001) is pid.codes' for private tests. "
         "A lamp for sale needs its own.",
     )
-    usb_product_id: int = Field(
-        default=0x0001, ge=0, le=0xFFFF, strict=True, description="Given by the vendor ID's owner."
+    usb_product_id: StrictInt = Field(
+        default=0x0001, ge=0, le=0xFFFF, description="Given by the vendor ID's owner."
     )
     usb_manufacturer: _UsbText = Field(
         default="Wakelamp", description="The maker that a computer shows."

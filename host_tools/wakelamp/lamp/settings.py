@@ -9,10 +9,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from wakelamp.errors import InputError
+from wakelamp.errors import InputError, unknown_format
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, parse_phonemes, words
 
@@ -44,17 +44,13 @@ _Variants = Annotated[
 ]
 
 
-class Commands(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Commands(BaseModel, frozen=True, extra="forbid"):
     on: str = Field(default="turn on", description="Said after the name, closes the relay.")
     off: str = Field(default="turn off", description="Said after the name, opens the relay.")
 
 
-class Settings(BaseModel):
+class Settings(BaseModel, frozen=True, extra="forbid"):
     """The whole file. Every key may be left out."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     format: Literal[1] = Field(default=1, description="The version of this file's layout.")
     names: tuple[str, ...] = Field(
@@ -155,10 +151,7 @@ def read(path: Path) -> Settings:
     if not table:
         raise InputError(f"{path}: is empty. Delete it, and run `wakelamp init` for a new one.")
     if isinstance(version := table.get("format"), int) and version > FORMAT:
-        raise InputError(
-            f"{path}: has format {version}, and this Wakelamp reads format {FORMAT}. "
-            "Update Wakelamp, or start again with `wakelamp init`."
-        )
+        raise unknown_format(path, version, FORMAT, "Update it, or run `wakelamp init` afresh.")
     try:
         settings = Settings.model_validate(table)
     except ValidationError as error:
@@ -168,9 +161,9 @@ def read(path: Path) -> Settings:
     return settings.model_copy(update={"model": model})
 
 
-def load(path: Path = FILE) -> Settings:
-    """Read the file, or return the default lamp if there is none."""
-    return read(path) if path.exists() or path.is_symlink() else Settings()
+def load() -> Settings:
+    """Read the current folder's file, or return the default lamp if there is none."""
+    return read(FILE) if FILE.exists() or FILE.is_symlink() else Settings()
 
 
 def _comment(description: str | None) -> list[str]:
@@ -191,11 +184,11 @@ def _lines(table: BaseModel, prefix: str = "") -> Iterator[str]:
             yield from ("", *comment, f"{key} = {json.dumps(value)}")
 
 
-def write_default(path: Path = FILE) -> None:
+def write_default() -> None:
     """Write the default lamp, with each key explained. An existing file is left as it is."""
     heading = "# A Wakelamp lamp. After a change, run `wakelamp build`."
     try:
-        with path.open("x", encoding="utf-8") as file:
+        with FILE.open("x", encoding="utf-8") as file:
             file.write("\n".join([heading, *_lines(Settings()), ""]))
     except FileExistsError as error:
-        raise InputError(f"{path}: exists already. Edit it, or move it away first.") from error
+        raise InputError(f"{FILE}: exists already. Edit it, or move it away first.") from error

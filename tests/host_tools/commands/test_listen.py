@@ -51,9 +51,8 @@ def test_the_microphones_are_listed(wakelamp):
 def test_the_lamp_is_lit_between_the_commands_and_a_meter_passes_its_mark():
     heard = snapshots(examples.samples("robert"))
     lit = [snapshot for snapshot in heard if snapshot.is_on]
-    assert [lit[0].time_s, lit[-1].time_s] == pytest.approx(
-        examples.phrase_ends_s("robert"), abs=0.5
-    )
+    times_s = np.flatnonzero([snapshot.is_on for snapshot in heard])[[0, -1]] * 0.03
+    assert times_s == pytest.approx(examples.phrase_ends_s("robert"), abs=0.5)
     assert {snapshot.warning for snapshot in heard} == {None}
     assert "Lamp ON" in drawn(lit[10])
     assert "#|#" in drawn(lit[10], ascii_only=True)

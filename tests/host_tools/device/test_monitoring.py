@@ -16,7 +16,7 @@ import pytest
 from tests.conftest import wait_for
 from tests.support.stand_ins import logged
 from wakelamp.device.monitoring import link, saved, summary, timeline
-from wakelamp.device.monitoring.events import Reader, wording
+from wakelamp.device.monitoring.events import Reader, describe
 from wakelamp.firmware.build import SOURCES
 from wakelamp.lamp.hardware import Hardware
 
@@ -67,7 +67,7 @@ def test_no_damage_to_the_lines_stops_the_wording_the_summary_or_the_plot():
         patch = rng.choice([b"", b"7", b"-", b".5", b"e9", b'"', b"\x80", b"$^"])
         texts.append(text[:start] + patch + text[start + rng.choice([0, 1, 15]) :])
     found = [event | {"time": "2026-01-01T00:00:00+00:00"} for event in events(texts)]
-    assert all(map(wording, found))
+    assert all(map(describe, found))
     total = summary.summarise(found)
     assert total.detections.total() > 20
     timeline.figure(found, total.start, total.end, "noise")

@@ -88,7 +88,7 @@ def test_connecting_never_uses_the_rate_that_resets_the_lamp(terminal):
 def test_lines_come_whole_until_the_lamp_is_unplugged(terminal):
     lamp, name = terminal
     with ports.connect(name) as port:
-        texts = filter(None, ports.texts(port))
+        texts = filter(None, ports.raw_lines(port))
         lamp.write(b"one\r\ntw")
         assert next(texts) == b"one\r"
         lamp.write(b"o\r\nthree\r\n")

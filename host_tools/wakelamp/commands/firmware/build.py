@@ -24,18 +24,10 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Build the firmware as a UF2 file, with the credits that a sold lamp must carry."""
-    lamp = resolve(model, phrases or [])
+    lamp = resolve(model, phrases)
     firmware = builder.build(lamp, out, "recording" if recording else "lamp")
-    record = {
-        "uf2": str(firmware.uf2),
-        "flash_bytes": firmware.flash_bytes,
-        "ram_bytes": firmware.ram_bytes,
-        "macs_per_s": firmware.macs_per_s,
-        "elf": str(firmware.elf),
-        "credits": str(firmware.credits),
-    }
     line = (
         f"{firmware.uf2}  ({firmware.flash_bytes / 1024:.0f} KB of flash, "
         f"{firmware.ram_bytes / 1024:.0f} KB of RAM; credits in {firmware.credits.name})"
     )
-    emit(record, line, as_json=as_json)
+    emit(vars(firmware), line, as_json=as_json)

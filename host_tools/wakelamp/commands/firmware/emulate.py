@@ -13,7 +13,7 @@ import typer
 from wakelamp import audio
 from wakelamp.audio import speak
 from wakelamp.commands import JsonOption, ModelOption, PhraseOption, SwitchOption, complain, emit
-from wakelamp.commands.session import read_typed, timed_text, until_stopped
+from wakelamp.commands.session import event_text, read_stdin_lines, until_stopped
 from wakelamp.errors import InputError
 from wakelamp.lamp.definition import resolve
 from wakelamp.log import Line
@@ -22,7 +22,7 @@ from wakelamp.renode import emulator, serving
 
 def _text(event: Line) -> str:
     if "time_s" in event:
-        return timed_text(event)
+        return event_text(event)
     if event["event"] == "serving":
         return f"The lamp is running. To watch it: wakelamp monitor --port {event['port']}"
     return (
@@ -70,13 +70,13 @@ def emulate(
     """
     if not (file or sentences or serve or port):
         raise InputError('Give an AUDIO file, --say "Robert turn on", or --serve (see --help).')
-    lamp = resolve(model, phrases or [])
+    lamp = resolve(model, phrases)
     lamp.check_switch(switch)
     blocks = chain(audio.blocks(Path(file)) if file else [], map(speak.say, sentences or []))
     if not (serve or port):
         _print(emulator.emulate(lamp, blocks, switch), file, as_json=as_json)
         return
     commands: deque[str] = deque()
-    read_typed(commands)
+    read_stdin_lines(commands)
     with until_stopped(), closing(serving.serve(lamp, blocks, switch, port, commands)) as events:
         _print((event for event in events if event["event"] != "log"), None, as_json=as_json)

@@ -1,6 +1,5 @@
 """`wakelamp export`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -21,9 +20,9 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write the engine's C sources and the model, as a C array and a file. Needs no compiler."""
-    sizes = write_sources(resolve(model, phrases or []), out)
+    sizes = write_sources(resolve(model, phrases), out)
     line = (
         f"{out}  (the model takes {sizes.model_bytes / 1024:.0f} KB of flash "
         f"and {sizes.memory_bytes / 1024:.0f} KB of RAM)"
     )
-    emit({"folder": str(out.resolve()), **asdict(sizes)}, line, as_json=as_json)
+    emit({"folder": out.resolve(), **vars(sizes)}, line, as_json=as_json)

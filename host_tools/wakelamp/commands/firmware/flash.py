@@ -34,8 +34,8 @@ def _report(done: flashing.Flashed, file: Path, *, as_json: bool) -> None:
     facts = {key: done.status.get(key) for key in ("model_hash", "firmware", "image", "name")}
     record = {
         "event": "flashed",
-        "uf2": str(file),
-        "drive": str(done.drive),
+        "uf2": file,
+        "drive": done.drive,
         "port": done.port.device,
         "serial_number": done.port.serial_number,
         **facts,
@@ -48,7 +48,7 @@ def _report(done: flashing.Flashed, file: Path, *, as_json: bool) -> None:
 def _bench(job: flashing.Job, file: Path, count: int | None, *, as_json: bool) -> None:
     flashed = failed = 0
     with suppress(KeyboardInterrupt):
-        for result in islice(flashing.bench(job), count):
+        for result in islice(flashing.flash_each(job), count):
             if isinstance(result, InputError):
                 failed += 1
                 emit(
@@ -95,7 +95,7 @@ def flash(
     """Build the firmware if needed, copy it to the board, and check that the board runs it."""
     if file and (model or phrases or recording):
         raise InputError(f"{file}: is built already. Leave out --model, --phrase and --recording.")
-    file = file or _built(resolve(model, phrases or []), "recording" if recording else "lamp")
+    file = file or _built(resolve(model, phrases), "recording" if recording else "lamp")
     job = flashing.Job(uf2.read(file), settings.load().hardware, port, drive, timeout_s)
     if bench or count:
         _bench(job, file, count, as_json=as_json)

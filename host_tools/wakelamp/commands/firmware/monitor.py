@@ -15,10 +15,10 @@ from typing import Annotated
 import typer
 
 from wakelamp.commands import JsonOption, PortOption, SecondsOption, complain, emit, emit_all
-from wakelamp.commands.session import read_typed, until_stopped
+from wakelamp.commands.session import read_stdin_lines, until_stopped
 from wakelamp.device import ports
 from wakelamp.device.monitoring import saved, summary, terminal
-from wakelamp.device.monitoring.events import wording
+from wakelamp.device.monitoring.events import describe
 from wakelamp.device.monitoring.link import Link, follow
 from wakelamp.errors import InputError
 from wakelamp.lamp import settings
@@ -55,12 +55,12 @@ def _watch(
             if add:
                 add(line)
             if not (has_meters and line["event"] == "trace"):
-                emit(line, f"{saved.time_of(line):%H:%M:%S}  {wording(line)}", as_json=as_json)
+                emit(line, f"{saved.time_of(line):%H:%M:%S}  {describe(line)}", as_json=as_json)
 
         if has_meters:
             terminal.show(lines, report, commands, stop)
         else:
-            read_typed(commands)
+            read_stdin_lines(commands)
             for line in lines:
                 report(line)
 

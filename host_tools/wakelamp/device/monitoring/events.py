@@ -1,31 +1,16 @@
-"""The events that a monitor knows: their fields, their wording, and how lines become them."""
+"""The events that a monitor knows: their fields, their text, and how lines become them."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError, create_model
 
 from wakelamp import log
 from wakelamp.errors import InputError
 from wakelamp.log import Line
 
-_Check = Callable[[Any], bool]
-
-
-def _text(value: Any) -> bool:
-    return isinstance(value, str)
-
-
-def _flag(value: Any) -> bool:
-    return isinstance(value, bool)
-
-
-def _number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < 2**64  # false for NaN too
-
-
-def _numbers(value: Any) -> bool:
-    return isinstance(value, list) and all(map(_number, value))
+_Number = Annotated[float, Field(gt=-(2**64), lt=2**64)]  # which leaves out NaN too
 
 
 def _state(line: Line) -> str:
@@ -47,73 +32,77 @@ def _heartbeat(line: Line) -> str:
     return f"level {line['level_dbfs']} dB, load {line['load_percent']}%{counts}"
 
 
+def _relay(line: Line) -> str:
+    return f"relay {'ON' if line['on'] else 'OFF'}  ({line['cause']})"
+
+
 def _trace(line: Line) -> str:
     scores = "".join(f"{score:7.1f}" for score in line["scores"])
     return f"level {line['level_dbfs']:4} dB, scores{scores}"
 
 
-def _plainly(line: Line) -> str:
+def _key_values(line: Line) -> str:
     fields = (key for key in line if key not in {"format", "time", "v", "n", "ms", "event"})
     values = (f"{key} {json.dumps(line[key], ensure_ascii=False)}" for key in fields)
     return f"{line['event']}: {', '.join(values)}"
 
 
-@dataclass(frozen=True)
 class _Kind:
-    fields: Mapping[str, _Check]  # those that are used, here or in a view
-    words: Callable[[Line], str] = _plainly
+    """An event's text, and the types of the fields that are used, here or in a view."""
+
+    def __init__(self, text: Callable[[Line], str] | str, /, **fields: Any) -> None:
+        self.describe = text.format_map if isinstance(text, str) else text
+        self.schema = create_model("Event", __config__={"strict": True}, **fields)
 
 
-_STATE: dict[str, _Check] = {
-    **dict.fromkeys(["firmware", "image", "model_hash", "model", "microphone"], _text),
-    "name": _text,
-    "reset": _text,
-    "position": _number,
-    "reset_address": _number,
-    "on": _flag,
-}
-_HEARD: dict[str, _Check] = {"phrase": _text, "score": _number, "threshold": _number}
+_STATE = _Kind(
+    _state,
+    **dict.fromkeys(["firmware", "image", "model_hash", "model", "microphone", "name"], str),
+    reset=str,
+    position=_Number,
+    reset_address=_Number,
+    on=bool,
+)
+_SCORED = {"phrase": str, "score": _Number, "threshold": _Number}
 _SCORE = "  (score {score:.1f}, threshold {threshold:.1f})"
+_LISTENS = "position {position} listens for {phrase}  (threshold {threshold:.1f})"
 _HEALTH = ["level_dbfs", "load_percent", "clipped_samples", "dropped_samples", "worst_step_us"]
 
 _KINDS = {
-    "boot": _Kind(_STATE, _state),
-    "status": _Kind(_STATE, _state),
-    "detection": _Kind(_HEARD, ("heard {phrase}" + _SCORE).format_map),
-    "near_miss": _Kind(_HEARD, ("nearly heard {phrase}" + _SCORE).format_map),
-    "relay": _Kind(
-        {"on": _flag, "cause": _text},
-        lambda line: f"relay {'ON' if line['on'] else 'OFF'}  ({line['cause']})",
-    ),
-    "name": _Kind({"position": _number, "name": _text}, "the name is now {name}".format_map),
-    "phrase": _Kind(
-        {"index": _number, "phrase": _text, "position": _number, "threshold": _number},
-        "position {position} listens for {phrase}  (threshold {threshold:.1f})".format_map,
-    ),
-    "microphone": _Kind({"state": _text}, "microphone {state}".format_map),
-    "heartbeat": _Kind(dict.fromkeys(_HEALTH, _number), _heartbeat),
-    "trace": _Kind({"level_dbfs": _number, "scores": _numbers}, _trace),
-    "help": _Kind({"commands": _text}, "the commands are: {commands}".format_map),
+    "boot": _STATE,
+    "status": _STATE,
+    "detection": _Kind("heard {phrase}" + _SCORE, **_SCORED),
+    "near_miss": _Kind("nearly heard {phrase}" + _SCORE, **_SCORED),
+    "relay": _Kind(_relay, on=bool, cause=str),
+    "name": _Kind("the name is now {name}", position=_Number, name=str),
+    "phrase": _Kind(_LISTENS, index=_Number, phrase=str, position=_Number, threshold=_Number),
+    "microphone": _Kind("microphone {state}", state=str),
+    "heartbeat": _Kind(_heartbeat, **dict.fromkeys(_HEALTH, _Number)),
+    "trace": _Kind(_trace, level_dbfs=_Number, scores=list[_Number]),
+    "help": _Kind("the commands are: {commands}", commands=str),
     # The monitor's own.
-    "connected": _Kind({"port": _text}, "connected to {port}".format_map),
-    "disconnected": _Kind({"port": _text}, "lost {port}, and waiting for it".format_map),
-    "restart": _Kind({}, "the lamp has restarted".format_map),
-    "gap": _Kind({"lines": _number}, "GAP: {lines} of the lamp's lines are lost".format_map),
-    "garbage": _Kind({"bytes": _number}, "passed over {bytes} bytes that make no line".format_map),
-    "warning": _Kind({"message": _text}, "{message}".format_map),
+    "connected": _Kind("connected to {port}", port=str),
+    "disconnected": _Kind("lost {port}, and waiting for it", port=str),
+    "restart": _Kind("the lamp has restarted"),
+    "gap": _Kind("GAP: {lines} of the lamp's lines are lost", lines=_Number),
+    "garbage": _Kind("skipped {bytes} bytes that make no line", bytes=_Number),
+    "warning": _Kind("{message}", message=str),
 }
-_NEWER = _Kind({})  # a later firmware may add events
+_UNKNOWN = _Kind(_key_values)  # a later firmware may add events
 
 
-def is_whole(line: Line) -> bool:
+def is_complete(line: Line) -> bool:
     """A line that has lost its middle may still be JSON."""
-    fields = _KINDS.get(line["event"], _NEWER).fields
-    return all(check(line.get(key)) for key, check in fields.items())
+    try:
+        _KINDS.get(line["event"], _UNKNOWN).schema.model_validate(line)
+    except ValidationError:
+        return False
+    return True
 
 
-def wording(line: Line) -> str:
-    """Put a whole line into words. They hold the lamp's own text, which is not yet escaped."""
-    return _KINDS.get(line["event"], _NEWER).words(line)
+def describe(line: Line) -> str:
+    """Put a complete line into words. They hold the lamp's own text, which is not yet escaped."""
+    return _KINDS.get(line["event"], _UNKNOWN).describe(line)
 
 
 class Reader:
@@ -131,7 +120,7 @@ class Reader:
             if not (self._before or self._has_warned):
                 self._has_warned = True
                 yield {"event": "warning", "message": str(error)}
-        if line is None or not is_whole(line):
+        if line is None or not is_complete(line):
             if text.strip():
                 yield {"event": "garbage", "bytes": len(text)}
             return

@@ -48,29 +48,29 @@ class _Follower:
                 return ports.connect(port.device, self._link.baud)
         raise ports.UnavailableError(f"{self._first.device}: the lamp has gone. Check its cable.")
 
-    def _greeting(self) -> deque[str]:
+    def _initial_commands(self) -> deque[str]:
         """The empty line ends whatever noise has begun."""
         return deque(["\nstatus", "phrases", *["trace on"] * self._link.trace])
 
-    def _converse(self, port: serial.SerialBase) -> Iterator[Line]:
-        greeting, sent_s, heard_s = self._greeting(), 0.0, time.monotonic()
-        has_spoken = False
-        for text in ports.texts(port):
+    def _exchange(self, port: serial.SerialBase) -> Iterator[Line]:
+        initial, sent_s, received_s = self._initial_commands(), 0.0, time.monotonic()
+        has_logged = False
+        for text in ports.raw_lines(port):
             now_s = time.monotonic()
             for event in self._reader.events(text):
-                # A restart that the first line shows came before this connection and its greeting.
-                if event["event"] == "boot" or (event["event"] == "restart" and has_spoken):
-                    greeting = self._greeting()
-                has_spoken |= "n" in event
+                # A restart that the first line shows came before this connection.
+                if event["event"] == "boot" or (event["event"] == "restart" and has_logged):
+                    initial = self._initial_commands()
+                has_logged |= "n" in event
                 yield event
             if text:
-                heard_s = now_s
-            elif now_s - heard_s > QUIET_S:
-                heard_s = float("inf")
+                received_s = now_s
+            elif now_s - received_s > QUIET_S:
+                received_s = float("inf")
                 yield _warning(f"No line has come for {QUIET_S} s. Check the wiring and --baud.")
             if self._is_done():
                 return
-            if (waiting := greeting or self._commands) and now_s - sent_s > _COMMAND_S:
+            if (waiting := initial or self._commands) and now_s - sent_s > _COMMAND_S:
                 ports.send(port, waiting.popleft())
                 sent_s = now_s
 
@@ -78,7 +78,7 @@ class _Follower:
         with port:
             yield {"event": "connected", "port": port.port}
             try:
-                yield from self._converse(port)
+                yield from self._exchange(port)
             except ports.UnavailableError:
                 yield {"event": "disconnected", "port": port.port}
             finally:

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from wakelamp.device.monitoring.events import is_whole
-from wakelamp.errors import InputError
+from wakelamp.device.monitoring.events import is_complete
+from wakelamp.errors import InputError, unknown_format
 from wakelamp.log import Line
 
 FORMAT = 1
@@ -29,11 +29,9 @@ def _parse(text: str, path: Path) -> Line | None:
     except (ValueError, RecursionError, KeyError, TypeError):
         return None
     if isinstance(version, int) and version > FORMAT:
-        raise InputError(
-            f"{path}: has format {version}, and this Wakelamp reads format {FORMAT}. Update it."
-        )
+        raise unknown_format(path, version, FORMAT, "Update it.")
     has_time = time.tzinfo is not None and time.year in _YEARS
-    return line if has_time and isinstance(line.get("event"), str) and is_whole(line) else None
+    return line if has_time and isinstance(line.get("event"), str) and is_complete(line) else None
 
 
 def _lines(file: TextIO, path: Path) -> Iterator[Line | None]:

@@ -30,83 +30,75 @@ class Summary:
     garbage_bytes: int = 0
     damaged_lines: int = 0  # of the file itself
 
-
-class _Tally:
-    def __init__(self) -> None:
-        self.summary = Summary()
+    def __post_init__(self) -> None:
         self._time: datetime | None = None  # of the line before, while connected
         self._dropped = 0  # the lamp counts them from its reset
         self._awaits_cause = False  # of a restart whose boot line was lost
 
-    def _clock(self, line: Line) -> None:
-        summary, time = self.summary, time_of(line)
-        summary.start, summary.end = (
-            min(summary.start or time, time),
-            max(summary.end or time, time),
-        )
+    def _add_time(self, line: Line) -> None:
+        time = time_of(line)
+        self.start, self.end = (min(self.start or time, time), max(self.end or time, time))
         if self._time and line["event"] != "connected":
-            summary.watched_s += max((time - self._time).total_seconds(), 0)
+            self.watched_s += max((time - self._time).total_seconds(), 0)
         if self._time or line["event"] != "warning":
             self._time = None if line["event"] == "disconnected" else time
 
-    def _state(self, line: Line) -> None:
-        summary = self.summary
+    def _add_state(self, line: Line) -> None:
         if line["event"] == "restart":
-            summary.resets["unknown"] += 1
+            self.resets["unknown"] += 1
         elif line["event"] == "boot":
-            summary.resets[line["reset"]] += 1
+            self.resets[line["reset"]] += 1
         elif self._awaits_cause:
-            summary.resets += Counter({"unknown": -1, line["reset"]: 1})
+            self.resets += Counter({"unknown": -1, line["reset"]: 1})
         self._awaits_cause = line["event"] == "restart"
         if line["event"] != "status":
             self._dropped = 0
-        if line["event"] != "restart" and line["model_hash"] not in summary.models:
-            summary.models.append(line["model_hash"])
+        if line["event"] != "restart" and line["model_hash"] not in self.models:
+            self.models.append(line["model_hash"])
 
-    def _heartbeat(self, line: Line) -> None:
-        summary, dropped = self.summary, line["dropped_samples"]
-        levels = line["level_dbfs"], *(summary.level_dbfs or ())
-        summary.level_dbfs = min(levels), max(levels)
-        summary.worst_step_us = max(summary.worst_step_us, line["worst_step_us"])
-        summary.clipped_samples += line["clipped_samples"]
-        summary.dropped_samples += dropped - self._dropped if dropped >= self._dropped else dropped
+    def _add_heartbeat(self, line: Line) -> None:
+        dropped = line["dropped_samples"]
+        levels = line["level_dbfs"], *(self.level_dbfs or ())
+        self.level_dbfs = min(levels), max(levels)
+        self.worst_step_us = max(self.worst_step_us, line["worst_step_us"])
+        self.clipped_samples += line["clipped_samples"]
+        self.dropped_samples += dropped - self._dropped if dropped >= self._dropped else dropped
         self._dropped = dropped
 
     def add(self, line: Line) -> None:
-        summary = self.summary
-        self._clock(line)
+        self._add_time(line)
         match line["event"]:
             case "detection":
-                summary.detections[line["phrase"]] += 1
+                self.detections[line["phrase"]] += 1
             case "near_miss":
-                summary.near_misses[line["phrase"]] += 1
+                self.near_misses[line["phrase"]] += 1
             case "relay":
-                summary.switchings[line["cause"]] += 1
+                self.switchings[line["cause"]] += 1
             case "microphone" if line["state"] != "ok":
-                summary.microphone_faults[line["state"]] += 1
+                self.microphone_faults[line["state"]] += 1
             case "boot" | "status" | "restart":
-                self._state(line)
+                self._add_state(line)
             case "heartbeat":
-                self._heartbeat(line)
+                self._add_heartbeat(line)
             case "disconnected":
-                summary.disconnections += 1
+                self.disconnections += 1
             case "gap":
-                summary.gaps += 1
-                summary.lost_lines += line["lines"]
+                self.gaps += 1
+                self.lost_lines += line["lines"]
             case "garbage":
-                summary.garbage_bytes += line["bytes"]
+                self.garbage_bytes += line["bytes"]
 
 
 def summarise(lines: Iterable[Line | None]) -> Summary:
     """Takes what `saved.read` yields."""
-    tally = _Tally()
+    summary = Summary()
     for line in lines:
         if line is None:
-            tally.summary.damaged_lines += 1
+            summary.damaged_lines += 1
         else:
-            tally.add(line)
-    tally.summary.watched_s = round(tally.summary.watched_s, 3)
-    return tally.summary
+            summary.add(line)
+    summary.watched_s = round(summary.watched_s, 3)
+    return summary
 
 
 def record(summary: Summary) -> dict[str, object]:
@@ -114,6 +106,7 @@ def record(summary: Summary) -> dict[str, object]:
     return {
         key: value.isoformat("T", "milliseconds") if isinstance(value, datetime) else value
         for key, value in vars(summary).items()
+        if not key.startswith("_")
     }
 
 

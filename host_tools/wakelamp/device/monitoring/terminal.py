@@ -36,10 +36,7 @@ class _Meters:
         }
         warning = None if state.microphone == "ok" else f"The microphone is {state.microphone}."
         return Snapshot(
-            time_s=0,
-            events=[],
             is_on=bool(state.is_on),
-            has_switched=False,
             level_dbfs=self._traces[-1]["level_dbfs"] if self._traces else QUIETEST_DBFS,
             scores=scores,
             thresholds={one_line(text): value for text, value in state.thresholds.items()},
@@ -63,22 +60,22 @@ def _prompt(snapshot: Snapshot, console: Console) -> ANSI:
 
 
 def show(
-    lines: Iterable[Line], tell: Callable[[Line], None], commands: deque[str], stop: Event
+    lines: Iterable[Line], report: Callable[[Line], None], commands: deque[str], stop: Event
 ) -> None:
-    """Pass each line to `tell`, which may print, until the lines end or Ctrl+C sets `stop`."""
+    """Pass each line to `report`, which may print, until the lines end or Ctrl+C sets `stop`."""
     meters, console = _Meters(), Console(force_terminal=True, legacy_windows=False)
 
-    def pump() -> None:
+    def consume() -> None:
         for line in lines:
             meters.update(line)
-            tell(line)
+            report(line)
 
     def accept(buffer: Buffer) -> bool:
         commands.append(buffer.text)
         return False  # clears the line, and keeps the prompt
 
-    def leave_after(pumping: Future[None], application: Application[str]) -> None:
-        if pumping.done() and not application.is_done:
+    def leave_after(consumer: Future[None], application: Application[str]) -> None:
+        if consumer.done() and not application.is_done:
             application.exit()
 
     session: PromptSession[str] = PromptSession(
@@ -86,11 +83,11 @@ def show(
     )
     session.default_buffer.accept_handler = accept
     with patch_stdout(), ThreadPoolExecutor(1) as pool:
-        pumping = pool.submit(pump)
-        session.app.after_render += lambda application: leave_after(pumping, application)
+        consumer = pool.submit(consume)
+        session.app.after_render += lambda application: leave_after(consumer, application)
         try:
             with suppress(KeyboardInterrupt, EOFError):
                 session.prompt()
         finally:
             stop.set()
-        pumping.result()
+        consumer.result()

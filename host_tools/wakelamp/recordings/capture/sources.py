@@ -34,7 +34,7 @@ def _lamp_pieces(port: serial.SerialBase) -> Iterator[Recorded]:
     heard_s = time.monotonic()
 
     def texts() -> Iterator[bytes]:
-        for text in ports.texts(port):
+        for text in ports.raw_lines(port):
             if b'"image":"lamp"' in text:
                 raise InputError(
                     f"{port.port}: the lamp's own image sends no audio. {_FLASH_ADVICE}"
