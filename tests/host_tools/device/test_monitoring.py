@@ -10,6 +10,7 @@ import sys
 from collections import deque
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -169,6 +170,14 @@ def test_a_saved_log_is_summed_up(wakelamp, folder, saved_text, mark, ending):
             "damaged_lines": 1,
         }
     ]
+
+
+def test_a_log_that_version_0_1_saved_opens_whole_and_sums_up_as_it_did(wakelamp):
+    """That version's monitor saved it from the emulator, and wrote the summary."""
+    path = Path(__file__).parents[1] / "released/log-format-1.jsonl"
+    assert list(saved.read(path)) == [*map(json.loads, path.read_bytes().splitlines())]
+    [summed] = wakelamp("monitor", "--summary", path, "--plot", "a.png", "--json").records
+    assert summed.items() >= json.loads(path.with_suffix(".summary.json").read_bytes()).items()
 
 
 def test_a_saved_log_is_drawn_with_its_detections_at_their_times(wakelamp, folder, saved_text):

@@ -1,10 +1,13 @@
 import re
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from wakelamp.errors import InputError
 from wakelamp.lamp import settings
+from wakelamp.lamp.definition import wanted_phrases
+from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import Settings
 
 
@@ -83,3 +86,16 @@ def test_the_relay_may_not_be_on_the_pin_that_the_bootloader_pulls_up(lamp_toml)
         settings.load()
     lamp_toml(wiring + 'relay_active = "low"')
     assert settings.load().hardware.relay_pin == "D1"
+
+
+def test_a_file_that_version_0_1_wrote_gives_the_same_lamp():
+    """`wakelamp init` wrote it, with every key, and six lines were then edited."""
+    read = settings.read(Path(__file__).parents[1] / "released/lamp-format-1.toml")
+    assert [(one.text, one.position, one.action.name) for one in wanted_phrases(read)] == [
+        ("robert turn on", 0, "ON"),
+        ("robert go to sleep", 0, "OFF"),
+        ("zoë turn on", 1, "ON"),
+        ("zoë go to sleep", 1, "OFF"),
+    ]
+    assert (read.sensitivity, read.lexicon) == (0.6, {"zoe": [("Z", "OW", "IY")]})
+    assert read.hardware == Hardware(relay_active="low", min_switch_ms=800)
