@@ -1,10 +1,19 @@
+import json
+import shutil
 import subprocess
 from pathlib import Path
 
 from tests.support import examples
 from wakelamp.engine.binding import Engine
+from wakelamp.firmware.build import SOURCES
+from wakelamp.lamp import model
+from wakelamp.lamp.definition import resolve
 
 EXAMPLE = examples.FOLDER / "detect.c"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
 def test_the_c_example_builds_from_the_export_alone_and_hears_what_detect_does(wakelamp, lamp_toml):
@@ -20,18 +29,49 @@ def test_the_c_example_builds_from_the_export_alone_and_hears_what_detect_does(w
     assert len(EXAMPLE.read_text().splitlines()) < 40
 
 
-def test_the_model_file_runs_and_comes_with_its_credits(wakelamp):
+def test_the_model_file_runs_and_comes_with_its_sizes_and_every_credit(wakelamp):
     [record] = wakelamp("export", "--phrase", "lena turn on", "--out", "mine", "--json").records
     image = Path("mine/exported_model.bin").read_bytes()
-    engine = Engine(image)
+    engine, shipped = Engine(image), model.load()
     assert (record["model_bytes"], record["memory_bytes"]) == (len(image), engine.memory_bytes)
+    assert record["macs_per_s"] == round(shipped.network.macs_per_step / 0.03)
     assert engine.feed(examples.samples("lena")).detections
-    assert "LibriSpeech" in Path("mine/CREDITS.txt").read_text()
+    notices = Path("mine/CREDITS.txt").read_text(encoding="utf-8")
+    assert "LibriSpeech" in notices
+    assert all(credit.title in notices for credit in shipped.description.credits)
 
 
-def test_an_export_replaces_an_earlier_one_but_never_the_users_own_files(wakelamp):
+def test_the_export_is_the_lamps_own_model_with_its_thresholds_and_actions(wakelamp, lamp_toml):
+    lamp_toml('names = ["Lena", "Oscar"]\nsensitivity = 0.8')
+    assert wakelamp("export").status == 0
+    assert Path("build/engine/exported_model.bin").read_bytes() == resolve().image
+
+
+def test_a_model_that_is_named_is_the_one_exported(wakelamp, folder):
+    strict = shutil.copytree(model.SHIPPED, folder / "strict")
+    description = json.loads((strict / "model.json").read_bytes())
+    for phrase in description["phrases"]:
+        phrase["threshold"] = 500
+    (strict / "model.json").write_text(json.dumps(description))
+    assert wakelamp("export", "--model", strict).status == 0
+    engine = Engine(Path("build/engine/exported_model.bin").read_bytes())
+    assert engine.feed(examples.samples("robert")).detections == []
+
+
+def test_an_export_has_every_source_of_the_engine_whatever_the_processor(wakelamp):
+    assert wakelamp("export").status == 0
+    assert contents("build/engine").items() >= contents(SOURCES / "engine").items()
+
+
+def test_an_export_replaces_all_of_an_earlier_one(wakelamp):
+    assert wakelamp("export", "--phrase", "smart mirror", "--out", "again").status == 0
+    Path("again/engine.c").write_text("an earlier version")
+    assert [wakelamp("export", "--out", out).status for out in ("again", "fresh")] == [0, 0]
+    assert contents("again") == contents("fresh")
+
+
+def test_an_export_never_replaces_the_users_own_files(wakelamp):
     Path("src").mkdir()
     Path("src/model.h").write_text("mine")
     assert "holds other files" in wakelamp("export", "--out", "src").refusal
     assert Path("src/model.h").read_text() == "mine"
-    assert [wakelamp("export").status for _ in range(2)] == [0, 0]

@@ -1,4 +1,4 @@
-"""The matcher and the decision, on logits and scores that the tests make up."""
+"""The matcher, on logits that the tests make up."""
 
 from dataclasses import replace
 from itertools import groupby, pairwise, product
@@ -18,10 +18,15 @@ K, AE, T = labels(CAT.pronunciations[0])
 
 
 @pytest.fixture
-def match(shipped):
-    """Score logits of which one int8 step is a quarter of a nat."""
-    network = replace(shipped.network, logits=replace(shipped.network.logits, scale=0.25))
+def network(shipped):
+    """One int8 step is a quarter of a nat in the phoneme logits, and half of one in the heads."""
+    logits = replace(shipped.network.logits, scale=0.25)
+    heads = replace(shipped.network.heads, scale=0.5, zero=-10)
+    return replace(shipped.network, logits=logits, heads=heads)
 
+
+@pytest.fixture
+def match(network):
     def scores(logits, phrase=CAT):
         outputs = np.pad(np.array(logits, np.int8), ((0, 0), (0, network.heads.size)))
         return Engine(pack(network, [phrase])).match(outputs)[:, 0]
@@ -86,9 +91,10 @@ def test_words_far_apart_are_no_phrase(match):
     assert match(surely(K, AE, *[0] * 400, T))[-1] < -15
 
 
-def test_the_best_pronunciation_counts(match):
+@pytest.mark.parametrize("vowel", ["AA", "AE"])
+def test_the_best_pronunciation_counts(match, vowel):
     either = replace(CAT, pronunciations=(("K", "AA", "T"), ("K", "AE", "T")))
-    assert match(alone(K, AE, T), either).max() == about(-5 * STEP_COST)
+    assert match(alone(K, *labels((vowel,)), T), either).max() == about(-5 * STEP_COST)
 
 
 def test_a_shared_phoneme_may_be_said_once_or_twice(match):
@@ -97,63 +103,27 @@ def test_a_shared_phoneme_may_be_said_once_or_twice(match):
     assert match(alone(K, AE, T, T, AE, K), phrase).max() == about(-11 * STEP_COST)
 
 
-@pytest.fixture
-def decide(shipped):
-    """Phrases 0 and 1 are rivals, and phrase 2 is at another switch position."""
-
-    def events(*bursts, thresholds=(0, 0, 0), position=0, head=None):
-        phrases = [
-            replace(CAT, threshold=threshold, position=index // 2, head=head)
-            for index, threshold in enumerate(thresholds)
-        ]
-        scores = np.full((100, 3), -50, np.float32)
-        for phrase, start, end, score in bursts:
-            scores[start:end, phrase] = score
-        found = Engine(pack(shipped.network, phrases), position).decide(scores)
-        return [(detection.phrase, detection.score) for detection in found]
-
-    return events
+def test_speech_before_a_phrase_fades_by_a_fifth_a_step(match):
+    for silent_steps in 0, 3, 8:
+        score = match(np.vstack([surely(30, *[0] * silent_steps), alone(K, AE, T)])).max()
+        assert score == about(-5 * STEP_COST - 2 * 0.8**silent_steps)
 
 
-def test_a_phrase_gives_one_event_however_long_its_score_stays_up(decide):
-    assert decide((0, 10, 60, 3)) == [(0, 3)]
-    assert decide((0, 10, 21, 3), (0, 25, 36, 4)) == [(0, 3)]
+def test_a_tuned_phrase_adds_its_own_heads_highest_logit_of_the_last_11_steps(network):
+    logits = np.vstack([alone(K, AE, T), surely(*[0] * 20)])
+    heads = np.full((len(logits), network.heads.size), -18)  # a logit of -4
+    heads[:, 0] = 100  # another phrase's
+    heads[7, 1] = 2  # a logit of 6
+    engine = Engine(pack(network, [replace(CAT, head=1), CAT]))
+    tuned, typed = engine.match(np.hstack([logits, heads]).astype(np.int8)).T
+    assert (tuned - typed).tolist() == [-4] * 7 + [6] * 11 + [-4] * 13
 
 
-def test_on_and_then_off_a_second_later_gives_both(decide):
-    assert decide((0, 10, 25, 3), (1, 43, 58, 2)) == [(0, 3), (1, 2)]
-
-
-def test_off_overtakes_an_on_that_passed_its_threshold_first(decide):
-    assert decide((0, 10, 21, 1), (1, 13, 24, 5)) == [(1, 5)]
-
-
-def test_an_on_that_barely_passes_waits_for_the_end_of_a_slow_off(decide):
-    assert decide((0, 10, 21, 2), (1, 18, 29, 4)) == [(1, 4)]
-    assert decide((0, 10, 21, 5), (1, 18, 29, 6)) == [(0, 5)]
-
-
-def test_a_sure_on_waits_for_an_off_that_is_close_behind(decide):
-    assert decide((0, 10, 21, 5), (1, 10, 16, 3), (1, 16, 27, 8)) == [(1, 8)]
-
-
-def test_a_tie_between_on_and_off_does_nothing(decide):
-    assert decide((0, 10, 21, 3), (1, 10, 21, 3.25)) == []
-    assert decide((0, 10, 21, 3), (1, 10, 21, 4.75)) == [(1, 4.75)]
-    assert decide((0, 10, 21, 3), (1, 10, 21, 4.75), head=0) == []
-
-
-def test_a_strict_threshold_does_not_hand_the_phrase_to_its_opposite(decide):
-    assert decide((0, 10, 21, 1), (1, 10, 21, 4), thresholds=(0, 5, 0)) == []
-
-
-def test_only_the_chosen_switch_position_is_heard(decide):
-    assert decide((2, 10, 21, 3)) == []
-    assert decide((2, 10, 21, 3), (0, 10, 21, 9), position=1) == [(2, 3)]
-
-
-def test_a_phrase_with_no_rival_fires_without_a_contest(shipped):
-    scores = np.full((30, 1), -50, np.float32)
-    scores[10:21] = 1
-    [found] = Engine(pack(shipped.network, [CAT])).decide(scores)
-    assert found.time_s == 0.36
+def test_a_reset_forgets_all_that_was_heard(network):
+    """Each `match` starts with one."""
+    engine = Engine(pack(network, [replace(CAT, head=0)]))
+    heads = (0, 0), (0, network.heads.size)
+    phrase = np.pad(alone(K, AE, T), heads, constant_values=-18)
+    fresh = engine.match(phrase)
+    engine.match(np.pad(surely(K, 0, AE, 0, T, 30, K, AE), heads, constant_values=100))
+    assert np.array_equal(engine.match(phrase), fresh)
