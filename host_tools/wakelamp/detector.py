@@ -11,6 +11,7 @@ import soxr
 from numpy.typing import NDArray
 
 from wakelamp import audio
+from wakelamp.audio.mixing import Downmixer
 from wakelamp.engine.binding import Detection, Engine
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
@@ -22,6 +23,7 @@ from wakelamp.language.phrases import Action
 Signal = NDArray[np.int16] | NDArray[np.floating]
 
 _RATES_HZ = range(4_000, 768_001)
+_LOUDEST = 100  # times full scale. Floats may pass 1, but not by 40 dB.
 _MAX_CHANNELS = 32
 _ACTIONS: dict[Action, Literal["on", "off"]] = {Action.ON: "on", Action.OFF: "off"}
 
@@ -36,8 +38,8 @@ class Event:
     action: Literal["on", "off"] | None  # what the lamp would do; None if the phrase is not its own
 
 
-def _mono(samples: Signal) -> NDArray[np.float32]:
-    """Return one channel whose full scale is 1, or say why these samples would be misheard."""
+def _scaled(samples: Signal) -> NDArray[np.float32]:
+    """Return [time, channel] whose full scale is 1, or say why these samples would be misheard."""
     if not isinstance(samples, np.ndarray):
         raise InputError("Samples must be an array. For bytes, use numpy.frombuffer(data, '<i2').")
     if samples.dtype != np.int16 and samples.dtype.kind != "f":
@@ -46,9 +48,9 @@ def _mono(samples: Signal) -> NDArray[np.float32]:
         raise InputError(f"Samples have the shape {samples.shape}. Use (time,) or (time, channel).")
     full_scale = 32768 if samples.dtype == np.int16 else 1
     signal: NDArray[np.float32] = np.divide(samples, full_scale, dtype=np.float32)
-    if not audio.is_in_range(signal):
+    if not np.abs(signal).max(initial=0) < _LOUDEST:  # true for NaN too
         raise InputError("Float samples lie far outside -1 to 1. Scale them, or use int16.")
-    return signal if signal.ndim == 1 else audio.mixed_down(signal)
+    return signal[:, np.newaxis] if signal.ndim == 1 else signal
 
 
 class Detector:
@@ -65,6 +67,7 @@ class Detector:
 
     def _start(self) -> None:
         self._engine = Engine(self._image, self._switch)
+        self._downmix = Downmixer()
         self._resampler = soxr.ResampleStream(self._sample_rate, SAMPLE_RATE, 1)
         self._scores = dict.fromkeys(self._texts.values(), -np.inf)
 
@@ -91,7 +94,8 @@ class Detector:
 
     def feed(self, samples: Signal) -> list[Event]:
         """Take any number of samples: int16, or floats from -1 to 1. Channels are averaged."""
-        return self._run(audio.to_samples(self._resampler.resample_chunk(_mono(samples))))
+        mono = self._downmix(_scaled(samples))
+        return self._run(audio.to_samples(self._resampler.resample_chunk(mono)))
 
     def finish(self) -> list[Event]:
         """End the stream, which decides a phrase at its very end. The next starts at 0 s."""

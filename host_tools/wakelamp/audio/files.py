@@ -1,7 +1,9 @@
 """Audio files in and out, as 16 kHz mono samples."""
 
 import os
+import re
 import wave
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader
@@ -16,16 +18,20 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from wakelamp.audio import pipes
+from wakelamp.audio.mixing import Downmixer
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError, explained
 
 STANDARD_INPUT = Path("-")
 
-# What counts as audio when a folder is searched.
-SUFFIXES = (
-    ".3gp", ".aac", ".aif", ".aifc", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".mka",
-    ".mov", ".mp3", ".mp4", ".oga", ".ogg", ".opus", ".w64", ".wav", ".webm", ".wma", ".wv",
+# In a folder, these endings promise sound, so a file that has none is an error.
+_AUDIO_SUFFIXES = (
+    ".aac", ".aif", ".aifc", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".m4b", ".mka",
+    ".mp3", ".oga", ".ogg", ".opus", ".w64", ".wav", ".weba", ".wma", ".wv",
 )  # fmt: skip
+_VIDEO_SUFFIXES = (".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm")  # may be silent
+# Labels, backups and archives. FFmpeg would play an MP3 file inside an archive.
+_OTHER_SUFFIXES = (".txt", ".bak", ".part", ".tar", ".zip")
 
 _SIGNATURES = (b"RIFF", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"ID3", b"caff", b"wvpk")
 # A recorder that writes to a pipe cannot know the length, and states 0 or about 2 GiB or more.
@@ -34,9 +40,10 @@ _RIFF_HEADER_BYTES = 44  # some writers count it twice
 # Formats whose length FFmpeg reads from the header, and how much of it may be a codec's padding.
 # For the others it guesses the length from the file's size.
 _PADDING_S = {"flac": 0.0, "aiff": 0.0, "au": 0.0, "mp3": 0.1, "mov": 0.2, "matroska": 0.2}
-_LOUDEST = 100  # times full scale. Float files may pass 1, but not by 40 dB.
 # PyAV 18, the last for Python 3.11, stops at a tag that is not UTF-8. Later ones lack the option.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
+# Neither a colon in the name nor a playlist in the file may send FFmpeg to the network.
+_LOCAL_ONLY = {"protocol_whitelist": "file"}
 _FILE_BLOCK_S = 2.0
 _PIPE_BLOCK_S = 0.2  # a pipe may be live, and events wait for their block
 
@@ -44,16 +51,6 @@ _PIPE_BLOCK_S = 0.2  # a pipe may be live, and events wait for their block
 def to_samples(signal: NDArray[np.floating]) -> Samples:
     """Round a signal whose full scale is 1, clipping what lies beyond."""
     return np.clip(np.rint(signal * 32768), -32768, 32767).astype(np.int16)
-
-
-def mixed_down(signal: NDArray[np.number]) -> NDArray[np.float32]:
-    """Average [time, channel]. NumPy's `mean` is many times slower along so short an axis."""
-    return np.asarray(sum(signal.T) / signal.shape[1], np.float32)
-
-
-def is_in_range(signal: NDArray[np.number]) -> bool:
-    """Tell whether its full scale can be 1."""
-    return bool(np.abs(signal).max(initial=0) < _LOUDEST)  # false for NaN too
 
 
 def _cut_off(name: str, evidence: str) -> InputError:
@@ -84,11 +81,27 @@ def _check_wav_size(name: str, header: bytes, size: int) -> None:
         raise _cut_off(name, f"it has {size} of {stated} bytes")
 
 
-def _container(name: str, source: object, header: bytes) -> InputContainer:
-    # Neither a colon in the name nor a playlist in the file may send FFmpeg to the network.
-    options = {"protocol_whitelist": "file"}
-    if header.startswith(b"RIFF") and not _wav_size(header):
-        options["ignore_length"] = "1"  # or else a long stream would end after 2 GiB
+def _understates_length(file: BufferedReader, header: bytes) -> bool:
+    """Whether what follows a WAV file's stated samples is more samples, and not tags.
+
+    FFmpeg can read on to the file's end, but cannot tell the two apart.
+    """
+    at, kind, size = 12, b"", os.fstat(file.fileno()).st_size
+    while kind != b"data" and kind.isascii() and b"\0" not in kind and at < size:
+        file.seek(at)
+        kind, length = file.read(4), int.from_bytes(file.read(4), "little")
+        if kind == b"data" and header.startswith(b"RF64"):
+            length = int.from_bytes(header[28:36], "little")
+        at += 8 + length + (length % 2 if kind != b"data" else 0)
+    file.seek(at)
+    rest = file.read(9)
+    tags = re.match(rb"\0?(?:ID3|TAG|APET|[\w ]{4}(....))", rest, re.DOTALL)
+    return len(rest) > 8 and not (tags and int.from_bytes(tags[1] or b"", "little") < size - at)
+
+
+def _container(name: str, source: object, header: bytes, *, to_end: bool = False) -> InputContainer:
+    """With `to_end`, a WAV file is read past the length that it states."""
+    options = _LOCAL_ONLY | ({"ignore_length": "1"} if to_end else {})
     try:
         container: InputContainer = av.open(source, "r", options=options, **_ANY_TAGS)
     except av.FFmpegError as error:
@@ -126,17 +139,22 @@ def _open_bytes(path: Path) -> BufferedReader:
 def _open(path: Path) -> Iterator[InputContainer]:
     name = _name(path)
     with _open_bytes(path) as file:
-        if not (header := file.read(28)):
+        if not (header := file.read(36)):
             raise InputError(f"{name}: is empty. Copy or record it again.")
+        is_wav = header[8:12] == b"WAVE"
         if not _is_pipe(path):
             _check_wav_size(name, header, path.stat().st_size)
-            with _container(name, f"file:{path}", header) as container:
+            to_end = is_wav and _understates_length(file, header)
+            with _container(name, f"file:{path}", header, to_end=to_end) as container:
                 yield container
         elif header[4:8] == b"ftyp" or header.startswith(b"caff"):  # their index may come last
             with pipes.spooled(header, file) as copy, _container(name, copy, header) as container:
                 yield container
         else:
-            with pipes.Reader(header, file) as pipe, _container(name, pipe, header) as container:
+            with (
+                pipes.Reader(header, file) as pipe,
+                _container(name, pipe, header, to_end=is_wav) as container,
+            ):
                 yield container
                 if _wav_size(header):
                     _check_wav_size(name, header, pipe.size())
@@ -186,19 +204,32 @@ def _joined(frames: Iterator[av.AudioFrame], size: int) -> Iterator[av.AudioFram
         yield rest
 
 
-def _convert(name: str, frames: Iterator[av.AudioFrame], rate: int) -> Iterator[Samples]:
+def _convert(
+    name: str, frames: Iterator[av.AudioFrame], rate: int, downmix: Downmixer
+) -> Iterator[Samples]:
     """Mix down and resample frames that share one format."""
     packer = av.AudioResampler("flt")
     resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
     for frame in chain(frames, [None]):
         for piece in packer.resample(frame):
-            signal = piece.to_ndarray().reshape(piece.samples, -1)
-            if not is_in_range(signal):
-                raise InputError(
-                    f"{name}: has samples far outside -1 to 1. Export it again as 16-bit audio."
-                )
-            yield to_samples(resampler.resample_chunk(mixed_down(signal)))
+            signal = np.asarray(piece.to_ndarray(), np.float32).reshape(piece.samples, -1)
+            if not np.isfinite(signal).all():
+                raise _cut_off(name, "it has samples that are not numbers")
+            yield to_samples(resampler.resample_chunk(downmix(signal)))
     yield to_samples(resampler.resample_chunk(np.empty(0, np.float32), last=True))
+
+
+def _decode(path: Path, container: InputContainer, downmix: Downmixer) -> Iterator[Samples]:
+    name, block_s = _name(path), _PIPE_BLOCK_S if _is_pipe(path) else _FILE_BLOCK_S
+    runs = groupby(
+        _frames(name, container),
+        key=lambda frame: (frame.rate, frame.layout.name, frame.format.name),
+    )
+    try:
+        for (rate, _, _), frames in runs:
+            yield from _convert(name, _joined(frames, round(rate * block_s)), rate, downmix)
+    except av.FFmpegError as error:
+        raise _cut_off(name, str(error.strerror)) from error
 
 
 def blocks(path: Path) -> Iterator[Samples]:
@@ -206,17 +237,26 @@ def blocks(path: Path) -> Iterator[Samples]:
 
     The file may be a pipe, or `STANDARD_INPUT`.
     """
-    name, block_s = _name(path), _PIPE_BLOCK_S if _is_pipe(path) else _FILE_BLOCK_S
     with _open(path) as container:
-        runs = groupby(
-            _frames(name, container),
-            key=lambda frame: (frame.rate, frame.layout.name, frame.format.name),
-        )
-        try:
-            for (rate, _, _), frames in runs:
-                yield from _convert(name, _joined(frames, round(rate * block_s)), rate)
-        except av.FFmpegError as error:
-            raise _cut_off(name, str(error.strerror)) from error
+        is_float = container.streams.audio[0].codec_context.name.startswith(("pcm_f", "wavpack"))
+        downmix = Downmixer(headroom=1) if is_float else Downmixer()
+        if is_float and not _is_pipe(path):  # find its peak first, so that one gain serves for all
+            with _open(path) as first_pass:
+                deque(_decode(path, first_pass, downmix), maxlen=0)
+            downmix = Downmixer(1, downmix.peak)
+        yield from _decode(path, container, downmix)
+
+
+def is_audio(path: Path) -> bool:
+    """Whether a file in a folder is to be read. Unless its ending tells, the decoder is asked."""
+    suffix = path.suffix.lower()
+    if suffix in _AUDIO_SUFFIXES or suffix in _OTHER_SUFFIXES or not path.is_file():
+        return suffix in _AUDIO_SUFFIXES
+    try:
+        with av.open(f"file:{path}", "r", options=_LOCAL_ONLY, **_ANY_TAGS) as container:
+            return bool(container.streams.audio)
+    except av.FFmpegError:
+        return suffix in _VIDEO_SUFFIXES  # it is damaged, and reading it will say so
 
 
 def until(stream: Iterable[Samples], seconds: float) -> Iterator[Samples]:

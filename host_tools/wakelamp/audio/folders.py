@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from wakelamp import audio
+from wakelamp.audio.files import is_audio
 from wakelamp.errors import InputError
 
 
@@ -24,7 +24,7 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def audio_under(folder: Path) -> list[Path]:
-    found = [path for path in files_under(folder) if path.suffix.lower() in audio.SUFFIXES]
+    found = [*filter(is_audio, files_under(folder))]
     if not found:
         raise InputError(f"{folder}: holds no audio. Give a folder of WAV, FLAC, MP3, M4A or Ogg.")
     return found

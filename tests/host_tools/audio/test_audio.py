@@ -1,3 +1,4 @@
+import subprocess
 import tracemalloc
 from pathlib import Path
 
@@ -6,7 +7,9 @@ import numpy as np
 import pytest
 import soundfile
 
+from tests.support.voices import save
 from wakelamp import audio
+from wakelamp.audio.folders import audio_under
 from wakelamp.errors import InputError
 
 LENGTH_S = 2
@@ -162,10 +165,9 @@ def test_a_header_with_no_samples_is_empty(tmp_path):
         audio.read(tmp_path / "a.wav")
 
 
-@pytest.mark.parametrize("factor", [np.nan, 32768])
-def test_floats_that_would_only_clip_are_refused(tmp_path, factor):
-    soundfile.write(tmp_path / "a.wav", tone(16000) * factor, 16000, "FLOAT")
-    with pytest.raises(InputError, match="outside -1 to 1"):
+def test_floats_that_are_not_numbers_are_refused(tmp_path):
+    soundfile.write(tmp_path / "a.wav", tone(16000) * np.nan, 16000, "FLOAT")
+    with pytest.raises(InputError, match="not numbers"):
         audio.read(tmp_path / "a.wav")
 
 
@@ -184,3 +186,54 @@ def test_a_long_file_is_never_held_whole(tmp_path):
     tracemalloc.stop()
     assert count == 16000 * 300
     assert peak < path.stat().st_size / 4
+
+
+@pytest.mark.parametrize("signs", [(1, -1), (-1, 1), (1, -1, -1, 1)])
+def test_an_inverted_channel_does_not_cancel_the_others(tmp_path, signs):
+    hiss = np.random.default_rng(0).normal(0, 0.01, (44100 * LENGTH_S, len(signs)))
+    soundfile.write(tmp_path / "a.wav", tone(44100, len(signs)) * signs + hiss, 44100)
+    assert_is_the_tone(audio.read(tmp_path / "a.wav"))
+
+
+def test_ordinary_stereo_is_the_mean_of_its_channels(tmp_path):
+    channels = 2 * np.random.default_rng(0).integers(-16000, 16000, (100_000, 2), np.int16)
+    soundfile.write(tmp_path / "a.wav", channels, 16000)
+    np.testing.assert_array_equal(audio.read(tmp_path / "a.wav"), channels.mean(axis=1))
+
+
+@pytest.mark.parametrize(("riff", "data"), [(36, 0), (8036, 8000), (None, 8000), (0, 0)])
+def test_a_wav_file_whose_recorder_crashed_is_read_whole(tmp_path, riff, data):
+    audio.write(path := tmp_path / "a.wav", samples := audio.to_samples(tone(16000)[:, 0]))
+    content = bytearray(path.read_bytes())
+    content[4:8] = content[4:8] if riff is None else riff.to_bytes(4, "little")
+    content[40:44] = data.to_bytes(4, "little")
+    path.write_bytes(content + b"\1")  # half a sample
+    np.testing.assert_array_equal(audio.read(path), samples)
+
+
+@pytest.mark.parametrize("tags", [b"LIST\x0c\0\0\0INFOINAM\0\0\0\0", b"TAG" + b"x" * 125])
+def test_tags_after_a_wav_files_samples_are_not_heard(tmp_path, tags):
+    audio.write(path := tmp_path / "a.wav", samples := audio.to_samples(tone(16000)[:, 0]))
+    path.write_bytes(path.read_bytes() + tags)
+    np.testing.assert_array_equal(audio.read(path), samples)
+
+
+@pytest.mark.parametrize("peak", [1.5, 8, 32768])
+def test_floats_above_full_scale_are_scaled_as_a_whole_and_not_clipped(tmp_path, peak):
+    clean = tone(16000, length_s=5)[:, 0] * np.linspace(0, 1, 80000)
+    clean /= np.abs(clean).max()
+    soundfile.write(tmp_path / "a.wav", clean * peak, 16000, "FLOAT")
+    np.testing.assert_allclose(audio.read(tmp_path / "a.wav"), clean * 32768, atol=1.01)
+
+
+def test_the_decoder_says_which_files_of_a_folder_are_audio(tmp_path):
+    kinds = {"a.avi": "avi", "b.m4b": "ipod", "c.m4v": "mp4", "d.mkv": "matroska", "e": "flac"}
+    for name, kind in (kinds | {"f.weba": "webm", "g.mts": "mpegts"}).items():
+        save(tmp_path / name, audio.to_samples(tone(16000)[:, 0]), "-f", kind)
+    for name in "mute.mp4", "cover.jpg":
+        picture = ["-f", "lavfi", "-i", "color", "-frames:v", "1", tmp_path / name]
+        subprocess.run(["ffmpeg", "-v", "error", *picture], check=True)
+    (tmp_path / "notes.csv").write_text("file,speaker\n")
+    found = audio_under(tmp_path)
+    assert [path.name for path in found] == [*kinds, "f.weba", "g.mts"]
+    assert all(len(audio.read(path)) >= 16000 * LENGTH_S - 1000 for path in found)

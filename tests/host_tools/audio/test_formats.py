@@ -111,3 +111,21 @@ def test_live_standard_input_is_heard_before_it_ends_and_ctrl_c_stops_it(folder,
         ("-", "robert turn on"),
         ("-", "robert turn off"),
     ]
+
+
+@pytest.mark.parametrize("gains", [(1, -1), (40, 40)], ids=["inverted", "above full scale"])
+def test_odd_stereo_is_heard_from_a_pipe_and_from_an_array(folder, piped, gains):
+    signal = examples.samples("robert")[:, None] / 32768 * gains
+    soundfile.write(folder / "a.wav", signal, 16000, "FLOAT")
+    fed = load()
+    for events in (
+        detector().detect(piped((folder / "a.wav").read_bytes())),
+        [event for piece in np.array_split(signal, 700) for event in fed.feed(piece)],
+    ):
+        assert [event.phrase for event in events] == ["robert turn on", "robert turn off"]
+
+
+def test_a_crashed_recorders_file_is_read_whole_from_a_pipe(folder, piped):
+    content = endless_wav(folder / "a.wav")
+    content[4:8], content[40:44] = (8036).to_bytes(4, "little"), (8000).to_bytes(4, "little")
+    assert len(audio.read(piped(content))) == len(examples.samples("robert"))
