@@ -49,10 +49,8 @@ setup:
 	@.ci/apt-install $(TEST_PACKAGES)
 	@$(MAKE) --no-print-directory .venv/all.done
 
-# Kokoro's voices are published as an npm package. No test needs them.
 setup-train:
 	@.ci/apt-install $(DEMO_PACKAGES)
-	@command -v npm >/dev/null || .ci/apt-install npm
 	@$(MAKE) --no-print-directory .venv/train.done
 
 $(BIN)/uv:

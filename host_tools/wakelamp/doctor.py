@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -97,10 +96,7 @@ def _training() -> Finding:
     if not all(map(find_spec, ["tensorflow", "onnxruntime"])):
         fix = programs.extra_command("train")
         return Finding("note", "TensorFlow and the training voices are not installed.", fix)
-    if not shutil.which(programs.NPM.name):
-        fix = programs.NPM.install_command
-        return Finding("note", "npm, which fetches Kokoro's voices, is not installed.", fix)
-    return Finding("ok", "TensorFlow, and npm. Voices are fetched when they are first needed.")
+    return Finding("ok", "TensorFlow. Voices are fetched when they are first needed.")
 
 
 def _microphone() -> Finding:

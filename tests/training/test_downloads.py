@@ -18,6 +18,7 @@ class Archive(BaseHTTPRequestHandler):
         if site.ranges and "Range" in self.headers:
             start = int(self.headers["Range"].removeprefix("bytes=").partition("-")[0])
         site.starts.append(start)
+        site.path = self.path
         if start >= len(site.data):
             self.send_error(416 if site.data else 404)
             return
@@ -81,3 +82,16 @@ def test_a_corpus_that_has_moved_points_to_a_local_folder(site):
     site.data = b""
     with pytest.raises(InputError, match="--corpus"):
         downloads.speech()
+
+
+@pytest.mark.parametrize("variable", ["NPM_CONFIG_REGISTRY", "npm_config_registry"])
+def test_voices_come_from_the_users_registry_without_npm(site, monkeypatch, variable):
+    for name in "NPM_CONFIG_REGISTRY", "npm_config_registry":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv(variable, f"http://127.0.0.1:{site.server_port}/mirror/")
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(InputError, match="not give the file that was published"):
+        downloads.from_npm("voices@1.2.1", "0" * 64)
+    folder = downloads.from_npm("voices@1.2.1", hashlib.sha256(site.data).hexdigest())
+    assert site.path == "/mirror/voices/-/voices-1.2.1.tgz"
+    assert any(path.is_file() for path in folder.rglob("*"))

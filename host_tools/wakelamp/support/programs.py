@@ -31,7 +31,6 @@ COMPILER = Program(
 )
 ESPEAK = Program("espeak-ng", "espeak-ng", "espeak-ng", "eSpeak-NG.eSpeak-NG")
 FLITE = Program("flite", "flite", "flite", None)
-NPM = Program("npm", "npm", "node", "OpenJS.NodeJS.LTS")
 
 
 def require(program: Program) -> None:
