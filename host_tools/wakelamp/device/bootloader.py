@@ -57,10 +57,17 @@ class Drive:
 
 def drive_at(folder: Path) -> Drive | None:
     try:
-        with (folder / _INFO_FILE).open(encoding="ascii", errors="replace") as file:
-            text = file.read(_INFO_BYTES)
+        return _drive_at(folder)
     except PermissionError as error:
         raise _no_access(folder, error) from error
+
+
+def _drive_at(folder: Path) -> Drive | None:
+    try:
+        with (folder / _INFO_FILE).open(encoding="ascii", errors="replace") as file:
+            text = file.read(_INFO_BYTES)
+    except PermissionError:
+        raise
     except OSError:  # no such file, or the drive has just gone
         return None
     facts = dict(re.findall(r"^(Board-ID|SoftDevice): *(.*\S)", text, re.MULTILINE))
@@ -69,23 +76,32 @@ def drive_at(folder: Path) -> Drive | None:
     return Drive(folder, facts["Board-ID"], facts.get("SoftDevice", ""))
 
 
-def drives() -> list[Drive]:
-    """Return every UF2 bootloader that is mounted where this user can read it."""
+def drives(*, explain: bool = False) -> list[Drive]:
+    """Return every UF2 bootloader that is mounted where this user can read it.
+
+    With `explain`, raise for a drive that could be one, and may not be read.
+    """
     found = []
     for partition in psutil.disk_partitions():
         path, is_fat = partition.mountpoint, partition.fstype.lower() in _FAT
-        with suppress(OSError, InputError):  # such as the EFI partition
+        try:
             if is_fat and psutil.disk_usage(path).total <= _MAX_DRIVE_BYTES:
-                found.append(drive_at(Path(path)))
+                found.append(_drive_at(Path(path)))
+        except PermissionError as error:
+            if explain and not path.lower().endswith(("efi", "boot")):  # the computer's own
+                raise _no_access(Path(path), error) from error
+        except OSError:
+            continue
     return [drive for drive in found if drive]
 
 
 def _no_access(folder: Path, error: OSError) -> InputError:
     fix = {
         "linux": f"Unmount it, and mount it as yourself: {MOUNT_COMMAND}",
-        "darwin": "Allow this terminal to use removable volumes, under Privacy & Security.",
+        "darwin": "Allow this terminal to use Removable Volumes, in System Settings > "
+        "Privacy & Security > Files and Folders.",
     }.get(sys.platform, "Ask your administrator to allow writing to USB drives.")
-    return InputError(f"{folder}: you may not write to this drive ({error.strerror}). {fix}")
+    return InputError(f"{folder}: you may not use this drive ({error.strerror}). {fix}")
 
 
 def touch(address: str) -> None:

@@ -125,6 +125,7 @@ def _chosen_port(job: Job, seen: Devices) -> Port | None:
             f"{job.drive}: is not a bootloader's drive, so nothing was written. To bring the drive "
             f"up, {_DOUBLE_TAP}."
         )
+    bootloader.drives(explain=True)
     raise InputError(
         f"No board was found. Plug it in with a cable that carries data, {_DOUBLE_TAP}, and try "
         "again."
@@ -140,6 +141,7 @@ def _enter_bootloader(job: Job, port: Port | None, ignored: Devices) -> Drive:
         if drives := _drives(_scan(job) - ignored):
             _check_only_one([str(drive.path) for drive in drives])
             return drives[0]
+    bootloader.drives(explain=True)
     mount = f" With no desktop, run: {bootloader.MOUNT_COMMAND}" if sys.platform == "linux" else ""
     raise InputError(
         f"The bootloader's drive did not appear in {job.timeout_s:g} s, so nothing was written. "

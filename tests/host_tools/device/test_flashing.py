@@ -4,13 +4,14 @@ import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import serial
 
 from tests.conftest import wait_for
 from tests.support.stand_ins import SENSE_INFO, pretend_firmware
-from wakelamp.device import flashing
+from wakelamp.device import bootloader, flashing
 from wakelamp.firmware import uf2
 
 FLASH = (b"model_hash\0flash_crc\0" + b"0123456789abcdef\0").ljust(1024, b"\x55")
@@ -202,3 +203,19 @@ def test_a_bench_flashes_each_board_once_and_goes_on_after_a_bad_one(computer, f
     assert [record["event"] for record in run.records] == ["flashed", "failed", "flashed", "bench"]
     assert [len(board.flashes) for board in boards] == [1, 0, 1]
     assert (run.status, run.records[-1]["flashed"], run.records[-1]["failed"]) == (1, 2, 1)
+
+
+@pytest.mark.parametrize("mode", ["lamp", "bootloader"])
+def test_a_terminal_that_macos_keeps_from_the_drive_is_told_so(computer, flash, monkeypatch, mode):
+    board, real_open = computer.plug_in(mode), Path.open
+
+    def forbidden(path, mode="r", *arguments, **options):
+        if path.parent == board.drive and mode == "r":
+            raise PermissionError(errno.EPERM, "Operation not permitted")
+        return real_open(path, mode, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", forbidden)
+    monkeypatch.setattr(bootloader, "sys", SimpleNamespace(platform="darwin"))
+    run = flash("--timeout", "2")
+    assert (run.status, board.flashes) == (2, [])
+    assert "Allow this terminal to use Removable Volumes" in run.errors
