@@ -3,6 +3,7 @@
 import errno
 
 _FOLDER_IS_FILE = "A file stands where a folder is needed. Choose another name."
+_DISK_IS_FULL = "Free some space, and run the command again."
 _NEXT_STEPS = {
     errno.ENOENT: "Check the path.",
     errno.ENOTDIR: _FOLDER_IS_FILE,
@@ -10,7 +11,9 @@ _NEXT_STEPS = {
     errno.EISDIR: "Name a file.",
     errno.EACCES: "Check its permissions, and that no other program has it open.",
     errno.EROFS: "Choose a place that can be written to.",
-    errno.ENOSPC: "Free some, and run the command again.",
+    errno.ENOSPC: _DISK_IS_FULL,
+    errno.EDQUOT: _DISK_IS_FULL,
+    errno.EFBIG: _DISK_IS_FULL,
 }
 
 

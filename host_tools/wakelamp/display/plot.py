@@ -1,6 +1,7 @@
 """Pictures of audio: a spectrogram above the phrases' scores. They need no display."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from wakelamp.engine.binding import Detection
 from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase
+from wakelamp.support import storage
 from wakelamp.support.text import one_line
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -80,9 +82,10 @@ def check_path(path: Path) -> None:
     """Refuse a name that `save` cannot write, before the work that the picture shows is done."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"{path}: is no name for a picture. End it in .png, .svg, .pdf or .jpg.")
+    storage.check_outputs([path])
 
 
 def save(figure: Figure, path: Path) -> None:
     check_path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path)
+    figure.savefig(picture := BytesIO(), format=path.suffix[1:].lower())
+    storage.write_outputs({path: picture.getvalue()})

@@ -15,7 +15,7 @@ from wakelamp.errors import InputError
 from wakelamp.firmware import credits as notices
 from wakelamp.firmware import generate
 from wakelamp.lamp.definition import Lamp
-from wakelamp.support import programs
+from wakelamp.support import programs, storage
 from wakelamp.support.cache import digest
 
 SOURCES = Path(str(files("wakelamp_firmware")))
@@ -68,35 +68,43 @@ def _stamp_file(uf2: Path) -> Path:
     return uf2.with_name(f".{uf2.name}.stamp")
 
 
-def _stamp(lamp: Lamp, uf2: Path) -> bytes:
+def _stamp(lamp: Lamp, uf2: bytes) -> bytes:
     """Return a digest of a UF2 file together with all that it should have been built from."""
     sources = sorted(path for path in SOURCES.rglob("*.*") if path.suffix != ".pyc")
-    return digest(generate.source(lamp), [path.read_bytes() for path in [uf2, *sources]]).encode()
+    return digest(generate.source(lamp), [uf2, *map(Path.read_bytes, sources)]).encode()
+
+
+def _is_in_build(path: Path) -> bool:
+    return any(path.parent.glob(".*.uf2.stamp"))
 
 
 def up_to_date(lamp: Lamp, folder: Path, image: Image = "lamp") -> Path | None:
     """Return the UF2 file that `build` left in `folder`, unless building again would change it."""
     uf2 = folder / f"{image}.uf2"
     try:
-        return uf2 if _stamp_file(uf2).read_bytes() == _stamp(lamp, uf2) else None
+        return uf2 if _stamp_file(uf2).read_bytes() == _stamp(lamp, uf2.read_bytes()) else None
     except FileNotFoundError:
         return None
 
 
 def build(lamp: Lamp, folder: Path, image: Image = "lamp") -> Firmware:
     """Write IMAGE.uf2, IMAGE.elf, the C array and the credits. A failure leaves `folder` alone."""
+    names = f"{image}.uf2", f"{image}.elf", generate.SOURCE_FILE, notices.FILE
+    uf2, elf, source, credits_file = paths = [folder.resolve() / name for name in names]
+    storage.check_outputs(paths, is_ours=_is_in_build)
     with TemporaryDirectory(prefix="wakelamp-") as scratch:
         project = Path(scratch)
         generate.write(lamp, project / "generated")
         results = _compile(project, image)
         sizes = _sizes(results / "firmware.elf")
-        folder.mkdir(parents=True, exist_ok=True)
-        folder = folder.resolve()
-        shutil.copy(project / "generated" / generate.SOURCE_FILE, folder)
-        uf2 = shutil.copyfile(results / "firmware.uf2", folder / f"{image}.uf2")
-        elf = shutil.copyfile(results / "firmware.elf", folder / f"{image}.elf")
-    _stamp_file(uf2).write_bytes(_stamp(lamp, uf2))
-    credits_file = notices.write(lamp.model.description, folder)
+        outputs = {
+            uf2: (results / "firmware.uf2").read_bytes(),
+            elf: (results / "firmware.elf").read_bytes(),
+            source: generate.source(lamp).encode(),
+            credits_file: notices.text(lamp.model.description).encode(),
+        }
+    storage.write_outputs(outputs, is_ours=_is_in_build)
+    storage.write_all([(_stamp_file(uf2), _stamp(lamp, outputs[uf2]))])
     return Firmware(uf2, elf, credits_file, *sizes, macs_per_s(lamp.model.network))
 
 

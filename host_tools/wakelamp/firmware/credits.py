@@ -1,9 +1,10 @@
 """The notices that must go with a lamp that is sold or given away."""
 
 from importlib.metadata import version
-from pathlib import Path
 
 from wakelamp.lamp.model import Description
+
+FILE = "CREDITS.txt"
 
 _SOFTWARE = """\
 This lamp's firmware is Wakelamp {version}, under the Apache License 2.0. Pass a copy of that
@@ -21,13 +22,10 @@ that. Their makers do not endorse it.
 """
 
 
-def write(description: Description, folder: Path) -> Path:
-    """Return the file."""
+def text(description: Description) -> str:
     software = _SOFTWARE.format(version=version("wakelamp"), model=description.model_hash)
     works = (
         f"{credit.title}\n  by {credit.makers}\n  {credit.licence}\n  {credit.url}\n"
         for credit in description.credits
     )
-    path = folder / "CREDITS.txt"
-    path.write_text("\n".join([software, *works]), encoding="utf-8")
-    return path
+    return "\n".join([software, *works])

@@ -1,6 +1,5 @@
 """Writes the engine and one model as a folder of plain C, for someone else's firmware."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from wakelamp.firmware import credits as notices
 from wakelamp.firmware import generate
 from wakelamp.firmware.build import SOURCES
 from wakelamp.lamp.definition import Lamp
+from wakelamp.support import storage
 
 NAME = "exported_model"
 
@@ -41,7 +41,7 @@ class Footprint:
 def write_sources(lamp: Lamp, folder: Path) -> Footprint:
     """The engine's files have common names, such as `model.h`, so they need their own folder."""
     header = folder / f"{NAME}.h"
-    if folder.is_dir() and any(folder.iterdir()) and not header.exists():
+    if folder.is_dir() and any(folder.glob("[!.]*")) and not header.exists():
         raise InputError(f"{folder}: holds other files. Give --out a new or empty folder.")
     image = lamp.image
     sizes = Footprint(len(image), Engine(image).memory_bytes, macs_per_s(lamp.model.network))
@@ -49,11 +49,12 @@ def write_sources(lamp: Lamp, folder: Path) -> Footprint:
         f'#include "{NAME}.h"\n',
         generate.word_array("const uint32_t wl_exported_model", image),
     ]
-    folder.mkdir(parents=True, exist_ok=True)
-    header.write_text(_HEADER.format_map(vars(sizes)), encoding="ascii")
-    (folder / f"{NAME}.c").write_text("\n".join(source), encoding="ascii")
-    (folder / f"{NAME}.bin").write_bytes(image)
-    notices.write(lamp.model.description, folder)
-    for path in SOURCES.glob("engine/*.[ch]"):
-        shutil.copyfile(path, folder / path.name)
+    outputs = {
+        header: _HEADER.format_map(vars(sizes)).encode(),
+        folder / f"{NAME}.c": "\n".join(source).encode(),
+        folder / f"{NAME}.bin": image,
+        folder / notices.FILE: notices.text(lamp.model.description).encode(),
+        **{folder / path.name: path.read_bytes() for path in SOURCES.glob("engine/*.[ch]")},
+    }
+    storage.write_outputs(outputs, is_ours=lambda _: header.exists())
     return sizes

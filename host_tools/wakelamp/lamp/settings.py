@@ -15,6 +15,7 @@ from pydantic_core import ErrorDetails
 from wakelamp.errors import InputError, unknown_format
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, parse_phonemes, words
+from wakelamp.support.storage import write_all
 
 FILE = Path("lamp.toml")
 FORMAT = 1
@@ -187,8 +188,6 @@ def _lines(table: BaseModel, prefix: str = "") -> Iterator[str]:
 def write_default() -> None:
     """Write the default lamp, with each key explained. An existing file is left as it is."""
     heading = "# A Wakelamp lamp. After a change, run `wakelamp build`."
-    try:
-        with FILE.open("x", encoding="utf-8") as file:
-            file.write("\n".join([heading, *_lines(Settings()), ""]))
-    except FileExistsError as error:
-        raise InputError(f"{FILE}: exists already. Edit it, or move it away first.") from error
+    if FILE.exists():
+        raise InputError(f"{FILE}: exists already. Edit it, or move it away first.")
+    write_all([(FILE, "\n".join([heading, *_lines(Settings()), ""]).encode())])

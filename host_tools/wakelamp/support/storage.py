@@ -1,12 +1,23 @@
-"""Writes files so that a kill leaves the old one or the new one, never half of either."""
+"""Writes files so that a kill or a full disk leaves the old one or the new one, never half.
+
+Commands write into users' folders through `write_outputs`, which replaces only Wakelamp's own.
+"""
 
 import hashlib
+import logging
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from wakelamp.errors import InputError
+
+STATE_FOLDER = ".wakelamp"  # what Wakelamp remembers of the folder that holds it
+_STAMP_FORMAT = "sha256"
+
+_log = logging.getLogger(__name__)
 
 
 def file_hash(path: Path, algorithm: str = "sha256") -> str:
@@ -14,18 +25,99 @@ def file_hash(path: Path, algorithm: str = "sha256") -> str:
         return hashlib.file_digest(file, algorithm).hexdigest()
 
 
+def _draft(path: Path) -> Path:
+    return path.with_name(f".{path.name[:48]}.{uuid.uuid4().hex}")
+
+
 @contextmanager
-def atomic(path: Path) -> Iterator[BinaryIO]:
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+def naming(path: Path) -> Iterator[None]:
+    """Name `path` in the system's error, in place of no file or a hidden draft."""
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        yield
     except OSError as error:
-        if error.filename in (None, str(partial)):  # the user knows the file by its own name
+        if error.errno and (not error.filename or Path(error.filename).name.startswith(".")):
             error.filename = str(path)
         raise
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[BinaryIO]:
+    draft = _draft(path)
+    try:
+        with naming(path):
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def write_all(files: Iterable[tuple[Path, bytes]]) -> None:
+    """Replace the files in order, and none until all are on the disk. Makes their folders."""
+    drafts = []
+    try:
+        for path, contents in files:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            drafts.append((draft := _draft(path), path))
+            with naming(path), draft.open("wb") as file:
+                file.write(contents)
+                file.flush()
+                os.fsync(file.fileno())
+        for draft, path in drafts:
+            with naming(path):
+                draft.replace(path)
+    finally:
+        for draft, _ in drafts:
+            draft.unlink(missing_ok=True)
+
+
+def _stamp(path: Path) -> Path:
+    """It lists the hashes of what Wakelamp last wrote there."""
+    return path.parent / STATE_FOLDER / f"{path.name}.stamp"
+
+
+def check_outputs(paths: Iterable[Path], *, is_ours: Callable[[Path], bool] | None = None) -> None:
+    """Refuse a file that Wakelamp did not write, or that has been changed since.
+
+    `is_ours` recognises one whose stamp is missing, as it is in a folder that was copied.
+    """
+    for path in filter(Path.exists, paths):
+        if (stamp := _stamp(path)).is_file():
+            may_replace = file_hash(path).encode() in stamp.read_bytes()
+        else:
+            may_replace = bool(is_ours and is_ours(path))
+        if not may_replace:
+            raise InputError(
+                f"{path}: exists, and is not as Wakelamp wrote it. Move it, or name another place."
+            )
+
+
+def write_outputs(
+    files: Mapping[Path, bytes], *, is_ours: Callable[[Path], bool] | None = None
+) -> None:
+    """Write a command's results, all or none, over nothing but its earlier results."""
+    check_outputs(files, is_ours=is_ours)
+    stamps = []
+    for path, contents in files.items():
+        old = file_hash(path) if path.exists() else ""  # a kill may leave it in place
+        text = f"{_STAMP_FORMAT} {hashlib.sha256(contents).hexdigest()} {old}"
+        stamps.append((_stamp(path), text.encode()))
+    write_all([*stamps, *files.items()])
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other command is changing the folder. The system frees a killed one's lock."""
+    import filelock
+
+    (folder / STATE_FOLDER).mkdir(exist_ok=True)
+    lock = filelock.FileLock(folder / STATE_FOLDER / "lock")
+    try:
+        held = lock.acquire(blocking=False)
+    except filelock.Timeout:
+        _log.warning("%s: another command is changing it. Waiting for that to end.", folder)
+        held = lock.acquire()
+    with held:
+        yield

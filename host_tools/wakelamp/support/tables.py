@@ -5,6 +5,8 @@ import io
 import math
 import re
 import unicodedata
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -13,12 +15,14 @@ from pathlib import Path
 import python_calamine
 import xlsxwriter
 from bs4.dammit import UnicodeDammit
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
 from wakelamp.errors import InputError, explained
-from wakelamp.support.storage import atomic
+from wakelamp.support.storage import write_all
 from wakelamp.support.text import encodable
 
 MAX_BYTES = 20_000_000
+_MAX_UNPACKED_BYTES, _MAX_CELLS = 5 * MAX_BYTES, 2_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 
@@ -27,6 +31,7 @@ _Grid = list[list[str]]
 
 # A spreadsheet takes a CSV cell that begins so for a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[.,])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 
@@ -83,21 +88,54 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    headings: dict[str, str]  # as they were typed, by `key`
+    tab: str  # empty in a text file
+    headings: dict[str, str]  # as they were typed, by `key`. Empty if the tab has no table.
     rows: list[Row]  # without the empty ones
+    title: list[str]  # the cells above the headings
+    stray: list[str]  # the cells under no heading
 
 
 def _shown(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _sheets(path: Path) -> Iterator[_Grid]:
+def _check_extent(path: Path, rows: int, columns: int) -> None:
+    if rows * columns > _MAX_CELLS:
+        raise InputError(
+            f"{path}: has cells as far as row {rows} and column {xl_col_to_name(columns - 1)}. "
+            "Delete those that lie far from the table."
+        )
+
+
+def _check_xlsx(path: Path, contents: io.BytesIO) -> None:
+    """Calamine reserves memory for every cell up to the farthest, before it can be asked."""
+    with zipfile.ZipFile(contents) as archive:
+        if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED_BYTES:
+            raise InputError(f"{path}: is too large a workbook. Save its table as CSV.")
+        for name in archive.namelist():
+            places = _FILLED_CELL.findall(archive.read(name)) if "worksheets/" in name else []
+            columns = [xl_cell_to_rowcol(f"{x.decode()}1")[1] for x in {x for x, _ in places}]
+            rows = max((int(row) for _, row in places), default=0)
+            _check_extent(path, rows, max(columns, default=0) + 1)
+
+
+def _tabs(path: Path) -> Iterator[tuple[str, _Grid]]:
+    """A merged cell gives its value to each row that it covers."""
+    contents, has_merges = io.BytesIO(_contents(path)), path.suffix.lower() != ".ods"
     try:
-        with python_calamine.load_workbook(io.BytesIO(_contents(path))) as workbook:
+        if contents.getvalue().startswith(b"PK"):
+            _check_xlsx(path, contents)
+        contents.seek(0)
+        with python_calamine.load_workbook(contents) as workbook:
             for name in workbook.sheet_names:
-                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-                yield [[*map(_shown, row)] for row in sheet.to_python(skip_empty_area=False)]
-    except python_calamine.CalamineError as error:
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+                _check_extent(path, *(last + 1 for last in sheet.end or (0, 0)))
+                grid = [[*map(_shown, row)] for row in sheet.to_python(skip_empty_area=False)]
+                for (top, column), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
+                    for row in grid[top + 1 : bottom + 1]:
+                        row[column : column + 1] = grid[top][column : column + 1]
+                yield name, grid
+    except (python_calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path}: is not a workbook ({error}). Save it again as XLSX.") from error
 
 
@@ -116,27 +154,32 @@ def _separations(path: Path) -> Iterator[_Grid]:
             raise InputError(f"{path}: is not a table ({error}). Save it again as CSV.") from error
 
 
-def _table(path: Path, grid: _Grid, top: int) -> Table:
+def _filled(grid: _Grid) -> list[str]:
+    return [cell.strip() for row in grid for cell in row if cell.strip()]
+
+
+def _table(place: str, tab: str, grid: _Grid, top: int) -> Table:
     names = [key(heading) for heading in grid[top]]
     if twice := next((name for name in names if name and names.count(name) > 1), None):
-        raise InputError(f'{path}: has two columns called "{twice}". Rename or delete one.')
-    rows = []
+        raise InputError(f'{place}: has two columns called "{twice}". Rename or delete one.')
+    rows, stray = [], []
     for index, raw in enumerate(grid[top + 1 :], top + 2):
-        cells, place = [cell.strip() for cell in raw], f"{path}, row {index}"
+        cells = [cell.strip() for cell in raw]
         if any(cells[len(names) :]):
             raise InputError(
-                f"{place}: has more cells than there are headings. Put quotes around a cell that "
-                "holds the separator, such as a decimal comma."
+                f"{place}, row {index}: has more cells than there are headings. Put quotes around "
+                "a cell that holds the separator, such as a decimal comma."
             )
-        if any(cells) and [key(cell) for cell in cells] != names:
-            pairs = zip_longest(names, cells[: len(names)], fillvalue="")
-            rows.append(Row(place, {name: cell for name, cell in pairs if name}))
-    return Table({key(text): text.strip() for text in grid[top] if key(text)}, rows)
+        pairs = list(zip_longest(names, cells[: len(names)], fillvalue=""))
+        stray += [cell for name, cell in pairs if cell and not name]
+        named = {name: cell for name, cell in pairs if name}
+        if any(named.values()) and [key(cell) for cell in cells] != names:
+            rows.append(Row(f"{place}, row {index}", named))
+    headings = {key(text): text.strip() for text in grid[top] if key(text)}
+    return Table(tab, headings, rows, _filled(grid[:top]), stray)
 
 
-def read(path: Path, required: Sequence[str]) -> Table:
-    """Read the table under the row that has the `required` headings, given as `key` spells them."""
-    grids = _sheets(path) if path.suffix.lower() in WORKBOOKS else _separations(path)
+def _find_table(place: str, tab: str, grids: list[_Grid], required: Sequence[str]) -> Table:
     found = [
         (grid, top)
         for grid in grids
@@ -144,11 +187,36 @@ def read(path: Path, required: Sequence[str]) -> Table:
         if set(required) <= set(map(key, row))
     ]
     if not found:
+        return Table(tab, {}, [], [], _filled(grids[0]))
+    # A title may be a heading's word too, but it has no neighbours.
+    return _table(place, tab, *max(found, key=lambda at: sum(map(bool, at[0][at[1]]))))
+
+
+def read_tabs(path: Path, required: Sequence[str]) -> list[Table]:
+    """Read each tab's table, under the row with the `required` headings as `key` spells them."""
+    if path.suffix.lower() in WORKBOOKS:
+        tabs = [
+            _find_table(f'{path}, tab "{name}"' if index else str(path), name, [grid], required)
+            for index, (name, grid) in enumerate(_tabs(path))
+        ]
+    else:
+        tabs = [_find_table(str(path), "", [*_separations(path)], required)]
+    if not any(tab.headings for tab in tabs):
         raise InputError(
             f"{path}: has no row with the headings {', '.join(required)}. Put them above the rows."
         )
-    # A title may be a heading's word too, but it has no neighbours.
-    return _table(path, *max(found, key=lambda at: sum(map(bool, at[0][at[1]]))))
+    return tabs
+
+
+def read(path: Path, required: Sequence[str]) -> Table:
+    """Read a file's one table."""
+    first, *others = (tab for tab in read_tabs(path, required) if tab.headings)
+    if others:
+        raise InputError(
+            f'{path}: the tabs "{first.tab}" and "{others[0].tab}" both have the table. '
+            "Put the rows that count on one, and delete the other."
+        )
+    return first
 
 
 def _guarded(cell: Cell) -> Cell:
@@ -165,20 +233,20 @@ def write(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -
     check_name(path)
     suffix = path.suffix.lower()
     grid = [[encodable(x) if isinstance(x, str) else x for x in row] for row in [headings, *rows]]
-    with atomic(path) as file:
-        if suffix == ".xlsx":
-            options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-            with xlsxwriter.Workbook(file, options) as workbook:
-                sheet = workbook.add_worksheet()
-                for index, row in enumerate(grid):
-                    for column, cell in enumerate(row):
-                        # Left to choose, XlsxWriter takes "{=1+1}" for a formula.
-                        put = sheet.write_string if cell and isinstance(cell, str) else sheet.write
-                        put(index, column, cell)
-                sheet.freeze_panes(1, 0)
-                sheet.autofit()
-        else:
-            text = io.StringIO()
-            writer = csv.writer(text, "excel-tab" if suffix == ".tsv" else "excel")
-            writer.writerows(map(_guarded, row) for row in grid)
-            file.write(text.getvalue().encode("utf-8-sig"))  # Excel needs the mark to see UTF-8
+    if suffix == ".xlsx":
+        options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+        with xlsxwriter.Workbook(file := io.BytesIO(), options) as workbook:
+            sheet = workbook.add_worksheet()
+            for index, row in enumerate(grid):
+                for column, cell in enumerate(row):
+                    # Left to choose, XlsxWriter takes "{=1+1}" for a formula.
+                    put = sheet.write_string if cell and isinstance(cell, str) else sheet.write
+                    put(index, column, cell)
+            sheet.freeze_panes(1, 0)
+            sheet.autofit()
+        contents = file.getvalue()
+    else:
+        writer = csv.writer(text := io.StringIO(), "excel-tab" if suffix == ".tsv" else "excel")
+        writer.writerows(map(_guarded, row) for row in grid)
+        contents = text.getvalue().encode("utf-8-sig")  # Excel needs the mark to see UTF-8
+    write_all([(path, contents)])

@@ -110,7 +110,7 @@ def test_plotting_changes_no_result_and_gives_each_file_a_picture(wakelamp):
     shutil.copy(ROBERT, odd := "$\\frac{$.flac")
     plain = wakelamp("detect", ROBERT, odd, "--json")
     assert wakelamp("detect", ROBERT, odd, "--json", "--plot", "out/p.png").output == plain.output
-    pictures = sorted(Path("out").iterdir())
+    pictures = sorted(Path("out").glob("*.png"))
     assert [path.name for path in pictures] == ["p-1-robert.png", "p-2-$\\frac{$.png"]
     assert all(path.read_bytes().startswith(b"\x89PNG") for path in pictures)
 

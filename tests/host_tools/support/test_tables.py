@@ -1,6 +1,7 @@
 import zipfile
 
 import pytest
+import xlsxwriter
 
 from wakelamp.errors import InputError
 from wakelamp.support import tables
@@ -70,7 +71,26 @@ def test_a_name_that_is_not_utf_8_is_written_with_escapes(folder, name):
     assert row.text("source") == r"caf\udce9.wav"
 
 
-def test_a_table_that_cannot_be_written_is_named_in_the_error(folder):
-    with pytest.raises(FileNotFoundError) as raised:
-        tables.write(folder / "gone" / "x.csv", ["a"], [])
-    assert raised.value.filename == str(folder / "gone" / "x.csv")
+def workbook(path, **tabs):
+    with xlsxwriter.Workbook(path) as book:
+        for name, cells in tabs.items():
+            sheet = book.add_worksheet(name)
+            for place, text in cells.items():
+                sheet.write(place, text)
+    return path
+
+
+@pytest.mark.parametrize(("column", "row"), [("CV", 30000), ("XFD", 200)])
+def test_a_stray_cell_far_from_the_table_is_refused_before_it_is_loaded(
+    folder, monkeypatch, column, row
+):
+    path = workbook(folder / "t.xlsx", a={"A1": "clip", "A2": "x", f"{column}{row}": "oops"})
+    monkeypatch.delattr("python_calamine.load_workbook")
+    with pytest.raises(InputError, match=f"row {row} and column {column}"):
+        tables.read(path, ["clip"])
+
+
+def test_a_table_on_a_second_tab_is_not_passed_over(folder):
+    path = workbook(folder / "t.xlsx", a={"A1": "clip", "A2": "x"}, b={"A1": "clip", "A2": "y"})
+    with pytest.raises(InputError, match='tabs "a" and "b" both have the table'):
+        tables.read(path, ["clip"])

@@ -19,7 +19,7 @@ from wakelamp.evaluation.events import Kind
 from wakelamp.evaluation.reporting import charts, wording
 from wakelamp.evaluation.results import Result
 from wakelamp.evaluation.testset import TestSet
-from wakelamp.support.storage import atomic
+from wakelamp.support import storage
 
 
 def _address(kind: str, contents: BytesIO) -> str:
@@ -42,10 +42,16 @@ def _sound(samples: Samples) -> str:
     return _address("audio/flac", file)
 
 
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'<link rel="icon" href="data:,">\n<title>Wakelamp: ' in file.read(300)
+
+
 def check_path(path: Path) -> None:
     """Refuse a place that `write` could not use, before the audio is heard."""
     if path.suffix.lower() not in {".html", ".htm"} or path.is_dir():
         raise InputError(f"{path}: is no name for a report. Give a file that ends in .html.")
+    storage.check_outputs([path], is_ours=_is_report)
     path.parent.mkdir(parents=True, exist_ok=True)
 
 
@@ -63,7 +69,7 @@ def write(
     pages.filters.update(
         picture=_picture, sound=_sound, peak_dbfs=peak_dbfs, percent=wording.percent
     )
-    page = pages.get_template("report.html").stream(
+    page = pages.get_template("report.html").render(
         test_set=test_set,
         results=results,
         examples=examples,
@@ -72,5 +78,5 @@ def write(
         wording=wording,
         attributes_of=slices.attributes_of,
     )
-    with atomic(path) as file:
-        page.dump(file, "utf-8", "backslashreplace")  # a file's name may be in no encoding
+    contents = page.encode(errors="backslashreplace")  # a file's name may be in no encoding
+    storage.write_outputs({path: contents}, is_ours=_is_report)
