@@ -4,7 +4,6 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
@@ -54,6 +53,8 @@ COMMANDS = {
 
 def _print_version(wanted: bool) -> None:  # noqa: FBT001 - Typer passes it by position
     if wanted:
+        from importlib.metadata import version  # slow to import
+
         typer.echo(f"wakelamp {version('wakelamp')}")
         raise typer.Exit
 

@@ -13,6 +13,7 @@ from wakelamp.lamp.definition import Lamp
 from wakelamp.support import storage
 
 NAME = "exported_model"
+_RETIRED = ["sums_avx2.c"]  # from version 0.1. Left there, it would be compiled with the rest.
 
 _HEADER = """\
 /* Made by `wakelamp export`. Edits here are lost. */
@@ -57,4 +58,6 @@ def write_sources(lamp: Lamp, folder: Path) -> Footprint:
         **{folder / path.name: path.read_bytes() for path in SOURCES.glob("engine/*.[ch]")},
     }
     storage.write_outputs(outputs, is_ours=lambda _: header.exists())
+    for path in {folder / name for name in _RETIRED} - outputs.keys():
+        path.unlink(missing_ok=True)
     return sizes

@@ -134,13 +134,13 @@ class Board:
         for index, pin in enumerate(self.hardware.switch_pins):
             self.ground(pin, closed=index == position)
 
-    def take_raw_lines(self) -> list[bytes]:
+    def take_texts(self) -> list[bytes]:
         """Return the lines that the UART has carried since the last call, without their LF."""
         *texts, self._uart = self._uart.split(b"\n")
         return texts
 
     def take_lines(self) -> list[log.Line]:
-        return list(log.read(self.take_raw_lines()))
+        return list(log.read(self.take_texts()))
 
     def take_usb_lines(self) -> list[log.Line]:
         *texts, self._usb = self._usb.split(b"\n")

@@ -138,7 +138,7 @@ class EmulatedLamp:
         samples[: len(sound)] = sound
         board = self._board
         board.play(samples)
-        texts = board.take_raw_lines()
+        texts = board.take_texts()
         if typed := self.port.exchange(b"".join(text + b"\n" for text in texts)):
             board.ask("type", *typed)
         yield from self._reader.events(log.read(texts))

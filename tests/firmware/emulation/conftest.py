@@ -73,7 +73,7 @@ def emulated(renode):
         def answer(typed):
             board.ask("type", *typed)
             board.run(0.05)
-            return b"".join(text + b"\n" for text in board.take_raw_lines())
+            return b"".join(text + b"\n" for text in board.take_texts())
 
         return answer
 

@@ -28,13 +28,13 @@ def record(built, power_up, tmp_path, monkeypatch):
             if typed:
                 board.ask("type", *typed)
             board.play(hops)
-            typed = cable.exchange(b"".join(text + b"\n" for text in board.take_raw_lines()))
+            typed = cable.exchange(b"".join(text + b"\n" for text in board.take_texts()))
             if over.is_set():
                 return
 
     def run(image):
         board, over = power_up(built(image=image)), Event()
-        board.take_raw_lines()  # the port is opened long after the boot
+        board.take_texts()  # the port is opened long after the boot
         with closing(TcpPort()) as cable, ThreadPoolExecutor() as pool:
             lamp = pool.submit(run_lamp, board, cable, over)
             options = ["--port", cable.url, "--clips", "1", "--seconds", "1", "--near-miss", "rob"]

@@ -35,7 +35,7 @@ def test_each_switch_position_hears_its_own_name_only_and_promptly(wakelamp, swi
 
 def test_a_phrase_at_a_files_very_end_is_heard(wakelamp):
     first = wakelamp("detect", ROBERT, "--json").records[0]
-    # The decision waits 90 ms for a rival, so this file ends before it is made.
+    # The decision waits 90 ms for a competitor, so this file ends before it is made.
     audio.write(Path("cut.wav"), audio.read(ROBERT)[: round((first["time_s"] - 0.06) * 16000)])
     assert phrases(wakelamp("detect", "cut.wav", "--json")) == ["robert turn on"]
 
@@ -53,8 +53,8 @@ def test_peaks_hold_the_detections_and_what_lies_below_the_threshold(wakelamp):
     assert {peak["phrase"] for peak in peaks} == {"robert turn on", "robert turn off"}
     assert len(peaks) > len(detections) == 2
     for detection in detections:
-        rivals = (peak for peak in peaks if peak["phrase"] == detection["phrase"])
-        best = max(rivals, key=lambda peak: peak["score"])
+        candidates = (peak for peak in peaks if peak["phrase"] == detection["phrase"])
+        best = max(candidates, key=lambda peak: peak["score"])
         assert best["score"] >= detection["score"]
         assert best["time_s"] == pytest.approx(detection["time_s"], abs=0.5)
 

@@ -13,7 +13,7 @@ EXAMPLE = examples.FOLDER / "detect.c"
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*")}
 
 
 def test_the_c_example_builds_from_the_export_alone_and_hears_what_detect_does(wakelamp, lamp_toml):
@@ -63,9 +63,11 @@ def test_an_export_has_every_source_of_the_engine_whatever_the_processor(wakelam
     assert contents("build/engine").items() >= contents(SOURCES / "engine").items()
 
 
-def test_an_export_replaces_all_of_an_earlier_one(wakelamp):
+def test_an_export_replaces_all_of_one_by_version_0_1(wakelamp):
     assert wakelamp("export", "--phrase", "smart mirror", "--out", "again").status == 0
-    Path("again/engine.c").write_text("an earlier version")
+    shutil.rmtree("again/.wakelamp")  # that version kept no stamps
+    for name in "engine.c", "sums_avx2.c":
+        Path("again", name).write_text("from version 0.1")
     assert [wakelamp("export", "--out", out).status for out in ("again", "fresh")] == [0, 0]
     assert contents("again") == contents("fresh")
 

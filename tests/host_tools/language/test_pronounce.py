@@ -4,8 +4,8 @@ from wakelamp.errors import InputError
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, pronunciations
 
 
-def ways(text, own=None):
-    return [" ".join(way) for way in pronunciations(text, own)]
+def variants(text, own=None):
+    return [" ".join(variant) for variant in pronunciations(text, own)]
 
 
 @pytest.mark.parametrize(
@@ -20,11 +20,11 @@ def ways(text, own=None):
     ],
 )
 def test_speakers_who_drop_their_r_are_listened_for(text, expected):
-    assert ways(text) == expected
+    assert variants(text) == expected
 
 
 def test_the_dictionarys_variants_are_combined():
-    assert set(ways("Alice on")) == {
+    assert set(variants("Alice on")) == {
         "AE L AH S AA N",
         "AE L AH S AO N",
         "AE L IH S AA N",
@@ -33,29 +33,29 @@ def test_the_dictionarys_variants_are_combined():
 
 
 def test_the_cap_keeps_each_words_second_way():
-    found = ways("Alice on on on on")
+    found = variants("Alice on on on on")
     assert len(found) == MAX_PRONUNCIATIONS
     assert found[0] == "AE L AH S" + " AA N" * 4
     assert "AE L IH S" + " AA N" * 4 in found
 
 
 def test_a_phrase_with_a_billion_ways_is_still_answered():
-    assert len(ways("a " * 30)) == MAX_PRONUNCIATIONS
+    assert len(variants("a " * 30)) == MAX_PRONUNCIATIONS
 
 
 def test_case_accents_and_punctuation_change_nothing():
-    assert ways("  ZOË, don\u2019t!") == ways("zoe don't")
+    assert variants("  ZOË, don\u2019t!") == variants("zoe don't")
 
 
 def test_a_word_outside_the_dictionary_is_sounded_out():
-    assert ways("blimpet") == ["B L IH M P IH T"]
+    assert variants("blimpet") == ["B L IH M P IH T"]
 
 
 def test_own_phonemes_are_used_as_given():
-    assert ways("Robert off", {"robert": [("R", "OW", "B", "EH", "R")]}) == ["R OW B EH R AO F"]
+    assert variants("Robert off", {"robert": [("R", "OW", "B", "EH", "R")]}) == ["R OW B EH R AO F"]
 
 
 def test_without_espeak_an_unknown_word_names_both_ways_out(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match=r"'blimpet' needs espeak-ng.*\[pronunciations\]"):
-        ways("blimpet")
+        variants("blimpet")
