@@ -75,7 +75,7 @@ def test_a_full_disk_gets_one_line():
     command = [sys.executable, "-m", "wakelamp", "init"]
     with Path("/dev/full").open("w") as full:
         run = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
-    assert run.stderr == "No space left on device. Free some, and run the command again.\n"
+    assert run.stderr == "No space left on device. Free some space, and run the command again.\n"
     assert run.returncode == 2
 
 

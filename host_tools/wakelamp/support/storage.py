@@ -101,6 +101,7 @@ def write_outputs(
     check_outputs(files, is_ours=is_ours)
     stamps = []
     for path, contents in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)  # so that an error names it, not the stamps
         old = file_hash(path) if path.exists() else ""  # a kill may leave it in place
         text = f"{_STAMP_FORMAT} {hashlib.sha256(contents).hexdigest()} {old}"
         stamps.append((_stamp(path), text.encode()))
