@@ -8,10 +8,12 @@ from wakelamp.evaluation.decoding import Run
 from wakelamp.evaluation.gates import Gate
 from wakelamp.evaluation.metrics import Difference, hit_difference
 from wakelamp.evaluation.slices import Slice, Weighted, Weights
+from wakelamp.evaluation.testset import TestSet
 
 
 @dataclass(frozen=True)
 class Result:
+    test_set: TestSet
     run: Run
     gates: list[Gate]
     slices: list[Slice]
@@ -22,9 +24,21 @@ class Result:
         return gates.passed(self.gates)
 
     @property
+    def recall_bounds(self) -> tuple[float, float] | None:
+        """If each unlabelled clip holds one missed command, and if none holds any."""
+        metrics = self.run.metrics
+        if metrics.recall is None or not self.test_set.unlabelled:
+            return None
+        return metrics.hits / (metrics.commands + len(self.test_set.unlabelled)), metrics.recall
+
+    @property
+    def recall(self) -> float | None:
+        return None if self.test_set.unfound else self.run.metrics.recall
+
+    @property
     def merit(self) -> float | None:
         """The one number that ranks models: recall, or 0 if a gate fails."""
-        recall = self.weighted.recall if self.weighted else self.run.metrics.recall
+        recall = self.weighted.recall if self.weighted else self.recall
         return 0.0 if self.passed is False else recall
 
     def record(self) -> dict[str, object]:
@@ -32,6 +46,9 @@ class Result:
         return {
             "model": self.run.name,
             **self.run.metrics.record(),
+            **dict.fromkeys(["recall", "recall_interval", "f1"] if self.test_set.unfound else []),
+            "unlabelled": len(self.test_set.unlabelled),
+            "recall_bounds": self.recall_bounds,
             **{f"weighted_{name}": value for name, value in weighted.items()},
             "chip_step_ms": chip_step_ms(self.run.lamp.model.network.macs_per_step),
             "gates": [*map(asdict, self.gates)],
@@ -40,12 +57,13 @@ class Result:
         }
 
 
-def score_run(run: Run, weights: Weights) -> Result:
+def score_run(test_set: TestSet, run: Run, weights: Weights) -> Result:
     return Result(
+        test_set,
         run,
         gates.check(run.metrics, run.lamp.model.network.macs_per_step),
         slices.find(run.cases),
-        slices.weigh(run.cases, weights) if weights else None,
+        slices.weigh(run.cases, weights) if weights and not test_set.unfound else None,
     )
 
 

@@ -14,6 +14,10 @@ from wakelamp.recordings.labels import Label, phrase_of
 from wakelamp.support.text import listing
 
 Part = Literal[Split, "all"]
+LABEL_THE_REST = (
+    "Label the clips that `wakelamp label` could not, or confirm with `wakelamp label --no-phrase` "
+    "that they hold none."
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,12 @@ class TestSet:
     commands: dict[tuple[str, int], list[Command]]  # by the clip's id and the switch position
     positions: tuple[int, ...]  # every clip is heard at each
     notes: tuple[str, ...]  # on what was left out
+    unlabelled: tuple[Clip, ...]  # left out
+
+    @property
+    def unfound(self) -> int:
+        """The clips that a model failed to label. Without them, it would choose its own test."""
+        return sum(bool(clip.doubt) for clip in self.unlabelled)
 
     @property
     def hours(self) -> float:
@@ -35,19 +45,21 @@ def _default_part(data: Dataset) -> Part:
     return "dev" if "dev" in splits else "test" if "test" in splits else "all"
 
 
-def _clips(data: Dataset, part: Part) -> tuple[list[Clip], list[str]]:
-    chosen = [clip for clip in data.clips if part in ("all", clip.split)]
+def _clips(data: Dataset, chosen: list[Clip], part: Part) -> tuple[list[Clip], list[str]]:
     labelled = [clip for clip in chosen if clip.labels is not None]
     if not chosen and part != "all":
         raise InputError(f"{data.folder}: has no {part} clips. Run `wakelamp data split` on it.")
     if not labelled:
-        raise InputError(f"{data.folder}: has no labelled clips. Run `wakelamp label` on it.")
+        advice = LABEL_THE_REST if chosen and chosen[0].doubt else "Run `wakelamp label` on it."
+        raise InputError(f"{data.folder}: has no labelled clips. {advice}")
+    bare = sum(data.is_plain and not clip.has_manual_labels for clip in labelled)
     notes = {
         f"Clips left out, as they are not in the {part} split": len(data.clips) - len(chosen),
         "Clips left out, though they may be the hardest, as they have no labels yet": (
             len(chosen) - len(labelled)
         ),
         "Clips whose labels `wakelamp label` doubts": sum(bool(one.doubt) for one in labelled),
+        "Files with no label file, which count as holding no phrase": bare * (bare < len(labelled)),
     }
     return labelled, [f"{note}: {count}." for note, count in notes.items() if count]
 
@@ -77,7 +89,11 @@ def prepare(
     A label of any other words, another position's command too, marks speech to stay quiet through.
     """
     part = part or _default_part(data)
-    clips, notes = _clips(data, part)
+    chosen = [clip for clip in data.clips if part in ("all", clip.split)]
+    clips, notes = _clips(data, chosen, part)
+    unlabelled = tuple(clip for clip in chosen if clip.labels is None)
+    if any(clip.doubt for clip in unlabelled):
+        notes.append(f"Recall is not known until those have labels. {LABEL_THE_REST}")
     found = [
         (clip, label, _phrase_of(label, clip, lamp))
         for clip in clips
@@ -110,4 +126,4 @@ def prepare(
     if trained_on and trained_on == Dataset(data.folder, tuple(clips)).content_hash():
         notes.append("The model was trained on these clips: it will do worse on others.")
     title = str(data.folder) if part == "all" else f"{data.folder}, {part} split"
-    return TestSet(title, tuple(clips), commands, tuple(positions), tuple(notes))
+    return TestSet(title, tuple(clips), commands, tuple(positions), tuple(notes), unlabelled)

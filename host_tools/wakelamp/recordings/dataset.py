@@ -3,18 +3,20 @@
 A stored set is a folder with `dataset.json`, and a WAV file and a JSON file for each clip in
 `clips/`. A clip exists once its JSON file does, and that is written last and whole, so a kill loses
 no finished clip. A plain folder of audio, with Audacity label files beside it, is a data set too.
+
+A refusal outlives the clips: `refusals.json` holds hashes of the speakers and the sounds that must
+stay out. Whatever changes a set does so inside `editing`, so that two commands take turns.
 """
 
 import hashlib
 import json
-import logging
 import os
 import re
 import unicodedata
 import uuid
 import wave
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
@@ -22,24 +24,27 @@ from typing import Literal, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from wakelamp import audio
-from wakelamp.audio.folders import audio_under, files_under
+from wakelamp.audio.folders import files_under
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
-from wakelamp.recordings.labels import Label, read_audacity, write_audacity
-from wakelamp.support.storage import atomic, file_hash
-from wakelamp.support.tables import read_text
-from wakelamp.support.text import encodable
+from wakelamp.recordings.folders import (
+    CLIPS_FOLDER,
+    MARKER_FILE,
+    recordings_under,
+    unlabelled_marker,
+)
+from wakelamp.recordings.labels import Label, audacity_bytes, read_audacity
+from wakelamp.support.ledger import Fact, Ledger
+from wakelamp.support.storage import STATE_FOLDER, file_hash, locked, naming, write_all
+from wakelamp.support.text import encodable, plain
 
 FORMAT = 1
-MARKER_FILE = "dataset.json"
-CLIPS_FOLDER = "clips"
+REFUSALS_FILE = "refusals.json"
 MAX_CLIP_HOURS = 24  # a WAV file holds 37
 _WAV_HEADER_BYTES = 44
 
 Split = Literal["train", "train-dev", "dev", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +59,8 @@ class Notes:
     labels: tuple[Label, ...] | None = None  # None: not labelled yet. Empty: it holds no phrase.
     said: tuple[str, ...] = ()  # what the speaker was asked to say
     source: str | None = None  # the file that it was imported from
+    copies: tuple[str, ...] = ()  # other files in which an import found the same recording
+    sheet_saved: float | None = None  # the Unix time of the newest sheet that these notes are from
     automatic: bool = False  # `wakelamp label` made the labels, and may make them again
     doubt: str | None = None  # why a person should check them
 
@@ -64,6 +71,18 @@ class Clip(Notes):
     path: Path
     duration_s: float
     sha256: str | None = None  # of a stored clip's samples
+    label_file: Path | None = None  # in a plain folder. It may not exist.
+
+    @property
+    def has_manual_labels(self) -> bool:
+        """Whether they may be a person's work, as any label file may."""
+        if self.label_file:
+            return self.label_file.is_file()
+        return self.labels is not None and not self.automatic
+
+    def record(self) -> dict[str, object]:
+        """Return what its JSON file holds."""
+        return dict(_CLIP.dump_python(self, mode="json", exclude={"id", "path", "label_file"}))
 
 
 @dataclass(frozen=True)
@@ -71,6 +90,13 @@ class Dataset:
     folder: Path
     clips: tuple[Clip, ...]
     is_plain: bool = False
+    set_aside: tuple[Clip, ...] = ()  # stored, but refused since, and so used for nothing
+
+    def by_id(self) -> dict[str, Clip]:
+        """Also by each id in lower case, as a spreadsheet may leave it."""
+        return {plain(clip.id): clip for clip in self.clips} | {
+            clip.id: clip for clip in self.clips
+        }
 
     def content_hash(self) -> str:
         """Changes with any clip's sound, labels, speaker or split, and not with names or places."""
@@ -89,6 +115,41 @@ class Dataset:
 
 
 _CLIP = TypeAdapter(Clip)
+
+
+def identity(speaker: str | None) -> str:
+    """Return what "Anna Lee" on a sheet and the folder "anna_lee" have in common."""
+    return plain(re.sub("[_-]", " ", speaker or "")).casefold() or speaker or ""
+
+
+def speaker_fact(speaker: str | None) -> Fact:
+    return "speaker", identity(speaker)
+
+
+def sound_fact(sha256: str | None) -> Fact:
+    return "sound", sha256
+
+
+def sound_hash(path: Path) -> str:
+    """Return the `sha256` that the file would have as a clip."""
+    digest = hashlib.sha256()
+    for block in audio.blocks(path):
+        digest.update(block.astype("<i2").tobytes())
+    return digest.hexdigest()
+
+
+def refusals(folder: Path) -> Ledger:
+    """The speakers and sounds that stay out of a set. A speaker owns their sounds."""
+    return Ledger(folder / REFUSALS_FILE)
+
+
+def _home(path: Path) -> Path:
+    return path.parent if path.is_file() else path
+
+
+def history(data: Dataset) -> Ledger:
+    """The corrections so far, by which a stale sheet is told from a new correction."""
+    return Ledger(_home(data.folder) / STATE_FOLDER / "history.json")
 
 
 def is_stored(folder: Path) -> bool:
@@ -127,82 +188,50 @@ def _stored_clip(path: Path) -> Clip:
     return clip
 
 
-def label_file(recording: Path) -> Path:
-    """Return where the labels of a recording in a plain folder are, or would be."""
-    names = (f"{recording.stem}.txt", f"{recording.stem}.TXT", f"{recording.name}.txt")
-    places = [recording.with_name(name) for name in names]
-    return next(filter(Path.is_file, places), places[0])
-
-
-def _holds_labels(path: Path) -> bool:
-    try:
-        return bool(re.match(r"[\d.,]+\t[\d.,]+\s", read_text(path)))
-    except InputError:
-        return False
-
-
-def _set_of(path: Path) -> Path | None:
-    """Return the stored set that this file is a clip of."""
-    clips = path.absolute().parent
-    is_clip = clips.name == CLIPS_FOLDER and clips.with_name(MARKER_FILE).is_file()
-    return clips.parent if is_clip else None
-
-
-def _without_sets(folder: Path, recordings: list[Path]) -> list[Path]:
-    """As plain audio, a stored clip would lose its speaker, consent and labels."""
-    sets = {path: _set_of(path) for path in recordings}
-    if all(sets.values()):
-        raise InputError(
-            f"{folder}: its audio belongs to the data set {sets[recordings[0]]}. Name the set."
-        )
-    for stored in sorted(set(filter(None, sets.values()))):
-        _log.warning("%s: is a data set of its own, and is left out.", stored)
-    return [path for path in recordings if not sets[path]]
-
-
-def recordings_under(folder: Path) -> list[Path]:
-    """Return the audio files. Labels that belong to none of them would be lost, and are refused."""
-    recordings = audio_under(folder)
-    # Folded, since a file system that ignores case finds x.TXT under the name x.txt.
-    owned = {str(path).casefold() for path in map(label_file, recordings) if path.is_file()}
-    for path in files_under(folder):
-        is_stray = path.suffix.lower() == ".txt" and str(path).casefold() not in owned
-        if is_stray and _holds_labels(path):
-            raise InputError(
-                f"{path}: holds labels, but no recording beside it has that name. "
-                "Name it as its recording is named, capitals included, with .txt at the end."
-            )
-    return _without_sets(folder, recordings)
-
-
-def plain_clip(folder: Path, path: Path) -> Clip:
-    duration_s, labels, within = audio.duration_s(path), label_file(path), path.relative_to(folder)
-    return Clip(
+def plain_clip(folder: Path, path: Path, label_file: Path) -> Clip:
+    within = path.relative_to(folder)
+    clip = Clip(
         id=encodable(within.as_posix()),
         path=path,
-        duration_s=duration_s,
-        labels=read_audacity(labels, duration_s) if labels.is_file() else (),
+        label_file=label_file,
+        duration_s=audio.duration_s(path),
         tags=(f"folder={within.parts[0]}",) if len(within.parts) > 1 else (),
     )
+    if label_file.is_file():
+        return replace(clip, labels=read_audacity(label_file, clip.duration_s))
+    if unlabelled_marker(path).exists():
+        return replace(clip, doubt="`wakelamp label` could not label it")
+    return replace(clip, labels=())
 
 
 def load(folder: Path) -> Dataset:
     """Read a stored set, a plain folder or one file. Audio with no label file holds no phrase."""
-    if folder.is_file():
-        [path] = _without_sets(folder, [folder])
-        return Dataset(folder, (plain_clip(path.parent, path),), is_plain=True)
-    if is_stored(folder):
-        files = sorted((folder / CLIPS_FOLDER).glob("[!.]*.json"))
-        return Dataset(folder, tuple(map(_stored_clip, files)))
-    clips = tuple(plain_clip(folder, path) for path in recordings_under(folder))
-    return Dataset(folder, clips, is_plain=True)
+    if not is_stored(folder):
+        clips = (plain_clip(_home(folder), *pair) for pair in recordings_under(folder).items())
+        return Dataset(folder, tuple(clips), is_plain=True)
+    refused, usable, set_aside = refusals(folder), list[Clip](), list[Clip]()
+    for clip in map(_stored_clip, sorted((folder / CLIPS_FOLDER).glob("[!.]*.json"))):
+        is_refused = sound_fact(clip.sha256) in refused or speaker_fact(clip.speaker) in refused
+        (set_aside if is_refused else usable).append(clip)
+    return Dataset(folder, tuple(usable), set_aside=tuple(set_aside))
 
 
-def load_stored(folder: Path) -> Dataset:
-    """Read a set that is to be changed."""
+def check_stored(folder: Path) -> Path:
     if not is_stored(folder):
         raise InputError(f"{folder}: is not a data set. Make one with `wakelamp data import`.")
-    return load(folder)
+    return folder
+
+
+def lock(path: Path) -> AbstractContextManager[None]:
+    """Keep other commands from changing a set, a plain folder, or one file's folder."""
+    return locked(_home(path)) if path.exists() else nullcontext()
+
+
+@contextmanager
+def editing(folder: Path) -> Iterator[Dataset]:
+    """Load a set that is to be changed."""
+    with lock(folder):
+        yield load(folder)
 
 
 def create(folder: Path) -> None:
@@ -210,19 +239,22 @@ def create(folder: Path) -> None:
     if not is_stored(folder):
         if folder.is_file():
             raise InputError(f"{folder}: is a file. Name a data set, or a new folder for one.")
-        if folder.exists() and files_under(folder):
+        # Another command may be making the set too, and writes its marker first.
+        if folder.exists() and files_under(folder) and not is_stored(folder):
             raise InputError(f"{folder}: holds other files, and is no data set. Name a new folder.")
-        folder.mkdir(parents=True, exist_ok=True)
-        with atomic(folder / MARKER_FILE) as file:
-            file.write(json.dumps({"format": FORMAT}).encode())
+        write_all([(folder / MARKER_FILE, json.dumps({"format": FORMAT}).encode())])
     (folder / CLIPS_FOLDER).mkdir(exist_ok=True)
 
 
+def notes_file(clip: Clip) -> tuple[Path, bytes]:
+    """Return what `storage.write_all` must write to store a changed clip."""
+    if clip.label_file:
+        return clip.label_file, audacity_bytes(clip.labels or ())
+    return clip.path.with_suffix(".json"), json.dumps(clip.record(), indent=1).encode()
+
+
 def save(clip: Clip) -> Clip:
-    """Store a changed clip of a stored set."""
-    record = _CLIP.dump_python(clip, mode="json", exclude={"id", "path"})
-    with atomic(clip.path.with_suffix(".json")) as file:
-        file.write(json.dumps(record, indent=1).encode())
+    write_all([notes_file(clip)])
     return clip
 
 
@@ -248,7 +280,8 @@ def drafted(folder: Path, blocks: Iterable[Samples], name: str) -> Iterator[Clip
     create(folder)
     partial = folder / CLIPS_FOLDER / f".{uuid.uuid4().hex}"
     try:
-        sha256, duration_s = _write_samples(partial, blocks, name)
+        with naming(folder):
+            sha256, duration_s = _write_samples(partial, blocks, name)
         letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
         # With the x, no spreadsheet takes an id for a number or a date.
         clip_id = f"{'-'.join(re.findall('[a-z0-9]+', letters))[:40] or 'clip'}_x{sha256[:8]}"
@@ -258,10 +291,14 @@ def drafted(folder: Path, blocks: Iterable[Samples], name: str) -> Iterator[Clip
 
 
 def keep(draft: Clip, notes: Notes) -> Clip:
-    path = draft.path.replace(draft.path.with_name(f"{draft.id}.wav"))
+    path = draft.path.with_name(f"{draft.id}.wav")
     if path.with_suffix(".json").exists():
         return _stored_clip(path.with_suffix(".json"))
-    return save(replace(draft, path=path, **vars(notes)))
+    try:
+        return save(replace(draft, path=draft.path.replace(path), **vars(notes)))
+    except OSError:
+        path.unlink(missing_ok=True)
+        raise
 
 
 def add(folder: Path, blocks: Iterable[Samples], notes: Notes, name: str = "clip") -> Clip:
@@ -276,7 +313,8 @@ def add(folder: Path, blocks: Iterable[Samples], notes: Notes, name: str = "clip
 def remove(folder: Path, clips: Iterable[Clip]) -> None:
     """Delete clips of a stored set, and what a kill left unfinished, whose owner is not known."""
     for clip in clips:
-        label_file(clip.path).unlink(missing_ok=True)  # as Audacity may have left beside it
+        for ending in ".txt", ".wav.txt":  # as Audacity may have left beside it
+            clip.path.with_suffix(ending).unlink(missing_ok=True)
         clip.path.with_suffix(".json").unlink(missing_ok=True)
         clip.path.unlink(missing_ok=True)
     for path in (folder / CLIPS_FOLDER).glob("*"):
@@ -286,11 +324,22 @@ def remove(folder: Path, clips: Iterable[Clip]) -> None:
             path.unlink()
 
 
-def replace_labels(dataset: Dataset, clip: Clip, labels: Iterable[Label]) -> Clip:
-    """Store a person's labels for one clip. In a plain folder, this writes its label file."""
-    ordered = tuple(sorted(labels))
-    changed = replace(clip, labels=ordered, automatic=False, doubt=None)
-    if not dataset.is_plain:
-        return save(changed)
-    write_audacity(label_file(clip.path), ordered)
-    return changed
+def labels_version(clip: Clip, labels: Iterable[Label] | None) -> str:
+    """Name one state of a clip's labels. A spreadsheet's rounding does not change the name."""
+    spans = sorted((round(x.start_s * 1e3), round(x.end_s * 1e3), x.text) for x in labels or ())
+    return hashlib.sha256(json.dumps([clip.id, labels is None, spans]).encode()).hexdigest()[:12]
+
+
+def replace_labels(changes: Mapping[Clip, Iterable[Label]], past: Ledger) -> list[Clip]:
+    """Store a person's labels, all or none, with the set's `history`."""
+    clips = []
+    for clip, labels in changes.items():
+        clips.append(
+            new := replace(clip, labels=tuple(sorted(labels)), automatic=False, doubt=None)
+        )
+        past.add(("replaced", labels_version(clip, clip.labels)))
+        past.add(("corrected", labels_version(clip, new.labels)))
+    write_all([*past.files(), *map(notes_file, clips)])
+    for clip in clips:
+        unlabelled_marker(clip.path).unlink(missing_ok=True)
+    return clips

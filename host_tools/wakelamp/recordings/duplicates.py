@@ -95,14 +95,26 @@ class Index:
     def __init__(self, capacity: int) -> None:
         self._clips: list[Clip] = []
         self._fingerprints = np.empty((capacity, _BANDS.stop - _BANDS.start + 1))
+        self._squares = np.empty(capacity)  # of their lengths
+        self._latest: tuple[str | None, _Floats] = None, np.empty(0)
+
+    def _fingerprint(self, clip: Clip) -> _Floats:
+        """A clip is mostly added just after it was looked for."""
+        if self._latest[0] != clip.sha256:
+            self._latest = clip.sha256, _fingerprint(clip)
+        return self._latest[1]
 
     def add(self, clip: Clip) -> None:
-        self._fingerprints[len(self._clips)] = _fingerprint(clip)
+        own, at = self._fingerprint(clip), len(self._clips)
+        self._fingerprints[at], self._squares[at] = own, own @ own
         self._clips.append(clip)
 
     def copies(self, clip: Clip) -> Iterator[Clip]:
-        differences = self._fingerprints[: len(self._clips)] - _fingerprint(clip)
-        distances = np.sqrt(np.square(differences).mean(axis=1))
-        for at in np.argsort(distances)[:_MAX_CANDIDATES].tolist():
-            if distances[at] < _MAX_FINGERPRINT_DB and _are_copies(self._clips[at], clip):
+        own, count = self._fingerprint(clip), len(self._clips)
+        squares = self._squares[:count] - self._fingerprints[:count] @ (2 * own) + own @ own
+        near = np.flatnonzero(squares < len(own) * _MAX_FINGERPRINT_DB**2)
+        if len(near) > _MAX_CANDIDATES:
+            near = near[np.argpartition(squares[near], _MAX_CANDIDATES)[:_MAX_CANDIDATES]]
+        for at in near[np.argsort(squares[near])].tolist():
+            if _are_copies(self._clips[at], clip):
                 yield self._clips[at]

@@ -1,36 +1,61 @@
-"""Labels out to a table or to Audacity's files, and back in once a person has checked them."""
+"""Labels out to a table or to Audacity's files, and back in once a person has checked them.
 
-import shutil
+An export notes the version of each clip's labels. So an import can tell an edit from a row that
+was left alone, and sees when the set has been corrected by someone else meanwhile.
+"""
+
+import json
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
 
 from wakelamp.audio.folders import files_under
 from wakelamp.errors import InputError
 from wakelamp.recordings import dataset
-from wakelamp.recordings.dataset import Clip, Dataset
-from wakelamp.recordings.labels import Label, checked, read_audacity, write_audacity
+from wakelamp.recordings.dataset import Clip, Dataset, labels_version
+from wakelamp.recordings.labels import Label, audacity_bytes, checked, read_audacity
 from wakelamp.support import tables
-from wakelamp.support.text import plain
+from wakelamp.support.ledger import Ledger
+from wakelamp.support.storage import STATE_FOLDER, write_all
+from wakelamp.support.text import encodable, listing, plain
 
 NO_PHRASE = "(none)"
 _REQUIRED = ("clip", "start_s", "end_s", "text")
+_VERSIONS_FILE, _FORMAT = f"{STATE_FOLDER}/exported.json", 1
+# A version begins with who made the labels. The letter also keeps it from looking like a number.
+_MANUAL, _AUTOMATIC = "m", "a"
 
-_Checked = dict[str, tuple[Label, ...]]  # by the clip's id
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Returned:
+    labels: tuple[Label, ...]
+    exported: set[str]  # the versions that it began from. Empty for a file that a person made.
+    is_checked: bool
 
 
 def _is_table(path: Path) -> bool:
     return path.suffix.lower() in tables.SUFFIXES
 
 
-def _stem(clip: Clip) -> str:
-    """Name a clip's files for Audacity. In a plain folder, an id is a path."""
-    return clip.id if clip.sha256 else PurePosixPath(clip.id).with_suffix("").as_posix()
+def _version(clip: Clip) -> str:
+    return (_MANUAL if clip.has_manual_labels else _AUTOMATIC) + labels_version(clip, clip.labels)
+
+
+def _names(clip: Clip) -> tuple[Path, Path]:
+    """Return the paths of its audio and its labels within a folder for Audacity."""
+    if not clip.label_file:
+        return Path(f"{clip.id}.wav"), Path(f"{clip.id}.txt")
+    sound = Path(*clip.path.parts[-1 - clip.id.count("/") :])
+    return sound, sound.with_name(clip.label_file.name)
 
 
 def _rows(clip: Clip) -> Iterator[list[tables.Cell]]:
-    about = [clip.doubt, clip.speaker, clip.source]
+    about = [clip.doubt, clip.speaker, clip.source, _version(clip)]
     for label in clip.labels or ():
         yield [clip.id, label.start_s, label.end_s, label.text, *about]
     if not clip.labels:
@@ -42,18 +67,19 @@ def export(clips: Sequence[Clip], target: Path) -> None:
     if target.is_file() or (target.is_dir() and files_under(target)):
         raise InputError(f"{target}: exists, and may hold your corrections. Delete it, or rename.")
     if _is_table(target):
-        target.parent.mkdir(parents=True, exist_ok=True)
         rows = (row for clip in clips for row in _rows(clip))
-        tables.write(target, [*_REQUIRED, "doubt", "speaker", "source"], rows)
+        tables.write(target, [*_REQUIRED, "doubt", "speaker", "source", "version"], rows)
         return
     if target.suffix.lower() == ".txt":
         raise InputError(f"{target}: each clip has a label file of its own. Name a folder.")
+    versions = {"format": _FORMAT, "versions": {clip.id: _version(clip) for clip in clips}}
+    files: list[tuple[Path, bytes | Path]] = []
     for clip in clips:
-        sound = target / f"{_stem(clip)}{clip.path.suffix}"
-        sound.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(clip.path, sound)
+        sound, labels = _names(clip)
+        files.append((target / sound, clip.path))
         if clip.labels is not None:
-            write_audacity(sound.with_suffix(".txt"), clip.labels)
+            files.append((target / labels, audacity_bytes(clip.labels)))
+    write_all([(target / _VERSIONS_FILE, json.dumps(versions).encode()), *files] if clips else [])
 
 
 def _row_label(row: tables.Row, clip: Clip) -> Label | None:
@@ -67,52 +93,106 @@ def _row_label(row: tables.Row, clip: Clip) -> Label | None:
     return checked(row.place, Label(start_s, end_s, text), clip.duration_s)
 
 
-def _from_table(data: Dataset, path: Path) -> _Checked:
-    clips = {plain(clip.id): clip for clip in data.clips}
-    table = tables.read(path, _REQUIRED)
+def _from_table(data: Dataset, path: Path) -> dict[Clip, _Returned]:
+    clips, table = data.by_id(), tables.read(path, _REQUIRED)
     rows = defaultdict(list)
     for row in table.rows:
-        if plain(row.text("clip")) not in clips:
+        if not (clip := clips.get(row.text("clip")) or clips.get(plain(row.text("clip")))):
             raise InputError(
                 f'{row.place}: {data.folder} has no clip "{row.text("clip")}". Delete the row, '
                 "or export the labels again."
             )
-        rows[clips[plain(row.text("clip"))]].append(row)
+        rows[clip].append(row)
     found = {}
     for clip, own in rows.items():
         labels = tuple(sorted({label for row in own if (label := _row_label(row, clip))}))
-        is_blank = not labels and all(plain(row.text("text")) != NO_PHRASE for row in own)
-        is_confirmed = "doubt" in table.headings and not any(row.text("doubt") for row in own)
-        if not is_blank and (labels != clip.labels or (clip.doubt and is_confirmed)):
-            found[clip.id] = labels
+        if labels or any(plain(row.text("text")) == NO_PHRASE for row in own):
+            is_checked = "doubt" in table.headings and not any(row.text("doubt") for row in own)
+            versions = {plain(row.text("version")) for row in own} - {""}
+            found[clip] = _Returned(labels, versions, is_checked)
     return found
 
 
-def _from_audacity(data: Dataset, path: Path) -> _Checked:
-    clips = {plain(_stem(clip)): clip for clip in data.clips}
+def _exported_versions(folder: Path) -> dict[str, str]:
+    try:
+        stored = json.loads((folder / _VERSIONS_FILE).read_bytes())
+        return dict(stored["versions"]) if stored["format"] == _FORMAT else {}
+    except (FileNotFoundError, ValueError, KeyError):  # its files count as a person's own
+        return {}
+
+
+def _from_audacity(data: Dataset, path: Path) -> dict[Clip, _Returned]:
+    exact: dict[str, Clip] = {}
+    for clip in data.clips:
+        sound, labels_file = _names(clip)
+        exact |= dict.fromkeys([f"{sound.as_posix()}.txt", labels_file.as_posix()], clip)
+    clips = {plain(encodable(name)): clip for name, clip in exact.items()} | exact
     files = files_under(path) if path.is_dir() else [*filter(Path.is_file, [path])]
     folder = path.parent if path.is_file() else path
     if not (files := [file for file in files if file.suffix.lower() == ".txt"]):
         raise InputError(f"{path}: is not a table, and holds no label files. Check the path.")
-    found = {}
+    found, versions = {}, _exported_versions(folder)
     for file in files:
-        name = plain(file.relative_to(folder).with_suffix("").as_posix())
-        if not (clip := clips.get(name) or clips.get(name.removesuffix(".wav"))):
+        name = file.relative_to(folder).as_posix()
+        if not (named := clips.get(name) or clips.get(plain(encodable(name)))):
             raise InputError(
                 f"{file}: {data.folder} has no clip of that name. Name it as its audio is named."
             )
-        labels = read_audacity(file, clip.duration_s)
-        if labels != clip.labels or clip.doubt:
-            found[clip.id] = labels
+        if named in found:
+            raise InputError(f"{file}: is the second label file of {named.id}. Keep one.")
+        exported = {versions[named.id]} if named.id in versions else set()
+        found[named] = _Returned(read_audacity(file, named.duration_s), exported, is_checked=True)
     return found
 
 
-def take_in(data: Dataset, source: Path) -> list[Clip]:
-    """Store what a person changed or confirmed, and return those clips. A fault stores nothing."""
-    found = (_from_table if _is_table(source) else _from_audacity)(data, source)
-    changed = []
-    for clip in (clip for clip in data.clips if clip.id in found):
-        only = clip.said[0] if len(clip.said) == 1 else ""  # what a label with no words must be
-        labels = [replace(label, text=label.text or only) for label in found[clip.id]]
-        changed.append(dataset.replace_labels(data, clip, labels))
-    return changed
+def _completed(clip: Clip, labels: Sequence[Label]) -> list[Label]:
+    only = clip.said[0] if len(clip.said) == 1 else ""  # what a label with no words must be
+    return [replace(label, text=label.text or only) for label in labels]
+
+
+def _merge(
+    clip: Clip, back: _Returned, past: Ledger, place: str, *, overwrite: bool
+) -> Literal["same", "new", "stale", "conflict"]:
+    """Compare what came back from `place` with what was exported, and with what the set has."""
+    typed, now = labels_version(clip, back.labels), labels_version(clip, clip.labels)
+    new = labels_version(clip, _completed(clip, back.labels))
+    bases = {version[1:] for version in back.exported}
+    if now in (typed, new):
+        return "new" if clip.doubt and back.is_checked else "same"
+    if typed in bases:  # not edited, though a person's labels may fill a set that is made anew
+        return "new" if _MANUAL + typed in back.exported and not clip.has_manual_labels else "stale"
+    if overwrite or now in bases or not clip.has_manual_labels:
+        return "new"
+    if ("replaced", new) in past:
+        return "stale"
+    is_edited_further = (place, now) in past
+    return "conflict" if (bases or ("corrected", now) in past) and not is_edited_further else "new"
+
+
+def take_in(data: Dataset, source: Path, *, overwrite: bool = False) -> list[Clip]:
+    """Store what a person changed or confirmed, and return those clips. A fault stores nothing.
+
+    With `overwrite`, an edit wins over a correction that it did not begin from.
+    """
+    past, place = dataset.history(data), str(source.resolve())
+    returned = (_from_table if _is_table(source) else _from_audacity)(data, source)
+    merges = {
+        clip: _merge(clip, back, past, place, overwrite=overwrite)
+        for clip, back in returned.items()
+    }
+    stale, conflicts = (
+        [x.id for x in merges if merges[x] == kind] for kind in ("stale", "conflict")
+    )
+    if conflicts:
+        raise InputError(
+            f"{source}: changes labels that were corrected differently elsewhere, so nothing was "
+            f"stored: {listing(conflicts, 10)}. Leave those clips out, or add --overwrite."
+        )
+    if stale:
+        _log.warning(
+            "The set has newer labels than %s, and keeps them: %s.", source, listing(stale, 10)
+        )
+    changes = {x: _completed(x, returned[x].labels) for x in merges if merges[x] == "new"}
+    for clip, labels in changes.items():
+        past.add((place, labels_version(clip, labels)))
+    return dataset.replace_labels(changes, past)

@@ -1,6 +1,6 @@
 """Labels the clips of a set, or the recordings in a plain folder, that no person has labelled."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,11 +12,13 @@ from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import words
 from wakelamp.recordings import dataset
-from wakelamp.recordings.dataset import Clip
+from wakelamp.recordings.dataset import Clip, Dataset
 from wakelamp.recordings.finding import Finder
-from wakelamp.recordings.labels import write_audacity
+from wakelamp.recordings.folders import recordings_under, unlabelled_marker
+from wakelamp.support.storage import write_all
 
 MAX_MINUTES = 30
+_MARKER_ADVICE = "Give it a label file or, if it holds no phrase, delete this file."
 
 
 def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:
@@ -30,7 +32,7 @@ def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:
 
     def labelled(clip: Clip) -> Clip:
         if clip.duration_s > MAX_MINUTES * 60:
-            doubt = f"it lasts over {MAX_MINUTES} minutes: cut it up, or import it with --no-phrase"
+            doubt = f"it lasts over {MAX_MINUTES} minutes: cut it up, or see --no-phrase"
             return replace(clip, doubt=doubt)
         try:
             said = [phrase(text) for text in clip.said]
@@ -42,25 +44,39 @@ def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:
     return labelled
 
 
-def label_set(clips: Sequence[Clip], lamp: Lamp, *, again: bool) -> Iterator[tuple[Clip, bool]]:
+def label_set(folder: Path, lamp: Lamp, *, again: bool) -> Iterator[tuple[Clip, bool]]:
     """Yield each clip, and whether it was listened to. A person's labels are never replaced."""
     labelled = _labeller(lamp)
-    for clip in clips:
-        is_due = clip.labels is None or (again and clip.automatic)
-        yield (dataset.save(labelled(clip)) if is_due else clip), is_due
+    with dataset.editing(folder) as data:
+        for clip in data.clips:
+            is_due = clip.labels is None or (again and clip.automatic)
+            yield (dataset.save(labelled(clip)) if is_due else clip), is_due
+
+
+def _label_file(clip: Clip, labelled: Callable[[Clip], Clip]) -> Clip:
+    clip, marker = labelled(replace(clip, labels=None)), unlabelled_marker(clip.path)
+    if clip.labels:
+        dataset.save(clip)
+        marker.unlink(missing_ok=True)
+    else:
+        write_all([(marker, f"Not labelled: {clip.doubt}. {_MARKER_ADVICE}\n".encode())])
+    return clip
 
 
 def label_files(path: Path, lamp: Lamp) -> Iterator[tuple[Clip, bool] | InputError]:
-    """Write an Audacity label file beside each recording that has none and holds a phrase."""
+    """Write an Audacity label file beside each recording that has none, or else a marker."""
     labelled = _labeller(lamp)
-    for file in [path] if path.is_file() else dataset.recordings_under(path):
-        try:
-            clip = replace(dataset.plain_clip(file.parent, file), id=str(file))
-            if is_due := not dataset.label_file(file).exists():
-                clip = labelled(replace(clip, labels=None))
-                if clip.labels:
-                    write_audacity(dataset.label_file(file), clip.labels)
-        except InputError as error:  # one bad file must not cost the others their labels
-            yield error
-        else:
-            yield clip, is_due
+    with dataset.lock(path):
+        for file, label_file in recordings_under(path).items():
+            try:
+                clip = replace(dataset.plain_clip(file.parent, file, label_file), id=str(file))
+                is_due = not label_file.exists()
+                yield (_label_file(clip, labelled) if is_due else clip), is_due
+            except InputError as error:  # one bad file must not cost the others their labels
+                yield error
+
+
+def confirm_no_phrase(data: Dataset) -> list[Clip]:
+    """Store a person's word that the clips which could not be labelled hold no phrase."""
+    clips = [clip for clip in data.clips if clip.labels is None and clip.doubt]
+    return dataset.replace_labels(dict.fromkeys(clips, ()), dataset.history(data))

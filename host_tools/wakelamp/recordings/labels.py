@@ -9,7 +9,6 @@ from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import words
 from wakelamp.support import tables
-from wakelamp.support.storage import atomic
 from wakelamp.support.text import plain
 
 _LATE_S = 0.5  # a label may end this long after its audio, as one that was dragged too far does
@@ -79,7 +78,6 @@ def read_audacity(path: Path, duration_s: float = float("inf")) -> tuple[Label, 
     return tuple(sorted(labels))
 
 
-def write_audacity(path: Path, labels: Iterable[Label]) -> None:
-    with atomic(path) as file:
-        for label in labels:
-            file.write(f"{label.start_s:.6f}\t{label.end_s:.6f}\t{plain(label.text)}\n".encode())
+def audacity_bytes(labels: Iterable[Label]) -> bytes:
+    lines = (f"{label.start_s:.6f}\t{label.end_s:.6f}\t{plain(label.text)}\n" for label in labels)
+    return "".join(lines).encode()

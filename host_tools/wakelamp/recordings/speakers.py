@@ -1,23 +1,23 @@
 """Who is who in a data set, what they agreed to, and how they leave it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
+from pathlib import Path
 
 from wakelamp.errors import InputError
-from wakelamp.recordings import dataset
-from wakelamp.recordings.dataset import Clip, Dataset, Notes, Split
-from wakelamp.support.text import plain
-
-_REFUSALS = {"no", "n", "false", "0", "none", "withdrawn", "refused", "declined"}
-
-
-def identity(speaker: str) -> str:
-    """ "Anna Lee" on a sheet and the folder "anna_lee" are one person."""
-    return plain(speaker.replace("_", " ").replace("-", " ")).casefold() or speaker
-
-
-def is_refusal(consent: str | None) -> bool:
-    return plain(consent or "").rstrip(".") in _REFUSALS
+from wakelamp.recordings import consent, dataset
+from wakelamp.recordings.dataset import (
+    Clip,
+    Dataset,
+    Notes,
+    Split,
+    identity,
+    sound_fact,
+    speaker_fact,
+)
+from wakelamp.support.storage import write_all
 
 
 class SpeakerIndex:
@@ -50,21 +50,66 @@ def _unknown(data: Dataset, kind: str, name: str, known: Iterable[str]) -> Input
 
 
 def remove(data: Dataset, speakers: Sequence[str], ids: Sequence[str]) -> list[Clip]:
-    """Delete all that the set holds of these speakers, and these clips. Returns what went."""
-    named = {identity(clip.speaker): clip.speaker for clip in data.clips if clip.speaker}
-    known_ids = {clip.id for clip in data.clips}
+    """Delete all that the set holds of these speakers, and these clips, and keep them out."""
+    stored, refusals = (*data.clips, *data.set_aside), dataset.refusals(data.folder)
+    named = {identity(clip.speaker): clip.speaker for clip in stored if clip.speaker}
+    known_ids = {clip.id for clip in stored}
     dataset.remove(data.folder, [])  # an earlier removal may have been killed near its end
     for speaker in speakers:
-        if identity(speaker) not in named:
+        if identity(speaker) not in named and speaker_fact(speaker) not in refusals:
             raise _unknown(data, "speaker", speaker, named.values())
-    for clip_id in ids:
-        if clip_id not in known_ids:
-            raise _unknown(data, "clip", clip_id, known_ids)
+        refusals.add(speaker_fact(speaker))
+    if unknown := set(ids) - known_ids:
+        raise _unknown(data, "clip", min(unknown), known_ids)
     leaving = set(map(identity, speakers))
-    clips = [
-        clip
-        for clip in data.clips
-        if clip.id in ids or (clip.speaker and identity(clip.speaker) in leaving)
-    ]
+    clips = [clip for clip in stored if clip.id in ids or identity(clip.speaker) in leaving]
+    staying = {clip.sha256 for clip in set(stored) - set(clips)}
+    for clip in clips:
+        if identity(clip.speaker) in leaving:
+            refusals.add(sound_fact(clip.sha256), speaker_fact(clip.speaker))
+        elif clip.sha256 not in staying:  # or else it was only a duplicate
+            refusals.add(sound_fact(clip.sha256))
+    write_all(refusals.files())
     dataset.remove(data.folder, clips)
+    return clips
+
+
+def originals(data: Dataset, clip: Clip) -> list[str]:
+    """Return the files that a clip came from. A relative path is sought from here and the set."""
+    if not clip.source or Path(clip.source).is_absolute():
+        return [*filter(None, [clip.source]), *clip.copies]
+    for folder in Path.cwd(), *data.folder.resolve().parents:
+        with suppress(InputError):
+            if dataset.sound_hash(folder / clip.source) == clip.sha256:
+                return [str((folder / clip.source).resolve()), *clip.copies]
+    return [clip.source, *clip.copies]
+
+
+def agree(
+    data: Dataset, speakers: Sequence[str], files: Sequence[Path], values: Sequence[str]
+) -> list[Clip]:
+    """Lift these speakers' and recordings' refusals, and store a yes for their clips.
+
+    So too for the clips whose stored consent is one of `values`. Returns the clips that changed.
+    """
+    stored, refusals = (*data.clips, *data.set_aside), dataset.refusals(data.folder)
+    named = {identity(clip.speaker): clip.speaker for clip in stored if clip.speaker}
+    for speaker in speakers:
+        if not refusals.discard(speaker_fact(speaker)) and identity(speaker) not in named:
+            raise _unknown(data, "speaker", speaker, named.values())
+    sounds, who = {*map(dataset.sound_hash, files)}, {*map(identity, speakers)}
+    for sound in sounds:
+        refusals.discard(sound_fact(sound))
+    clips = []
+    for clip in (clip for clip in stored if not consent.is_yes(clip.consent)):
+        if consent.is_yes(declared := consent.of_cell(clip.consent or "", values)):
+            clips.append(replace(clip, consent=declared))
+        elif identity(clip.speaker) in who or clip.sha256 in sounds:
+            clips.append(replace(clip, consent=consent.with_reference(clip.consent)))
+    # The set may have been split anew while a clip was set aside.
+    index, changed = SpeakerIndex(data.clips), {clip.id: clip for clip in clips}
+    for clip in data.set_aside:
+        split = index.enter(clip.speaker)[1] if clip.speaker else None
+        changed[clip.id] = replace(changed.get(clip.id, clip), split=split or clip.split)
+    write_all([*map(dataset.notes_file, changed.values()), *refusals.files()])
     return clips

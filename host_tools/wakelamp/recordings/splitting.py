@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from wakelamp.errors import InputError
 from wakelamp.recordings import dataset, duplicates
-from wakelamp.recordings.dataset import SPLITS, Clip, Dataset, Split
-from wakelamp.recordings.speakers import identity
+from wakelamp.recordings.dataset import SPLITS, Clip, Dataset, Split, identity
+from wakelamp.support.storage import write_all
 from wakelamp.support.text import plain
 
 Shares = Mapping[Split, float]
@@ -157,9 +157,6 @@ def split(
         raise InputError(f"{data.folder}: was not split. {leak}")
     moving = [(old, new) for old, new in zip(data.clips, clips, strict=True) if old != new]
     # In two passes, so that a kill cannot leave a speaker in an old split and in a new one.
-    for old, _ in moving:
-        if old.split:
-            dataset.save(replace(old, split=None))
-    for _, new in moving:
-        dataset.save(new)
+    unsplit = [replace(old, split=None) for old, _ in moving if old.split]
+    write_all(map(dataset.notes_file, [*unsplit, *(new for _, new in moving)]))
     return replace(data, clips=clips)

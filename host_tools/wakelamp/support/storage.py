@@ -6,9 +6,11 @@ Commands write into users' folders through `write_outputs`, which replaces only 
 import hashlib
 import logging
 import os
+import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -54,15 +56,20 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def write_all(files: Iterable[tuple[Path, bytes]]) -> None:
-    """Replace the files in order, and none until all are on the disk. Makes their folders."""
+def write_all(files: Iterable[tuple[Path, bytes | Path]]) -> None:
+    """Write or copy the files in order, and none until all are on the disk. Makes their folders."""
     drafts = []
     try:
         for path, contents in files:
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts.append((draft := _draft(path), path))
             with naming(path), draft.open("wb") as file:
-                file.write(contents)
+                with (
+                    contents.open("rb")
+                    if isinstance(contents, Path)
+                    else BytesIO(contents) as source
+                ):
+                    shutil.copyfileobj(source, file)
                 file.flush()
                 os.fsync(file.fileno())
         for draft, path in drafts:

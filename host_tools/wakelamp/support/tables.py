@@ -34,6 +34,9 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[.,])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
+# A spreadsheet saves a tick box as TRUE or FALSE, in its own language.
+_YES = {"y", "yes", "true", "ja", "wahr", "oui", "vrai", "sí", "sì", "si", "verdadero", *"✓✔☑✅"}
+_NO = {"n", "no", "false", "nein", "falsch", "non", "faux", "falso", "não", "nee", "nej", *"☐✗✘❌"}
 
 
 def _contents(path: Path) -> bytes:
@@ -62,6 +65,14 @@ def number(text: str) -> float | None:
         text = text.replace(grouped["mark"], "")
     text = text.replace(",", ".")
     return float(text) if _DECIMAL.fullmatch(text) and math.isfinite(float(text)) else None
+
+
+def boolean(text: str) -> bool | None:
+    """Read a plain yes or no, or a tick box. Return None for anything else."""
+    word = text.strip().casefold().removesuffix("\N{VARIATION SELECTOR-16}")
+    if word in _YES or number(word) == 1:
+        return True
+    return False if word in _NO or number(word) == 0 else None
 
 
 def key(heading: str) -> str:

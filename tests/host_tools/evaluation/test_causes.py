@@ -147,3 +147,13 @@ def test_one_bad_row_is_named_and_no_label_changes(wakelamp, export, change, cau
     filled = save([first | {"mislabelled": "x"}, second | change])
     assert cause in wakelamp("causes", filled, "--correct", "set").refusal
     assert len(dataset.load(Path("set")).clips[0].labels) == 2
+
+
+def test_an_old_sheet_does_not_undo_a_later_correction(wakelamp, export, labelled):
+    labelled("robert", ON + "robert turn on")
+    filled = save([row | {"mislabelled": "x"} for row in export()])
+    wakelamp("causes", filled, "--correct", "set")
+    assert len(dataset.load(Path("set")).clips[0].labels) == 2
+    labelled("robert", ON + "robert turn on")
+    wakelamp("causes", filled, "--correct", "set")
+    assert len(dataset.load(Path("set")).clips[0].labels) == 1

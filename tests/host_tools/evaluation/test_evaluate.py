@@ -219,3 +219,28 @@ def test_the_step_time_is_within_3_percent_of_the_emulators_in_the_docs():
 def test_a_bad_option_is_refused(evaluate, labelled, options, cause):
     labelled("robert", ON + "robert turn on")
     assert cause in evaluate(*options).refusal
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_the_model_does_not_choose_its_own_test_set(wakelamp, evaluate, is_stored):
+    Path("plain").mkdir()
+    speech = examples.samples("robert")[:56000] / 32768
+    for name, noise in {"clear": 0, "buried": 2, "lost": 4}.items():
+        hiss = np.random.default_rng(noise).normal(0, noise, len(speech))
+        audio.write(Path(f"plain/{name}.wav"), audio.to_samples((speech + hiss) / (1 + 4 * noise)))
+    folder = "set" if is_stored else "plain"
+    wakelamp("data", "import", "plain", "set")
+    wakelamp("label", folder)
+    last = evaluate(folder=folder).records[-1]
+    assert (last["recall"], last["merit"], last["unlabelled"]) == (None, None, 2)
+    assert last["recall_bounds"] == pytest.approx([1 / 3, 1])
+    assert "33.3% if each is a missed command" in wakelamp("evaluate", folder).output
+    wakelamp("label", folder, "--no-phrase")
+    last = evaluate(folder=folder).records[-1]
+    assert (last["recall"], last["unlabelled"], last["hours"]) == (1, 0, 3 * 3.5 / 3600)
+
+
+def test_no_diagnosis_leaves_out_what_could_not_be_labelled(wakelamp):
+    store("a", examples.samples("robert"), split="dev")
+    store("b", SILENCE, split="dev", labels=None, doubt="no phrase was found")
+    assert "1 clips could not be labelled" in wakelamp("diagnose", "set").refusal

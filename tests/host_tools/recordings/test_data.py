@@ -1,9 +1,12 @@
+import os
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.conftest import wait_for
 from tests.support import examples
 from tests.support.voices import said, save, scene
 from wakelamp.recordings import dataset
@@ -43,7 +46,7 @@ def test_phone_recordings_are_imported_with_their_speakers_and_labels(wakelamp, 
     assert "broken.m4a: is not audio" in run.errors
     found = {clip.speaker: clip for clip in clips()}
     assert sorted(found) == [f"Speaker {index}" for index in range(5)]
-    assert {(clip.tags, clip.consent) for clip in clips()} == {(("=1+1",), "form 7")}
+    assert {(clip.tags, clip.consent) for clip in clips()} == {(("=1+1",), "yes: form 7")}
     assert found["Speaker 0"].labels == (Label(1, 1.5, "number 0"),)
     assert found["Speaker 1"].labels is None
     assert found["Speaker 0"].duration_s == pytest.approx(2 + len(said("number 0")) / 16000)
@@ -56,7 +59,7 @@ def test_a_recording_in_another_container_cannot_be_on_both_sides(wakelamp, name
     wakelamp("data", "import", "a.wav", SET, "--split", "train")
     run = wakelamp("data", "import", name, SET, "--split", "test")
     assert (run.status, len(clips())) == (2, 1)
-    assert "is the same recording as a.wav, which is in train" in run.errors
+    assert "a.wav, which is in train" in run.errors
     assert (wakelamp("data", "import", name, SET).status, len(clips())) == (0, 1)
 
 
@@ -91,7 +94,7 @@ def test_a_table_names_speakers_and_tags_even_after_the_import(wakelamp, folder)
     for seed, name in enumerate(["day 1/A.wav", "007.wav", "c.wav"]):
         save(f"in/{name}", hiss(seed))
     wakelamp("data", "import", "in/day 1", "in/007.wav", SET)
-    rows = ["File;Speaker;Noise;Tags;Consent", "DAY 1\\a.wav;Zoë;café;<b>, far;", "7;Bob;;;yes"]
+    rows = ["File;Speaker;Noise;Tags;Consent", "DAY 1\\a.wav;Zoë;café;<b>, far;Yes", "7;Bob;;;yes"]
     (folder / "t.csv").write_bytes("\r\n".join([*rows, "c.wav;Eve;;;No"]).encode("cp1252"))
     assert wakelamp("data", "import", "in", SET, "--table", "t.csv").status == 0
     assert {clip.speaker: clip.tags for clip in clips()} == {
@@ -178,14 +181,17 @@ def test_a_leak_that_was_made_by_hand_fails_the_check_and_the_split(wakelamp, le
 
 def test_nothing_is_left_of_a_speaker_who_withdraws(wakelamp, folder):
     fill(["Bob"])
-    before = {path: path.read_bytes() for path in SET.rglob("*") if path.is_file()}
+    before = {path: path.read_bytes() for path in SET.glob("clips/*")}
     fill(["Anna"], each=3, first_seed=5)
     [hers, opened, _] = [clip for clip in clips() if clip.speaker == "Anna"]
     opened.path.with_suffix(".txt").write_text("0.1\t0.2\tsaved from Audacity\n")
     hers.path.with_suffix(".json").rename(folder / "set/clips" / f".{hers.id}.json.{'0' * 32}")
     assert 'Did you mean "Anna"' in wakelamp("data", "remove", SET, "--speaker", "Ana").refusal
     assert wakelamp("data", "remove", SET, "--speaker", "anna").status == 0
-    assert {path: path.read_bytes() for path in SET.rglob("*") if path.is_file()} == before
+    assert {path: path.read_bytes() for path in SET.glob("clips/*")} == before
+    left = b"".join(path.read_bytes() for path in SET.rglob("*.json")).lower()
+    assert b"anna" not in left
+    assert opened.sha256.encode() not in left
 
 
 def test_a_plain_folder_has_a_summary_too(wakelamp):
@@ -208,17 +214,121 @@ def test_a_recording_is_not_taken_for_the_set_that_was_left_out(wakelamp):
     )
 
 
-def test_consent_that_is_taken_back_in_a_table_names_the_clip_to_remove(wakelamp, folder):
-    save("in/a.wav", hiss(0))
-    wakelamp("data", "import", "in", SET, "--consent", "form 7")
-    (folder / "t.csv").write_text("file,consent\na.wav,withdrawn\n")
-    run = wakelamp("data", "import", "in", SET, "--table", "t.csv")
-    assert run.status == 2
-    assert f"remove --clip {clips()[0].id}" in run.errors
-
-
 def test_a_file_that_a_user_put_among_the_clips_outlasts_a_removal(wakelamp):
     fill(["Anna"])
     save("set/clips/mine.wav", hiss(1))
     wakelamp("data", "remove", SET, "--speaker", "Anna")
     assert [path.name for path in (SET / "clips").iterdir()] == ["mine.wav"]
+
+
+def tree(*names):
+    for seed, name in enumerate(names):
+        save(f"in/{name}", hiss(seed))
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["day1/anna", "day1/ben", "day2/anna"],
+        ["2026-06-04/anna", "2026-06-05/ben"],
+        ["london/anna", "leeds/ben"],
+        ["london/anna_phone", "leeds/ben_phone"],
+        ["upload/anna", "upload/ben"],
+        ["1/01", "2/01"],
+        ["session 1", "session 2"],
+        ["anna_kitchen", "anna_car"],
+        ["anna", "Anna (2)"],
+    ],
+    ids=lambda folders: folders[0],
+)
+def test_folders_that_may_not_be_speakers_stop_the_import(wakelamp, folders):
+    tree(*(f"{name}/x.wav" for name in folders))
+    assert "--speaker-level" in wakelamp("data", "import", "in", SET).refusal
+    assert not SET.exists()
+
+
+@pytest.mark.parametrize(
+    ("folders", "options", "speakers"),
+    [
+        (["day1/anna", "day1/ben", "day2/Anna"], ["--speaker-level", 2], {"anna": 2, "ben": 1}),
+        (["anna/day1", "anna/day2", "june/day1"], [], {"anna": 2, "june": 1}),
+        (["1995/1826", "1995/1836", "2094/142345"], [], {"1995": 2, "2094": 1}),
+    ],
+)
+def test_speakers_are_taken_from_the_right_folders(wakelamp, folders, options, speakers):
+    tree(*(f"{name}/x.wav" for name in folders))
+    wakelamp("data", "import", "in", SET, *options)
+    assert Counter(clip.speaker for clip in clips()) == speakers
+
+
+def test_a_set_that_took_days_for_speakers_is_mended_by_importing_again(wakelamp):
+    tree("day1/anna/x.wav", "day2/anna/x.wav")
+    wakelamp("data", "import", "in", SET, "--speaker-level", 1)
+    wakelamp("data", "split", SET, "--shares", "1,0,0,1")
+    assert (
+        "where its speaker is" in wakelamp("data", "import", "in", SET, "--speaker-level", 2).errors
+    )
+    assert len({(clip.speaker, clip.split) for clip in clips()}) == 1
+
+
+@pytest.mark.parametrize("heading", ["Speaker name", "Participant ID", "Name"])
+def test_a_speaker_column_is_known_by_its_usual_headings(wakelamp, heading):
+    tree("a.wav")
+    Path("t.csv").write_text(f"file,{heading}\na.wav,Anna\n")
+    wakelamp("data", "import", "in", SET, "--table", "t.csv")
+    assert [(clip.speaker, clip.tags) for clip in clips()] == [("Anna", ())]
+
+
+@pytest.mark.parametrize("before", [["old.csv"], []], ids=["seen before", "saved earlier"])
+def test_an_older_table_undoes_no_correction(wakelamp, before):
+    tree("ana/a.wav")
+    headings = "file,speaker,microphone,consent,noise\n"
+    Path("old.csv").write_text(headings + "a.wav,Ana,phone,yes (form 1),cafe")
+    Path("new.csv").write_text(headings + "a.wav,Anna,lamp,yes (form 2),car")
+    os.utime("new.csv", (2e9, 2e9))
+    os.utime("old.csv", (1e9, 1e9))
+    for name in [*before, "new.csv"]:
+        wakelamp("data", "import", "in", SET, "--table", name)
+    if before:
+        os.utime("old.csv", (2.1e9, 2.1e9))
+    run = wakelamp("data", "import", "in", SET, "--table", "old.csv")
+    assert 'keeps its newer microphone "lamp"' in run.errors
+    wakelamp("data", "import", "in", SET)
+    notes = [(x.speaker, x.microphone, x.consent, x.tags) for x in clips()]
+    assert notes == [("Anna", "lamp", "yes: form 2", ("noise=car",))]
+    wakelamp("data", "import", "in", SET, "--table", "old.csv", "--overwrite")
+    assert clips()[0].microphone == "phone"
+
+
+def test_a_second_command_waits_for_the_first_and_keeps_its_work(started):
+    fill("abcd")
+    with dataset.editing(SET) as first:
+        second = started("data", "split", str(SET))
+        assert b"another command is changing it" in second.stderr.readline()
+        dataset.replace_labels(
+            {x: [Label(0, 0.1, "a")] for x in first.clips}, dataset.history(first)
+        )
+    assert second.wait(60) == 0
+    assert {(x.labels, x.split) for x in clips()} == {((Label(0, 0.1, "a"),), x) for x in SPLITS}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["label", SET],
+        ["label", SET, "--no-phrase"],
+        ["data", "import", "in", SET],
+        ["data", "remove", SET, "--speaker", "a"],
+        ["data", "consent", SET, "--speaker", "a"],
+    ],
+    ids=lambda command: " ".join(map(str, command)),
+)
+def test_every_command_that_changes_a_set_waits_its_turn(wakelamp, caplog, command):
+    fill("a")
+    tree("x.wav")
+    with ThreadPoolExecutor() as pool:
+        with dataset.editing(SET) as before:
+            second = pool.submit(wakelamp, *command)
+            wait_for(lambda: "Waiting" in caplog.text or second.done(), "it to wait")
+            assert (second.done(), dataset.load(SET)) == (False, before)
+        assert second.result().status == 0

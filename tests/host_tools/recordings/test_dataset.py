@@ -101,7 +101,7 @@ def test_the_hash_follows_the_labels_and_not_the_folders_place(folder, stored):
         audio.write(folder / "a" / "x.wav", SOUND)
     first, copy = dataset.load(folder / "a"), dataset.load(shutil.copytree("a", folder / "b"))
     assert first.content_hash() == copy.content_hash()
-    dataset.replace_labels(copy, copy.clips[0], [ON])
+    dataset.replace_labels({copy.clips[0]: [ON]}, dataset.history(copy))
     changed = dataset.load(folder / "b")
     assert changed.clips[0].labels == (ON,)
     assert changed.content_hash() != first.content_hash()

@@ -143,7 +143,7 @@ def test_a_sheet_from_a_german_excel_corrects_the_labels(wakelamp, folder):
 @pytest.mark.usefixtures("three_clips")
 def test_only_the_doubtful_clips_go_to_audacity_and_come_back_checked(wakelamp, folder):
     wakelamp("label", SET, "--export", "check", "--doubtful")
-    text, sound = sorted((folder / "check").iterdir())
+    text, sound = sorted((folder / "check").glob("[!.]*"))
     assert sound.read_bytes() == stored("doubtful").path.read_bytes()
     text.write_bytes(b"0,500000\t1,500000\tLena turn on\r\n\\\t100,0\t4000,0\r\n")
     wakelamp("label", SET, "--import", "check")
@@ -178,3 +178,61 @@ def test_a_file_whose_name_is_not_utf_8_is_labelled_through_a_sheet(wakelamp, fo
     labels.unlink()
     wakelamp("label", "plain", "--import", sheet)
     assert read_audacity(labels) == read_audacity(examples.FOLDER / "lena.txt")
+
+
+def edit(target, name, text):
+    """Change the words of a clip's labels in an export, as a person would."""
+    clip = stored(name).id
+    if target.endswith(".csv"):
+        table = tables.read(Path(target), ["clip"])
+        new = {"start_s": "1", "end_s": "2", "text": text}
+        rows = [row.cells | (new if row.text("clip") == clip else {}) for row in table.rows]
+        tables.write(Path(target), [*table.headings], [[*row.values()] for row in rows])
+    else:
+        Path(target, f"{clip}.txt").write_text(f"1\t2\t{text}\n")
+
+
+@pytest.mark.usefixtures("three_clips")
+@pytest.mark.parametrize(("first", "second"), [("a.csv", "b.csv"), ("a", "b"), ("a", "b.csv")])
+def test_two_exports_keep_each_others_corrections_and_a_conflict_is_named(wakelamp, first, second):
+    def texts():
+        return [stored(name).labels[0].text for name in ("doubtful", "background")]
+
+    for target in first, second:
+        wakelamp("label", SET, "--export", target)
+    edit(first, "doubtful", "one")
+    edit(second, "background", "two")
+    assert [wakelamp("label", SET, "--import", x).status for x in (first, second, first)] == [0] * 3
+    assert texts() == ["one", "two"]
+    edit(first, "doubtful", "one again")
+    wakelamp("label", SET, "--import", first)
+    edit(second, "doubtful", "other")
+    assert stored("doubtful").id in wakelamp("label", SET, "--import", second).refusal
+    assert texts() == ["one again", "two"]
+    wakelamp("label", SET, "--import", second, "--overwrite")
+    wakelamp("label", SET, "--import", first)
+    assert texts() == ["other", "two"]
+
+
+@pytest.mark.usefixtures("three_clips")
+def test_a_sheet_with_no_versions_undoes_no_correction(wakelamp):
+    clip = stored("background").id
+    for name, text in ("old.csv", "(none)"), ("new.csv", "lena"), ("old.csv", "(none)"):
+        Path(name).write_text(f"clip,start_s,end_s,text\n{clip},1,2,{text}\n")
+        assert wakelamp("label", SET, "--import", name).status == 0
+    assert stored("background").labels == (Label(1, 2, "lena"),)
+
+
+def test_recordings_of_one_name_keep_their_own_labels(wakelamp):
+    save("in/x.wav", examples.samples("lena"))
+    save("in/x.m4a", examples.samples("robert"))
+    wakelamp("label", "in")
+    wakelamp("label", "in", "--export", "out")
+    wakelamp("data", "import", "in", SET)
+    for folder in "in", "out", SET:
+        clips = dataset.load(Path(folder)).clips
+        found = {Path(clip.source or clip.id).name: clip.labels[0].text for clip in clips}
+        assert found == {"x.wav": "lena turn on", "x.m4a": "robert turn on"}
+    Path("in/x.wav.txt").rename("in/x.txt")
+    for command in ["label", "in"], ["evaluate", "in"], ["data", "import", "in/x.m4a", "new"]:
+        assert "x.txt: may hold the labels of" in wakelamp(*command).refusal

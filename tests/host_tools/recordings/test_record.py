@@ -11,7 +11,7 @@ from tests.support.voices import said, save, scene
 from wakelamp import audio
 from wakelamp.lamp.definition import resolve
 from wakelamp.log import Recorded
-from wakelamp.recordings import dataset
+from wakelamp.recordings import consent, dataset
 from wakelamp.recordings.capture import prompts, session
 from wakelamp.recordings.dataset import Clip, Notes
 
@@ -44,7 +44,7 @@ def test_a_killed_session_keeps_its_finished_clips_and_they_can_be_labelled(
     clip = dataset.load(SET).clips[0]
     assert (clip.speaker, clip.microphone, clip.tags) == ("Anna", "default", ("<b>",))
     assert (clip.duration_s, clip.labels[0].text) == (4, "magic window")
-    assert session.CONSENT in clip.consent
+    assert consent.STATEMENT in clip.consent
 
 
 @pytest.mark.usefixtures("virtual_microphone")
@@ -61,6 +61,13 @@ def test_nothing_is_recorded_without_consent(wakelamp, monkeypatch, typed, optio
     run = wakelamp(*ANNA, *options)
     assert (run.status, SET.exists()) == (2, False)
     assert "has not agreed" in run.errors
+
+
+def test_nothing_is_recorded_on_an_unclear_answer_or_after_a_withdrawal(wakelamp):
+    assert "not a clear yes" in wakelamp(*ANNA, "--consent", "declined on 4 June").refusal
+    dataset.add(SET, [take(0)], Notes(speaker="anna"))
+    wakelamp("data", "remove", SET, "--speaker", "anna")
+    assert "withdrew before" in wakelamp(*ANNA, "--consent", "yes").refusal
 
 
 def events(takes, count, lost_at=None, speaker="Anna"):

@@ -61,6 +61,9 @@ def full_disk(room_bytes):
     [
         ["init"],
         ["label", "set", "--export", "labels.xlsx"],
+        ["label", "set", "--export", "labels"],
+        ["data", "import", examples.FOLDER / "alice.flac", "set"],
+        ["data", "split", "set", "--shares", "1,0,0,0"],
         *[*OUTPUTS.values()][1:],
     ],
     ids=lambda command: f"{command[0]} {Path(command[-1]).name}",

@@ -35,7 +35,10 @@ def causes(
 ) -> None:
     """Rank the causes of errors by the most that fixing each could gain."""
     rows = sheet.read(file)
-    corrections = correct(dataset.load(folder), rows) if folder else []
+    corrections = []
+    if folder:
+        with dataset.editing(folder) as data:
+            corrections = correct(data, rows)
     for cause in rank(rows):
         name = cause.cause or "(no cause marked)"
         text = f"{name:<20}{cause.errors:>4} of the errors, at most {cause.gain:,.1f} {cause.unit}"

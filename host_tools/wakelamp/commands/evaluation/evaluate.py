@@ -102,7 +102,9 @@ def evaluate(
     for note in test_set.notes:
         complain(note)
 
-    result, *baselines = (score_run(decoding.decode(test_set, *named), weights) for named in lamps)
+    result, *baselines = (
+        score_run(test_set, decoding.decode(test_set, *named), weights) for named in lamps
+    )
     shown = list(examples.collect(result.run))
     report.write(report_file, test_set, [result, *baselines], shown)
     if sheet_file:

@@ -20,8 +20,9 @@ from wakelamp.commands import (
     emit_all,
 )
 from wakelamp.errors import InputError
-from wakelamp.recordings import dataset, importing, speakers, splitting, summary
+from wakelamp.recordings import consent, dataset, speakers, splitting, summary
 from wakelamp.recordings.dataset import SPLITS, Dataset, Notes, Split
+from wakelamp.recordings.importing import planning, storing
 from wakelamp.support import tables
 from wakelamp.support.text import listing, plain
 
@@ -30,6 +31,10 @@ _MOST_LISTED = 12
 data = typer.Typer(rich_markup_mode=None)
 
 SetArgument = Annotated[Path, typer.Argument(metavar="SET", help="A data set.")]
+YesOption = Annotated[
+    list[str] | None,
+    typer.Option("--yes", metavar="VALUE", help='A consent that means yes, such as "form *".'),
+]
 
 
 def _listing(title: str, counts: Mapping[str, int]) -> str:
@@ -88,12 +93,31 @@ def import_recordings(
     speaker_folders: Annotated[
         bool, typer.Option(help="Whether a sub-folder's name is its speaker's.")
     ] = True,
+    level: Annotated[
+        int | None,
+        typer.Option("--speaker-level", min=1, metavar="N", help="How deep their folders lie."),
+    ] = None,
     table: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A sheet with the columns file, speaker and any more."),
     ] = None,
+    yes: YesOption = None,
+    no: Annotated[
+        list[str] | None, typer.Option("--no", metavar="VALUE", help="A consent that means no.")
+    ] = None,
+    unrelated: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--not-consent", metavar="NAME", help="A column or tab with no refusal in it."
+        ),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace notes even where the set's are newer.")
+    ] = False,
     microphone: MicrophoneOption = None,
-    consent: Annotated[str | None, typer.Option(metavar="TEXT", help="How they agreed.")] = None,
+    answer: Annotated[
+        str | None, typer.Option("--consent", metavar="TEXT", help="How they agreed.")
+    ] = None,
     tags: TagOption = None,
     side: Annotated[Split | None, typer.Option("--split", help="Put them in this split.")] = None,
     as_json: JsonOption = False,
@@ -107,15 +131,16 @@ def import_recordings(
     given = Notes(
         speaker=(speaker or "").strip() or None,
         microphone=microphone,
-        consent=consent,
+        consent=consent.of_option(answer) if answer else None,
         tags=cleaned(tags),
         split=side,
         labels=() if no_phrase else None,
         said=cleaned([plain(said or "")]),
     )
-    files = importing.plan(sources, given, table, speaker_folders=speaker_folders)
+    sheet = planning.Sheet(table, yes or [], no or [], unrelated or []) if table else None
+    entries = planning.plan(sources, folder, given, sheet, level if speaker_folders else 0)
     counts = Counter(dict.fromkeys(["imported", "updated", "skipped", "refused"], 0))
-    for outcome in importing.run(files, folder):
+    for outcome in storing.store(entries, folder, overwrite=overwrite):
         counts[outcome.kind] += 1
         if outcome.reason:
             complain(outcome.reason)
@@ -139,7 +164,7 @@ def list_clips(folder: SetArgument, *, as_json: JsonOption = False) -> None:
     for clip in dataset.load(folder).clips:
         texts = "not labelled" if clip.labels is None else ", ".join(x.text for x in clip.labels)
         about = [clip.id, f"{clip.duration_s:.1f} s", clip.split, clip.speaker, texts, *clip.tags]
-        record = {"event": "clip", **asdict(clip), "path": str(clip.path)}
+        record = {"event": "clip", "id": clip.id, "path": str(clip.path), **clip.record()}
         emit(record, "  ".join(filter(None, about)), as_json=as_json)
 
 
@@ -169,8 +194,8 @@ def split(
     as_json: JsonOption = False,
 ) -> None:
     """Assign whole speakers to train, train-dev, dev and test. Those assigned before stay put."""
-    found = dataset.load_stored(folder)
-    assigned = splitting.split(found, _shares(shares), seed, target, again=again)
+    with dataset.editing(dataset.check_stored(folder)) as found:
+        assigned = splitting.split(found, _shares(shares), seed, target, again=again)
     if assigned == found and not again:
         complain("Every clip has a split already, and keeps it. --again assigns them anew.")
     _print_summary(assigned, as_json=as_json)
@@ -178,14 +203,43 @@ def split(
 
 @data.command()
 def check(folder: SetArgument, *, as_json: JsonOption = False) -> None:
-    """Exit with 1 if a speaker or a recording is in two splits."""
-    leaks = list(splitting.leaks(dataset.load_stored(folder).clips))
+    """Exit with 1 if a speaker or a recording is in two splits, or a consent is no clear yes."""
+    found = dataset.load(dataset.check_stored(folder))
+    leaks, unclear = list(splitting.leaks(found.clips)), summary.unclear_consent(found)
     for leak in leaks:
         emit({"event": "leak", "message": leak}, leak, as_json=as_json)
+    for clip_id, text in unclear.items():
+        line = f'{clip_id}: its consent is "{text}". Use `wakelamp data consent` or `remove`.'
+        emit({"event": "consent", "clip": clip_id, "consent": text}, line, as_json=as_json)
+    if unasked := [clip.id for clip in found.clips if not clip.consent and clip.labels != ()]:
+        line = f"Clips with no consent on record: {listing(unasked, _MOST_LISTED)}."
+        emit({"event": "unasked", "clips": unasked}, line, as_json=as_json)
     text = f"Leaks: {len(leaks)}." if leaks else "No named speaker or recording is in two splits."
-    emit({"event": "checked", "passed": not leaks}, text, as_json=as_json)
-    if leaks:
+    emit({"event": "checked", "passed": not (leaks or unclear)}, text, as_json=as_json)
+    if leaks or unclear:
         raise typer.Exit(FAILED)
+
+
+@data.command("consent")
+def record_consent(
+    folder: SetArgument,
+    *,
+    names: Annotated[
+        list[str] | None, typer.Option("--speaker", metavar="NAME", help="One who agrees.")
+    ] = None,
+    files: Annotated[
+        list[Path] | None, typer.Option("--file", metavar="AUDIO", help="One recording.")
+    ] = None,
+    yes: YesOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Store a yes for a speaker or a recording, and lift their refusal or removal."""
+    if not (names or files or yes):
+        raise InputError("Say who agrees, with --speaker NAME, --file AUDIO or --yes VALUE.")
+    with dataset.editing(dataset.check_stored(folder)) as found:
+        ids = [clip.id for clip in speakers.agree(found, names or [], files or [], yes or [])]
+    text = f"Stored clips that gained a yes: {len(ids)}. Import again what was left out."
+    emit({"event": "agreed", "clips": ids}, text, as_json=as_json)
 
 
 @data.command()
@@ -198,13 +252,15 @@ def remove(
     ids: Annotated[list[str] | None, typer.Option("--clip", metavar="ID", help="One clip.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete everything that the set holds of a speaker, or single clips."""
+    """Delete everything that the set holds of a speaker, or single clips, and keep it out."""
     if not (names or ids):
         raise InputError("Say what to remove, with --speaker NAME or --clip ID.")
-    clips = speakers.remove(dataset.load_stored(folder), names or [], ids or [])
-    originals = [clip.source for clip in clips if clip.source]
+    with dataset.editing(dataset.check_stored(folder)) as found:
+        clips = speakers.remove(found, names or [], ids or [])
+    originals = [path for clip in clips for path in speakers.originals(found, clip)]
     record = {"event": "removed", "clips": [clip.id for clip in clips], "originals": originals}
-    emit(record, f"Clips removed from {folder}: {len(clips)}.", as_json=as_json)
+    lines = [f"Clips removed from {folder}: {len(clips)}.", *(f"Original: {x}" for x in originals)]
+    emit_all([record], lines, as_json=as_json)
     if names:
         complain(
             "What lies outside the set is untouched: the files that were imported, exported clips, "

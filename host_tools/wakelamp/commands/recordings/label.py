@@ -47,8 +47,12 @@ def _print(results: Iterable[tuple[Clip, bool] | InputError], *, as_json: bool) 
         raise typer.Exit(BAD_INPUT)
 
 
-def _take_in(path: Path, source: Path, *, as_json: bool) -> None:
-    changed = exchange.take_in(dataset.load(path), source)
+def _store(path: Path, source: Path | None, *, overwrite: bool, as_json: bool) -> None:
+    with dataset.editing(path) as data:
+        if source:
+            changed = exchange.take_in(data, source, overwrite=overwrite)
+        else:
+            changed = labelling.confirm_no_phrase(data)
     for clip in changed:
         spans = (f'"{one.text}" {one.start_s:g} to {one.end_s:g} s' for one in clip.labels or ())
         emit(_record(clip), f"{clip.id}: {', '.join(spans) or 'no phrase'}", as_json=as_json)
@@ -89,23 +93,30 @@ def label(
         Path | None,
         typer.Option("--import", metavar="PATH", help="Only read corrected labels back."),
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="With --import: its edits win a conflict.")
+    ] = False,
+    no_phrase: Annotated[
+        bool,
+        typer.Option("--no-phrase", help="Only confirm that the clips left unlabelled hold none."),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Find where each phrase starts and ends, and list the clips that a person should check.
 
     Beside plain audio, it writes Audacity label files. It never replaces a person's labels.
     """
-    if (source or target) and (phrases or model or again or (source and target)):
-        raise InputError("--import and --export find no labels. Run each step by itself.")
+    if sum(map(bool, (source, target, no_phrase, phrases or model or again))) > 1:
+        raise InputError("--import, --export and --no-phrase find no labels. Run each by itself.")
     if doubtful and not target:
         raise InputError("--doubtful goes with --export. Without it, doubtful clips are listed.")
-    if source:
-        _take_in(path, source, as_json=as_json)
+    if source or no_phrase:
+        _store(path, source, overwrite=overwrite, as_json=as_json)
     elif target:
         _export(path, target, doubtful=doubtful, as_json=as_json)
     elif dataset.is_stored(path):
-        clips, lamp = dataset.load(path).clips, resolve(model, phrases or [])
-        _print(labelling.label_set(clips, lamp, again=again), as_json=as_json)
+        lamp = resolve(model, phrases or [])
+        _print(labelling.label_set(path, lamp, again=again), as_json=as_json)
     elif again:
         raise InputError(f"{path}: its label files may be a person's. Delete those to be redone.")
     else:

@@ -3,7 +3,8 @@
 import math
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -28,25 +29,39 @@ from wakelamp.device import ports
 from wakelamp.errors import InputError
 from wakelamp.lamp import names, settings
 from wakelamp.lamp.definition import Lamp, resolve
+from wakelamp.recordings import consent, dataset
 from wakelamp.recordings.capture import prompts, session, sources
 from wakelamp.recordings.dataset import Clip, Notes
-from wakelamp.recordings.speakers import is_refusal
 from wakelamp.support.text import plain
 
 _METER_RANGE_DB, _METER_WIDTH = 60, 20
 
 
 def _consent(speaker: str, given: str | None) -> str:
-    if not (given and given.strip()):
-        complain(f'{speaker}, do you agree? "{session.CONSENT}" You may withdraw at any time.')
+    if given and given.strip():
+        agreed = consent.of_option(given)
+    else:
+        complain(f'{speaker}, do you agree? "{consent.STATEMENT}" You may withdraw at any time.')
         typer.echo("Type yes or no: ", nl=False, err=True)
-        given = session.CONSENT if plain(sys.stdin.readline()) in {"y", "yes"} else "no"
-    if is_refusal(given):
+        agreed = consent.STATEMENT if plain(sys.stdin.readline()) in {"y", "yes"} else consent.NO
+    if agreed == consent.NO:
         raise InputError(
             f"{speaker} has not agreed, so nothing was recorded. If they agreed in another way, "
             'say how with --consent "signed form".'
         )
-    return f"{datetime.now(UTC).date()}: {given.strip()}"
+    return f"{datetime.now(UTC).date()}: {agreed}"
+
+
+@contextmanager
+def _set_for(speaker: str, folder: Path) -> Iterator[None]:
+    dataset.create(folder)
+    with dataset.lock(folder):
+        if dataset.speaker_fact(speaker) in dataset.refusals(folder):
+            raise InputError(
+                f"{speaker} refused or withdrew before, so nothing was recorded. If they agree "
+                "now, run `wakelamp data consent` first."
+            )
+        yield
 
 
 def _script(
@@ -93,9 +108,11 @@ def record(
     folder: Annotated[Path, typer.Argument(metavar="SET", help="A data set, or a new folder.")],
     *,
     speaker: Annotated[str, typer.Option(metavar="NAME", help="Who speaks. A code will do.")],
-    consent: Annotated[
+    answer: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="How they agreed. Without it, they are asked."),
+        typer.Option(
+            "--consent", metavar="TEXT", help="How they agreed. Without it, they are asked."
+        ),
     ] = None,
     tags: TagOption = None,
     count: Annotated[int, typer.Option("--clips", min=1, metavar="N", help="How many.")] = 18,
@@ -132,8 +149,12 @@ def record(
     lamp = resolve(model, phrases or [])
     script = _script(lamp, speaker, switch, near_misses)
     address = port or (ports.find(lamp.hardware).device if from_lamp else None)
-    agreed = _consent(speaker, consent)
-    with until_stopped(), sources.lamp(address) if address else sources.computer(device) as source:
+    agreed = _consent(speaker, answer)
+    with (
+        until_stopped(),
+        _set_for(speaker, folder),
+        sources.lamp(address) if address else sources.computer(device) as source,
+    ):
         notes = Notes(
             speaker=speaker,
             microphone=microphone or source.name,

@@ -68,8 +68,8 @@ def correct(data: Dataset, rows: Sequence[Marked]) -> list[Correction]:
 
     No label changes unless every row can be used.
     """
-    clips = {plain(clip.id): clip for clip in data.clips} | {clip.id: clip for clip in data.clips}
-    changed: dict[str, list[Label]] = {}
+    clips, past = data.by_id(), dataset.history(data)
+    changed: dict[Clip, list[Label]] = {}
     corrections = []
     mislabelled = (row for row in rows if MISLABELLED in row.causes)
     # A label of the wrong name is a miss and a false switch. It needs new words, not removing.
@@ -79,11 +79,13 @@ def correct(data: Dataset, rows: Sequence[Marked]) -> list[Correction]:
                 f'{row.place}: {data.folder} has no clip "{row.clip}". '
                 "Give the folder that was evaluated."
             )
-        labels = changed.get(clip.id, clip.labels or [])
-        if correction := _correction(row, clip, labels):
+        labels = changed.get(clip, clip.labels or [])
+        # What was undone since by a later correction is not done again.
+        if (correction := _correction(row, clip, labels)) and (repr(correction),) not in past:
             kept = [label for label in labels if label != correction.old]
-            changed[clip.id] = [*kept, correction.new] if correction.new else kept
+            changed[clip] = [*kept, correction.new] if correction.new else kept
             corrections.append(correction)
-    for clip_id, labels in changed.items():
-        dataset.replace_labels(data, clips[clip_id], labels)
+    for correction in corrections:
+        past.add((repr(correction),))
+    dataset.replace_labels(changed, past)
     return corrections

@@ -1,5 +1,6 @@
 """Reads the gaps between a model's errors on each split, and names what to work on next."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,7 +8,7 @@ from itertools import pairwise
 from wakelamp.errors import InputError
 from wakelamp.evaluation import decoding
 from wakelamp.evaluation.statistics import Proportion, margin_of_error
-from wakelamp.evaluation.testset import prepare
+from wakelamp.evaluation.testset import LABEL_THE_REST, prepare
 from wakelamp.lamp.definition import Lamp
 from wakelamp.recordings.dataset import SPLITS, Dataset
 from wakelamp.support import tables
@@ -22,6 +23,8 @@ REMEDIES = {
     "overfitting to dev": "Get a larger dev set, and choose between fewer models on it.",
 }
 _ALSO = 0.5  # a gap of this share of the largest is named with it
+
+_log = logging.getLogger(__name__)
 
 Error = Proportion | float  # a bare number has no known noise
 
@@ -93,7 +96,17 @@ def measure(data: Dataset, lamp: Lamp, switch: int | None) -> dict[str, Error]:
     errors: dict[str, Error] = {}
     for split in SPLITS:
         if any(clip.split == split and clip.labels for clip in data.clips):
-            metrics = decoding.decode(prepare(data, lamp, split, switch), lamp).metrics
+            test_set = prepare(data, lamp, split, switch)
+            if test_set.unfound:
+                raise InputError(
+                    f"{test_set.title}: {test_set.unfound} clips could not be labelled, and may "
+                    f"be the hardest. {LABEL_THE_REST}"
+                )
+            if left := len(test_set.unlabelled):
+                _log.warning(
+                    "%s: clips left out, as they have no labels: %d.", test_set.title, left
+                )
+            metrics = decoding.decode(test_set, lamp).metrics
             if metrics.commands:
                 errors[split] = Proportion(metrics.commands - metrics.hits, metrics.commands)
     if not errors:

@@ -26,9 +26,6 @@ _AFTER = (
     "format",
 )  # fmt: skip
 _NEEDED = ("clip", "said", "heard", "start_s", "end_s", "worth", "format", MISLABELLED)
-# A spreadsheet saves a tick box as TRUE or FALSE, in its own language.
-_YES = {"x", "y", "yes", "true", "✓", "✔", "✔️", "☑", "wahr", "vrai", "verdadero", "ja", "oui"}
-_NO = {"", "-", "n", "no", "false", "☐", "falsch", "faux", "falso", "nein", "non"}
 
 
 @dataclass(frozen=True)
@@ -79,10 +76,10 @@ def write(path: Path, examples: Sequence[Example], metrics: Metrics) -> None:
 
 def _is_marked(row: tables.Row, column: str, heading: str) -> bool:
     mark = row.text(column).casefold()
-    if mark in _YES or tables.number(mark) == 1:
-        return True
-    if mark in _NO or tables.number(mark) == 0:
-        return False
+    if (
+        is_marked := {"x": True, "": False, "-": False}.get(mark, tables.boolean(mark))
+    ) is not None:
+        return is_marked
     raise InputError(
         f'{row.place}: "{heading}" holds "{row.text(column)}". Mark a cause with x, or leave it '
         'empty. Remarks go under "notes".'

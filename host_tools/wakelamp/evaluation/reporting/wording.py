@@ -42,16 +42,21 @@ def figures(result: Result) -> Iterator[Figure]:
     rate = metrics.false_switches
     interval = " to ".join(map(percent, metrics.recall_interval or ()))
     heard = f"{metrics.hits} of {metrics.commands} commands"
-    yield Figure(
-        "Recall", percent(metrics.recall), heard + (interval and f" (95% interval: {interval})")
-    )
+    detail = heard + (interval and f" (95% interval: {interval})")
+    if bounds := result.recall_bounds:
+        detail = (
+            f"{heard}, and {len(result.test_set.unlabelled)} clips not labelled: "
+            f"{percent(bounds[0])} if each is a missed command, {percent(bounds[1])} if none is"
+        )
+    yield Figure("Recall", percent(result.recall), detail)
     yield Figure(
         "False switches a day",
         _rate(rate.per_day),
         f"{rate.count} in {_length(rate.hours)} (95% bound: {_rate(rate.upper_bound_per_day)})",
     )
     yield Figure("Precision", percent(metrics.precision), f"of {metrics.events} detections")
-    yield Figure("F1", percent(metrics.f1), "the harmonic mean of recall and precision")
+    f1 = None if result.test_set.unfound else metrics.f1
+    yield Figure("F1", percent(f1), "the harmonic mean of recall and precision")
     confusions = (
         f'"{said}" as "{as_}": {n}' for (said, as_), n in metrics.confusions.most_common()
     )
@@ -80,8 +85,8 @@ def worse_slice(one: Slice) -> str:
 def comparison(result: Result, baseline: Result) -> Iterator[str]:
     ours, theirs = result.run, baseline.run
     yield (
-        f"{ours.name} against {theirs.name}: recall {percent(ours.metrics.recall)} against "
-        f"{percent(theirs.metrics.recall)}, merit {percent(result.merit)} against "
+        f"{ours.name} against {theirs.name}: recall {percent(result.recall)} against "
+        f"{percent(baseline.recall)}, merit {percent(result.merit)} against "
         f"{percent(baseline.merit)}."
     )
     titles = {"hits": "Commands that only one hears", "false_switches": "False switches"}

@@ -10,8 +10,8 @@ import pocketsphinx
 
 from wakelamp.language import pronounce
 from wakelamp.language.phrases import Phrase
+from wakelamp.recordings.dataset import identity
 from wakelamp.recordings.labels import phrase_of
-from wakelamp.recordings.speakers import identity
 
 _COMMANDS_A_NEAR_MISS = 2
 _COMMON_WORDS = 6000

@@ -16,7 +16,6 @@ from wakelamp.recordings.capture import quality
 from wakelamp.recordings.dataset import Clip, Notes
 from wakelamp.recordings.speakers import SpeakerIndex
 
-CONSENT = "My voice may be recorded, kept, and used to train and test a voice switch."
 CLIPPED_TAG = "clipped"
 
 _TRIES = 3
