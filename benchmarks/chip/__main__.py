@@ -25,9 +25,15 @@ application = typer.Typer(
 
 
 @application.command("speed")
-def measure_speed(*, model: ModelOption = None, as_json: JsonOption = False) -> None:
-    """Count each stage's instructions in the emulator, and the memory."""
-    speeds = list(speed.measure(resolve(model, []), audio.read(EXAMPLE)))
+def measure_speed(
+    *,
+    model: ModelOption = None,
+    portable: Annotated[bool, typer.Option(help="Also measure the lamp in portable C.")] = True,
+    as_json: JsonOption = False,
+) -> None:
+    """Count instructions and memory in the emulator, and estimate the cycles."""
+    images = speed.IMAGES if portable else speed.IMAGES[:1]
+    speeds = list(speed.measure(resolve(model, []), audio.read(EXAMPLE), images))
     for record in map(asdict, speeds if as_json else []):
         emit(record, "", as_json=True)
     if not as_json:

@@ -1,22 +1,23 @@
-"""Instructions and memory of the real image in Renode, beside the same lamp in portable C."""
+"""Instructions, cycles and memory of the real image, beside the same lamp in portable C."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wakelamp.engine.frontend import STEP_S, Samples
+from benchmarks.chip import cycles
+from wakelamp.engine.cost import CPU_HZ, chip_step_ms
+from wakelamp.engine.frontend import HOP, STEP_FRAMES, STEP_S, Samples
+from wakelamp.firmware import uf2
 from wakelamp.firmware.build import Image, build
 from wakelamp.lamp.definition import Lamp
 from wakelamp.renode import emulator
 from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, running
 
 IMAGES: tuple[Image, ...] = ("lamp", "portable")
-CPU_HZ = 64e6
+_TITLES = {"lamp": "The lamp", "portable": "Portable C"}
+_TRACED_STEPS = 3  # steps differ only in the matcher and the decision
 _DRAIN_S = 0.3  # for the audio that is still queued
-
-# Measured apart, with GCC 12.2 -O3 and CMSIS-NN at 99f736a6: a 64 x 64 fully connected layer.
-CMSIS_NN_PER_MAC = 2.68
 
 
 @dataclass(frozen=True)
@@ -31,16 +32,23 @@ class Speed:
     outside_engine: float
     instructions_per_s: int
     network_instructions_per_mac: float
+    cycles_per_instruction: float  # estimated, as the next three are: see cycles.py
+    flash_wait_percent: float
     worst_step_ms: float
+    worst_step_percent: float
+    reckoned_step_ms: float  # what `build` and `evaluate` go by
     dropped_samples: int
+    weights: int
+    macs_per_step: int
     flash_bytes: int
+    free_flash_bytes: int
     ram_bytes: int
     stack_bytes: int
 
 
-def measure(lamp: Lamp, samples: Samples) -> Iterator[Speed]:
+def measure(lamp: Lamp, samples: Samples, images: Sequence[Image] = IMAGES) -> Iterator[Speed]:
     with running() as renode, TemporaryDirectory() as scratch:
-        for image in IMAGES:
+        for image in images:
             firmware = build(lamp, Path(scratch), image)
             board = Board(renode, firmware.uf2.read_bytes(), lamp.hardware)
             booted = board.instructions
@@ -55,6 +63,9 @@ def measure(lamp: Lamp, samples: Samples) -> Iterator[Speed]:
                 profile[f"{stage}_cycles"] / CYCLES_PER_INSTRUCTION / profile["steps"]
                 for stage in ("spectrum", "cepstrum", "network", "engine")
             )
+            traced = cycles.trace(firmware, samples[: _TRACED_STEPS * STEP_FRAMES * HOP])
+            pace = traced.cycles / traced.instructions
+            worst = profile["worst_step_cycles"] / CYCLES_PER_INSTRUCTION + whole - engine
             yield Speed(
                 image,
                 spectrum,
@@ -64,9 +75,16 @@ def measure(lamp: Lamp, samples: Samples) -> Iterator[Speed]:
                 whole - engine,
                 round(whole / STEP_S),
                 network / lamp.model.network.macs_per_step,
-                1000 * profile["worst_step_cycles"] / CPU_HZ,
+                pace,
+                100 * traced.flash_waits / traced.cycles,
+                1000 * worst * pace / CPU_HZ,
+                100 * worst * pace / CPU_HZ / STEP_S,
+                chip_step_ms(lamp.model.network),
                 status["dropped_samples"],
+                lamp.model.network.weight_count,
+                lamp.model.network.macs_per_step,
                 firmware.flash_bytes,
+                uf2.FLASH_END - uf2.FLASH_START - firmware.flash_bytes,
                 firmware.ram_bytes,
                 profile["stack_bytes"],
             )
@@ -80,19 +98,26 @@ _ROWS = {
     "outside_engine": "Drivers, meter, contacts and log",
     "instructions_per_s": "All, instructions a second",
     "network_instructions_per_mac": "Network, instructions a multiply-accumulate",
-    "worst_step_ms": "Worst step at two cycles an instruction, ms",
+    "cycles_per_instruction": "Cycles an instruction, estimated",
+    "flash_wait_percent": "Waiting for flash, % of those cycles",
+    "worst_step_ms": "Worst step, estimated, ms",
+    "worst_step_percent": "The same, % of the chip's cycles",
+    "reckoned_step_ms": "The lamp's step as `build` reckons it, ms",
     "dropped_samples": "Samples dropped",
+    "weights": "Weights",
+    "macs_per_step": "Multiply-accumulates a step",
     "flash_bytes": "Flash, bytes",
+    "free_flash_bytes": "Flash left, bytes",
     "ram_bytes": "RAM with the stack, bytes",
     "stack_bytes": "Stack in use, bytes",
 }
 
 
 def markdown(speeds: list[Speed]) -> str:
-    rows = ["| | The lamp | Portable C | CMSIS-NN |", "| --- | ---: | ---: | ---: |"]
+    titles = " | ".join(_TITLES[speed.image] for speed in speeds)
+    rows = [f"| | {titles} |", "| --- |" + " ---: |" * len(speeds)]
     for field, title in _ROWS.items():
         values = [getattr(speed, field) for speed in speeds]
         cells = [f"{value:,.0f}" if value > 1000 else f"{value:.3g}" for value in values]
-        peer = CMSIS_NN_PER_MAC if field == "network_instructions_per_mac" else ""
-        rows.append(f"| {title} | {' | '.join(cells)} | {peer} |")
+        rows.append(f"| {title} | {' | '.join(cells)} |")
     return "\n".join(rows)

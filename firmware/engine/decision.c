@@ -2,20 +2,6 @@
 
 #include <stdbool.h>
 
-enum {
-    /* "On" can scrape past its threshold during the vowel of a slow "off". So a contest lasts
-     * 90 ms if its leader is SURE above its threshold and its rivals, and up to 240 ms if not. */
-    SHORTEST_CONTEST_STEPS = 4,
-    LONGEST_CONTEST_STEPS = 9,
-    UNOPPOSED_STEPS = 2, /* a phrase with no rival waits only for its score to settle */
-    SURE = 4 * WL_SCORE_ONE,
-    REST_STEPS = 12, /* scores must stay under their thresholds for 0.36 s between events */
-    /* What a winner must lead by. A head spreads rivals further apart than the matcher alone. */
-    TYPED_LEAD = WL_SCORE_ONE / 2,
-    TUNED_LEAD = 2 * WL_SCORE_ONE,
-    NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
-};
-
 static const wl_event NOTHING = {WL_EVENT_NONE, 0, 0};
 
 /* Finds the phrase at `position` that is furthest above its threshold, or least under it. */
@@ -33,7 +19,7 @@ static int32_t best_margin(const wl_model *model, uint32_t position, const int32
     return best;
 }
 
-static uint32_t count_rivals(const wl_model *model, uint32_t position)
+static uint32_t count_competitors(const wl_model *model, uint32_t position)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < model->phrase_count; i++) {
@@ -45,10 +31,10 @@ static uint32_t count_rivals(const wl_model *model, uint32_t position)
 static bool is_sure(const wl_model *model, uint32_t position, const int32_t *best)
 {
     uint32_t leader = 0;
-    bool sure = best_margin(model, position, best, &leader) >= SURE;
+    bool sure = best_margin(model, position, best, &leader) >= model->deciding.sure_lead;
     for (uint32_t i = 0; i < model->phrase_count; i++) {
         if (i != leader && wl_model_phrases(model)[i].position == position) {
-            sure = sure && best[leader] - SURE >= best[i];
+            sure = sure && best[leader] - model->deciding.sure_lead >= best[i];
         }
     }
     return sure;
@@ -74,17 +60,19 @@ static wl_event decide(const wl_model *model, uint32_t position, const int32_t *
     if (winner.kind == WL_EVENT_NONE) {
         return winner;
     }
-    const int32_t lead = phrases[winner.phrase].head == WL_NO_HEAD ? TYPED_LEAD : TUNED_LEAD;
+    const wl_deciding *deciding = &model->deciding;
+    const int32_t lead =
+        phrases[winner.phrase].head == WL_NO_HEAD ? deciding->typed_lead : deciding->tuned_lead;
     if (winner.score >= phrases[winner.phrase].threshold && winner.score - lead >= second) {
         winner.kind = WL_EVENT_DETECTION;
     }
     return winner;
 }
 
-static wl_event track_near_miss(wl_event *pending, int32_t margin, uint32_t phrase,
+static wl_event track_near_miss(wl_event *pending, bool is_near, uint32_t phrase,
                                 const int32_t *scores)
 {
-    if (margin < -NEAR_MISS_RANGE) {
+    if (!is_near) {
         const wl_event ended = *pending;
         *pending = NOTHING;
         return ended;
@@ -98,15 +86,17 @@ static wl_event track_near_miss(wl_event *pending, int32_t margin, uint32_t phra
 wl_event wl_decision_step(wl_decision *decision, const wl_model *model, uint32_t position,
                           const int32_t *scores)
 {
+    const wl_deciding *deciding = &model->deciding;
     uint32_t phrase = 0;
     const int32_t margin = best_margin(model, position, scores, &phrase);
     if (decision->rest_steps > 0) {
-        decision->rest_steps = margin >= 0 ? REST_STEPS : decision->rest_steps - 1;
+        decision->rest_steps = margin >= 0 ? deciding->rest_steps : decision->rest_steps - 1;
         return NOTHING;
     }
     const bool opening = decision->contest_steps == 0;
     if (opening && margin < 0) {
-        return track_near_miss(&decision->near_miss, margin, phrase, scores);
+        return track_near_miss(&decision->near_miss, margin >= -deciding->near_miss_range, phrase,
+                               scores);
     }
     for (size_t i = 0; i < model->phrase_count; i++) {
         if (opening || scores[i] > decision->best[i]) {
@@ -114,12 +104,14 @@ wl_event wl_decision_step(wl_decision *decision, const wl_model *model, uint32_t
         }
     }
     const bool sure = is_sure(model, position, decision->best);
-    const uint32_t steps = sure ? SHORTEST_CONTEST_STEPS : LONGEST_CONTEST_STEPS;
-    if (++decision->contest_steps < (count_rivals(model, position) > 1 ? steps : UNOPPOSED_STEPS)) {
+    const uint32_t steps =
+        sure ? deciding->shortest_contest_steps : deciding->longest_contest_steps;
+    const bool opposed = count_competitors(model, position) > 1;
+    if (++decision->contest_steps < (opposed ? steps : deciding->unopposed_steps)) {
         return NOTHING;
     }
     decision->contest_steps = 0;
     decision->near_miss = NOTHING;
-    decision->rest_steps = REST_STEPS;
+    decision->rest_steps = deciding->rest_steps;
     return decide(model, position, decision->best);
 }

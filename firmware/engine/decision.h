@@ -8,7 +8,7 @@
 typedef enum {
     WL_EVENT_NONE,
     WL_EVENT_DETECTION,
-    WL_EVENT_NEAR_MISS, /* just under its threshold, or too close to a rival: act on none */
+    WL_EVENT_NEAR_MISS, /* just under its threshold, or too close to a competitor: act on none */
 } wl_event_kind;
 
 typedef struct {

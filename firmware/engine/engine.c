@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "network.h"
+#include "kernels.h"
 
 size_t wl_engine_memory_bytes(const wl_model *model)
 {
@@ -11,14 +11,15 @@ size_t wl_engine_memory_bytes(const wl_model *model)
 
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes)
 {
-    if (memory_bytes < wl_engine_memory_bytes(model)) {
+    const size_t needed = wl_engine_memory_bytes(model);
+    if (memory_bytes < needed) {
         return false;
     }
     memset(engine, 0, sizeof *engine);
     engine->model = model;
-    engine->arena = memory;
-    wl_network_reset(model, engine->arena);
-    wl_matcher_reset(&engine->matcher, model, (wl_path *)(engine->arena + model->arena_bytes));
+    int8_t *arena = memory;
+    wl_network_init(&engine->network, model, arena, arena + needed, memory_bytes - needed);
+    wl_matcher_reset(&engine->matcher, model, (wl_path *)(arena + model->arena_bytes));
     return true;
 }
 
@@ -30,10 +31,16 @@ void wl_engine_select(wl_engine *engine, uint32_t position)
     }
 }
 
+static const wl_frontend_tables *frontend_tables(const wl_engine *engine)
+{
+    return wl_network_part(&engine->network, offsetof(wl_model, frontend),
+                           sizeof(wl_frontend_tables));
+}
+
 wl_event wl_engine_feed(wl_engine *engine, const int16_t *hop)
 {
     float power[WL_BANDS];
-    wl_spectrum_step(&engine->spectrum, &engine->model->frontend, hop, power);
+    wl_spectrum_step(&engine->spectrum, frontend_tables(engine), hop, power);
     return wl_engine_feed_power(engine, power);
 }
 
@@ -41,13 +48,14 @@ wl_event wl_engine_feed_power(wl_engine *engine, const float *power)
 {
     enum { KEPT = WL_INPUT_SIZE - WL_BANDS };
     const wl_model *model = engine->model;
-    memmove(engine->arena, engine->arena + WL_BANDS, KEPT);
-    wl_cepstrum_step(&engine->cepstrum, &model->frontend, power, engine->arena + KEPT);
+    int8_t *arena = engine->network.arena;
+    wl_copy_down(arena, arena + WL_BANDS, KEPT);
+    wl_cepstrum_step(&engine->cepstrum, frontend_tables(engine), power, arena + KEPT);
     engine->frames = (engine->frames + 1) % WL_STEP_FRAMES;
     if (engine->frames != 0) {
         return (wl_event){WL_EVENT_NONE, 0, 0};
     }
-    wl_network_step(model, engine->arena);
-    wl_matcher_step(&engine->matcher, model, engine->arena, engine->scores);
+    wl_network_step(&engine->network);
+    wl_matcher_step(&engine->matcher, model, arena, engine->scores);
     return wl_decision_step(&engine->decision, model, engine->position, engine->scores);
 }

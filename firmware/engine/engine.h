@@ -9,10 +9,11 @@
 #include "frontend.h"
 #include "matcher.h"
 #include "model.h"
+#include "network.h"
 
 typedef struct {
     const wl_model *model;
-    int8_t *arena;
+    wl_network network;
     wl_spectrum spectrum;
     wl_cepstrum cepstrum;
     wl_matcher matcher;
@@ -26,7 +27,8 @@ typedef struct {
 size_t wl_engine_memory_bytes(const wl_model *model);
 
 /* Starts a stream. `model` has passed wl_model_check, `memory` is 4-byte aligned, and both outlive
- * the engine. Returns false if `memory_bytes` is too few. */
+ * the engine. Returns false if `memory_bytes` is too few. Memory beyond what the model needs
+ * takes a copy of its start, which pays where RAM is faster to read than the model's flash. */
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes);
 
 /* Listens for the phrases at this position of the name switch, which is 0 at first. */

@@ -6,11 +6,7 @@
 
 #include "model.h"
 
-enum {
-    /* The fit and the head peak at different steps, so each counts for 0.33 s. */
-    WL_HOLD_STEPS = 11,
-    WL_SCORE_MIN = -1000 * WL_SCORE_ONE,
-};
+enum { WL_SCORE_MIN = -1000 * WL_SCORE_ONE };
 
 /* The best paths that have come as far as one phoneme: still in it, and in the blank after it. */
 typedef struct {
@@ -19,10 +15,10 @@ typedef struct {
 
 typedef struct {
     wl_path *paths;
-    int32_t fits[WL_MAX_PHRASES][WL_HOLD_STEPS];
-    int8_t heads[WL_MAX_PHRASES][WL_HOLD_STEPS];
+    int32_t fits[WL_MAX_PHRASES][WL_MAX_HOLD_STEPS];
+    int8_t heads[WL_MAX_PHRASES][WL_MAX_HOLD_STEPS];
     int32_t before; /* the cost of the speech just heard, to a phrase that starts now */
-    int32_t after[WL_HOLD_STEPS]; /* and of what followed each of the held fits */
+    int32_t after[WL_MAX_HOLD_STEPS]; /* and of what followed each of the held fits */
     uint32_t slot;
 } wl_matcher;
 

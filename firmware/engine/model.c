@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 /* Bounds that keep every sum in the engine inside 32 bits. */
-enum { MAX_BIAS = 1 << 29, MAX_UNIT = 1 << 20, MAX_THRESHOLD = 1 << 20 };
+enum { MAX_UNIT = 1 << 20, MAX_THRESHOLD = 1 << 20, MAX_COST = 100 * WL_SCORE_ONE };
 
 uint32_t wl_crc32(const void *bytes, size_t count)
 {
@@ -34,63 +34,101 @@ static bool within(int32_t value, int32_t low, int32_t high)
     return value >= low && value <= high;
 }
 
-static bool valid_scale(wl_scale scale)
+static bool in_arena(const wl_model *model, uint32_t offset, uint64_t size)
 {
-    return scale.multiplier >= 0 && within(scale.shift, 0, 31);
-}
-
-static bool valid_channel(wl_channel channel, int32_t max_bias)
-{
-    return within(channel.bias, -max_bias, max_bias) && valid_scale(channel.scale);
+    return fits(offset, size + WL_SLACK_BYTES, model->arena_bytes);
 }
 
 static bool valid_addition(const wl_model *model, const wl_layer *layer)
 {
-    if (!fits(layer->other, layer->channels, model->arena_bytes) ||
+    if (!in_arena(model, layer->other, layer->channels) ||
         !fits(layer->parameters_at, sizeof(wl_addition), model->size_bytes)) {
         return false;
     }
     const wl_addition *addition = wl_model_at(model, layer->parameters_at);
-    return within(addition->first_bias, -128, 128) && valid_channel(addition->second, 128) &&
-           valid_scale(addition->sum);
+    return within(addition->first_zero, INT8_MIN, INT8_MAX) &&
+           within(addition->second_zero, INT8_MIN, INT8_MAX) &&
+           within(addition->second.shift, 0, 31) && within(addition->sum.shift, 0, 31);
 }
 
 static bool valid_weights(const wl_model *model, const wl_layer *layer)
 {
     if (!fits(layer->weights_at, layer->depth * wl_tiled(layer->channels), model->size_bytes) ||
-        !fits(layer->parameters_at, layer->channels * sizeof(wl_channel), model->size_bytes)) {
+        !fits(layer->parameters_at, wl_scales_bytes(layer->channels), model->size_bytes)) {
         return false;
     }
-    const wl_channel *channels = wl_model_at(model, layer->parameters_at);
-    for (size_t i = 0; i < layer->channels; i++) {
-        if (!valid_channel(channels[i], MAX_BIAS)) {
+    const wl_tile_scales *scales = wl_model_at(model, layer->parameters_at);
+    for (size_t i = 0; i < wl_tiled(layer->channels); i++) {
+        if (scales[i / WL_TILE_CHANNELS].shifts[i % WL_TILE_CHANNELS] > 31) {
             return false;
         }
     }
     return true;
 }
 
-static bool valid_layer(const wl_model *model, const wl_layer *layer)
+static bool valid_dense(const wl_model *model, const wl_layer *layer)
 {
-    const uint32_t arena = model->arena_bytes;
-    const uint32_t inputs = layer->kind == WL_DENSE ? layer->depth : layer->channels;
-    if (!within(layer->channels, 1, WL_MAX_CHANNELS) || !fits(layer->input, inputs, arena) ||
-        !fits(layer->output, layer->channels, arena)) {
+    return within(layer->depth, 1, WL_MAX_CHANNELS) && layer->depth % WL_DEPTH_UNIT == 0 &&
+           valid_weights(model, layer);
+}
+
+static bool valid_patches(const wl_model *model, const wl_layer *layer)
+{
+    const wl_patches *patches = &layer->patches;
+    if (patches->rows == 0 || patches->across == 0 || patches->down == 0) {
         return false;
     }
+    const uint64_t read = (uint64_t)(patches->down - 1) * patches->down_bytes +
+                          (uint64_t)(patches->across - 1) * patches->across_bytes +
+                          (uint64_t)(patches->rows - 1) * patches->pitch_bytes + patches->row_bytes;
+    const uint64_t written = (uint64_t)patches->down * patches->across * layer->channels;
+    return (uint32_t)patches->rows * patches->row_bytes <= layer->depth &&
+           in_arena(model, layer->other, layer->depth) && in_arena(model, layer->input, read) &&
+           in_arena(model, layer->output, written);
+}
+
+static bool valid_layer(const wl_model *model, const wl_layer *layer)
+{
+    if (!within(layer->channels, 1, layer->kind == WL_WINDOW ? UINT16_MAX : WL_MAX_CHANNELS) ||
+        !in_arena(model, layer->output, layer->channels)) {
+        return false;
+    }
+    const bool input_fits = in_arena(model, layer->input, layer->channels);
     switch (layer->kind) {
     case WL_DENSE:
-        return within(layer->depth, 1, WL_MAX_CHANNELS) && layer->depth % WL_DEPTH_UNIT == 0 &&
-               valid_weights(model, layer);
+        return valid_dense(model, layer) && in_arena(model, layer->input, layer->depth);
+    case WL_CONVOLUTION:
+        return valid_dense(model, layer) && valid_patches(model, layer);
     case WL_DEPTHWISE:
-        return within(layer->depth, 1, WL_MAX_TAPS) &&
-               fits(layer->other, layer->depth * wl_tiled(layer->channels), arena) &&
+        return input_fits && within(layer->depth, 1, WL_MAX_TAPS) &&
+               in_arena(model, layer->other, layer->depth * wl_tiled(layer->channels)) &&
                valid_weights(model, layer);
     case WL_ADD:
-        return valid_addition(model, layer);
+        return input_fits && valid_addition(model, layer);
+    case WL_WINDOW:
+        return input_fits && within(layer->depth, 1, WL_MAX_TAPS) &&
+               in_arena(model, layer->output, (uint64_t)layer->depth * layer->channels);
     default:
         return false;
     }
+}
+
+static bool valid_matching(const wl_matching *matching)
+{
+    return within(matching->step_cost, 0, MAX_COST) && within(matching->haste_cost, 0, MAX_COST) &&
+           within(matching->blank_cost, -MAX_COST, MAX_COST) &&
+           within(matching->neighbour_cost, 0, MAX_COST) &&
+           within(matching->no_pause_cost, 0, MAX_COST) &&
+           within(matching->doubt_percent, 0, 100) && within(matching->fading_percent, 0, 99) &&
+           matching->after_steps > 0 && matching->after_steps < matching->hold_steps &&
+           matching->hold_steps <= WL_MAX_HOLD_STEPS;
+}
+
+static bool valid_deciding(const wl_deciding *deciding)
+{
+    return within(deciding->sure_lead, 0, MAX_COST) && within(deciding->typed_lead, 0, MAX_COST) &&
+           within(deciding->tuned_lead, 0, MAX_COST) &&
+           within(deciding->near_miss_range, 0, MAX_COST);
 }
 
 static bool valid_phrase(const wl_model *model, const wl_phrase *phrase)
@@ -104,7 +142,7 @@ static bool valid_phrase(const wl_model *model, const wl_phrase *phrase)
     const uint8_t *labels = wl_model_at(model, phrase->phonemes_at);
     uint8_t previous = 0;
     for (size_t i = 0; i < phrase->phoneme_bytes; i++) {
-        if (labels[i] >= WL_LABELS || labels[i] == previous) {
+        if (labels[i] >= model->label_count || labels[i] == previous) {
             return false;
         }
         previous = labels[i];
@@ -144,9 +182,11 @@ static bool valid_header(const wl_model *model)
 {
     const uint32_t arena = model->arena_bytes, size = model->size_bytes;
     return arena >= WL_INPUT_SIZE && arena <= WL_MAX_ARENA_BYTES && arena % 4 == 0 &&
-           fits(model->logits, WL_LABELS, arena) && fits(model->heads, model->head_count, arena) &&
-           within(model->logit_unit, 1, MAX_UNIT) && within(model->head_unit, 0, MAX_UNIT) &&
-           within(model->head_zero, INT8_MIN, INT8_MAX) && model->phrase_count <= WL_MAX_PHRASES &&
+           model->label_count > 0 && model->label_count <= WL_MAX_LABELS &&
+           fits(model->logits, model->label_count, arena) &&
+           fits(model->heads, model->head_count, arena) && within(model->logit_unit, 1, MAX_UNIT) &&
+           within(model->head_unit, 0, MAX_UNIT) && within(model->head_zero, INT8_MIN, INT8_MAX) &&
+           model->phrase_count <= WL_MAX_PHRASES &&
            fits(model->layers_at, (uint64_t)model->layer_count * sizeof(wl_layer), size) &&
            fits(model->phrases_at, (uint64_t)model->phrase_count * sizeof(wl_phrase), size);
 }
@@ -163,7 +203,8 @@ wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
         model->checksum != wl_crc32((const uint8_t *)bytes + skipped, size_bytes - skipped)) {
         return WL_MODEL_DAMAGED;
     }
-    bool valid = valid_header(model) && valid_frontend(&model->frontend);
+    bool valid = valid_header(model) && valid_matching(&model->matching) &&
+                 valid_deciding(&model->deciding) && valid_frontend(&model->frontend);
     for (size_t i = 0; valid && i < model->layer_count; i++) {
         valid = valid_layer(model, &wl_model_layers(model)[i]);
     }

@@ -1,5 +1,6 @@
-/* The network's multiply-accumulate loops. Each has a portable form, and may have a faster one
- * for the processor that gives the same sums. Defining WL_PORTABLE turns the faster ones off.
+/* The network's inner loops. Each has a portable form, and may have a faster one for the processor
+ * that gives the same bits. Defining WL_PORTABLE turns the faster ones off, and WL_NO_VNNI only
+ * the one that needs AVX-512.
  *
  * A dense layer's weights lie in tiles of WL_TILE_CHANNELS outputs by four inputs, each output's
  * four bytes together. The tiles of one group of outputs follow each other, so flash is read in
@@ -13,7 +14,10 @@
  *     h a + u b = 256 (w1 a + w0 x0 + 128 x0),
  *
  * so four weights need two dual multiplications and one mask, where sign extension needs two.
- * The term 128 x0 is the same for every output, and the offset in a is made up for in the bias. */
+ * The term 128 x0 is the same for every output, and the offset in a is made up for in the bias.
+ *
+ * So every sum is kept times 256, and may wrap on the way. wakelamp/image.py refuses weights for
+ * which any input could take a finished sum out of range. */
 #ifndef WL_SUMS_H
 #define WL_SUMS_H
 
@@ -22,46 +26,50 @@
 #if !defined(WL_PORTABLE) && defined(__ARM_ARCH_7EM__)
 #define WL_SUMS_M4
 #elif !defined(WL_PORTABLE) && defined(__x86_64__) && defined(__GLIBC__)
-#define WL_SUMS_AVX2
+#define WL_SUMS_X86
 #endif
 
-/* Four inputs of a dense layer as two pairs, in the terms above. */
-typedef struct {
-    _Alignas(4) int16_t a[2];
-    int16_t b[2];
-} wl_quad;
+/* The headroom that TensorFlow Lite gives the inputs of an int8 addition. */
+enum { WL_ADD_SHIFT = 20 };
 
-/* Fills depth / 4 quads. Returns what each sum must start from to cancel the common term. */
-static inline int32_t wl_prepare_quads(const int8_t *inputs, size_t depth, wl_quad *quads)
-{
-    int32_t evens = 0;
-    for (size_t i = 0; i < depth / 4; i++, inputs += 4) {
-        const int32_t a0 = inputs[1] - WL_ODD_INPUT_OFFSET, a1 = inputs[3] - WL_ODD_INPUT_OFFSET;
-        const int32_t b0 = 256 * inputs[0] - a0, b1 = 256 * inputs[2] - a1;
-        evens += inputs[0] + inputs[2];
-        quads[i] = (wl_quad){{(int16_t)a0, (int16_t)a1}, {(int16_t)b0, (int16_t)b1}};
-    }
-    return -256 * 128 * evens;
-}
-
-/* Gives the sum of w0 x0 + w1 a over all pairs for each of `channels`, and for their padding.
- * `depth` is a multiple of WL_DEPTH_UNIT. Neither is 0 or above WL_MAX_CHANNELS. */
+/* Gives 256 times the sum of w0 x0 + w1 a over all pairs, for each of `channels`, which is a
+ * multiple of WL_TILE_CHANNELS. `depth` is a multiple of WL_DEPTH_UNIT. Neither is 0 or above
+ * WL_MAX_CHANNELS. */
 typedef void wl_dense_sums(const int8_t *weights, const int8_t *inputs, size_t depth,
                            size_t channels, int32_t *sums);
 
 /* `history` and `weights` have `taps` rows of `channels`, oldest first. Moves the history up a
- * row, appends `inputs`, and gives each channel's sum over the taps. `channels` is a multiple of
- * WL_TILE_CHANNELS. */
+ * row, appends `inputs`, and gives 256 times each channel's sum over the taps. `channels` is a
+ * multiple of WL_TILE_CHANNELS. */
 typedef void wl_depthwise_sums(const int8_t *weights, const int8_t *inputs, int8_t *history,
                                size_t taps, size_t channels, int32_t *sums);
 
-#ifdef WL_SUMS_M4
-wl_dense_sums wl_dense_sums_m4;
-wl_depthwise_sums wl_depthwise_sums_m4;
-#endif
+/* Biases and scales `channels` such sums, adds `zero`, and saturates them. `channels` is a
+ * multiple of WL_TILE_CHANNELS, and not 0. It may write one tile more. */
+typedef void wl_requantise(const int32_t *sums, const wl_tile_scales *scales, size_t channels,
+                           int32_t zero, int8_t *output);
 
-#ifdef WL_SUMS_AVX2
-wl_dense_sums wl_dense_sums_avx2; /* the caller checks that the processor has AVX2 */
+/* Adds two tensors, and may go on for up to WL_SLACK_BYTES past `count`. */
+typedef void wl_add_tensors(const int8_t *first, const int8_t *second, const wl_addition *addition,
+                            size_t count, int32_t zero, int8_t *output);
+
+typedef struct {
+    wl_dense_sums *dense;
+    wl_depthwise_sums *depthwise;
+    wl_requantise *requantise;
+    wl_add_tensors *add;
+} wl_loops;
+
+extern const wl_loops wl_portable_loops;
+
+/* Returns the fastest that this processor can run. */
+#if defined(WL_SUMS_M4) || defined(WL_SUMS_X86)
+const wl_loops *wl_fastest_loops(void);
+#else
+static inline const wl_loops *wl_fastest_loops(void)
+{
+    return &wl_portable_loops;
+}
 #endif
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
     size_t model_bytes;       /* kept out of the model, which may be damaged */
     const char *model_hash;   /* the start of the network's SHA-256, in hexadecimal */
     void *memory;             /* for the engine, 4-byte aligned */
-    size_t memory_bytes;      /* as wl_engine_memory_bytes gave it on the host */
+    size_t memory_bytes;      /* at least wl_engine_memory_bytes */
     const char *const *names; /* UTF-8, one for each position of the name switch */
     uint32_t name_count;      /* at least 1 */
     uint32_t min_switch_ms;

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "engine.h"
-#include "network.h"
 
 #include "batch.h"
 
@@ -21,27 +20,28 @@ void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *m
     }
 }
 
-void batch_network(const void *model, int8_t *arena, const int8_t *inputs, size_t steps,
-                   int8_t *outputs)
+void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t *outputs)
 {
-    const wl_model *header = model;
-    wl_network_reset(header, arena);
-    for (size_t i = 0; i < steps; i++, outputs += WL_LABELS + header->head_count) {
+    const wl_model *model = engine->model;
+    int8_t *arena = engine->network.arena;
+    wl_network_reset(&engine->network);
+    for (size_t i = 0; i < steps; i++, outputs += model->label_count + model->head_count) {
         memcpy(arena, inputs + i * WL_INPUT_SIZE, WL_INPUT_SIZE);
-        wl_network_step(header, arena);
-        memcpy(outputs, arena + header->logits, WL_LABELS);
-        memcpy(outputs + WL_LABELS, arena + header->heads, header->head_count);
+        wl_network_step(&engine->network);
+        memcpy(outputs, arena + model->logits, model->label_count);
+        memcpy(outputs + model->label_count, arena + model->heads, model->head_count);
     }
 }
 
 void batch_match(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *scores)
 {
     const wl_model *model = engine->model;
+    int8_t *arena = engine->network.arena;
     wl_matcher_reset(&engine->matcher, model, engine->matcher.paths);
-    for (size_t i = 0; i < steps; i++, outputs += WL_LABELS + model->head_count) {
-        memcpy(engine->arena + model->logits, outputs, WL_LABELS);
-        memcpy(engine->arena + model->heads, outputs + WL_LABELS, model->head_count);
-        wl_matcher_step(&engine->matcher, model, engine->arena, scores + i * model->phrase_count);
+    for (size_t i = 0; i < steps; i++, outputs += model->label_count + model->head_count) {
+        memcpy(arena + model->logits, outputs, model->label_count);
+        memcpy(arena + model->heads, outputs + model->label_count, model->head_count);
+        wl_matcher_step(&engine->matcher, model, arena, scores + i * model->phrase_count);
     }
 }
 

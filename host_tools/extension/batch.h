@@ -8,8 +8,7 @@ void batch_power(const void *tables, const int16_t *samples, size_t hops, float 
 void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *mfcc);
 
 /* The network alone, from a reset. Each step's output is its logits, then its heads. */
-void batch_network(const void *model, int8_t *arena, const int8_t *inputs, size_t steps,
-                   int8_t *outputs);
+void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t *outputs);
 
 /* The matcher alone, from a reset, on outputs laid out as above. Gives each step's scores. */
 void batch_match(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *scores);

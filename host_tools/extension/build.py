@@ -12,11 +12,12 @@ builder = FFI()
 builder.cdef(
     """
     enum { WL_SAMPLE_RATE_HZ, WL_HOP_SAMPLES, WL_WINDOW_SAMPLES, WL_FFT_SIZE, WL_BANDS, ... };
-    enum { WL_MODEL_MAGIC, WL_MODEL_VERSION, WL_STEP_FRAMES, WL_INPUT_FRAMES, WL_LABELS, ... };
-    enum { WL_MAX_PHRASES, WL_TEXT_BYTES, WL_SCORE_ONE, WL_NO_HEAD, WL_HOLD_STEPS, ... };
+    enum { WL_MODEL_MAGIC, WL_MODEL_VERSION, WL_STEP_FRAMES, WL_INPUT_FRAMES, WL_MAX_LABELS, ... };
+    enum { WL_MAX_PHRASES, WL_TEXT_BYTES, WL_SCORE_ONE, WL_NO_HEAD, WL_MAX_HOLD_STEPS, ... };
     enum { WL_MODEL_OK, WL_EVENT_DETECTION, WL_DENSE, WL_DEPTHWISE, WL_ADD, ... };
+    enum { WL_CONVOLUTION, WL_WINDOW, WL_MAX_CHANNELS, WL_MAX_TAPS, WL_SLACK_BYTES, ... };
     enum { WL_MAX_ARENA_BYTES, WL_TILE_CHANNELS, WL_DEPTH_UNIT, WL_ODD_INPUT_OFFSET, ... };
-    typedef struct { uint32_t arena_bytes, phrase_count, head_count; ...; } wl_model;
+    typedef struct { uint32_t arena_bytes, phrase_count, label_count, head_count; ...; } wl_model;
     typedef struct { ...; } wl_engine;
     typedef struct { ...; } wl_event;
     int wl_model_check(const void *, size_t);

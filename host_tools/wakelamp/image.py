@@ -7,26 +7,32 @@ import math
 import struct
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp._engine import lib
 from wakelamp.engine import frontend
-from wakelamp.engine.binding import SCORE_ONE
-from wakelamp.engine.layers import Addition, Network, Tensor, Weighted
+from wakelamp.engine.binding import CACHE_LINE_BYTES, SCORE_ONE
+from wakelamp.engine.decoding import Decoding
+from wakelamp.engine.layers import Addition, Layer, Network, Tensor, Weighted, Window
 from wakelamp.errors import InputError
-from wakelamp.language.phrases import Phrase, labels
+from wakelamp.language.phrases import PHONEMES, Phrase, labels
 
 MAX_PHRASES: int = lib.WL_MAX_PHRASES
 MAX_TEXT_BYTES: int = lib.WL_TEXT_BYTES - 1
 
 _PREFIX = struct.Struct("<4I")
-_HEADER = struct.Struct("<8I3i")
-_LAYER = struct.Struct("<B3b4H3I")
+_HEADER = struct.Struct("<9I3i7i2I4I4i")
+_LAYER = struct.Struct("<B3b4H3I7H2x")
 _PHRASE = struct.Struct(f"<{lib.WL_TEXT_BYTES}siIH2BI")
 _ADD_HEADROOM = 1 << 20
+_TILE: int = lib.WL_TILE_CHANNELS
+_TILE_SCALES = np.dtype(
+    [("biases", "<i4", _TILE), ("fractions", "<i4", _TILE), ("shifts", "u1", _TILE)]
+)
+_NO_PATCHES = (0,) * 7
 
 
 def _padded(size: int, unit: int) -> int:
@@ -39,8 +45,9 @@ class _Body:
     def __init__(self) -> None:
         self.data = bytearray(frontend.tables())
 
-    def add(self, part: bytes) -> int:
-        offset = _PREFIX.size + _HEADER.size + len(self.data)
+    def add(self, part: bytes, alignment: int = 4) -> int:
+        offset = _padded(_PREFIX.size + _HEADER.size + len(self.data), alignment)
+        self.data = self.data.ljust(offset - _PREFIX.size - _HEADER.size, b"\0")
         self.data += part + bytes(-len(part) % 4)
         return offset
 
@@ -54,7 +61,7 @@ class _Arena:
 
     def reserve(self, size: int) -> int:
         offset = self.size
-        self.size += _padded(size, lib.WL_DEPTH_UNIT)
+        self.size += _padded(size, lib.WL_DEPTH_UNIT) + lib.WL_SLACK_BYTES
         if self.size > lib.WL_MAX_ARENA_BYTES:
             raise InputError(
                 f"The network does not fit: its tensors take over {lib.WL_MAX_ARENA_BYTES:,} bytes "
@@ -68,66 +75,129 @@ class _Arena:
         return self._places[tensor.index]
 
 
+def _unrunnable(cause: str) -> InputError:
+    return InputError(f"The engine cannot run this network: {cause}. Train or export it again.")
+
+
 def _scale(factor: float) -> tuple[int, int]:
     """Return a `wl_scale`, rounded as TensorFlow Lite rounds it."""
     fraction, exponent = math.frexp(factor)
     multiplier = math.floor(fraction * 2**31 + 0.5)
     if multiplier == 2**31:
         multiplier, exponent = 2**30, exponent + 1
-    return (0, 0) if exponent < -31 else (multiplier, -exponent)
+    if exponent > 0:
+        raise _unrunnable("a layer's output has finer steps than its sums")
+    if exponent < -31:  # TensorFlow Lite gives 0, as this does for any value under 2^31
+        multiplier, exponent = 2**30, -31
+    return 2 * multiplier - 2**32, -exponent
 
 
 def _addition(layer: Addition) -> bytes:
     unit = 2 * layer.input.scale
-    second = (-layer.other.zero, *_scale(layer.other.scale / unit))
+    second = _scale(layer.other.scale / unit)
     total = _scale(unit / _ADD_HEADROOM / layer.output.scale)
-    return struct.pack("<6i", -layer.input.zero, *second, *total)
+    return struct.pack("<6i", layer.input.zero, layer.other.zero, *second, *total)
 
 
-def _channels(layer: Weighted) -> bytes:
-    sums = layer.weights.sum(axis=0 if layer.depthwise else 1, dtype=np.int64)
-    biases = layer.bias - layer.input.zero * sums
+def _tile_scales(layer: Weighted) -> bytes:
+    """Return the `wl_tile_scales`, having checked that no input can make a sum overflow."""
+    weights = (layer.weights.T if layer.depthwise else layer.weights).astype(np.int64)
+    offsets = np.zeros(weights.shape[1], np.int64)
     if not layer.depthwise:
-        biases += lib.WL_ODD_INPUT_OFFSET * layer.weights[:, 1::2].sum(axis=1, dtype=np.int64)
+        offsets[1::2] = lib.WL_ODD_INPUT_OFFSET
+    biases = layer.bias + weights @ (offsets - layer.input.zero)
+    ends = np.array([weights * (-128 - offsets), weights * (127 - offsets)])
+    sums = np.array([ends.min(axis=0).sum(axis=1), ends.max(axis=0).sum(axis=1)])
+    if np.abs(sums).max() >= 2**23:
+        raise _unrunnable(f"a sum over {len(offsets)} inputs could overflow")
     factors = layer.input.scale * layer.scales / layer.output.scale
-    rows = [(bias, *_scale(factor)) for bias, factor in zip(biases, factors, strict=True)]
-    return np.array(rows, "<i4").tobytes()
+    fractions, shifts = np.array([*map(_scale, factors)]).T
+    if (np.abs(sums + biases) * (1 + fractions / 2**32)).max() >= 2**30 - 1:
+        raise _unrunnable("a bias is too large for its weights")
+    tiles = np.zeros(_padded(len(biases), _TILE) // _TILE, _TILE_SCALES)
+    for name, values in {"biases": biases, "fractions": fractions, "shifts": shifts}.items():
+        tiles[name] = np.pad(values, (0, -len(values) % _TILE)).reshape(-1, _TILE)
+    return tiles.tobytes()
 
 
 def _weights(layer: Weighted) -> NDArray[np.int8]:
     """Return the weights padded and ordered as `engine/sums.h` describes."""
-    tile = lib.WL_TILE_CHANNELS
     rows, columns = layer.weights.shape
     if layer.depthwise:
-        return np.pad(layer.weights, ((0, 0), (0, -columns % tile)))
-    padded = np.pad(layer.weights, ((0, -rows % tile), (0, -columns % lib.WL_DEPTH_UNIT)))
+        return np.pad(layer.weights, ((0, 0), (0, -columns % _TILE)))
+    padded = np.pad(layer.weights, ((0, -rows % _TILE), (0, -columns % lib.WL_DEPTH_UNIT)))
     padded[:, ::2] ^= -128
-    return padded.reshape(len(padded) // tile, tile, -1, 4).swapaxes(1, 2)
+    return padded.reshape(len(padded) // _TILE, _TILE, -1, 4).swapaxes(1, 2)
 
 
-def _layer(layer: Weighted | Addition, body: _Body, arena: _Arena) -> bytes:
-    if isinstance(layer, Addition):
+def _patches(layer: Weighted) -> tuple[int, ...]:
+    """Return a `wl_patches`."""
+    if not (patches := layer.patches):
+        return _NO_PATCHES
+    pitch = layer.input.size // patches.input_shape[0]
+    channels = pitch // patches.input_shape[1]
+    # A stride that is never taken may be of any size.
+    down_step, across_step = map(min, patches.stride, patches.input_shape)
+    (down, across), (rows, columns) = patches.output_shape, patches.kernel
+    return rows, columns * channels, pitch, across, across_step * channels, down, down_step * pitch
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """Where a layer's constants lie in the image."""
+
+    weights_at: int = 0
+    parameters_at: int = 0
+
+
+def _store_weights(network: Network, body: _Body) -> dict[int, _Stored]:
+    """Return each weighted layer's places, by its output. A chip copies the first into RAM."""
+    stored = {}
+    for layer in sorted(network.weighted, key=lambda layer: -layer.positions):
+        parameters_at = body.add(_tile_scales(layer))
+        weights_at = body.add(_weights(layer).tobytes(), CACHE_LINE_BYTES)
+        stored[layer.output.index] = _Stored(weights_at, parameters_at)
+    return stored
+
+
+def _layer(layer: Layer, stored: _Stored, body: _Body, arena: _Arena) -> bytes:
+    patches: tuple[int, ...] = _NO_PATCHES
+    if isinstance(layer, Window):
+        kind, depth, channels, other = lib.WL_WINDOW, layer.steps, layer.input.size, 0
+    elif isinstance(layer, Addition):
         if layer.other.scale > layer.input.scale:
             layer = replace(layer, input=layer.other, other=layer.input)
-        kind, depth, other = lib.WL_ADD, 0, arena.place(layer.other)
-        weights_at, parameters_at = 0, body.add(_addition(layer))
+        kind, depth, channels, other = lib.WL_ADD, 0, layer.output.size, arena.place(layer.other)
+        stored = _Stored(parameters_at=body.add(_addition(layer)))
+    elif layer.depthwise:
+        kind, (depth, channels) = lib.WL_DEPTHWISE, layer.weights.shape
+        other = arena.reserve(depth * _padded(channels, _TILE))
     else:
-        weights = _weights(layer)
-        if layer.depthwise:
-            kind, depth, other = lib.WL_DEPTHWISE, len(weights), arena.reserve(weights.size)
-        else:
-            kind, depth, other = lib.WL_DENSE, _padded(layer.input.size, lib.WL_DEPTH_UNIT), 0
-        weights_at, parameters_at = body.add(weights.tobytes()), body.add(_channels(layer))
-    zeros = layer.input.zero, layer.output.zero, layer.output.zero if layer.relu else -128
+        channels, depth = len(layer.weights), _padded(layer.weights.shape[1], lib.WL_DEPTH_UNIT)
+        kind, patches = lib.WL_CONVOLUTION if layer.patches else lib.WL_DENSE, _patches(layer)
+        other = arena.reserve(depth) if layer.patches else 0
+    floor = layer.output.zero if not isinstance(layer, Window) and layer.relu else -128
     places = arena.place(layer.input), arena.place(layer.output), other
-    return _LAYER.pack(kind, *zeros, depth, layer.output.size, *places, weights_at, parameters_at)
+    zeros, constants = (layer.input.zero, layer.output.zero, floor), astuple(stored)
+    return _LAYER.pack(kind, *zeros, depth, channels, *places, *constants, *patches)
 
 
-def _phrase(phrase: Phrase, body: _Body) -> bytes:
+def _decoding_fields(decoding: Decoding) -> list[int]:
+    """Return a `wl_matching` and a `wl_deciding`, whose fields are in the same order."""
+    return [
+        round(getattr(record, name) * (SCORE_ONE if field.annotation is float else 1))
+        for record in (decoding.matching, decoding.deciding)
+        for name, field in type(record).model_fields.items()
+    ]
+
+
+def _phrase(phrase: Phrase, decoding: Decoding, body: _Body) -> bytes:
     text = phrase.text.encode()
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"{phrase.text!r} is longer than {MAX_TEXT_BYTES} bytes. Shorten it.")
-    phonemes = b"".join(dict.fromkeys(labels(way) + b"\0" for way in phrase.pronunciations))
+    own = [0, *(decoding.phonemes.index(phoneme) + 1 for phoneme in PHONEMES)]
+    spelt = b"".join(dict.fromkeys(labels(way) + b"\0" for way in phrase.pronunciations))
+    phonemes = bytes(own[label] for label in spelt)
     head = lib.WL_NO_HEAD if phrase.head is None else phrase.head
     threshold = round(phrase.threshold * SCORE_ONE)
     return _PHRASE.pack(
@@ -141,8 +211,13 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
         raise InputError(f"{len(phrases)} phrases are too many: the engine takes {MAX_PHRASES}.")
     body, arena = _Body(), _Arena()
     arena.place(network.input)
-    layers_at = body.add(b"".join([_layer(layer, body, arena) for layer in network.layers]))
-    phrases_at = body.add(b"".join([_phrase(phrase, body) for phrase in phrases]))
+    stored, decoding = _store_weights(network, body), network.decoding
+    layers = [
+        _layer(layer, stored.get(layer.output.index, _Stored()), body, arena)
+        for layer in network.layers
+    ]
+    layers_at = body.add(b"".join(layers))
+    phrases_at = body.add(b"".join([_phrase(phrase, decoding, body) for phrase in phrases]))
     checked = _HEADER.pack(
         len(network.layers),
         layers_at,
@@ -150,11 +225,13 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
         phrases_at,
         arena.size,
         arena.place(network.logits),
+        network.logits.size,
         arena.place(network.heads),
         network.heads.size,
         round(network.logits.scale * SCORE_ONE * 256),
         round(network.heads.scale * SCORE_ONE * 256),
         network.heads.zero,
+        *_decoding_fields(decoding),
     ) + bytes(body.data)
     size = _PREFIX.size + len(checked)
     prefix = _PREFIX.pack(lib.WL_MODEL_MAGIC, lib.WL_MODEL_VERSION, size, zlib.crc32(checked))

@@ -1,7 +1,8 @@
 /* The XIAO nRF52840 behind its stock UF2 bootloader. */
 MEMORY
 {
-    FLASH (rx) : ORIGIN = 0x27000, LENGTH = 0xEC000 - 0x27000
+    /* The bootloader drops any block above 0xEA000, and then never finishes the copy. */
+    FLASH (rx) : ORIGIN = 0x27000, LENGTH = 0xEA000 - 0x27000
     /* Nothing lies below the stack, so an overflow is a hard fault and not a quiet corruption. */
     STACK (rw) : ORIGIN = 0x20000000, LENGTH = 4K
     /* Above what the SoftDevice uses at start-up, and below the bootloader's own 0x20007F7C. */

@@ -27,10 +27,10 @@ void __wrap_wl_cepstrum_step(wl_cepstrum *state, const wl_frontend_tables *table
     totals[WL_STAGE_CEPSTRUM] += DWT_CYCCNT - before;
 }
 
-void __wrap_wl_network_step(const wl_model *model, int8_t *arena)
+void __wrap_wl_network_step(wl_network *network)
 {
     const uint32_t before = DWT_CYCCNT;
-    __real_wl_network_step(model, arena);
+    __real_wl_network_step(network);
     totals[WL_STAGE_NETWORK] += DWT_CYCCNT - before;
 }
 

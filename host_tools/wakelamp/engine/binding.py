@@ -11,6 +11,7 @@ from wakelamp.engine.frontend import HOP, STEP_FRAMES, STEP_S, Power, Samples
 from wakelamp.errors import InputError
 
 SCORE_ONE: int = lib.WL_SCORE_ONE
+CACHE_LINE_BYTES = 64  # a vector that straddles two is slower to load
 _EVENT = np.dtype([("kind", np.intc), ("phrase", np.uint32), ("score", np.int32)])
 
 
@@ -33,6 +34,13 @@ def _pointer(kind: str, array: NDArray[Any]) -> Any:
     return ffi.from_buffer(f"{kind}[]", array)
 
 
+def _aligned(image: bytes) -> NDArray[np.uint8]:
+    room = np.empty(len(image) + CACHE_LINE_BYTES, np.uint8)
+    copy = room[-room.ctypes.data % CACHE_LINE_BYTES :][: len(image)]
+    copy[:] = np.frombuffer(image, np.uint8)
+    return copy
+
+
 def _detections(events: NDArray[np.void], first_step: int) -> list[Detection]:
     return [
         Detection(
@@ -48,7 +56,7 @@ class Engine:
     """One stream of audio. Where the stream is cut into pieces changes nothing."""
 
     def __init__(self, image: bytes, position: int = 0) -> None:
-        self._image = _pointer("uint8_t", np.frombuffer(image, np.uint8).copy())
+        self._image = _pointer("uint8_t", _aligned(image))
         if lib.wl_model_check(self._image, len(image)) != lib.WL_MODEL_OK:
             raise InputError("The model is damaged, or is not one that this engine can run.")
         self._model = ffi.cast("wl_model *", self._image)
@@ -84,10 +92,8 @@ class Engine:
     def network_outputs(self, inputs: NDArray[np.int8]) -> NDArray[np.int8]:
         """Run the network alone, from a reset. Each row is the phoneme logits, then the heads."""
         source = _pointer("int8_t", np.ascontiguousarray(inputs, np.int8))
-        outputs = np.empty((len(inputs), lib.WL_LABELS + self._model.head_count), np.int8)
-        lib.batch_network(
-            self._model, self._memory, source, len(inputs), _pointer("int8_t", outputs)
-        )
+        outputs = np.empty((len(inputs), self._model.label_count + self._model.head_count), np.int8)
+        lib.batch_network(self._engine, source, len(inputs), _pointer("int8_t", outputs))
         return outputs
 
     def match(self, outputs: NDArray[np.int8]) -> NDArray[np.float32]:

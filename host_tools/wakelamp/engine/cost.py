@@ -1,18 +1,59 @@
-"""What a network costs on the chip, reckoned from its multiply-accumulates (MACs)."""
+"""What a network costs on the chip, reckoned from its layers."""
 
-from wakelamp.engine.frontend import STEP_S
-from wakelamp.engine.layers import Network
+import math
 
-# As `python -m benchmarks.chip speed` measures them, at the two cycles an instruction it assumes.
-_INSTRUCTIONS_PER_MAC = 1.43
-_OTHER_INSTRUCTIONS = 124_000  # a step, outside the network
-_INSTRUCTIONS_PER_MS = 64_000 / 2
-MAX_MACS_PER_S = 18_000_000  # a step of 28 ms, of the 30 that there are
+from wakelamp._engine import lib
+from wakelamp.engine.frontend import STEP_S, tables
+from wakelamp.engine.layers import Addition, Layer, Network, Window
+
+CPU_HZ = 64_000_000
+# What the engine does not need of it takes a copy of the model's start, since flash has wait
+# states. With the rest of the firmware, the RAM in use stays under 192 KB.
+ENGINE_RAM_BYTES = 168 * 1024
+MAX_STEP_MS = 25.5  # 85% of the 30 that there are, since no board has confirmed the estimate
+
+# Cycles, as `python -m benchmarks.chip speed` traces them.
+_DENSE_MAC = 1.31
+_DENSE_INPUT = 3.5
+_DEPTHWISE_MAC = 5.2
+_OUTPUT = 16.5
+_ADDED = 22.0
+_KEPT = 1.5  # a byte of a window
+_FLASH_BYTE = 0.5
+_OUTSIDE_NETWORK = 176_000  # a step
+_SCALE_BYTES = 9  # for each channel
 
 
 def macs_per_s(network: Network) -> int:
     return round(network.macs_per_step / STEP_S)
 
 
-def chip_step_ms(macs_per_step: int) -> float:
-    return (_INSTRUCTIONS_PER_MAC * macs_per_step + _OTHER_INSTRUCTIONS) / _INSTRUCTIONS_PER_MS
+def _padded(size: int, unit: int) -> int:
+    return math.ceil(size / unit) * unit
+
+
+def _cost(layer: Layer) -> tuple[float, int]:
+    """Return a layer's cycles with no waiting, and the bytes of its constants."""
+    if isinstance(layer, Window):
+        return _KEPT * layer.output.size, 0
+    if isinstance(layer, Addition):
+        return _ADDED * layer.output.size, 0
+    channels = _padded(len(layer.bias), lib.WL_TILE_CHANNELS)
+    if layer.depthwise:
+        depth = len(layer.weights)
+        cycles = channels * (_DEPTHWISE_MAC * depth + _OUTPUT)
+    else:
+        depth = _padded(layer.weights.shape[1], lib.WL_DEPTH_UNIT)
+        cycles = layer.positions * (
+            channels * (_DENSE_MAC * depth + _OUTPUT) + _DENSE_INPUT * depth
+        )
+    return cycles, channels * (depth + _SCALE_BYTES)
+
+
+def chip_step_ms(network: Network) -> float:
+    """Return the time that the whole firmware takes for a step."""
+    cycles, stored_bytes = map(sum, zip(*map(_cost, network.layers), strict=True))
+    arena_bytes = sum(layer.output.size for layer in network.layers)
+    arena_bytes += sum(layer.weights.size for layer in network.weighted if layer.depthwise)
+    in_flash = max(0, stored_bytes + arena_bytes + len(tables()) - ENGINE_RAM_BYTES)
+    return float(1000 * (cycles + _FLASH_BYTE * in_flash + _OUTSIDE_NETWORK) / CPU_HZ)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from wakelamp.engine.cost import chip_step_ms
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.evaluation.metrics import Metrics
 from wakelamp.evaluation.statistics import FalseSwitchRate
@@ -41,16 +40,15 @@ def _stays_quiet(rate: FalseSwitchRate) -> Gate:
     return Gate(name, None, f"Too little audio: it takes {hours} hours at this count.")
 
 
-def _is_fast(macs_per_step: int) -> Gate:
-    step_ms = chip_step_ms(macs_per_step)
-    reason = f"About {step_ms:.0f} ms, reckoned from {macs_per_step:,} multiply-accumulates."
+def _is_fast(step_ms: float) -> Gate:
+    reason = f"About {step_ms:.0f} ms, reckoned from the network's layers."
     if step_ms > 1000 * STEP_S:
         reason += f" The chip keeps up with the microphone only under {1000 * STEP_S:.0f} ms."
     return Gate(f"Under {MAX_STEP_MS} ms a step on the chip", step_ms < MAX_STEP_MS, reason)
 
 
-def check(metrics: Metrics, macs_per_step: int) -> list[Gate]:
-    return [_wakes(metrics), _stays_quiet(metrics.false_switches), _is_fast(macs_per_step)]
+def check(metrics: Metrics, step_ms: float) -> list[Gate]:
+    return [_wakes(metrics), _stays_quiet(metrics.false_switches), _is_fast(step_ms)]
 
 
 def passed(gates: Sequence[Gate]) -> bool | None:

@@ -50,7 +50,7 @@ class Result:
             "unlabelled": len(self.test_set.unlabelled),
             "recall_bounds": self.recall_bounds,
             **{f"weighted_{name}": value for name, value in weighted.items()},
-            "chip_step_ms": chip_step_ms(self.run.lamp.model.network.macs_per_step),
+            "chip_step_ms": chip_step_ms(self.run.lamp.model.network),
             "gates": [*map(asdict, self.gates)],
             "merit": self.merit,
             "passed": self.passed,
@@ -61,7 +61,7 @@ def score_run(test_set: TestSet, run: Run, weights: Weights) -> Result:
     return Result(
         test_set,
         run,
-        gates.check(run.metrics, run.lamp.model.network.macs_per_step),
+        gates.check(run.metrics, chip_step_ms(run.lamp.model.network)),
         slices.find(run.cases),
         slices.weigh(run.cases, weights) if weights and not test_set.unfound else None,
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from wakelamp.engine.binding import Engine
-from wakelamp.engine.cost import MAX_MACS_PER_S, macs_per_s
+from wakelamp.engine.cost import ENGINE_RAM_BYTES, MAX_STEP_MS, chip_step_ms
 from wakelamp.errors import InputError
 from wakelamp.firmware.uf2 import FLASH_END, FLASH_START
 from wakelamp.lamp.definition import Lamp
@@ -29,10 +29,10 @@ def _check_fit(lamp: Lamp, image: bytes) -> None:
             f"The model does not fit: it takes {len(image):,} bytes of flash, and the board has "
             f"{room:,} for it. Train a smaller one."
         )
-    if (macs := macs_per_s(lamp.model.network)) > MAX_MACS_PER_S:
+    if (step_ms := chip_step_ms(lamp.model.network)) > MAX_STEP_MS:
         raise InputError(
-            f"The model does not fit: it needs {macs:,} multiply-accumulates a second, "
-            f"and the board manages {MAX_MACS_PER_S:,}. Train a smaller one."
+            f"The model does not fit: a step would take the board about {step_ms:.1f} ms, "
+            f"and it has {MAX_STEP_MS} for one. Train a smaller one."
         )
     pins = len(lamp.hardware.switch_pins)
     if len(lamp.names) > max(pins, 1):
@@ -65,6 +65,7 @@ def source(lamp: Lamp) -> str:
     """Return the C source. Raises InputError if the board cannot run this lamp."""
     image, hardware = lamp.image, lamp.hardware
     _check_fit(lamp, image)
+    memory_bytes = min(Engine(image).memory_bytes + len(image), ENGINE_RAM_BYTES)
     fields = {
         "version": f'"{version("wakelamp")}"',
         "model": "MODEL",
@@ -92,7 +93,7 @@ def source(lamp: Lamp) -> str:
             "/* Made by the build from lamp.toml and the model. Edits here are lost. */",
             '#include "config.h"\n',
             word_array("static const uint32_t MODEL", image),
-            f"static _Alignas(4) uint8_t memory[{Engine(image).memory_bytes}];\n",
+            f"static _Alignas(4) uint8_t memory[{memory_bytes}];\n",
             "const wl_config wl_built_config = {",
             *(f"    .{name} = {value}," for name, value in fields.items()),
             "};\n",

@@ -6,7 +6,7 @@ from pathlib import Path
 from wakelamp.errors import InputError
 
 # What the bootloader leaves to an application, as in the board's `memory.ld`.
-FLASH_START, FLASH_END = 0x27000, 0xEC000
+FLASH_START, FLASH_END = 0x27000, 0xEA000
 
 _BLOCK = struct.Struct("<8I476sI")
 _FIRST_MAGIC, _SECOND_MAGIC, _LAST_MAGIC = 0x0A324655, 0x9E5D5157, 0x0AB16F30

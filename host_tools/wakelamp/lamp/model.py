@@ -3,10 +3,11 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+from pydantic import AfterValidator, Field, FiniteFloat, ValidationError, model_validator
 
+from wakelamp.engine.decoding import DEFAULT_DECODING, Decoding, Record
 from wakelamp.engine.layers import Network, read_network
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import PHONEMES, Phrase, Pronunciation, labels
@@ -16,11 +17,6 @@ DESCRIPTION_FILE = "model.json"
 NETWORK_FILE = "network.tflite"
 WEIGHTS_FILE = "weights.npz"
 
-# What a phoneme costs even when it is said clearly. A stricter threshold would seldom be passed.
-_CLEAR_PHONEME = -1.1
-# Speech at large never comes near a long phrase, but the phrase less a word costs only this more.
-_MISSING_WORD = -9.0
-
 
 def _known_phonemes(text: str) -> str:
     if not text.split() or not set(text.split()) <= set(PHONEMES):
@@ -28,31 +24,39 @@ def _known_phonemes(text: str) -> str:
     return text
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+def _has_every_phoneme(decoding: Decoding) -> Decoding:
+    for phoneme in PHONEMES:
+        if decoding.phonemes.count(phoneme) != 1:
+            raise ValueError(f"its phonemes must have {phoneme} once")
+    return decoding
 
 
-class TunedPhrase(_Record):
+class TunedPhrase(Record):
     text: str
     pronunciations: list[Annotated[str, AfterValidator(_known_phonemes)]] = Field(min_length=1)
     threshold: float = Field(ge=-1000, le=1000)
 
 
-class TypedRule(_Record):
+class TypedRule(Record):
     """The threshold for a phrase that the model is not tuned for: a sum over its phonemes."""
 
     base: FiniteFloat
     phonemes: list[FiniteFloat] = Field(min_length=len(PHONEMES), max_length=len(PHONEMES))
+    # As in `Decoding`, these defaults are format 2's values.
+    # What a phoneme costs even when it is said clearly: a stricter threshold is seldom passed.
+    clear_phoneme: float = Field(default=-1.1, ge=-100, le=0)
+    # Speech at large never comes near a long phrase, but the phrase less a word costs this more.
+    missing_word: float = Field(default=-9.0, ge=-100, le=0)
 
     def threshold(self, pronunciations: tuple[Pronunciation, ...]) -> float:
         """The pronunciation that other speech most resembles sets the threshold."""
         variants = [*map(labels, pronunciations)]
         fitted = self.base + max(sum(self.phonemes[label - 1] for label in one) for one in variants)
-        clear = _CLEAR_PHONEME * len(variants[0])
-        return min(max(fitted, clear + _MISSING_WORD), clear)
+        clear = self.clear_phoneme * len(variants[0])
+        return min(max(fitted, clear + self.missing_word), clear)
 
 
-class Credit(_Record):
+class Credit(Record):
     """Data or a voice that went into the weights."""
 
     title: str
@@ -61,15 +65,23 @@ class Credit(_Record):
     url: str
 
 
-class Description(_Record):
+class Description(Record):
     """What `model.json` holds. The phrases are in the order of the trigger head's outputs."""
 
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     network_sha256: str
     phrases: list[TunedPhrase]
     typed: TypedRule
+    decoding: Annotated[Decoding, AfterValidator(_has_every_phoneme)] = DEFAULT_DECODING
     credits: list[Credit]
     training: dict[str, str | int | float]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_2(cls, fields: Any) -> Any:
+        """It lacks only fields whose defaults are its values."""
+        is_older = isinstance(fields, dict) and fields.get("format") == 2
+        return fields | {"format": 3} if is_older else fields
 
     @property
     def model_hash(self) -> str:
@@ -113,4 +125,10 @@ def load(folder: Path = SHIPPED) -> Model:
             f"{folder / NETWORK_FILE} is damaged: its checksum is not the one in "
             f"{DESCRIPTION_FILE}. Copy the folder again, or train again."
         )
-    return Model(description, read_network(flatbuffer))
+    try:
+        return Model(description, read_network(flatbuffer, description.decoding))
+    except ValueError as error:
+        raise InputError(
+            f"{folder / NETWORK_FILE}: the engine cannot run it: {error}. "
+            "Give a folder that `wakelamp train` wrote."
+        ) from error

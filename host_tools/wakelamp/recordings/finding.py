@@ -34,7 +34,6 @@ _GAP_STEPS, _GAP_COST, _DELETION_COST = 6, 25 * STEP_S, 8.0  # the same, for a l
 _ISOLATION_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
 _REPEAT_STEPS = 4  # in which the encoder may give a last phoneme again
 _CONTINUOUS_MARGIN = 5.0  # under the lamp's threshold, which other speech passes about once a day
-_HOLD_STEPS = 11  # within which a trigger head peaks
 _TRAILING_STEPS = 4  # after a last phoneme, over which the matcher listens for a pause
 _CACHED_MATCHERS = 64  # each holds a copy of the network
 _LEAST_CONFIDENCE = 0.75
@@ -90,12 +89,13 @@ class _Matcher:
 
     phrase: Phrase
     engine: Engine
+    hold_steps: int  # within which a trigger head peaks
 
     def best(self, outputs: _Outputs, start: int, end: int) -> _Match:
         """Return a match whose steps are only bounds, and whose fit pays for speech beside it."""
         fits, scores = self.engine.match(outputs[start:end]).T
         at = int(fits.argmax())
-        score = scores[at : at + _HOLD_STEPS].max()
+        score = scores[at : at + self.hold_steps].max()
         return _Match(self.phrase, start, start + at, float(fits[at]), float(score))
 
     def aligned(self, match: _Match, outputs: _Outputs) -> _Match:
@@ -184,8 +184,9 @@ class Finder:
         self._matcher = lru_cache(_CACHED_MATCHERS)(self._new_matcher)
 
     def _new_matcher(self, phrase: Phrase) -> _Matcher:
-        image = pack(self._lamp.model.network, [replace(phrase, head=None), phrase])
-        return _Matcher(phrase, Engine(image))
+        network = self._lamp.model.network
+        image = pack(network, [replace(phrase, head=None), phrase])
+        return _Matcher(phrase, Engine(image), network.decoding.matching.hold_steps)
 
     def _search(self, phrases: Sequence[Phrase], outputs: _Outputs) -> list[_Match]:
         return list(_matches([*map(self._matcher, phrases)], outputs)) if phrases else []

@@ -71,8 +71,8 @@ def test_plain_platformio_builds_and_uploads_the_projects_lamp_with_no_network(
 @pytest.mark.parametrize(
     ("width", "blocks", "numbers"),
     [
-        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 774,144"),
-        (256, 8, r"needs 20,\d{3},\d{3} multiply-accumulates a second, .* 18,000,000"),
+        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 765,952"),
+        (128, 36, r"a step would take the board about 2\d\.\d ms, and it has 25\.5"),
         (64, 110, "over 65,536 bytes of RAM"),
     ],
 )

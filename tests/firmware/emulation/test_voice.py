@@ -4,17 +4,19 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
+from benchmarks.chip import cycles
 from tests.support import examples
 from tests.support.random_models import random_model
 from tests.support.watching import colours, hiss, only, states
 from wakelamp import audio
 from wakelamp.cli import main
 from wakelamp.engine.binding import Engine
+from wakelamp.engine.cost import ENGINE_RAM_BYTES, chip_step_ms
 from wakelamp.firmware.build import build
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.settings import Settings
 from wakelamp.renode import emulator
-from wakelamp.renode.board import Board
+from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board
 
 
 def logged(events):
@@ -59,9 +61,16 @@ def test_scores_and_events_equal_the_hosts_bit_for_bit(built, power_up):
 
 
 def test_a_network_of_awkward_sizes_gives_the_hosts_scores(renode, tmp_path):
-    lamp = assemble(Settings(), random_model(width=37, head_width=13, blocks=2))
+    lamp = assemble(Settings(), random_model(width=37, head_width=13, blocks=2, front=7, hidden=45))
     board = Board(renode, build(lamp, tmp_path).uf2.read_bytes(), lamp.hardware)
     traced(board, lamp, examples.samples("lena"))
+
+
+def test_wide_layers_give_the_hosts_scores_from_ram_and_from_flash(renode, tmp_path):
+    lamp = assemble(Settings(), random_model(width=64, head_width=16, blocks=2, hidden=768))
+    board = Board(renode, build(lamp, tmp_path).uf2.read_bytes(), lamp.hardware)
+    assert len(lamp.image) > ENGINE_RAM_BYTES
+    traced(board, lamp, examples.samples("lena")[16000:40000])
 
 
 def test_the_shipped_lamp_keeps_to_its_budgets(built, power_up):
@@ -69,11 +78,16 @@ def test_the_shipped_lamp_keeps_to_its_budgets(built, power_up):
     *_, stats = emulator.play(board, built().lamp, [examples.samples("robert")])
     _, profile = emulator.measure(board)
     assert stats["dropped_samples"] == 0
-    assert built().firmware.macs_per_s < stats["instructions_per_s"] <= 24e6
-    assert 0.75 < stats["network_instructions_per_mac"] <= 1.7
-    assert profile["worst_step_cycles"] / 64e6 <= 0.025
-    assert built().firmware.flash_bytes <= 512 * 1024
-    assert built().firmware.ram_bytes <= 48 * 1024
+    assert built().firmware.macs_per_s < stats["instructions_per_s"] <= 29e6
+    assert 0.75 < stats["network_instructions_per_mac"] <= 1.3
+    traced = cycles.trace(built().firmware, examples.samples("robert")[:960])
+    worst = profile["worst_step_cycles"] / CYCLES_PER_INSTRUCTION
+    assert traced.instructions == pytest.approx(worst, rel=0.02)  # two emulators agree
+    worst_ms = worst * traced.cycles / traced.instructions / 64e3
+    assert worst_ms <= 0.8 * 30
+    assert chip_step_ms(built().lamp.model.network) == pytest.approx(worst_ms, rel=0.03)
+    assert built().firmware.flash_bytes <= 0xEA000 - 0x27000 - 100 * 1024
+    assert built().firmware.ram_bytes <= 192 * 1024
     assert profile["stack_bytes"] <= 3 * 1024  # of 4 KB
 
 

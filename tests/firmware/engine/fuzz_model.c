@@ -25,7 +25,7 @@ static size_t pick_offset(const wl_model *model)
         offsetof(wl_model, frontend.edges) + below(sizeof model->frontend.edges),
         model->layers_at + below(model->layer_count * sizeof *layer),
         model->layers_at + below(model->layer_count * sizeof *layer),
-        layer->parameters_at + below(sizeof(wl_addition)),
+        layer->parameters_at + below(sizeof(wl_tile_scales)),
         model->phrases_at + WL_TEXT_BYTES - 4 + below(sizeof(wl_phrase) - WL_TEXT_BYTES + 4),
         below(model->size_bytes),
     };
@@ -46,7 +46,8 @@ static void damage(const wl_model *model, uint8_t *bytes)
 static void run(const wl_model *model)
 {
     wl_engine engine;
-    const size_t memory_bytes = wl_engine_memory_bytes(model);
+    const size_t spare_bytes = below(2) ? 0 : below(model->size_bytes + 100);
+    const size_t memory_bytes = wl_engine_memory_bytes(model) + spare_bytes;
     void *memory = malloc(memory_bytes);
     if (!memory || !wl_engine_init(&engine, model, memory, memory_bytes)) {
         abort();

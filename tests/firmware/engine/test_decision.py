@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from wakelamp.engine.binding import Engine
+from wakelamp.engine.decoding import Deciding, Decoding
 from wakelamp.image import pack
 from wakelamp.language.phrases import Phrase
 
@@ -16,7 +17,7 @@ CAT = Phrase("cat", (("K", "AE", "T"),), -5)
 def decide(shipped):
     """Phrases 0 and 1 are competitors, and phrase 2 is at another switch position."""
 
-    def events(*bursts, thresholds=(0, 0, 0), position=0, head=None):
+    def events(*bursts, thresholds=(0, 0, 0), position=0, head=None, **deciding):
         phrases = [
             replace(CAT, threshold=threshold, position=index // 2, head=head)
             for index, threshold in enumerate(thresholds)
@@ -24,7 +25,8 @@ def decide(shipped):
         scores = np.full((100, 3), -50, np.float32)
         for phrase, start, end, score in bursts:
             scores[start:end, phrase] = score
-        found = Engine(pack(shipped.network, phrases), position).decide(scores)
+        network = replace(shipped.network, decoding=Decoding(deciding=Deciding(**deciding)))
+        found = Engine(pack(network, phrases), position).decide(scores)
         return [(detection.phrase, detection.score) for detection in found]
 
     return events
@@ -67,8 +69,25 @@ def test_only_the_chosen_switch_position_is_heard(decide):
     assert decide((2, 10, 21, 3), (0, 10, 21, 9), position=1) == [(2, 3)]
 
 
-def test_a_phrase_with_no_competitor_fires_without_a_contest(shipped):
+@pytest.mark.parametrize(
+    ("bursts", "deciding", "events"),
+    [
+        ([(0, 10, 21, 3), (0, 25, 36, 4)], {"rest_steps": 2}, [(0, 3), (0, 4)]),
+        ([(0, 10, 21, 2), (1, 18, 29, 4)], {"longest_contest_steps": 8}, [(0, 2)]),
+        ([(0, 10, 21, 5), (1, 18, 29, 6)], {"shortest_contest_steps": 9}, [(1, 6)]),
+        ([(0, 10, 21, 5), (1, 18, 29, 6)], {"sure_lead": 6}, [(1, 6)]),
+        ([(0, 10, 21, 3), (1, 10, 21, 3.25)], {"typed_lead": 0.25}, [(1, 3.25)]),
+        ([(0, 10, 21, 3), (1, 10, 21, 4.75)], {"tuned_lead": 1, "head": 0}, [(1, 4.75)]),
+    ],
+)
+def test_a_model_sets_the_decisions_lags_and_leads(decide, bursts, deciding, events):
+    assert decide(*bursts, **deciding) == events
+
+
+@pytest.mark.parametrize(("steps", "time_s"), [(2, 0.36), (5, 0.45)])
+def test_a_phrase_with_no_competitor_fires_without_a_contest(shipped, steps, time_s):
     scores = np.full((30, 1), -50, np.float32)
     scores[10:21] = 1
-    [found] = Engine(pack(shipped.network, [CAT])).decide(scores)
-    assert found.time_s == 0.36
+    network = replace(shipped.network, decoding=Decoding(deciding=Deciding(unopposed_steps=steps)))
+    [found] = Engine(pack(network, [CAT])).decide(scores)
+    assert found.time_s == time_s

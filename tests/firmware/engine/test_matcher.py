@@ -8,8 +8,9 @@ import pytest
 from scipy.special import logsumexp
 
 from wakelamp.engine.binding import Engine
+from wakelamp.engine.decoding import Decoding, Matching
 from wakelamp.image import pack
-from wakelamp.language.phrases import Phrase, labels
+from wakelamp.language.phrases import PHONEMES, Phrase, labels
 
 STEP_COST, BLANK_COST, NO_PAUSE_COST = 12 / 256, 0.6, 3
 PAUSE = [0] * 5
@@ -22,14 +23,15 @@ def network(shipped):
     """One int8 step is a quarter of a nat in the phoneme logits, and half of one in the heads."""
     logits = replace(shipped.network.logits, scale=0.25)
     heads = replace(shipped.network.heads, scale=0.5, zero=-10)
-    return replace(shipped.network, logits=logits, heads=heads)
+    return replace(shipped.network, logits=logits, heads=heads, decoding=Decoding())
 
 
 @pytest.fixture
 def match(network):
-    def scores(logits, phrase=CAT):
+    def scores(logits, phrase=CAT, **decoding):
+        decoded = replace(network, decoding=Decoding(**decoding))
         outputs = np.pad(np.array(logits, np.int8), ((0, 0), (0, network.heads.size)))
-        return Engine(pack(network, [phrase])).match(outputs)[:, 0]
+        return Engine(pack(decoded, [phrase])).match(outputs)[:, 0]
 
     return scores
 
@@ -48,25 +50,57 @@ def about(score):
     return pytest.approx(score, abs=0.1)
 
 
+OTHER_MATCHING = Matching(
+    step_cost=0.25,
+    haste_cost=2.5,
+    blank_cost=-0.5,
+    neighbour_cost=0.75,
+    no_pause_cost=2,
+    doubt_percent=20,
+    fading_percent=50,
+    after_steps=3,
+    hold_steps=16,
+)
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_the_score_is_that_of_the_best_of_all_paths(match, seed):
+@pytest.mark.parametrize("by", [Matching(), OTHER_MATCHING])
+def test_the_score_is_that_of_the_best_of_all_paths(match, seed, by):
     logits = np.vstack([np.random.default_rng(seed).integers(-30, 30, (7, 40)), surely(*PAUSE)])
-    nats = logits / 4 - BLANK_COST * (np.arange(40) == 0)
+    nats = logits / 4 - by.blank_cost * (np.arange(40) == 0)
     likeliest, whole = nats.max(axis=1, keepdims=True), logsumexp(nats, axis=1, keepdims=True)
-    costs = (likeliest + whole) / 2 - nats + STEP_COST
-    speech = 2 * (1 - np.exp(nats - whole)[:, 0])
+    costs = likeliest + (whole - likeliest) * by.doubt_percent / 100 - nats + by.step_cost
+    speech = by.neighbour_cost * (1 - np.exp(nats - whole)[:, 0])
     best = -np.inf
     for start in range(7):
-        before = min(speech[:start] @ 0.8 ** np.arange(start)[::-1], NO_PAUSE_COST)
+        fading = (by.fading_percent / 100) ** np.arange(start)[::-1]
+        before = min(speech[:start] @ fading, by.no_pause_cost)
         for end in range(start + 3, 8):
-            after = min(speech[end : end + 4].sum(), NO_PAUSE_COST)
+            after = min(speech[end : end + by.after_steps].sum(), by.no_pause_cost)
             for path in product([0, K, AE, T], repeat=end - start):
                 said = [label for label, _ in groupby(filter(None, path))]
                 if path[0] == K and path[-1] == T and said == [K, AE, T]:
                     haste = sum(0 != one != other != 0 for one, other in pairwise(path))
-                    cost = costs[range(start, end), path].sum() + haste + before + after
+                    cost = (
+                        costs[range(start, end), path].sum()
+                        + haste * by.haste_cost
+                        + before
+                        + after
+                    )
                     best = max(best, -cost)
-    assert match(logits)[-1] == about(best)
+    assert match(logits, matching=by)[-1] == about(best)
+
+
+@pytest.mark.parametrize("hold_steps", [6, 16])
+def test_a_fit_is_held_for_as_long_as_the_model_says(match, hold_steps):
+    scores = match(surely(K, 0, AE, 0, T, *[0] * 30), matching=Matching(hold_steps=hold_steps))
+    assert np.flatnonzero(scores > -2)[-1] == 4 + hold_steps - 1
+
+
+def test_a_model_may_order_its_phonemes_as_it_likes(match):
+    backwards = alone(40 - K, 40 - AE, 40 - T)
+    assert match(backwards, phonemes=PHONEMES[::-1]).max() == about(-5 * STEP_COST)
+    assert match(backwards).max() < -15
 
 
 def test_a_missing_phoneme_costs_what_the_encoder_thinks_of_it(match):

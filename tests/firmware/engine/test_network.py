@@ -1,40 +1,44 @@
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import pytest
-import tflite
-from tflite_micro.python.tflite_micro import runtime
 
+from benchmarks.chip.simulator import ENGINE, SANITIZED, compile_program
+from tests.support.tflite_files import SHAPES, converted, interpret
 from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
+from wakelamp.engine.layers import read_network
 from wakelamp.errors import InputError
 from wakelamp.image import pack
 from wakelamp.lamp import model
 
 
-def interpret(flatbuffer, inputs):
-    """Run the file in TensorFlow Lite Micro, passing each history on by its name."""
-    file = tflite.Model.GetRootAs(flatbuffer)
-    graph, signature = file.Subgraphs(0), file.SignatureDefs(0)
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """The engine with each set of inner loops that a host has."""
+    sources = [*ENGINE, Path(__file__).with_name("run_network.c")]
+    folder = tmp_path_factory.mktemp("programs")
+    return {
+        name: compile_program(sources, folder / name, [*SANITIZED, f"-D{name}"])
+        for name in ("WL_PORTABLE", "WL_NO_VNNI", "FASTEST")
+    }
 
-    def places(named, count, order):
-        return {
-            named(i).Name().decode(): list(order).index(named(i).TensorIndex())
-            for i in range(count)
-        }
 
-    takes = places(signature.Inputs, signature.InputsLength(), graph.InputsAsNumpy())
-    gives = places(signature.Outputs, signature.OutputsLength(), graph.OutputsAsNumpy())
-    interpreter = runtime.Interpreter.from_bytes(flatbuffer)
-    histories = {}
-    for name in takes.keys() - {"features"}:
-        details = interpreter.get_input_details(takes[name])
-        zero = details["quantization_parameters"]["zero_points"][0]
-        histories[name] = np.full(details["shape"], zero, np.int8)
-    for row in inputs:
-        for name, value in {"features": row[None], **histories}.items():
-            interpreter.set_input(value, takes[name])
-        interpreter.invoke()
-        histories = {name: interpreter.get_output(gives[f"next_{name}"]) for name in histories}
-        yield np.hstack([interpreter.get_output(gives[name])[0] for name in ("phonemes", "heads")])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_form_of_the_operators_equals_tflite_micro(programs, shape):
+    inputs = np.random.default_rng(0).normal(0, 40, (300, 200))
+    inputs[200:] *= 5  # far beyond the calibration, so that every layer saturates
+    inputs = inputs.clip(-128, 127).astype(np.int8)
+    expected = np.array(list(interpret(converted(shape), inputs)))
+    assert len(np.unique(expected)) > 200
+    image = pack(read_network(converted(shape)), [])
+    assert np.array_equal(Engine(image).network_outputs(inputs), expected)
+    for name, program in programs.items():
+        for spare_bytes in 0, len(image) * 3 // 4:
+            command = [program, str(len(image)), str(spare_bytes)]
+            outputs = subprocess.check_output(command, input=image + inputs.tobytes())
+            assert outputs == expected.tobytes(), (name, spare_bytes)
 
 
 def test_the_network_equals_tflite_micro_on_speech_and_on_wild_input(shipped, speech):

@@ -7,7 +7,6 @@ import pytest
 
 from tests.support import examples
 from wakelamp import audio
-from wakelamp.engine.cost import chip_step_ms
 from wakelamp.evaluation import decoding, gates
 from wakelamp.evaluation.events import Command, Event, match
 from wakelamp.evaluation.metrics import measure
@@ -185,24 +184,20 @@ def test_the_curve_is_what_the_lamp_does_at_other_sensitivities(lamp_toml, monke
 
 
 @pytest.mark.parametrize(
-    ("count", "hours", "macs", "passed"),
+    ("count", "hours", "step_ms", "passed"),
     [
-        (0, 71, 331_008, None),
-        (0, 72, 331_008, True),
-        (1, 100, 331_008, None),
-        (1, 114, 331_008, True),
-        (3, 72, 331_008, False),
-        (0, 72, 2_200_000, False),
+        (0, 71, 19, None),
+        (0, 72, 19, True),
+        (1, 100, 19, None),
+        (1, 114, 19, True),
+        (3, 72, 19, False),
+        (0, 72, 102, False),
     ],
 )
-def test_a_model_passes_only_when_quiet_beyond_doubt_and_fast(count, hours, macs, passed):
+def test_a_model_passes_only_when_quiet_beyond_doubt_and_fast(count, hours, step_ms, passed):
     events = [Event(10 * index + 1, "on") for index in range(count + 1)]
     metrics = measure(match([Command(0, 1, "on")], events), hours)
-    assert gates.passed(gates.check(metrics, macs)) is passed
-
-
-def test_the_step_time_is_within_3_percent_of_the_emulators_in_the_docs():
-    assert chip_step_ms(337_984) == pytest.approx(18.9, rel=0.03)
+    assert gates.passed(gates.check(metrics, step_ms)) is passed
 
 
 @pytest.mark.parametrize(

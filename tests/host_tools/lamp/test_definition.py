@@ -90,7 +90,7 @@ def test_sensitivity_moves_typed_and_tuned_thresholds(tuned_for, lamp_toml, sens
         ("network.tflite", lambda content: content[:-1], "network.tflite is damaged"),
         ("model.json", lambda content: content[:40], "model.json is damaged"),
         ("model.json", lambda _: b"\xff\xfe", "model.json is damaged"),
-        ("model.json", lambda text: text.replace(b'"format": 2', b'"format": 3'), "format"),
+        ("model.json", lambda text: text.replace(b'"format": ', b'"format": 9'), "format"),
         ("model.json", lambda text: text.replace(b"AO S K", b"AO Q K"), "phonemes"),
     ],
 )

@@ -1,0 +1,209 @@
+/* The inner loops for a host that scores hours of audio: AVX2, and AVX-512's VNNI if it has it. */
+#include "sums.h"
+
+#ifdef WL_SUMS_X86
+
+#include <immintrin.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define AVX2 __attribute__((target("avx2")))
+#define VNNI __attribute__((target("avx2,avx512f,avx512bw,avx512vnni")))
+
+enum { LANES = 8 }; /* int32 in a vector of AVX2 */
+
+AVX2 static inline __m128i load_16(const void *bytes)
+{
+    return _mm_loadu_si128(bytes);
+}
+
+AVX2 static inline __m128i sum_of_halves(__m256i both)
+{
+    return _mm_add_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1));
+}
+
+/* One vector holds two tiles, and a and b hold each tile's inputs once for each of its channels. */
+AVX2 static void dense_avx2(const int8_t *weights, const int8_t *inputs, size_t depth,
+                            size_t channels, int32_t *sums)
+{
+    const size_t count = depth / 8;
+    __m256i a[WL_MAX_CHANNELS / 8], b[WL_MAX_CHANNELS / 8], start = _mm256_setzero_si256();
+    for (size_t i = 0; i < count; i++) {
+        const __m256i x = _mm256_permutevar8x32_epi32(
+            _mm256_castsi128_si256(_mm_loadl_epi64((const void *)(inputs + 8 * i))),
+            _mm256_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1));
+        const __m256i evens = _mm256_slli_epi16(x, 8);
+        a[i] = _mm256_sub_epi16(_mm256_srai_epi16(x, 8), _mm256_set1_epi16(WL_ODD_INPUT_OFFSET));
+        b[i] = _mm256_sub_epi16(evens, a[i]);
+        start = _mm256_add_epi32(start, _mm256_madd_epi16(evens, _mm256_set1_epi16(-128)));
+    }
+
+    const __m256i low_bytes = _mm256_set1_epi16(0xFF);
+    for (size_t first = 0; first < channels; first += WL_TILE_CHANNELS) {
+        __m256i by_a = start, by_b = _mm256_setzero_si256();
+        for (size_t unit = 0; unit < count; unit += 2) {
+#pragma GCC unroll 2
+            for (size_t i = unit; i < unit + 2; i++, weights += sizeof(__m256i)) {
+                const __m256i h = _mm256_loadu_si256((const void *)weights);
+                const __m256i u = _mm256_and_si256(h, low_bytes);
+                by_a = _mm256_add_epi32(by_a, _mm256_madd_epi16(h, a[i]));
+                by_b = _mm256_add_epi32(by_b, _mm256_madd_epi16(u, b[i]));
+            }
+        }
+        _mm_storeu_si128((void *)(sums + first), sum_of_halves(_mm256_add_epi32(by_a, by_b)));
+    }
+}
+
+/* VNNI multiplies unsigned bytes by signed ones. So the even weights, which are stored unsigned,
+ * meet their inputs, and the odd ones meet -a, which is never negative. A vector is four tiles. */
+VNNI static void dense_vnni(const int8_t *weights, const int8_t *inputs, size_t depth,
+                            size_t channels, int32_t *sums)
+{
+    const size_t count = depth / WL_DEPTH_UNIT;
+    const __m512i spread = _mm512_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
+    const __m512i low_bytes = _mm512_set1_epi16(0xFF);
+    __m512i evens[WL_MAX_CHANNELS / WL_DEPTH_UNIT], odds[WL_MAX_CHANNELS / WL_DEPTH_UNIT];
+    __m512i common = _mm512_setzero_si512();
+    for (size_t i = 0; i < count; i++) {
+        const __m512i x = _mm512_permutexvar_epi32(
+            spread, _mm512_castsi128_si512(load_16(inputs + WL_DEPTH_UNIT * i)));
+        evens[i] = _mm512_and_si512(low_bytes, x);
+        odds[i] = _mm512_andnot_si512(low_bytes,
+                                      _mm512_sub_epi8(_mm512_set1_epi8(WL_ODD_INPUT_OFFSET), x));
+        common = _mm512_dpbusd_epi32(common, _mm512_set1_epi8(INT8_MIN), evens[i]);
+    }
+
+    for (size_t first = 0; first < channels; first += WL_TILE_CHANNELS) {
+        __m512i added = _mm512_setzero_si512(), taken = common;
+        for (size_t i = 0; i < count; i++, weights += sizeof(__m512i)) {
+            const __m512i tiles = _mm512_loadu_si512(weights);
+            added = _mm512_dpbusd_epi32(added, tiles, evens[i]);
+            taken = _mm512_dpbusd_epi32(taken, odds[i], tiles);
+        }
+        const __m512i four = _mm512_sub_epi32(added, taken);
+        const __m256i two =
+            _mm256_add_epi32(_mm512_castsi512_si256(four), _mm512_extracti64x4_epi64(four, 1));
+        _mm_storeu_si128((void *)(sums + first), _mm_slli_epi32(sum_of_halves(two), 8));
+    }
+}
+
+/* Sixteen channels at a time, from the newest row to the oldest. An int16 holds any one product,
+ * and as either half of an int32 it is added to the even channels' sums or to the odd ones'. */
+AVX2 static void depthwise(const int8_t *weights, const int8_t *inputs, int8_t *history,
+                           size_t taps, size_t channels, int32_t *sums)
+{
+    if (channels % (2 * LANES) != 0) {
+        wl_portable_loops.depthwise(weights, inputs, history, taps, channels, sums);
+        return;
+    }
+    const __m256i take_even = _mm256_set1_epi32(256), take_odd = _mm256_set1_epi32(256 << 16);
+    for (size_t first = 0; first < channels; first += 2 * LANES) {
+        __m256i even = _mm256_setzero_si256(), odd = even;
+        __m128i x = load_16(inputs + first);
+        for (size_t tap = taps; tap-- > 0;) {
+            const size_t at = tap * channels + first;
+            const __m256i products = _mm256_mullo_epi16(
+                _mm256_cvtepi8_epi16(x), _mm256_cvtepi8_epi16(load_16(weights + at)));
+            even = _mm256_add_epi32(even, _mm256_madd_epi16(products, take_even));
+            odd = _mm256_add_epi32(odd, _mm256_madd_epi16(products, take_odd));
+            const __m128i older = load_16(history + at);
+            _mm_storeu_si128((void *)(history + at), x);
+            x = older;
+        }
+        const __m256i low = _mm256_unpacklo_epi32(even, odd),
+                      high = _mm256_unpackhi_epi32(even, odd);
+        _mm256_storeu_si256((void *)(sums + first), _mm256_permute2x128_si256(low, high, 0x20));
+        _mm256_storeu_si256((void *)(sums + first + LANES),
+                            _mm256_permute2x128_si256(low, high, 0x31));
+    }
+}
+
+/* As in sums.c. */
+AVX2 static inline __m256i rescale(__m256i values, __m256i fractions, __m256i shifts, int32_t zero)
+{
+    const __m256i half = _mm256_set1_epi64x(INT64_C(1) << 31);
+    const __m256i even = _mm256_add_epi64(_mm256_mul_epi32(values, fractions), half);
+    const __m256i odd = _mm256_add_epi64(
+        _mm256_mul_epi32(_mm256_srli_epi64(values, 32), _mm256_srli_epi64(fractions, 32)), half);
+    const __m256i parts = _mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xAA);
+    const __m256i products = _mm256_add_epi32(values, parts);
+    const __m256i doubled =
+        _mm256_add_epi32(_mm256_add_epi32(products, products), _mm256_srai_epi32(products, 31));
+    const __m256i halves = _mm256_srav_epi32(doubled, shifts);
+    return _mm256_srai_epi32(_mm256_add_epi32(halves, _mm256_set1_epi32(2 * zero + 1)), 1);
+}
+
+AVX2 static inline void store_saturated(__m256i values, int8_t *output)
+{
+    const __m128i shorts =
+        _mm_packs_epi32(_mm256_castsi256_si128(values), _mm256_extracti128_si256(values, 1));
+    _mm_storel_epi64((void *)output, _mm_packs_epi16(shorts, shorts));
+}
+
+/* Two tiles at a time. A last one alone is done twice, and spills into the output's slack. */
+AVX2 static void requantise(const int32_t *sums, const wl_tile_scales *scales, size_t channels,
+                            int32_t zero, int8_t *output)
+{
+    for (size_t first = 0; first < channels; first += LANES) {
+        const size_t other = first + LANES <= channels ? first + WL_TILE_CHANNELS : first;
+        const wl_tile_scales *low = &scales[first / WL_TILE_CHANNELS];
+        const wl_tile_scales *high = &scales[other / WL_TILE_CHANNELS];
+        const __m256i both = _mm256_set_m128i(load_16(sums + other), load_16(sums + first));
+        const __m256i biases = _mm256_set_m128i(load_16(high->biases), load_16(low->biases));
+        const __m256i fractions =
+            _mm256_set_m128i(load_16(high->fractions), load_16(low->fractions));
+        int32_t shifts[2];
+        memcpy(&shifts[0], low->shifts, sizeof low->shifts);
+        memcpy(&shifts[1], high->shifts, sizeof high->shifts);
+        store_saturated(rescale(_mm256_add_epi32(_mm256_srai_epi32(both, 8), biases), fractions,
+                                _mm256_cvtepu8_epi32(_mm_setr_epi32(shifts[0], shifts[1], 0, 0)),
+                                zero),
+                        output + first);
+    }
+}
+
+AVX2 static inline __m256i load_centred(const int8_t *bytes, int32_t zero)
+{
+    return _mm256_sub_epi32(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)bytes)),
+                            _mm256_set1_epi32(zero));
+}
+
+AVX2 static inline __m256i rescale_all(__m256i values, wl_scale scale, int32_t zero)
+{
+    return rescale(values, _mm256_set1_epi32(scale.fraction), _mm256_set1_epi32(scale.shift), zero);
+}
+
+AVX2 static void add(const int8_t *first, const int8_t *second, const wl_addition *addition,
+                     size_t count, int32_t zero, int8_t *output)
+{
+    const wl_addition by = *addition;
+    for (size_t i = 0; i < count; i += LANES) {
+        const __m256i a =
+            _mm256_slli_epi32(load_centred(first + i, by.first_zero), WL_ADD_SHIFT - 1);
+        const __m256i raised =
+            _mm256_slli_epi32(load_centred(second + i, by.second_zero), WL_ADD_SHIFT);
+        const __m256i both = _mm256_add_epi32(a, rescale_all(raised, by.second, 0));
+        store_saturated(rescale_all(both, by.sum, zero), output + i);
+    }
+}
+
+static bool has_vnni(void)
+{
+#ifdef WL_NO_VNNI
+    return false;
+#else
+    return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw");
+#endif
+}
+
+const wl_loops *wl_fastest_loops(void)
+{
+    static const wl_loops WITH_AVX2 = {dense_avx2, depthwise, requantise, add};
+    static const wl_loops WITH_VNNI = {dense_vnni, depthwise, requantise, add};
+    if (has_vnni()) {
+        return &WITH_VNNI;
+    }
+    return __builtin_cpu_supports("avx2") ? &WITH_AVX2 : &wl_portable_loops;
+}
+
+#endif
