@@ -1,7 +1,7 @@
 """`python -m benchmarks`: the commands."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
@@ -10,16 +10,16 @@ from typing import Annotated, Any
 import typer
 
 from benchmarks.accuracy import false_switches, groups, phrase_ends, real_phrases, report, synthetic
-from benchmarks.data import dialogue, script, store
+from benchmarks.data import dialogue, script
+from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
-from benchmarks.engines.listeners import Listener, Wakelamp
+from benchmarks.engines.detectors import Detector, Wakelamp
 from benchmarks.engines.peers import PEERS
 from wakelamp.commands import JsonOption, ModelOption, complain, emit
 from wakelamp.errors import InputError
 from wakelamp.evaluation.statistics import FalseSwitchRate
-from wakelamp.lamp.definition import assemble, resolve
-from wakelamp.lamp.model import SHIPPED, load
-from wakelamp.lamp.settings import Settings
+from wakelamp.lamp.definition import resolve
+from wakelamp.lamp.model import SHIPPED, Model, load
 
 ENGINES = ("typed", "tuned", "float", *PEERS)
 
@@ -47,21 +47,20 @@ def _check_choices(option: str, given: Sequence[str], known: Sequence[str]) -> N
         raise InputError(f"{option} {unknown[0]!r} is not one of: {', '.join(known)}.")
 
 
-def _listeners(
+def _detectors(
     engines: Sequence[str], model: Path, tuned: Sequence[Path], data: Data
-) -> Iterator[Listener]:
+) -> Iterator[Detector]:
     _check_choices("--engine", engines, ENGINES)
-    if "tuned" in engines:
-        yield from (real_phrases.tuned(folder, data) for folder in tuned)
-    if "float" in engines and tuned:
-        from benchmarks.engines.in_float import InFloat
+    kinds = ("tuned", real_phrases.tuned, tuned), ("typed", real_phrases.typed, [model])
+    for kind, detector_for, folders in kinds:
+        for folder in folders:
+            if kind in engines:
+                yield detector_for(folder, data)
+            if "float" in engines:
+                from benchmarks.engines.in_float import InFloat
 
-        for folder in tuned:
-            yield InFloat(
-                "Wakelamp, tuned, in float", real_phrases.tuned(folder, data).lamp, folder
-            )
-    if "typed" in engines:
-        yield real_phrases.typed(model, data)
+                int8 = detector_for(folder, data)
+                yield InFloat(f"{int8.name}, in float", int8.lamp, folder)
     for peer in (PEERS[name] for name in engines if name in PEERS):
         complain(f"Comparing with {peer.name}.")  # refuses a missing one before the long work
         yield peer
@@ -83,8 +82,12 @@ def measure_accuracy(
         list[Path] | None, typer.Option(help="A model tuned for one phrase. May be repeated.")
     ] = None,
     robustness: Annotated[
-        bool, typer.Option(help="Also vary Wakelamp's level, offset and padding.")
+        bool, typer.Option(help="Also test Wakelamp with other levels, hum, an alarm and so on.")
     ] = True,
+    conditions: Annotated[
+        list[str] | None,
+        typer.Option("--condition", help=f"For robustness, only these: {', '.join(ROBUSTNESS)}."),
+    ] = None,
     limit: LimitOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -93,15 +96,18 @@ def measure_accuracy(
     known = [*data.phrases, "spliced"]
     chosen = phrases or known
     _check_choices("--phrase", chosen, known)
-    listeners = list(_listeners(engines or ENGINES, model or SHIPPED, tuned or [], data))
+    _check_choices("--condition", conditions or [], ROBUSTNESS)
+    extra = [*map(Condition, conditions or ROBUSTNESS)] if robustness else []
+    detectors = list(_detectors(engines or ENGINES, model or SHIPPED, tuned or [], data))
     out.mkdir(parents=True, exist_ok=True)
     results, spliced = [], []
-    for phrase, listener in product(chosen, listeners):
-        if phrase in listener.phrases:
-            extra = ROBUSTNESS if robustness and isinstance(listener, Wakelamp) else ()
-            results.append(real_phrases.measure(listener, phrase, data, (*MAIN, *extra)))
-        elif phrase == "spliced" and real_phrases.knows_spliced(listener):
-            spliced.append(real_phrases.measure_spliced(listener, data))
+    for phrase, detector in product(chosen, detectors):
+        is_int8 = type(detector) is Wakelamp
+        if phrase in detector.phrases:
+            tested = [*MAIN, *extra] if is_int8 else MAIN
+            results.append(real_phrases.measure(detector, phrase, data, tested))
+        elif phrase == "spliced" and is_int8 and real_phrases.knows_spliced(detector):
+            spliced.append(real_phrases.measure_spliced(detector, data))
     if not results and not spliced:
         raise InputError("No chosen engine knows a chosen phrase. Is --tuned missing?")
     note = f"A trial on {limit} files of each folder: not the benchmark.\n\n" if limit else ""
@@ -128,7 +134,7 @@ def count_false_switches(
         counts[found.position] += 1
         text = f"{found.phrase}: {found.file} at {found.time_s} s ({found.condition})"
         emit({"event": "false_switch", **asdict(found)}, text, as_json=as_json)
-    hours = sum(map(store.hours, streams))
+    hours = sum(stream.hours for stream in streams)
     for position, count in counts.items():
         rate, name = FalseSwitchRate(count, hours), lamp.names[position]
         bound = rate.upper_bound_per_day
@@ -141,44 +147,26 @@ def count_false_switches(
         emit({"event": "total", **record, **rates}, text, as_json=as_json)
 
 
-@application.command("lamp")
-def measure_lamp(
-    folder: DataArgument,
-    *,
-    model: BaseOption = None,
-    limit: LimitOption = None,
-    as_json: JsonOption = False,
+def _add_table_command(
+    name: str,
+    measure: Callable[[Model, Data], Iterable[Any]],
+    table: Callable[[Sequence[Any]], str],
 ) -> None:
-    """Play the default lamp its commands and near misses, as `synthesise` recorded them."""
-    lamp = assemble(Settings(), load(model or SHIPPED))
-    results = list(synthetic.measure(lamp, Data(folder, limit)))
-    _print(results, report.synthetic_table(results), as_json=as_json)
+    @application.command(name, help=measure.__doc__)
+    def _(
+        folder: DataArgument,
+        *,
+        model: BaseOption = None,
+        limit: LimitOption = None,
+        as_json: JsonOption = False,
+    ) -> None:
+        results = list(measure(load(model or SHIPPED), Data(folder, limit)))
+        _print(results, table(results), as_json=as_json)
 
 
-@application.command("groups")
-def measure_groups(
-    folder: DataArgument,
-    *,
-    model: BaseOption = None,
-    limit: LimitOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Measure the recall of typed phrases for women, men and children who are learning English."""
-    results = list(groups.measure(load(model or SHIPPED), Data(folder, limit)))
-    _print(results, report.groups_table(results), as_json=as_json)
-
-
-@application.command("phrase-ends")
-def measure_phrase_ends(
-    folder: DataArgument,
-    *,
-    model: BaseOption = None,
-    limit: LimitOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Measure how often `wakelamp label` puts a phrase's end within 100 ms of the true one."""
-    results = list(phrase_ends.measure(load(model or SHIPPED), Data(folder, limit)))
-    _print(results, report.phrase_ends_table(results), as_json=as_json)
+_add_table_command("lamp", synthetic.measure, report.synthetic_table)
+_add_table_command("groups", groups.measure, report.groups_table)
+_add_table_command("phrase-ends", phrase_ends.measure, report.phrase_ends_table)
 
 
 @application.command()
@@ -190,12 +178,12 @@ def synthesise(folder: DataArgument) -> None:
 
 @application.command()
 def prepare(folder: DataArgument, *, limit: LimitOption = None) -> None:
-    """Mix every stream and store its mel power now, and not when it is first needed."""
+    """Render every stream and cache its mel power now, and not when it is first needed."""
     data = Data(folder, limit)
     positives = [data.phrase(*pair) for pair in product(data.phrases, (*MAIN, *ROBUSTNESS))]
     spliced = [data.phrase(SPLICED_NAME, condition) for condition in SPLICED]
-    for stream in [*data.negatives(), *positives, *spliced, *data.everything()]:
-        store.features(stream)
+    for stream in [*positives, *spliced, *data.everything()]:
+        stream.power()
 
 
 @application.command()

@@ -1,6 +1,5 @@
 """`python -m benchmarks.host`: the speed and memory of `wakelamp detect`, beside Porcupine."""
 
-import ctypes
 import os
 import re
 import subprocess
@@ -16,7 +15,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.engines.peers import PEERS
+from benchmarks.engines.peers import PEERS, porcupine
 from wakelamp import audio
 from wakelamp.audio.folders import audio_under
 from wakelamp.commands import JsonOption, emit, run
@@ -73,26 +72,6 @@ def _timed(what: str, samples: Samples, work: Callable[[], object]) -> Cost:
     return Cost(what, len(samples) / SAMPLE_RATE / 3600, time.process_time() - start)
 
 
-def _porcupine_costs(name: str, samples: Samples) -> Iterator[Cost]:
-    import pvporcupine
-
-    engine = pvporcupine.create(keywords=["alexa"])
-    frames = samples[: len(samples) - len(samples) % engine.frame_length]
-    frames = frames.reshape(-1, engine.frame_length)
-    pointer, result = ctypes.POINTER(ctypes.c_short), ctypes.byref(ctypes.c_int())
-    pointers = [frame.ctypes.data_as(pointer) for frame in frames]
-    handle = engine._handle  # noqa: SLF001 - its Python layer copies each sample
-    yield _timed(
-        f"{name}, C library",
-        samples,
-        lambda: [engine.process_func(handle, frame, result) for frame in pointers],
-    )
-    yield _timed(
-        f"{name}, Python API", samples, lambda: [engine.process(frame.tolist()) for frame in frames]
-    )
-    engine.delete()
-
-
 def measure(files: Sequence[Path], hours: float) -> Iterator[Cost]:
     peer = PEERS["porcupine"].name  # refuses a missing one before the long work
     with TemporaryDirectory() as scratch:
@@ -104,7 +83,8 @@ def measure(files: Sequence[Path], hours: float) -> Iterator[Cost]:
         samples = audio.read(short)
     engine = Engine(resolve(None, []).image)
     yield _timed("Wakelamp's engine alone", samples, lambda: engine.feed(samples))
-    yield from _porcupine_costs(peer, samples)
+    keywords = [("alexa", 0.5)]
+    yield _timed(f"{peer}, C library", samples, lambda: [*porcupine.detections(samples, keywords)])
 
 
 @application.command()

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.data import store
 from benchmarks.data.streams import Stream
-from benchmarks.engines.listeners import Wakelamp
+from benchmarks.engines.detectors import Wakelamp
 from wakelamp.lamp.definition import Lamp
+from wakelamp.support.spans import indices_within
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,14 @@ class FalseSwitch:
 
 def find(lamp: Lamp, streams: Sequence[Stream]) -> Iterator[FalseSwitch]:
     """Yield every detection, even one that would leave the relay as it was."""
-    listener = Wakelamp("Wakelamp", lamp)
+    detector = Wakelamp("Wakelamp", lamp)
     for stream in streams:
-        starts = store.spans(stream)["start"]
-        for phrase, times in listener.at_every_position(stream):
-            for time_s, clip in zip(times, np.searchsorted(starts, times) - 1, strict=True):
-                file = stream.files[clip].relative_to(stream.data.root).as_posix()
-                within_s = round(float(time_s - starts[clip] - stream.padding_s), 2)
-                yield FalseSwitch(phrase.position, phrase.text, file, within_s, stream.condition)
+        starts = stream.spans["start"]
+        for phrase, times in detector.at_every_position(stream):
+            clips = indices_within(starts, np.append(starts[1:], np.inf), times)
+            for path, start_s, within in zip(stream.files, starts, clips, strict=True):
+                for time_s in times[within] - start_s - stream.condition.padding_s:
+                    file = path.relative_to(stream.data.root).as_posix()
+                    yield FalseSwitch(
+                        phrase.position, phrase.text, file, round(time_s, 2), stream.condition
+                    )

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.accuracy.scoring import detected, percent
-from benchmarks.data.streams import Condition, Data, Stream
+from benchmarks.data.conditions import Condition
+from benchmarks.data.streams import Data, Stream
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.image import MAX_PHRASES, pack
@@ -43,9 +44,9 @@ class Result:
 
 def phrase_in(sentence: str) -> str | None:
     """Return the first run of two or three dictionary words that is long enough for a command."""
-    spelt = words(sentence)
-    for start in range(len(spelt) - 1):
-        for run in (spelt[start : start + 2], spelt[start : start + 3]):
+    sentence_words = words(sentence)
+    for start in range(len(sentence_words) - 1):
+        for run in (sentence_words[start : start + 2], sentence_words[start : start + 3]):
             text = " ".join(run)
             known = all(word in dictionary() for word in run)
             if known and len(labels(pronunciations(text)[0])) >= MIN_PHONEMES:
@@ -72,25 +73,25 @@ def utterances(data: Data) -> list[Utterance]:
 
 def _fired(model: Model, batch: Sequence[Utterance], data: Data) -> NDArray[np.bool_]:
     """Return, for each utterance's phrase, which utterances take it to its threshold."""
-    ways = [pronunciations(utterance.phrase) for utterance in batch]
-    phrases = [Phrase("", each, model.description.typed.threshold(each)) for each in ways]
-    files = tuple(utterance.path for utterance in batch)
-    samples, spans = Stream(data, FOLDER, Condition.CLEAN, files).mix()
-    scores = Engine(pack(model.network, phrases)).feed(samples).scores
+    variants = [pronunciations(utterance.phrase) for utterance in batch]
+    phrases = [Phrase("", each, model.description.typed.threshold(each)) for each in variants]
+    stream = Stream(data, Condition.CLEAN, tuple(utterance.path for utterance in batch))
+    scores = Engine(pack(model.network, phrases)).feed_power(stream.power()).scores
     passed = scores >= [phrase.threshold for phrase in phrases]
     ends_s = np.linspace(STEP_S, len(scores) * STEP_S, len(scores))
-    return np.array([detected(spans, ends_s[steps]) for steps in passed.T])
+    return np.array([detected(stream.spans, ends_s[steps]) for steps in passed.T])
 
 
 def measure(model: Model, data: Data) -> Iterator[Result]:
+    """Measure the recall of typed phrases for women, men and children who are learning English."""
     everyone = utterances(data)
-    heard: dict[Utterance, bool] = {}
+    hits: dict[Utterance, bool] = {}
     controls: dict[Utterance, list[bool]] = {}
     for first in range(0, len(everyone), MAX_PHRASES):
         batch = everyone[first : first + MAX_PHRASES]
         for utterance, row in zip(batch, _fired(model, batch, data), strict=True):
             fired = dict(zip(batch, row, strict=True))
-            heard[utterance] = fired[utterance]
+            hits[utterance] = fired[utterance]
             controls[utterance] = [fired[o] for o in batch if utterance.phrase not in o.sentence]
     for group in (*GROUPS, "all"):
         if members := [utterance for utterance in everyone if group in (utterance.group, "all")]:
@@ -99,6 +100,6 @@ def measure(model: Model, data: Data) -> Iterator[Result]:
                 group,
                 len({member.speaker for member in members}),
                 len(members),
-                percent(np.array([heard[member] for member in members])),
+                percent(np.array([hits[member] for member in members])),
                 percent(control) if len(control) else None,
             )

@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.data import mixing
+from benchmarks.data.conditions import Condition
 from benchmarks.data.mixing import Signal
 from benchmarks.data.streams import Data
 from wakelamp import audio
+from wakelamp.audio.endpoints import loud_frames, speech_energy
 from wakelamp.engine.frontend import FRAME_S, HOP, SAMPLE_RATE, Samples, mel_power
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.model import Model
@@ -21,7 +23,6 @@ from wakelamp.recordings.finding import Finder
 SCENES = ("quiet", "noise", "between speech", "three takes", "run-on speech")
 TOLERANCE_S = 0.1
 
-_RANGE_DB = 30  # a phrase lasts while it is this near its loudest, as in training
 _FLOOR_DB = 36  # in a recording whose background is louder, the end is not known
 _LONGEST_PAUSE_FRAMES = 30  # a sound further away is a click or a breath
 _CLICK_FRAMES, _BREATH_DB = 5, 20
@@ -48,10 +49,10 @@ class Result:
 
 def take(samples: Samples) -> Take | None:
     """Cut the phrase out of a recording of it alone. Returns None if its end cannot be known."""
-    level = mel_power(samples)[:, 2:].sum(axis=1)
+    level = speech_energy(mel_power(samples))
     if np.percentile(level, 20) > level.max() * 10 ** (-_FLOOR_DB / 10):
         return None
-    loud = np.flatnonzero(level >= level.max() * 10 ** (-_RANGE_DB / 10))
+    loud = loud_frames(level)
     runs = np.split(loud, np.flatnonzero(np.diff(loud) > _LONGEST_PAUSE_FRAMES) + 1)
     run = max(runs, key=lambda frames: level[frames].sum())
     # A last sound that is apart, and brief or faint, may be a consonant, a breath or a click.
@@ -68,10 +69,15 @@ def _read_speech(data: Data) -> tuple[Path, ...]:
     return data.files("librispeech")
 
 
+@cache
+def _kitchen(data: Data) -> Signal:
+    return mixing.read(data.kitchen)
+
+
 def _speech(data: Data, random: np.random.Generator) -> Signal:
     """Two seconds of read speech that begin and end with sound."""
     files = _read_speech(data)
-    signal = audio.read(files[random.integers(len(files))]).astype(np.float32)
+    signal = mixing.read(files[random.integers(len(files))])
     signal = signal[mixing.speech_span(signal)[0] :][: 2 * SAMPLE_RATE]
     return mixing.scaled(signal[: mixing.speech_span(signal)[1]])
 
@@ -97,14 +103,14 @@ def compose(
         signal[ends[-1] + samples(*gap_s) :][: len(after)] += after
     signal = signal[: ends[-1] + (3 * SAMPLE_RATE if has_speech else samples(0.3, 2))]
     if scene == "noise":
-        signal = mixing.with_noise(signal, mixing.random_piece(data.kitchen, len(signal), random))
-    heard = audio.to_samples(mixing.with_microphone_noise(signal, random))
-    return heard, [end / SAMPLE_RATE for end in ends[1:]]
+        signal = mixing.in_kitchen(signal, _kitchen(data), random)
+    clip = audio.to_samples(mixing.with_microphone_noise(signal, random))
+    return clip, [end / SAMPLE_RATE for end in ends[1:]]
 
 
 def clips(phrase: str, scene: str, data: Data) -> Iterator[tuple[Samples, list[float]]]:
     random = np.random.default_rng(zlib.crc32(f"{phrase} {scene}".encode()))
-    files = data.files(f"phrases/{phrase.replace(' ', '-')}")
+    files = data.phrase(phrase, Condition.CLEAN).files
     takes = [one for path in files if (one := take(audio.read(path)))]
     count = 3 if scene == "three takes" else 1
     for first in range(0, len(takes), count):
@@ -112,7 +118,7 @@ def clips(phrase: str, scene: str, data: Data) -> Iterator[tuple[Samples, list[f
 
 
 def measure(model: Model, data: Data) -> Iterator[Result]:
-    """Label each clip as `wakelamp label --phrase` does, with no word of what it holds."""
+    """Measure how often `wakelamp label` puts a phrase's end within 100 ms of the true one."""
     for phrase in data.phrases:
         finder = Finder(assemble(Settings(), model, [phrase]))
         for scene in SCENES:

@@ -3,32 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import mean
 from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.accuracy import scoring
-from benchmarks.accuracy.scoring import Delay, Times, percent
-from benchmarks.data import store
-from benchmarks.data.streams import SPLICED, SPLICED_NAME, Condition, Data, Stream
-from benchmarks.engines.listeners import Listener, Wakelamp
+from benchmarks.accuracy.scoring import Delay, OperatingPoint, Peaks, Tradeoff, percent
+from benchmarks.data.conditions import Condition
+from benchmarks.data.streams import SPLICED, SPLICED_NAME, Data, Stream
+from benchmarks.engines.detectors import Detector, Wakelamp
 from wakelamp.errors import InputError
 from wakelamp.lamp import model as models
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.settings import Settings
 
 ALLOWED_FALSE_ALARMS = 1
-CURVE_FALSE_ALARMS = (0, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
+AVERAGED_FALSE_ALARMS = range(6)
+CURVE_FALSE_ALARMS = (*AVERAGED_FALSE_ALARMS, 7, 10, 15, 20, 30, 50, 100)
 SPLICED_PHRASES = {condition: f"{SPLICED_NAME} {condition}" for condition in SPLICED}
-
-
-@dataclass(frozen=True)
-class Point:
-    """An engine at one threshold."""
-
-    false_alarms: int
-    misses_percent: dict[Condition, float]
 
 
 @dataclass(frozen=True)
@@ -36,11 +30,12 @@ class Result:
     engine: str
     phrase: str
     negative_hours: float
-    bar: float  # the benchmark's threshold: the score that must be exceeded
-    equal: Point  # at that bar
-    own: Point  # at the threshold that the engine comes with
-    curve: list[Point]
-    delay: Delay | None  # at its own threshold, on clean clips
+    threshold: float  # the benchmark's: the score that must be exceeded
+    benchmark: OperatingPoint  # at that threshold
+    mean_misses_percent: dict[Condition, float]  # over AVERAGED_FALSE_ALARMS
+    default: OperatingPoint  # at the threshold that the engine comes with
+    curve: list[OperatingPoint]
+    delay: Delay | None  # at its default threshold, on clean clips
 
 
 @dataclass(frozen=True)
@@ -51,9 +46,9 @@ class SplicedResult:
     bare_name_percent: float
 
 
-def knows_spliced(listener: Listener) -> TypeGuard[Wakelamp]:
+def knows_spliced(detector: Detector) -> TypeGuard[Wakelamp]:
     wanted = set(SPLICED_PHRASES.values())
-    return isinstance(listener, Wakelamp) and wanted <= set(listener.phrases)
+    return isinstance(detector, Wakelamp) and wanted <= set(detector.phrases)
 
 
 def typed(folder: Path, data: Data) -> Wakelamp:
@@ -67,59 +62,53 @@ def typed(folder: Path, data: Data) -> Wakelamp:
 def tuned(folder: Path, data: Data) -> Wakelamp:
     model = models.load(folder)
     texts = [phrase.text for phrase in model.tuned]
-    listener = Wakelamp("Wakelamp, tuned", assemble(Settings(), model, texts))
+    detector = Wakelamp("Wakelamp, tuned", assemble(Settings(), model, texts))
     known = set(texts) & set(data.phrases)
     if len(known) > 1:
         raise InputError(f"{folder}: is tuned for {len(known)} of the phrases. Tune each alone.")
-    if not known and not knows_spliced(listener):
+    if not known and not knows_spliced(detector):
         raise InputError(f"{folder}: is tuned for none of {', '.join(data.phrases)}.")
-    return listener
+    return detector
 
 
-def _point(positives: Sequence[Stream], hits: Sequence[Times], alarms: Sequence[Times]) -> Point:
-    misses = {
-        stream.condition: percent(~scoring.detected(store.spans(stream), times))
-        for stream, times in zip(positives, hits, strict=True)
-    }
-    return Point(sum(map(len, alarms)), misses)
-
-
-def measure(listener: Listener, phrase: str, data: Data, conditions: Sequence[Condition]) -> Result:
+def measure(detector: Detector, phrase: str, data: Data, conditions: Sequence[Condition]) -> Result:
     """Measure one engine on one phrase. The first of the conditions is the clean one."""
+
+    def peaks(stream: Stream) -> Peaks:
+        return Peaks.of(detector.scores(stream, phrase), detector.step_s)
+
     positives = [data.phrase(phrase, condition) for condition in conditions]
     negatives = data.negatives(phrase)
-    true_peaks = [listener.peaks(stream, phrase) for stream in positives]
-    false_peaks = [listener.peaks(stream, phrase) for stream in negatives]
-
-    def at(false_alarms: int) -> Point:
-        bar = scoring.bar_for(false_alarms, false_peaks)
-        hits = [scoring.above(bar, peaks) for peaks in true_peaks]
-        return _point(positives, hits, [scoring.above(bar, peaks) for peaks in false_peaks])
-
-    hits = [listener.detections(stream, phrase) for stream in positives]
+    tradeoff = Tradeoff({one: peaks(one) for one in positives}, [*map(peaks, negatives)])
+    curve = {count: tradeoff.at(count) for count in CURVE_FALSE_ALARMS}
+    hits = {stream: detector.detections(stream, phrase) for stream in positives}
     return Result(
-        engine=listener.name,
+        engine=detector.name,
         phrase=phrase,
-        negative_hours=sum(map(store.hours, negatives)),
-        bar=scoring.bar_for(ALLOWED_FALSE_ALARMS, false_peaks),
-        equal=at(ALLOWED_FALSE_ALARMS),
-        own=_point(positives, hits, [listener.detections(stream, phrase) for stream in negatives]),
-        curve=[at(count) for count in CURVE_FALSE_ALARMS],
-        delay=Delay.of(scoring.delays_s(store.spans(positives[0]), hits[0])),
+        negative_hours=sum(stream.hours for stream in negatives),
+        threshold=tradeoff.threshold(ALLOWED_FALSE_ALARMS),
+        benchmark=curve[ALLOWED_FALSE_ALARMS],
+        mean_misses_percent={
+            one: mean(curve[count].misses_percent[one] for count in AVERAGED_FALSE_ALARMS)
+            for one in conditions
+        },
+        default=OperatingPoint.of(hits, (detector.detections(one, phrase) for one in negatives)),
+        curve=[*curve.values()],
+        delay=Delay.of(scoring.delays_s(positives[0].spans, hits[positives[0]])),
     )
 
 
-def measure_spliced(listener: Wakelamp, data: Data) -> SplicedResult:
-    """Measure how well "on" is told from "off" after a name, at the product's own thresholds."""
+def measure_spliced(detector: Wakelamp, data: Data) -> SplicedResult:
+    """Measure how well "on" is told from "off" after a name, at the default thresholds."""
 
     def fired(condition: Condition) -> Iterator[NDArray[np.bool_]]:
         stream = data.phrase(SPLICED_NAME, condition)
-        for times in listener.contest(stream, [*SPLICED_PHRASES.values()]).values():
-            yield scoring.detected(store.spans(stream), times)
+        for times in detector.decide(stream, [*SPLICED_PHRASES.values()]).values():
+            yield scoring.detected(stream.spans, times)
 
     on_for_on, off_for_on = fired(Condition.THEN_ON)
     on_for_off, off_for_off = fired(Condition.THEN_OFF)
     opposite = np.concatenate([off_for_on, on_for_off])
     right = np.concatenate([on_for_on, off_for_off]) & ~opposite
     bare = np.logical_or(*fired(Condition.CLEAN))
-    return SplicedResult(listener.name, percent(right), percent(opposite), percent(bare))
+    return SplicedResult(detector.name, percent(right), percent(opposite), percent(bare))

@@ -1,6 +1,6 @@
 """Results as Markdown tables and as curves, for the docs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 from pathlib import Path
 from statistics import mean
@@ -9,9 +9,10 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from benchmarks.accuracy import groups, phrase_ends, synthetic
-from benchmarks.accuracy.real_phrases import Point, Result, SplicedResult
+from benchmarks.accuracy.real_phrases import Result, SplicedResult
 from benchmarks.accuracy.scoring import PROMPT_S, Delay
-from benchmarks.data.streams import MAIN, ROBUSTNESS, Condition
+from benchmarks.data.conditions import Condition
+from benchmarks.data.streams import MAIN, ROBUSTNESS
 
 Row = Sequence[str | int | float | None]
 
@@ -31,38 +32,53 @@ def table(heading: Row, rows: Iterable[Row]) -> str:
     return "\n".join(map(line, [heading, ["---"] * len(heading), *rows]))
 
 
-def _miss_rows(
-    results: Sequence[Result], conditions: Sequence[Condition], pick: Callable[[Result], Point]
-) -> Iterator[Row]:
-    for result in results:
-        misses = [pick(result).misses_percent[condition] for condition in conditions]
-        yield [result.phrase, result.engine, *misses, pick(result).false_alarms]
+def _misses(
+    results: Sequence[Result],
+    conditions: Sequence[Condition],
+    misses: Callable[[Result], Mapping[Condition, float]],
+    false_alarms: Callable[[Result], int] | None = None,
+) -> str:
+    """Give a row for each result, and a mean for each engine that has all the phrases."""
+    heading = ["Phrase", "Engine", *(one[0].upper() + one[1:] for one in conditions)]
+    rows: list[list[str | int | float]] = [
+        [result.phrase, result.engine, *(misses(result)[one] for one in conditions)]
+        for result in results
+    ]
+    if false_alarms:
+        heading.append("False alarms")
+        rows = [[*row, false_alarms(result)] for row, result in zip(rows, results, strict=True)]
     phrase_count = len({result.phrase for result in results})
     for engine in dict.fromkeys(result.engine for result in results):
-        points = [pick(result) for result in results if result.engine == engine]
-        if len(points) == phrase_count > 1:
-            means = [mean(point.misses_percent[key] for point in points) for key in conditions]
-            yield [f"mean of {phrase_count}", engine, *means, ""]
+        own = [misses(result) for result in results if result.engine == engine]
+        if len(own) == phrase_count > 1:
+            means = [mean(figures[one] for figures in own) for one in conditions]
+            rows.append([f"mean of {phrase_count}", engine, *means, *[""] * bool(false_alarms)])
+    return table(heading, rows)
 
 
-def _misses(
-    results: Sequence[Result], conditions: Sequence[Condition], pick: Callable[[Result], Point]
-) -> str:
-    titles = [condition[0].upper() + condition[1:] for condition in conditions]
-    heading = ["Phrase", "Engine", *titles, "False alarms"]
-    return table(heading, _miss_rows(results, conditions, pick))
+def _miss_sections(
+    title: str, results: Sequence[Result], conditions: Sequence[Condition]
+) -> Iterator[str]:
+    yield f"## {title} at the lowest threshold that gives at most one false alarm"
+    yield _misses(results, conditions, lambda result: result.benchmark.misses_percent)
+    yield f"## {title}, as the mean over zero to five false alarms"
+    yield _misses(results, conditions, lambda result: result.mean_misses_percent)
+    yield f"## {title} at each engine's default threshold"
+    yield _misses(
+        results,
+        conditions,
+        lambda result: result.default.misses_percent,
+        lambda result: result.default.false_alarms,
+    )
 
 
 def _phrase_sections(results: Sequence[Result]) -> Iterator[str]:
     hours = {result.phrase: f"{result.negative_hours:.1f} h" for result in results}
-    yield "## Misses (%) at the lowest threshold that gives at most one false alarm"
     yield f"Negatives: {', '.join(f'{length} for {text}' for text, length in hours.items())}."
-    yield _misses(results, MAIN, lambda result: result.equal)
-    yield "## Misses (%) at each engine's own threshold"
-    yield _misses(results, MAIN, lambda result: result.own)
-    if robust := [result for result in results if Condition.LOUD in result.own.misses_percent]:
-        yield "## Misses (%) by level, offset and padding, at the product's own threshold"
-        yield _misses(robust, (Condition.CLEAN, *ROBUSTNESS), lambda result: result.own)
+    yield from _miss_sections("Misses (%)", results, MAIN)
+    if robust := [result for result in results if len(result.mean_misses_percent) > len(MAIN)]:
+        conditions = [one for one in ROBUSTNESS if one in robust[0].mean_misses_percent]
+        yield from _miss_sections("Robustness: misses (%)", robust, [Condition.CLEAN, *conditions])
     yield "## Delay after the end of the phrase, in clean audio"
     rows = [[result.phrase, result.engine, *_delay(result.delay)] for result in results]
     yield table(["Phrase", "Engine", *_DELAY_HEADING], rows)

@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 
 from benchmarks.accuracy import scoring
 from benchmarks.accuracy.scoring import Delay, percent
-from benchmarks.data import script, store
-from benchmarks.data.streams import AS_NEGATIVES, Condition, Data
-from benchmarks.engines.listeners import Wakelamp
-from wakelamp.lamp.definition import Lamp
+from benchmarks.data import script
+from benchmarks.data.conditions import Condition
+from benchmarks.data.streams import AS_NEGATIVES, Data
+from benchmarks.engines.detectors import Wakelamp
+from wakelamp.lamp.definition import assemble
+from wakelamp.lamp.model import Model
+from wakelamp.lamp.settings import Settings
 
 PLAYS = 4  # of each clip in noise and from afar, each time with other noise in another room
 ALL_NEAR_MISSES = "all near misses"
@@ -23,7 +26,7 @@ _OUTCOME = np.dtype([("wanted", bool), ("wrong", bool), ("other_name", bool), ("
 
 @dataclass(frozen=True)
 class Result:
-    said: str
+    text: str
     condition: Condition
     plays: int
     right_percent: float | None  # None for a near miss, which should fire nothing
@@ -33,32 +36,32 @@ class Result:
 
 
 def _outcomes(
-    listener: Wakelamp, line: script.Line, data: Data, condition: Condition
+    detector: Wakelamp, line: script.Line, data: Data, condition: Condition
 ) -> NDArray[np.void]:
     stream = data.stream(line.folder, condition)
     if condition is not Condition.CLEAN:
         stream = replace(stream, files=stream.files * PLAYS)
-    spans = store.spans(stream)
-    outcomes = np.zeros(len(spans), _OUTCOME)
-    for phrase, times in listener.at_every_position(stream):
+    outcomes = np.zeros(len(stream.spans), _OUTCOME)
+    for phrase, times in detector.at_every_position(stream):
         if phrase.text == line.wanted:
             column = "wanted"
-            outcomes["delay_s"] = scoring.delays_s(spans, times)
+            outcomes["delay_s"] = scoring.delays_s(stream.spans, times)
         else:
-            name = listener.lamp.names[phrase.position]
+            name = detector.lamp.names[phrase.position]
             column = "wrong" if line.name in (None, name) else "other_name"
-        outcomes[column] |= scoring.detected(spans, times)
+        outcomes[column] |= scoring.detected(stream.spans, times)
     return outcomes
 
 
-def measure(lamp: Lamp, data: Data) -> Iterator[Result]:
-    listener = Wakelamp("Wakelamp", lamp)
+def measure(model: Model, data: Data) -> Iterator[Result]:
+    """Play the default lamp its commands and near misses, as `synthesise` recorded them."""
+    detector = Wakelamp("Wakelamp", assemble(Settings(), model))
     lines = sorted(script.lines(), key=lambda line: (not line.wanted, "NAME" in line.kind))
     commands = {line.kind for line in lines if line.wanted}
     for condition in AS_NEGATIVES:
         kinds: dict[str, list[NDArray[np.void]]] = defaultdict(list)
         for line in lines:
-            kinds[line.kind].append(_outcomes(listener, line, data, condition))
+            kinds[line.kind].append(_outcomes(detector, line, data, condition))
         kinds[ALL_NEAR_MISSES] = [
             part for kind in kinds if kind not in commands for part in kinds[kind]
         ]

@@ -15,18 +15,20 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 import typer
 
-from benchmarks.accuracy import report, scoring
+from benchmarks.accuracy import report
+from benchmarks.accuracy.real_phrases import ALLOWED_FALSE_ALARMS
+from benchmarks.accuracy.scoring import Peaks, Tradeoff
 from benchmarks.cli import BaseOption, DataArgument
-from benchmarks.data import mixing, store
-from benchmarks.data.streams import AS_NEGATIVES, Condition, Data, Stream
+from benchmarks.data import mixing
+from benchmarks.data.conditions import Condition
+from benchmarks.data.streams import AS_NEGATIVES, Data, Stream
 from wakelamp import audio
 from wakelamp.commands import JsonOption, complain, emit_all, run
-from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S
 from wakelamp.errors import InputError
 from wakelamp.lamp import model
 from wakelamp.lamp.definition import wanted_phrases
 from wakelamp.lamp.settings import Settings
-from wakelamp.lamp.streaming import find_peaks
 from wakelamp.language.phrases import Phrase
 from wakelamp.recordings import dataset
 from wakelamp.recordings.labels import Label
@@ -39,7 +41,6 @@ if TYPE_CHECKING:
     from wakelamp_training.baselines.lessons import Lessons
     from wakelamp_training.baselines.training import Scorer
 
-_FALSE_ALARMS = 1
 _SPEECH_FILES = 1000  # about two hours
 
 application = typer.Typer(
@@ -48,22 +49,16 @@ application = typer.Typer(
 
 
 @dataclass(frozen=True)
-class Exam:
+class TestSet:
     positives: dict[Condition, Stream]
     negatives: Stream
 
     def misses_percent(self, score: "Scorer") -> dict[Condition, float]:
-        def peaks(stream: Stream) -> scoring.Peaks:
-            found = find_peaks([score(store.power(stream))[:, None]])
-            return np.array([(peak.time_s, peak.score) for peak in found], scoring.PEAK)
+        def peaks(stream: Stream) -> Peaks:
+            return Peaks.of(score(stream.power()), STEP_S)
 
-        bar = scoring.bar_for(_FALSE_ALARMS, [peaks(self.negatives)])
-        return {
-            condition: scoring.percent(
-                ~scoring.detected(store.spans(stream), scoring.above(bar, peaks(stream)))
-            )
-            for condition, stream in self.positives.items()
-        }
+        positives = {stream: peaks(stream) for stream in self.positives.values()}
+        return Tradeoff(positives, [peaks(self.negatives)]).at(ALLOWED_FALSE_ALARMS).misses_percent
 
 
 @dataclass(frozen=True)
@@ -74,7 +69,7 @@ class Result:
     misses_percent: dict[Condition, float]
 
 
-def divide(data: Data, phrase: str, count: int) -> tuple[Sequence[Path], Exam]:
+def divide(data: Data, phrase: str, count: int) -> tuple[Sequence[Path], TestSet]:
     """The first clips are trained on. Neighbours by number may be one speaker's."""
     whole = data.phrase(phrase, Condition.CLEAN)
     files = tuple(sorted(whole.files, key=lambda path: (len(path.name), path.name)))
@@ -83,7 +78,7 @@ def divide(data: Data, phrase: str, count: int) -> tuple[Sequence[Path], Exam]:
     positives = {one: replace(whole, condition=one, files=files[count:]) for one in AS_NEGATIVES}
     read = data.stream("librispeech", Condition.BACKGROUND)
     sample = read.files[:: max(len(read.files) // _SPEECH_FILES, 1)]
-    return files[:count], Exam(positives, replace(read, files=sample))
+    return files[:count], TestSet(positives, replace(read, files=sample))
 
 
 def labelled(files: Sequence[Path], phrase: Phrase, seed: int) -> recordings.Recordings:
@@ -97,14 +92,14 @@ def labelled(files: Sequence[Path], phrase: Phrase, seed: int) -> recordings.Rec
         return recordings.load(Path(folder), [], [phrase], seed=seed)
 
 
-def measure(lessons: "Lessons", base: Path, exam: Exam, effort: float) -> Iterator[Result]:
+def measure(lessons: "Lessons", base: Path, test: TestSet, effort: float) -> Iterator[Result]:
     import keras
 
     from wakelamp_training.baselines.models import StepGru, WindowClassifier
     from wakelamp_training.baselines.training import from_nothing, pretrained, textbook
 
     # Each has as many steps as took about 90 s of CPU time.
-    rivals: dict[str, tuple[int, Callable[[int], Callable[[], Scorer]]]] = {
+    models: dict[str, tuple[int, Callable[[int], Callable[[], Scorer]]]] = {
         "3-second window classifier": (830, partial(textbook, WindowClassifier, lessons.both)),
         "GRU with a label at every step": (530, partial(textbook, StepGru, lessons.both)),
         "Ours": (2000, partial(pretrained, base, lessons.both)),
@@ -116,12 +111,12 @@ def measure(lessons: "Lessons", base: Path, exam: Exam, effort: float) -> Iterat
             partial(from_nothing, lessons.both, phonemes=False),
         ),
     }
-    for name, (usual_steps, train) in rivals.items():
+    for name, (usual_steps, train) in models.items():
         keras.utils.set_random_seed(lessons.both.seed)
         steps, started_s = max(round(usual_steps * effort), 1), time.process_time()
         ready = train(steps)
         cpu_s = time.process_time() - started_s
-        result = Result(name, steps, cpu_s, exam.misses_percent(ready()))
+        result = Result(name, steps, cpu_s, test.misses_percent(ready()))
         complain(str(result))
         yield result
 
@@ -142,7 +137,7 @@ def baselines(
     as_json: JsonOption = False,
 ) -> None:
     """Train two textbook models, and ours with and without each idea, on equal CPU time."""
-    files, exam = divide(Data(folder), phrase, count)
+    files, test = divide(Data(folder), phrase, count)
     (wanted,), base = wanted_phrases(Settings(), [phrase]), base or model.SHIPPED
     own, encoder = labelled(files, wanted, seed), model.load(base)
     start_tensorflow()
@@ -154,14 +149,14 @@ def baselines(
     quick = replace(usual, voices=[pair for pair in usual.voices if pair[0] is not Kokoro])
     heard = speech.load(corpus or downloads.speech())
     lessons = prepare(wanted, own, heard, Noise(noise), encoder, effort=quick, seed=seed)
-    results = list(measure(lessons, base, exam, effort))
+    results = list(measure(lessons, base, test, effort))
     heading = ["Model", "Steps", "CPU (s)", *(f"{one.capitalize()} (%)" for one in AS_NEGATIVES)]
     rows: Iterator[report.Row] = (
         [one.model, one.steps, round(one.cpu_s), *one.misses_percent.values()] for one in results
     )
     note = (
-        f"Misses of {len(exam.positives[Condition.CLEAN].files)} clips, at {_FALSE_ALARMS} false "
-        f"alarm in {store.hours(exam.negatives):.1f} hours of speech."
+        f"Misses of {len(test.positives[Condition.CLEAN].files)} clips, at "
+        f"{ALLOWED_FALSE_ALARMS} false alarm in {test.negatives.hours:.1f} hours of speech."
     )
     lines = [note, "", *report.table(heading, rows).splitlines()]
     emit_all(map(asdict, results), lines, as_json=as_json)

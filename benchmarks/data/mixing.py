@@ -1,21 +1,32 @@
-"""Turns clips into what a microphone would hear. Signals are floats whose full scale is 1."""
+"""Signal processing for the test audio. Signals are floats whose full scale is 1."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
 import numpy as np
+import soxr
 from numpy.typing import NDArray
+from scipy.io import loadmat
 from scipy.signal import fftconvolve
 
-from wakelamp.engine.frontend import HOP, SAMPLE_RATE
+from wakelamp import audio
+from wakelamp.audio.endpoints import speech_samples
+from wakelamp.engine.frontend import SAMPLE_RATE
 
 Signal = NDArray[np.float32]
 
 PEAK = 0.25
-PAD_S = 1
 MICROPHONE_NOISE_DBFS = -70
-NOISE_BELOW_DB = 10
+KITCHEN_SNR_DB = 10
 ENERGY_SAMPLES = 512
 SPEECH_RANGE_DB = 20
 LEAD_IN = SAMPLE_RATE * 50 // 1000
 SPLICE_GAP = SAMPLE_RATE * 100 // 1000
+
+_ROOM_RATE_HZ, _ROOM_S = 48000, 0.5
 
 
 def amplitude(decibels: float) -> float:
@@ -26,11 +37,18 @@ def scaled(signal: Signal, peak: float = PEAK) -> Signal:
     return np.multiply(signal, peak / (np.abs(signal).max() or 1), dtype=np.float32)
 
 
+def read(path: Path) -> Signal:
+    return scaled(audio.read(path).astype(np.float32))
+
+
+def read_room(path: Path) -> Signal:
+    """Return the start of an impulse response of the Aachen database."""
+    response = loadmat(path)["h_air"].ravel()[: int(_ROOM_S * _ROOM_RATE_HZ)]
+    return np.asarray(soxr.resample(response, _ROOM_RATE_HZ, SAMPLE_RATE))
+
+
 def speech_span(signal: Signal) -> tuple[int, int]:
-    """Return the samples from the first to the last 10 ms within 20 dB of the loudest."""
-    levels = np.linalg.norm(signal[: len(signal) // HOP * HOP].reshape(-1, HOP), axis=1)
-    loud = np.flatnonzero(levels >= levels.max() * amplitude(-SPEECH_RANGE_DB))
-    return int(loud[0]) * HOP, int(loud[-1] + 1) * HOP
+    return speech_samples(signal, SPEECH_RANGE_DB)
 
 
 def from_onset(signal: Signal) -> Signal:
@@ -43,10 +61,48 @@ def spliced(first: Signal, second: Signal, pause_samples: int = 0) -> Signal:
     return np.concatenate([np.pad(cut, (0, pause_samples)), from_onset(second)])
 
 
+def at_half_speed(signal: Signal) -> Signal:
+    """Stretch time and keep the pitch, by FFmpeg's waveform-similarity overlap-add."""
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(
+        format="flt", layout="mono", sample_rate=SAMPLE_RATE, time_base=Fraction(1, SAMPLE_RATE)
+    )
+    graph.link_nodes(source, graph.add("atempo", "0.5"), graph.add("abuffersink")).configure()
+    padded = np.pad(signal, (0, SAMPLE_RATE // 4))  # the filter drops its last window
+    frame = av.AudioFrame.from_ndarray(padded[None], "flt", "mono")
+    frame.sample_rate = SAMPLE_RATE
+    graph.push(frame)
+    graph.push(None)
+
+    def pieces() -> Iterator[Signal]:
+        with suppress(EOFError):
+            while True:
+                yield graph.pull().to_ndarray()[0].astype(np.float32)
+
+    return scaled(np.concatenate([*pieces()])[: 2 * len(signal)])
+
+
 def random_piece(signal: Signal, length: int, random: np.random.Generator) -> Signal:
     """Return `length` samples from anywhere in a signal, which is repeated if it is too short."""
     start = random.integers(max(1, len(signal) - length))
     return np.resize(signal[start : start + length], length)
+
+
+def hum(length: int, random: np.random.Generator) -> Signal:
+    """A transformer's: ten harmonics of 100 or 120 Hz, the nth at 1/n, in random phases."""
+    harmonics = np.arange(1, 11)
+    spectrum = np.zeros(SAMPLE_RATE // 2 + 1, complex)  # of one second, so a bin is 1 Hz
+    phases = np.exp(2j * np.pi * random.random(len(harmonics)))
+    spectrum[random.choice([100, 120]) * harmonics] = phases / harmonics
+    return np.resize(np.fft.irfft(spectrum).astype(np.float32), length)
+
+
+def alarm(length: int, random: np.random.Generator) -> Signal:
+    """A tone of 1 to 3.5 kHz, on for half of the time, in one to four beeps a second."""
+    times_s = np.arange(length) / SAMPLE_RATE
+    is_on = (times_s * random.uniform(1, 4) + random.random()) % 1 < 0.5
+    tone = np.sin(2 * np.pi * random.uniform(1000, 3500) * times_s)
+    return np.multiply(tone, is_on, dtype=np.float32)
 
 
 def _loudest_energy(signal: Signal) -> float:
@@ -54,10 +110,14 @@ def _loudest_energy(signal: Signal) -> float:
     return float((total[ENERGY_SAMPLES:] - total[:-ENERGY_SAMPLES]).max())
 
 
-def with_noise(signal: Signal, noise: Signal) -> Signal:
-    """Add noise of the same length, 10 dB down. Each is measured at its loudest 512 samples."""
-    gain = np.sqrt(_loudest_energy(signal) / _loudest_energy(noise)) * amplitude(-NOISE_BELOW_DB)
+def with_noise(signal: Signal, noise: Signal, snr_db: float) -> Signal:
+    """Add noise of the same length. Each is measured at its loudest 512 samples."""
+    gain = np.sqrt(_loudest_energy(signal) / _loudest_energy(noise)) * amplitude(-snr_db)
     return (signal + float(gain) * noise).astype(np.float32)
+
+
+def in_kitchen(signal: Signal, kitchen: Signal, random: np.random.Generator) -> Signal:
+    return with_noise(signal, random_piece(kitchen, len(signal), random), KITCHEN_SNR_DB)
 
 
 def in_room(signal: Signal, response: Signal) -> Signal:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.data import mixing
 from wakelamp import audio
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
@@ -52,7 +50,7 @@ def lines() -> Iterator[Line]:
 
 
 def _paused(name: Path, command: Path) -> Samples:
-    first, second = (mixing.scaled(audio.read(path).astype(np.float32)) for path in (name, command))
+    first, second = mixing.read(name), mixing.read(command)
     # The soft edges of both words count as part of the pause.
     gap = round(PAUSE_S * SAMPLE_RATE) - mixing.SPLICE_GAP - mixing.LEAD_IN
     return audio.to_samples(mixing.spliced(first, second, gap))

@@ -43,16 +43,27 @@ def test_accuracy_writes_its_tables_and_curves(benchmark):
     options = "--out", "out", "--engine", "typed", "--phrase", "jarvis", "--phrase", "spliced"
     status, [jarvis, spliced], _ = benchmark("accuracy", *options)
     assert status == 0
-    assert set(jarvis["own"]["misses_percent"].values()) == {100}  # a tone is not "jarvis"
+    assert set(jarvis["default"]["misses_percent"].values()) == {100}  # a tone is not "jarvis"
     assert spliced["right_percent"] == 0
     assert "| jarvis | Wakelamp, typed | 100.0 |" in Path("out/accuracy.md").read_text()
     assert "jarvis, after speech" in ET.parse("out/curves.svg").getroot().itertext()  # noqa: S314
+
+
+def test_the_network_hears_each_stream_once_whatever_the_phrases(benchmark):
+    options = "--out", "out", "--engine", "typed", "--condition", "hum"
+    _, [alexa, *_], progress = benchmark("accuracy", *options)
+    assert [*alexa["mean_misses_percent"]] == ["clean", "noise", "far", "after speech", "hum"]
+    # Read speech, eight words, two phrases in five conditions, and two spliced streams.
+    assert progress.count("network: ") == 21
+    assert benchmark("accuracy", *options)[2] == ""
+    assert benchmark("false-switches")[2].count("network: ") == 3  # "on", "off" and the music
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         (["--engine", "siri"], "is not one of: typed"),
+        (["--condition", "rain"], "is not one of: -6 dBFS"),
         (["--engine", "tuned"], "Is --tuned missing?"),
         (["--tuned", str(SHIPPED)], "is tuned for none of alexa, jarvis"),
     ],

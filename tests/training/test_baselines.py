@@ -2,7 +2,7 @@ import keras
 import numpy as np
 import pytest
 
-from benchmarks import baselines
+from benchmarks.baselines import __main__ as baselines
 from benchmarks.data.streams import Data
 from wakelamp.engine import frontend
 from wakelamp.lamp import definition, model

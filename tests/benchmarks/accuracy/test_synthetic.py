@@ -5,10 +5,11 @@ import pytest
 
 from benchmarks.accuracy import synthetic
 from benchmarks.data import mixing, script
-from benchmarks.data.streams import Condition, Data
-from benchmarks.engines.listeners import Wakelamp
+from benchmarks.data.conditions import Condition
+from benchmarks.data.streams import Data
+from benchmarks.engines.detectors import Wakelamp
 from wakelamp import audio
-from wakelamp.lamp.definition import resolve
+from wakelamp.lamp import model
 
 VOICES = tuple("abcdef")
 
@@ -45,8 +46,8 @@ def test_each_detection_is_counted_as_right_wrong_or_another_names(data, say, mo
         "turn-on": ["alice turn on"],
     }
 
-    def scripted(listener, stream):
-        for phrase in listener.lamp.phrases:
+    def scripted(detector, stream):
+        for phrase in detector.lamp.phrases:
             yield (
                 phrase,
                 np.array([1.9] * (phrase.text in fires.get(stream.files[0].parent.name, []))),
@@ -55,7 +56,7 @@ def test_each_detection_is_counted_as_right_wrong_or_another_names(data, say, mo
     monkeypatch.setattr(Wakelamp, "at_every_position", scripted)
     monkeypatch.setattr(synthetic, "AS_NEGATIVES", [Condition.CLEAN])
     list(script.record(data.root, VOICES[:2], say))
-    rows = {row.said: row for row in synthetic.measure(resolve(None, []), Data(data.root, 1))}
+    rows = {row.text: row for row in synthetic.measure(model.load(), Data(data.root, 1))}
     robert = rows["Robert turn on, off"]
     assert (robert.right_percent, robert.wrong_percent, robert.other_name_percent) == (50, 50, 50)
     assert robert.delay.p95_s == pytest.approx(0.2)

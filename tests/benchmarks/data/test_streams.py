@@ -1,22 +1,34 @@
+import inspect
 import shutil
 import struct
+from types import ModuleType
 
 import numpy as np
 import pytest
 
-from benchmarks.data import dialogue, store
-from benchmarks.data.streams import Condition, Data, Stream
+from benchmarks.data import dialogue, mixing
+from benchmarks.data.conditions import Condition, Renderer
+from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.errors import InputError
 
 
 def mixed(data, condition):
-    samples, spans = data.phrase("jarvis", condition).mix()
-    return samples / 32768, spans
+    stream = data.phrase("jarvis", condition)
+    return stream.samples() / 32768, stream.spans
 
 
 def between(signal, start_s, end_s):
     return signal[round(start_s * 16000) : round(end_s * 16000)]
+
+
+def loudest_db(signal):
+    """Over 512 samples, against the fixture's tone."""
+    return 10 * np.log10(np.convolve(signal**2, np.ones(512) / 512, "valid").max() / (0.25**2 / 2))
+
+
+def strongest_hz(signal):
+    return np.abs(np.fft.rfft(signal)).argmax() * 16000 / len(signal)
 
 
 def test_clean_clips_are_scaled_padded_and_laid_on_a_noise_floor(data):
@@ -29,8 +41,7 @@ def test_clean_clips_are_scaled_padded_and_laid_on_a_noise_floor(data):
 def test_noise_lies_ten_decibels_below_the_clip(data):
     signal, _ = mixed(data, Condition.NOISE)
     noise = between(signal - mixed(data, Condition.CLEAN)[0], 0, 3)
-    loudest = np.convolve(noise**2, np.ones(512) / 512, "valid").max()
-    assert 10 * np.log10(loudest / (0.25**2 / 2)) == pytest.approx(-10, abs=0.1)
+    assert loudest_db(noise) == pytest.approx(-10, abs=0.1)
 
 
 def test_a_far_clip_has_the_echoes_of_the_rooms_first_half_second(data):
@@ -51,7 +62,7 @@ def test_speech_takes_the_place_of_all_before_the_phrase(data):
 
 def test_a_spliced_word_follows_the_name_closely(data):
     signal, spans = mixed(data, Condition.THEN_OFF)
-    assert spans[0]["said"] == pytest.approx(1.7 + 0.1 + 0.05 + 0.4)
+    assert spans[0]["speech_end"] == pytest.approx(1.7 + 0.1 + 0.05 + 0.4)
     assert between(signal, 1.7, 1.85).std() < 0.001
     assert between(signal, 1.85, 2.25).std() > 0.1
 
@@ -63,30 +74,66 @@ def test_robustness_changes_the_level_the_offset_or_the_floor(data):
     assert not between(mixed(data, Condition.DIGITAL_SILENCE)[0], 0, 1).any()
 
 
-def test_a_copy_of_the_data_gives_the_same_samples(data, tmp_path):
-    copy = Data(shutil.copytree(data.root, tmp_path / "copy"))
-    np.testing.assert_array_equal(mixed(data, Condition.FAR)[0], mixed(copy, Condition.FAR)[0])
+def test_hum_is_steady_and_as_loud_as_the_speech(data):
+    hum = between(mixed(data, Condition.HUM)[0] - mixed(data, Condition.CLEAN)[0], 0, 3)
+    assert loudest_db(hum) == pytest.approx(0, abs=0.1)
+    assert strongest_hz(hum) in (100, 120)
+    assert hum[:1600].std() == pytest.approx(hum.std(), rel=0.01)
+
+
+def test_an_alarm_beeps_as_loud_as_the_speech(data):
+    alarm = between(mixed(data, Condition.ALARM)[0] - mixed(data, Condition.CLEAN)[0], 0, 3)
+    assert loudest_db(alarm) == pytest.approx(0, abs=0.1)
+    assert 1000 <= strongest_hz(alarm) <= 3500
+    assert (alarm.reshape(-1, 160).std(axis=1) > 0.05).mean() == pytest.approx(0.5, abs=0.12)
+
+
+def test_clipping_cuts_off_the_top_twelve_decibels(data):
+    tone = np.sin(np.arange(6400) * 2 * np.pi / 32)
+    clipped = between(mixed(data, Condition.CLIPPED)[0], 1.3, 1.7)
+    np.testing.assert_allclose(clipped, np.clip(3.981 * tone, -1, 1), atol=0.002)
+
+
+def test_half_speed_doubles_the_length_and_keeps_the_pitch(data):
+    signal, spans = mixed(data, Condition.HALF_SPEED)
+    assert spans[0].tolist() == pytest.approx((0, 1 + 1.4, 4), abs=0.06)
+    assert strongest_hz(between(signal, 1.7, 2.3)) == pytest.approx(500, abs=2)
+
+
+def test_a_copy_of_the_data_gives_the_same_samples(data, tmp_path, monkeypatch):
+    first, copy = mixed(data, Condition.FAR)[0], Data(shutil.copytree(data.root, tmp_path / "copy"))
+    monkeypatch.setenv("WAKELAMP_CACHE", str(tmp_path / "another cache"))
+    np.testing.assert_array_equal(first, mixed(copy, Condition.FAR)[0])
 
 
 def test_a_phrase_is_no_negative_for_itself_and_neither_are_on_and_off(data):
-    folders = [stream.folder for stream in data.negatives("jarvis")]
-    assert folders.count("phrases/alexa") == 3
-    assert not {"phrases/jarvis", "words/on", "words/off"} & set(folders)
+    folders = [stream.files[0].parent.name for stream in data.negatives("jarvis")]
+    assert folders.count("alexa") == 3
+    assert not {"jarvis", "on", "off"} & set(folders)
 
 
 def test_hours_leave_the_padding_out(data):
-    assert store.hours(data.phrase("jarvis", Condition.CLEAN)) * 3600 == pytest.approx(2)
+    assert data.phrase("jarvis", Condition.CLEAN).hours * 3600 == pytest.approx(2)
 
 
-def test_a_stream_is_mixed_again_only_when_its_files_change(data, monkeypatch):
-    mix, mixes = Stream.mix, []
-    monkeypatch.setattr(Stream, "mix", lambda stream: mixes.append(stream) or mix(stream))
-    for _ in range(2):
-        store.power(data.phrase("jarvis", Condition.NOISE))
-    assert len(mixes) == 1
-    audio.write(data.root / "kitchen.flac", np.arange(9000, dtype=np.int16))
-    store.power(data.phrase("jarvis", Condition.NOISE))
-    assert len(mixes) == 2
+def test_a_stream_is_rendered_again_only_when_its_audio_or_code_changes(
+    data, monkeypatch, tmp_path
+):
+    render, renders = Renderer.render, []
+    monkeypatch.setattr(Renderer, "render", lambda *given: renders.append(1) or render(*given))
+
+    def count():
+        data.phrase("jarvis", Condition.NOISE).power()
+        return len(renders)
+
+    assert (count(), count()) == (1, 1)
+    audio.write(data.kitchen, audio.read(data.kitchen)[::-1])  # of the same size
+    assert count() == 2
+    edited = ModuleType("mixing")
+    edited.__file__ = tmp_path / "mixing.py"
+    edited.__file__.write_text(inspect.getsource(mixing).replace("PEAK = 0.25", "PEAK = 0.5"))
+    monkeypatch.setattr("benchmarks.data.streams.mixing", edited)
+    assert count() == 3
 
 
 def test_a_missing_part_is_named(data):
