@@ -24,11 +24,12 @@ static float log2_of(float x)
     return exponent + m * (1.4385479F + m * (-0.6780891F + m * (0.3236463F + m * -0.0842946F)));
 }
 
+/* Clamped as an integer, which needs no branch. The tables' bounds keep x inside an int32. */
 static int8_t round_to_int8(float x)
 {
-    const float shifted = x + 128.5F;
-    const float low = shifted < 0 ? 0 : shifted;
-    return (int8_t)((int32_t)(low > 255 ? 255 : low) - 128);
+    const int32_t shifted = (int32_t)(x + 128.5F);
+    const int32_t low = shifted < 0 ? 0 : shifted;
+    return (int8_t)((low > 255 ? 255 : low) - 128);
 }
 
 void wl_cepstrum_step(wl_cepstrum *state, const wl_frontend_tables *tables, const float *power,
@@ -50,6 +51,7 @@ void wl_cepstrum_step(wl_cepstrum *state, const wl_frontend_tables *tables, cons
 
     /* Eight sums at a time fit the Cortex-M4's registers, and the host's vectors. */
     enum { GROUP = 8 };
+    float coefficients[WL_BANDS];
     for (size_t first = 0; first < WL_BANDS; first += GROUP) {
         float sums[GROUP] = {0};
         for (size_t band = 0; band < WL_BANDS; band++) {
@@ -60,7 +62,10 @@ void wl_cepstrum_step(wl_cepstrum *state, const wl_frontend_tables *tables, cons
         }
 #pragma GCC unroll 8
         for (size_t k = 0; k < GROUP; k++) {
-            mfcc[first + k] = round_to_int8(sums[k]);
+            coefficients[first + k] = sums[k];
         }
+    }
+    for (size_t k = 0; k < WL_BANDS; k++) {
+        mfcc[k] = round_to_int8(coefficients[k]);
     }
 }

@@ -8,13 +8,30 @@
 #include <string.h>
 
 #define AVX2 __attribute__((target("avx2")))
-#define VNNI __attribute__((target("avx2,avx512f,avx512bw,avx512vnni")))
+#define VNNI __attribute__((target("avx2,avx512vl,avx512vnni")))
+#define INLINE __attribute__((always_inline)) inline
 
-enum { LANES = 8 }; /* int32 in a vector of AVX2 */
+enum {
+    LANES = 8, /* int32 in a vector of AVX2 */
+    BATCH = 4, /* groups of WL_TILE_CHANNELS outputs that share each load of the inputs */
+    BATCH_CHANNELS = BATCH * WL_TILE_CHANNELS,
+};
 
 AVX2 static inline __m128i load_16(const void *bytes)
 {
     return _mm_loadu_si128(bytes);
+}
+
+AVX2 static inline __m256i load_32(const void *bytes)
+{
+    return _mm256_loadu_si256(bytes);
+}
+
+/* Loads the inputs of two tiles, and repeats each four for the channels of its tile. */
+AVX2 static inline __m256i load_spread(const void *inputs)
+{
+    return _mm256_permutevar8x32_epi32(_mm256_castsi128_si256(_mm_loadl_epi64(inputs)),
+                                       _mm256_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1));
 }
 
 AVX2 static inline __m128i sum_of_halves(__m256i both)
@@ -22,68 +39,106 @@ AVX2 static inline __m128i sum_of_halves(__m256i both)
     return _mm_add_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1));
 }
 
-/* One vector holds two tiles, and a and b hold each tile's inputs once for each of its channels. */
+/* Eight inputs, in the terms of sums.h. */
+typedef struct {
+    __m256i a, b;
+} pairs;
+
+/* One vector holds two tiles. `groups` is a constant, 1 or BATCH. */
+AVX2 static INLINE void groups_avx2(const int8_t *weights, const pairs *inputs, size_t depth,
+                                    __m256i start, size_t groups, int32_t *sums)
+{
+    const __m256i low_bytes = _mm256_set1_epi16(0xFF);
+    __m256i totals[BATCH] = {start, start, start, start};
+    for (const pairs *end = inputs + depth / 8; inputs < end; inputs++, weights += sizeof start) {
+#pragma GCC unroll 4
+        for (size_t k = 0; k < groups; k++) {
+            const __m256i h = load_32(weights + k * WL_TILE_CHANNELS * depth);
+            const __m256i u = _mm256_and_si256(h, low_bytes);
+            totals[k] = _mm256_add_epi32(totals[k], _mm256_madd_epi16(h, inputs->a));
+            totals[k] = _mm256_add_epi32(totals[k], _mm256_madd_epi16(u, inputs->b));
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t k = 0; k < groups; k++) {
+        _mm_storeu_si128((void *)(sums + k * WL_TILE_CHANNELS), sum_of_halves(totals[k]));
+    }
+}
+
 AVX2 static void dense_avx2(const int8_t *weights, const int8_t *inputs, size_t depth,
                             size_t channels, int32_t *sums)
 {
-    const size_t count = depth / 8;
-    __m256i a[WL_MAX_CHANNELS / 8], b[WL_MAX_CHANNELS / 8], start = _mm256_setzero_si256();
-    for (size_t i = 0; i < count; i++) {
-        const __m256i x = _mm256_permutevar8x32_epi32(
-            _mm256_castsi128_si256(_mm_loadl_epi64((const void *)(inputs + 8 * i))),
-            _mm256_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1));
+    pairs prepared[WL_MAX_CHANNELS / 8];
+    __m256i start = _mm256_setzero_si256();
+    for (size_t i = 0; i < depth / 8; i++) {
+        const __m256i x = load_spread(inputs + 8 * i);
         const __m256i evens = _mm256_slli_epi16(x, 8);
-        a[i] = _mm256_sub_epi16(_mm256_srai_epi16(x, 8), _mm256_set1_epi16(WL_ODD_INPUT_OFFSET));
-        b[i] = _mm256_sub_epi16(evens, a[i]);
+        const __m256i a =
+            _mm256_sub_epi16(_mm256_srai_epi16(x, 8), _mm256_set1_epi16(WL_ODD_INPUT_OFFSET));
+        prepared[i] = (pairs){a, _mm256_sub_epi16(evens, a)};
         start = _mm256_add_epi32(start, _mm256_madd_epi16(evens, _mm256_set1_epi16(-128)));
     }
-
-    const __m256i low_bytes = _mm256_set1_epi16(0xFF);
-    for (size_t first = 0; first < channels; first += WL_TILE_CHANNELS) {
-        __m256i by_a = start, by_b = _mm256_setzero_si256();
-        for (size_t unit = 0; unit < count; unit += 2) {
-#pragma GCC unroll 2
-            for (size_t i = unit; i < unit + 2; i++, weights += sizeof(__m256i)) {
-                const __m256i h = _mm256_loadu_si256((const void *)weights);
-                const __m256i u = _mm256_and_si256(h, low_bytes);
-                by_a = _mm256_add_epi32(by_a, _mm256_madd_epi16(h, a[i]));
-                by_b = _mm256_add_epi32(by_b, _mm256_madd_epi16(u, b[i]));
-            }
-        }
-        _mm_storeu_si128((void *)(sums + first), sum_of_halves(_mm256_add_epi32(by_a, by_b)));
+    size_t first = 0;
+    for (; first + BATCH_CHANNELS <= channels; first += BATCH_CHANNELS) {
+        groups_avx2(weights + first * depth, prepared, depth, start, BATCH, sums + first);
+    }
+    for (; first < channels; first += WL_TILE_CHANNELS) {
+        groups_avx2(weights + first * depth, prepared, depth, start, 1, sums + first);
     }
 }
 
 /* VNNI multiplies unsigned bytes by signed ones. So the even weights, which are stored unsigned,
- * meet their inputs, and the odd ones meet -a, which is never negative. A vector is four tiles. */
+ * meet their inputs, and the odd ones meet -a, which is never negative. The bytes between are 0. */
+typedef struct {
+    __m256i evens, odds;
+} alternates;
+
+/* In assembly because GCC moves the intrinsic's sum to another register and back in each round. */
+VNNI static INLINE void add_products(__m256i *sums, __m256i unsigned_bytes, __m256i signed_bytes)
+{
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(*sums) : "v"(unsigned_bytes), "v"(signed_bytes));
+}
+
+/* Otherwise as above. Vectors of 512 bits would slow the clock by about what they gain. */
+VNNI static INLINE void groups_vnni(const int8_t *weights, const alternates *inputs, size_t depth,
+                                    __m256i common, size_t groups, int32_t *sums)
+{
+    __m256i added[BATCH] = {{0}}, taken[BATCH] = {common, common, common, common};
+    for (const alternates *end = inputs + depth / 8; inputs < end;
+         inputs++, weights += sizeof common) {
+#pragma GCC unroll 4
+        for (size_t k = 0; k < groups; k++) {
+            const __m256i tiles = load_32(weights + k * WL_TILE_CHANNELS * depth);
+            add_products(&added[k], tiles, inputs->evens);
+            add_products(&taken[k], inputs->odds, tiles);
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t k = 0; k < groups; k++) {
+        const __m128i total = sum_of_halves(_mm256_sub_epi32(added[k], taken[k]));
+        _mm_storeu_si128((void *)(sums + k * WL_TILE_CHANNELS), _mm_slli_epi32(total, 8));
+    }
+}
+
 VNNI static void dense_vnni(const int8_t *weights, const int8_t *inputs, size_t depth,
                             size_t channels, int32_t *sums)
 {
-    const size_t count = depth / WL_DEPTH_UNIT;
-    const __m512i spread = _mm512_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
-    const __m512i low_bytes = _mm512_set1_epi16(0xFF);
-    __m512i evens[WL_MAX_CHANNELS / WL_DEPTH_UNIT], odds[WL_MAX_CHANNELS / WL_DEPTH_UNIT];
-    __m512i common = _mm512_setzero_si512();
-    for (size_t i = 0; i < count; i++) {
-        const __m512i x = _mm512_permutexvar_epi32(
-            spread, _mm512_castsi128_si512(load_16(inputs + WL_DEPTH_UNIT * i)));
-        evens[i] = _mm512_and_si512(low_bytes, x);
-        odds[i] = _mm512_andnot_si512(low_bytes,
-                                      _mm512_sub_epi8(_mm512_set1_epi8(WL_ODD_INPUT_OFFSET), x));
-        common = _mm512_dpbusd_epi32(common, _mm512_set1_epi8(INT8_MIN), evens[i]);
+    const __m256i low_bytes = _mm256_set1_epi16(0xFF);
+    alternates prepared[WL_MAX_CHANNELS / 8];
+    __m256i common = _mm256_setzero_si256();
+    for (size_t i = 0; i < depth / 8; i++) {
+        const __m256i x = load_spread(inputs + 8 * i);
+        const __m256i negated = _mm256_sub_epi8(_mm256_set1_epi8(WL_ODD_INPUT_OFFSET), x);
+        prepared[i] =
+            (alternates){_mm256_and_si256(low_bytes, x), _mm256_andnot_si256(low_bytes, negated)};
+        add_products(&common, _mm256_set1_epi8(INT8_MIN), prepared[i].evens);
     }
-
-    for (size_t first = 0; first < channels; first += WL_TILE_CHANNELS) {
-        __m512i added = _mm512_setzero_si512(), taken = common;
-        for (size_t i = 0; i < count; i++, weights += sizeof(__m512i)) {
-            const __m512i tiles = _mm512_loadu_si512(weights);
-            added = _mm512_dpbusd_epi32(added, tiles, evens[i]);
-            taken = _mm512_dpbusd_epi32(taken, odds[i], tiles);
-        }
-        const __m512i four = _mm512_sub_epi32(added, taken);
-        const __m256i two =
-            _mm256_add_epi32(_mm512_castsi512_si256(four), _mm512_extracti64x4_epi64(four, 1));
-        _mm_storeu_si128((void *)(sums + first), _mm_slli_epi32(sum_of_halves(two), 8));
+    size_t first = 0;
+    for (; first + BATCH_CHANNELS <= channels; first += BATCH_CHANNELS) {
+        groups_vnni(weights + first * depth, prepared, depth, common, BATCH, sums + first);
+    }
+    for (; first < channels; first += WL_TILE_CHANNELS) {
+        groups_vnni(weights + first * depth, prepared, depth, common, 1, sums + first);
     }
 }
 
@@ -140,25 +195,28 @@ AVX2 static inline void store_saturated(__m256i values, int8_t *output)
     _mm_storel_epi64((void *)output, _mm_packs_epi16(shorts, shorts));
 }
 
+AVX2 static INLINE void requantise_two(__m256i sums, const wl_tile_scales *low,
+                                       const wl_tile_scales *high, int32_t zero, int8_t *output)
+{
+    const __m256i biases = _mm256_set_m128i(load_16(high->biases), load_16(low->biases));
+    const __m256i fractions = _mm256_set_m128i(load_16(high->fractions), load_16(low->fractions));
+    int32_t shifts[2];
+    memcpy(&shifts[0], low->shifts, sizeof low->shifts);
+    memcpy(&shifts[1], high->shifts, sizeof high->shifts);
+    const __m128i packed = _mm_setr_epi32(shifts[0], shifts[1], 0, 0);
+    const __m256i values = _mm256_add_epi32(_mm256_srai_epi32(sums, 8), biases);
+    store_saturated(rescale(values, fractions, _mm256_cvtepu8_epi32(packed), zero), output);
+}
+
 /* Two tiles at a time. A last one alone is done twice, and spills into the output's slack. */
 AVX2 static void requantise(const int32_t *sums, const wl_tile_scales *scales, size_t channels,
                             int32_t zero, int8_t *output)
 {
-    for (size_t first = 0; first < channels; first += LANES) {
-        const size_t other = first + LANES <= channels ? first + WL_TILE_CHANNELS : first;
-        const wl_tile_scales *low = &scales[first / WL_TILE_CHANNELS];
-        const wl_tile_scales *high = &scales[other / WL_TILE_CHANNELS];
-        const __m256i both = _mm256_set_m128i(load_16(sums + other), load_16(sums + first));
-        const __m256i biases = _mm256_set_m128i(load_16(high->biases), load_16(low->biases));
-        const __m256i fractions =
-            _mm256_set_m128i(load_16(high->fractions), load_16(low->fractions));
-        int32_t shifts[2];
-        memcpy(&shifts[0], low->shifts, sizeof low->shifts);
-        memcpy(&shifts[1], high->shifts, sizeof high->shifts);
-        store_saturated(rescale(_mm256_add_epi32(_mm256_srai_epi32(both, 8), biases), fractions,
-                                _mm256_cvtepu8_epi32(_mm_setr_epi32(shifts[0], shifts[1], 0, 0)),
-                                zero),
-                        output + first);
+    for (; channels >= LANES; channels -= LANES, sums += LANES, scales += 2, output += LANES) {
+        requantise_two(load_32(sums), scales, scales + 1, zero, output);
+    }
+    if (channels > 0) {
+        requantise_two(_mm256_broadcastsi128_si256(load_16(sums)), scales, scales, zero, output);
     }
 }
 
@@ -192,7 +250,7 @@ static bool has_vnni(void)
 #ifdef WL_NO_VNNI
     return false;
 #else
-    return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw");
+    return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vl");
 #endif
 }
 
