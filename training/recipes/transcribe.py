@@ -1,31 +1,42 @@
-"""Transcribe a folder of short clips with Whisper, for corpora that come without text.
+"""Transcribe short clips with Whisper, for corpora that come without text.
 
-    pip install faster-whisper transformers torch
-    ct2-transformers-converter --model openai/whisper-base --output_dir whisper \
-        --quantization int8 --copy_files tokenizer.json
-    python transcribe.py whisper transcripts.tsv CLIP...
+    pip install torch transformers av soxr
+    python transcribe.py transcripts.tsv CLIP...
 
-Whisper spends as long on one second as on thirty, so clips are packed into one window and the
-words are dealt back to them by time. A second run skips the clips that the table already has.
+Whisper spends as long on one second as on thirty, so clips are packed into one window, and each
+word goes to the clip that the decoder attended to. A second run skips the clips that the table
+already has. It computes in bfloat16, which is fast only on a processor with AMX.
 """
 
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
+import av
 import numpy as np
-from faster_whisper import WhisperModel, decode_audio
+import soxr
+import torch
 from numpy.typing import NDArray
+from torch.nn.functional import gelu, scaled_dot_product_attention
+from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
+MODEL = "openai/whisper-base"
 RATE = 16000
-WINDOW = 29 * RATE
-GAP = RATE // 2
+WINDOW, GAP = 29 * RATE, RATE * 4 // 10
+POSITION_SAMPLES = 320  # for each of the encoder's outputs
+BATCH, MOST_TOKENS = 24, 130
+PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
 
 Pack = list[tuple[str, NDArray[np.float32]]]
+Token = tuple[int, float, int]  # its number, its probability, and the position that it attended to
 
 
-def trim(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+def read(path: Path) -> NDArray[np.float32]:
     """Drop the quiet at both ends, level the rest, and add a gap after it."""
+    with av.open(path) as file:
+        decoded = np.concatenate([frame.to_ndarray()[0] for frame in file.decode(audio=0)])
+        samples = soxr.resample(decoded.astype(np.float32), file.streams.audio[0].rate, RATE, "LQ")
     power = (samples[: len(samples) // 1600 * 1600].reshape(-1, 1600) ** 2).mean(axis=1)
     loud = np.flatnonzero(power >= power.max() / 300)
     kept = samples[max(loud[0] - 1, 0) * 1600 : (loud[-1] + 2) * 1600]
@@ -35,7 +46,7 @@ def trim(samples: NDArray[np.float32]) -> NDArray[np.float32]:
 def packs(paths: Iterable[Path]) -> Iterator[Pack]:
     pack: Pack = []
     for path in paths:
-        clip = trim(decode_audio(str(path)))
+        clip = read(path)
         if pack and sum(len(other) for _, other in pack) + len(clip) > WINDOW:
             yield pack
             pack = []
@@ -44,34 +55,86 @@ def packs(paths: Iterable[Path]) -> Iterator[Pack]:
         yield pack
 
 
-def transcribe(model: WhisperModel, pack: Pack) -> Iterator[str]:
-    """Yield a row for each clip: its name, its words' mean probability, and its text."""
-    segments, _ = model.transcribe(
-        np.concatenate([clip for _, clip in pack]),
-        language="en",
-        beam_size=1,
-        temperature=0,
-        word_timestamps=True,
-        without_timestamps=True,
-        max_new_tokens=140,
+def heads(values: torch.Tensor) -> torch.Tensor:
+    return values.unflatten(-1, (-1, 64)).transpose(1, 2).contiguous()
+
+
+def decode(
+    model: WhisperForConditionalGeneration, heard: torch.Tensor, prompt: list[int]
+) -> list[list[Token]]:
+    """Decode greedily. The library's own loop is several times slower when it keeps attention."""
+    decoder, config = model.model.decoder, model.generation_config
+    audio = [
+        (heads(layer.encoder_attn.k_proj(heard)), heads(layer.encoder_attn.v_proj(heard)))
+        for layer in decoder.layers
+    ]
+    past = heard.new_zeros(len(audio), 2, *audio[0][0].shape[:2], MOST_TOKENS, 64)
+    tokens = torch.full((len(heard), 1), prompt[0])
+    queries = torch.zeros_like(past[:, 0])
+    found: list[list[tuple[int, float]]] = [[] for _ in heard]
+    running = set(range(len(heard)))
+    for at in range(MOST_TOKENS):
+        x = decoder.embed_tokens(tokens) + decoder.embed_positions.weight[at]
+        for index, layer in enumerate(decoder.layers):
+            own, y = layer.self_attn, layer.self_attn_layer_norm(x)
+            past[index, ..., at : at + 1, :] = torch.stack([heads(own.k_proj(y)), heads(own.v_proj(y))])
+            y = scaled_dot_product_attention(heads(own.q_proj(y)), *past[index, ..., : at + 1, :])
+            x = x + own.out_proj(y.flatten(1)[:, None])
+            query = heads(layer.encoder_attn.q_proj(layer.encoder_attn_layer_norm(x)))
+            queries[index, ..., at : at + 1, :] = query
+            y = scaled_dot_product_attention(query, *audio[index])
+            x = x + layer.encoder_attn.out_proj(y.flatten(1)[:, None])
+            x = x + layer.fc2(gelu(layer.fc1(layer.final_layer_norm(x))))
+        if at + 1 < len(prompt):
+            tokens = torch.full_like(tokens, prompt[at + 1])
+            continue
+        logits = model.proj_out(decoder.layer_norm(x))[..., : config.eos_token_id + 1]
+        chances, tokens = logits.float().softmax(-1).max(-1)
+        running -= {row for row in running if tokens[row] == config.eos_token_id}
+        for row in running:
+            found[row].append((int(tokens[row]), float(chances[row])))
+        if not running:
+            break
+    attention = sum(
+        (queries[layer, :, head] @ audio[layer][0][:, head].mT / 8).softmax(-1)
+        for layer, head in config.alignment_heads
     )
-    first = next(iter(segments), None)
-    words = first.words if first else []
-    ends_s = np.cumsum([len(clip) for _, clip in pack]) / RATE
-    for index, (name, _) in enumerate(pack):
-        # A word's start swallows the gap before it, so its end places it.
-        own = [word for word in words if np.searchsorted(ends_s, word.end - 0.05) == index]
-        confidence = np.mean([word.probability for word in own] or [0])
-        yield f"{name}\t{confidence:.2f}\t{''.join(word.word for word in own).strip()}\n"
+    places = attention.argmax(-1)[:, len(prompt) - 1 :].tolist()
+    return [
+        [(*token, place) for token, place in zip(own, row, strict=False)]
+        for own, row in zip(found, places, strict=True)
+    ]
 
 
-def main(model_folder: str, table: str, *clips: str) -> None:
-    model = WhisperModel(model_folder, compute_type="int8", cpu_threads=1)
-    with Path(table).open("a+", encoding="utf-8", buffering=1) as rows:
-        rows.seek(0)
-        done = {row.split("\t")[0] for row in rows}
-        for pack in packs(path for path in map(Path, clips) if path.name not in done):
-            rows.writelines(transcribe(model, pack))
+def rows(pack: Pack, tokens: list[Token], processor: WhisperProcessor) -> Iterator[str]:
+    """Yield a row for each clip: its name, its tokens' mean probability, and its text."""
+    ends = np.cumsum([len(clip) for _, clip in pack]) - GAP // 2
+    owned: list[list[Token]] = [[] for _ in range(len(pack) + 1)]
+    owner = 0
+    for token in tokens:
+        if processor.decode(token[0]).startswith(" "):
+            owner = int(np.searchsorted(ends, token[2] * POSITION_SAMPLES))
+        owned[owner].append(token)
+    for (name, _), own in zip(pack, owned, strict=False):
+        text = " ".join(processor.decode([token[0] for token in own]).split())
+        yield f"{name}\t{np.mean([token[1] for token in own] or [0]):.2f}\t{text}\n"
+
+
+@torch.inference_mode()
+def main(table: str, *clips: str) -> None:
+    processor = WhisperProcessor.from_pretrained(MODEL)
+    model = WhisperForConditionalGeneration.from_pretrained(MODEL, dtype=torch.bfloat16)
+    prompt = processor.tokenizer.convert_tokens_to_ids(PROMPT)
+    with Path(table).open("a+", encoding="utf-8", buffering=1) as file:
+        file.seek(0)
+        done = {row.split("\t")[0] for row in file}
+        waiting = packs(path for path in map(Path, clips) if path.name not in done)
+        while batch := list(islice(waiting, BATCH)):
+            windows = [np.concatenate([clip for _, clip in pack]) for pack in batch]
+            mels = processor(windows, sampling_rate=RATE, return_tensors="pt").input_features
+            heard = torch.cat([model.model.encoder(mel[None].bfloat16())[0] for mel in mels])
+            for pack, tokens in zip(batch, decode(model, heard, prompt), strict=True):
+                file.writelines(rows(pack, tokens, processor))
 
 
 if __name__ == "__main__":
