@@ -14,7 +14,7 @@ import typer
 from wakelamp.audio.folders import files_under
 from wakelamp.commands import FAILED, JsonOption, emit, run
 from wakelamp.errors import InputError
-from wakelamp_training import corpora, speech
+from wakelamp_training.corpora import manifest, speech
 
 _TIMES, _MOST_GROWTH = 10, 1.5
 
@@ -31,7 +31,7 @@ class Peak:
 
 def _tenth(corpus: Path, folder: Path) -> None:
     """Link every tenth utterance, and all that is not one, such as the transcripts."""
-    utterances = [utterance.path for utterance in corpora.find(corpus)]
+    utterances = [utterance.path for utterance in manifest.find(corpus)]
     left_out = set(utterances) - set(utterances[::_TIMES])
     for path in set(files_under(corpus)) - left_out:
         link = folder / path.relative_to(corpus)

@@ -32,9 +32,10 @@ from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import Phrase
 from wakelamp.recordings import dataset
 from wakelamp.recordings.labels import Label
-from wakelamp_training import downloads, recordings, speech
+from wakelamp_training import downloads
+from wakelamp_training.augment.noise import Noise
 from wakelamp_training.command import Corpus, NoiseFolder, Seed
-from wakelamp_training.noise import Noise
+from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.runtime import start_tensorflow
 
 if TYPE_CHECKING:
@@ -142,8 +143,8 @@ def baselines(
     own, encoder = labelled(files, wanted, seed), model.load(base)
     start_tensorflow()
     from wakelamp_training.baselines.lessons import prepare
-    from wakelamp_training.recipe import Effort
-    from wakelamp_training.voices import Kokoro
+    from wakelamp_training.synthesis.voices import Kokoro
+    from wakelamp_training.train.recipe import Effort
 
     usual = Effort(steps=0)
     quick = replace(usual, voices=[pair for pair in usual.voices if pair[0] is not Kokoro])

@@ -76,8 +76,8 @@ def record(root: Path, voices: tuple[str, ...], say: Say) -> Iterator[Path]:
 
 def record_with_kokoro(root: Path) -> Iterator[Path]:
     """Record with the voices that training never hears."""
-    from wakelamp_training.prompts import Prompt
-    from wakelamp_training.voices import RESERVED, Kokoro
+    from wakelamp_training.synthesis.prompts import Prompt
+    from wakelamp_training.synthesis.voices import RESERVED, Kokoro
 
     kokoro = Kokoro(reserved=True)
 

@@ -7,12 +7,12 @@ from benchmarks.data.streams import Data
 from wakelamp.engine import frontend
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
-from wakelamp_training import recordings, speech
+from wakelamp_training.augment.noise import Noise
 from wakelamp_training.baselines import lessons, training
 from wakelamp_training.baselines.models import StepGru, WindowClassifier
-from wakelamp_training.noise import Noise
-from wakelamp_training.recipe import Effort
-from wakelamp_training.scripts import Quota
+from wakelamp_training.corpora import recordings, speech
+from wakelamp_training.synthesis.scripts import Quota
+from wakelamp_training.train.recipe import Effort
 
 pytestmark = pytest.mark.usefixtures("cache")
 

@@ -14,7 +14,7 @@ import pytest
 import tensorflow as tf
 
 from wakelamp.errors import InputError
-from wakelamp_training import cluster, loop
+from wakelamp_training.train import cluster, loop
 
 
 def stream(step, number):

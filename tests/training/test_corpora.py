@@ -6,8 +6,9 @@ import pytest
 from wakelamp import audio
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import labels
-from wakelamp_training import clips, corpora, speech
-from wakelamp_training.noise import Noise
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.corpora import manifest, speech
+from wakelamp_training.features import clips
 
 
 def write(path, text=""):
@@ -16,16 +17,16 @@ def write(path, text=""):
 
 
 def test_no_speaker_is_both_trained_on_and_held_back(corpus):
-    manifest = corpora.find(corpus)
-    held_back = {one.speaker for one in manifest if one.held_back}
-    assert len(manifest) == 32
+    found = manifest.find(corpus)
+    held_back = {one.speaker for one in found if one.held_back}
+    assert len(found) == 32
     assert len(held_back) == 1
-    assert not held_back & {one.speaker for one in manifest if not one.held_back}
+    assert not held_back & {one.speaker for one in found if not one.held_back}
 
 
 def test_a_corpus_may_be_linked_into_the_folder(corpus, tmp_path):
     (tmp_path / "linked").symlink_to(corpus)
-    assert len(corpora.find(tmp_path)) == 32
+    assert len(manifest.find(tmp_path)) == 32
 
 
 def test_transcripts_saved_on_windows_read_the_same(corpus, tmp_path):
@@ -33,7 +34,7 @@ def test_transcripts_saved_on_windows_read_the_same(corpus, tmp_path):
     for path in (tmp_path / "copy").rglob("*.trans.txt"):
         text = "\n" + path.read_text().replace(" ", "\t", 1)
         path.write_text(text, encoding="utf-8-sig", newline="\r\n")
-    texts = [[one.text for one in corpora.find(folder)] for folder in (corpus, tmp_path)]
+    texts = [[one.text for one in manifest.find(folder)] for folder in (corpus, tmp_path)]
     assert texts[0] == texts[1]
 
 
@@ -52,7 +53,7 @@ def test_each_corpus_is_known_by_its_files(tmp_path):
     # The corpus's own testing_list.txt names the second speaker.
     write(tmp_path / "words/up/004ae714_nohash_0.wav")
     write(tmp_path / "words/up/bb05582b_nohash_0.wav")
-    assert [(one.speaker, one.text) for one in corpora.find(tmp_path)] == [
+    assert [(one.speaker, one.text) for one in manifest.find(tmp_path)] == [
         ("ab", '"Hi'),
         ("common-voice-one", "good day"),
         ("SPEAKER1", "train words"),
@@ -62,7 +63,7 @@ def test_each_corpus_is_known_by_its_files(tmp_path):
 
 def test_a_folder_with_no_speech_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds no speech"):
-        corpora.find(tmp_path)
+        manifest.find(tmp_path)
 
 
 @pytest.mark.usefixtures("cache")
@@ -84,7 +85,7 @@ def test_a_corpus_may_be_converted_renamed_and_copied_from_a_mac(tmp_path):
     write(tmp_path / "anna/1/anna-1.trans.txt", "anna-1-a GOOD DAY\n")
     write(tmp_path / "anna/1/anna-1-a.WAV")
     (tmp_path / "anna/1/._anna-1.trans.txt").write_bytes(b"\x00\x05\x16\x07\xff")
-    [found] = corpora.find(tmp_path)
+    [found] = manifest.find(tmp_path)
     assert (found.speaker, found.text) == ("libri-anna", "GOOD DAY")
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from wakelamp.errors import InputError
-from wakelamp_training import corpora, downloads
+from wakelamp_training import downloads
+from wakelamp_training.corpora import manifest
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -53,21 +54,21 @@ def partial(cache):
 
 def test_speech_is_downloaded_once(site):
     for _ in range(2):
-        assert len(corpora.find(downloads.speech())) == 32
+        assert len(manifest.find(downloads.speech())) == 32
     assert site.starts == [0]
 
 
 @pytest.mark.parametrize("missing", [5000, 0])
 def test_a_download_goes_on_from_where_it_was_stopped(site, partial, missing):
     size = partial.write_bytes(site.data[: len(site.data) - missing])
-    assert len(corpora.find(downloads.speech())) == 32
+    assert len(manifest.find(downloads.speech())) == 32
     assert site.starts == [size]
 
 
 def test_a_server_that_cannot_resume_sends_it_all_again(site, partial):
     site.ranges = False
     partial.write_bytes(site.data[:5000])
-    assert len(corpora.find(downloads.speech())) == 32
+    assert len(manifest.find(downloads.speech())) == 32
 
 
 @pytest.mark.usefixtures("site")
@@ -75,7 +76,7 @@ def test_a_damaged_download_is_refused_and_then_tried_again(partial):
     partial.write_bytes(bytes(5000))
     with pytest.raises(InputError, match="not give the file that was published"):
         downloads.speech()
-    assert len(corpora.find(downloads.speech())) == 32
+    assert len(manifest.find(downloads.speech())) == 32
 
 
 def test_a_corpus_that_has_moved_points_to_a_local_folder(site):

@@ -12,10 +12,12 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
 from wakelamp.renode.emulator import emulate
-from wakelamp_training import loop, networks, pretraining, recipe, recordings, speech
-from wakelamp_training.noise import Noise
-from wakelamp_training.scripts import Quota
-from wakelamp_training.voices import Flite
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.corpora import recordings, speech
+from wakelamp_training.models import networks
+from wakelamp_training.synthesis.scripts import Quota
+from wakelamp_training.synthesis.voices import Flite
+from wakelamp_training.train import loop, pretraining, recipe
 
 
 def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(

@@ -9,12 +9,15 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language import pronounce
 from wakelamp.language.phrases import labels
-from wakelamp_training import clips, examples, prompts, scenes, speech
-from wakelamp_training.listening import Listener
-from wakelamp_training.material import Gatherer
-from wakelamp_training.near_misses import NearMisses
-from wakelamp_training.noise import Noise
-from wakelamp_training.scripts import Quota
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.corpora import speech
+from wakelamp_training.examples import labelling, scenes
+from wakelamp_training.examples.training_set import Gatherer
+from wakelamp_training.features import clips
+from wakelamp_training.models.alignment import Listener
+from wakelamp_training.synthesis import prompts
+from wakelamp_training.synthesis.near_misses import NearMisses
+from wakelamp_training.synthesis.scripts import Quota
 
 LAMP = definition.wanted_phrases(Settings())
 
@@ -56,7 +59,7 @@ def test_voices_say_a_name_as_its_owner_spells_it_out():
 @pytest.mark.usefixtures("cache")
 def test_a_splice_says_words_that_the_corpus_never_had_together(corpus, listener):
     spoken = speech.load(corpus).training
-    splicer = examples.splicer(spoken, listener.listen([one.clip for one in spoken]), listener)
+    splicer = labelling.splicer(spoken, listener.listen([one.clip for one in spoken]), listener)
     said, other = definition.wanted_phrases(Settings(), ["the garden window", "the lamp burning"])
     clip = splicer.say(labels(said.pronunciations[0]), np.random.default_rng(0))
     scores = Engine(pack(listener.network, [said, other])).feed_power(clip.power()).scores
@@ -76,7 +79,7 @@ def test_speech_that_says_the_phrase_is_no_negative(corpus, listener):
 def test_a_scene_tells_where_the_phrase_ends():
     power = np.full((2, 100, 40), 1e-9, np.float32)
     power[:, 69:72] = 1
-    example = examples.Example(clips.from_power(power), phrase=0, end=70, gap=30)
+    example = labelling.Example(clips.from_power(power), phrase=0, end=70, gap=30)
     hush = speech.Spoken(clips.from_power(np.zeros((2, 100, 40), np.float32)))
     stage = scenes.Stage(Noise(), [hush])
     for seed in range(60):

@@ -7,8 +7,8 @@ from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
 from wakelamp.image import pack
 from wakelamp.lamp import model
-from wakelamp_training import export, model_folder, weights
-from wakelamp_training.networks import INPUT_SCALE, from_arrays
+from wakelamp_training.models import export, model_folder, weights
+from wakelamp_training.models.networks import INPUT_SCALE, from_arrays
 
 
 def test_the_streaming_int8_network_agrees_with_the_trained_one():

@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from wakelamp_training import loop, networks, tuning
-from wakelamp_training.ctc import ctc_loss
+from wakelamp_training.models import networks
+from wakelamp_training.models.ctc import ctc_loss
+from wakelamp_training.train import loop, tuning
 
 TINY = networks.Shape(channels=8, blocks=2, taps=3)
 

@@ -12,9 +12,10 @@ from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Notes
 from wakelamp.recordings.labels import Label
-from wakelamp_training import recorded_examples, recordings
-from wakelamp_training.listening import Listener
-from wakelamp_training.material import Material
+from wakelamp_training.corpora import recordings
+from wakelamp_training.examples import recorded_examples
+from wakelamp_training.examples.training_set import Material
+from wakelamp_training.models.alignment import Listener
 
 pytestmark = pytest.mark.usefixtures("cache")
 

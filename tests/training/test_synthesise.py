@@ -9,7 +9,8 @@ from wakelamp.cli import main
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
-from wakelamp_training import model_folder, recordings
+from wakelamp_training.corpora import recordings
+from wakelamp_training.models import model_folder
 from wakelamp_training.soundtracks import mixing
 
 ARGUMENTS = ["synthesise", "--voice", "flite", "--phrase", "Garden window"]

@@ -4,8 +4,8 @@ import pytest
 from wakelamp.image import pack
 from wakelamp.lamp import model
 from wakelamp.language.phrases import Phrase, labels
-from wakelamp_training import thresholds
-from wakelamp_training.material import Material
+from wakelamp_training.calibration import thresholds
+from wakelamp_training.examples.training_set import Material
 
 
 def hours_of_peaks(hours, seed):

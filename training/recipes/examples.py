@@ -13,9 +13,9 @@ from wakelamp import audio
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE
 from wakelamp.language import pronounce
-from wakelamp_training import clips
-from wakelamp_training.prompts import Prompt
-from wakelamp_training.voices import Kokoro
+from wakelamp_training.features import clips
+from wakelamp_training.synthesis.prompts import Prompt
+from wakelamp_training.synthesis.voices import Kokoro
 
 VOICES = {"robert": "af_sarah", "lena": "am_michael", "alice": "bf_emma"}
 PAUSE = np.zeros(SAMPLE_RATE, np.int16)

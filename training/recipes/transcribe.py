@@ -77,7 +77,9 @@ def decode(
         x = decoder.embed_tokens(tokens) + decoder.embed_positions.weight[at]
         for index, layer in enumerate(decoder.layers):
             own, y = layer.self_attn, layer.self_attn_layer_norm(x)
-            past[index, ..., at : at + 1, :] = torch.stack([heads(own.k_proj(y)), heads(own.v_proj(y))])
+            past[index, ..., at : at + 1, :] = torch.stack(
+                [heads(own.k_proj(y)), heads(own.v_proj(y))]
+            )
             y = scaled_dot_product_attention(heads(own.q_proj(y)), *past[index, ..., : at + 1, :])
             x = x + own.out_proj(y.flatten(1)[:, None])
             query = heads(layer.encoder_attn.q_proj(layer.encoder_attn_layer_norm(x)))

@@ -10,7 +10,8 @@ from wakelamp.commands import JsonOption, emit
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, model, settings
 from wakelamp.lamp.model import Description
-from wakelamp_training import recordings, weights
+from wakelamp_training.corpora import recordings
+from wakelamp_training.models import weights
 from wakelamp_training.runtime import start_tensorflow
 
 # About 50 hours of FLAC. More would take too long to read.
@@ -118,12 +119,13 @@ def train(
     _check_out(out, force=force)
     own = recordings.load(recorded, negatives or [], phrases, most=max_recordings, seed=seed)
     start_tensorflow()
-    from wakelamp_training import downloads, speech
-    from wakelamp_training.noise import Noise
+    from wakelamp_training import downloads
+    from wakelamp_training.augment.noise import Noise
+    from wakelamp_training.corpora import speech
 
     heard = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES)
-    from wakelamp_training import cluster
-    from wakelamp_training.recipe import Effort, tune
+    from wakelamp_training.train import cluster
+    from wakelamp_training.train.recipe import Effort, tune
 
     with cluster.together():
         description = tune(
@@ -166,11 +168,13 @@ def pretrain(
         _check_base(base)
     _check_out(out, force=force)
     start_tensorflow()
-    from wakelamp_training import downloads, speech
-    from wakelamp_training.noise import Noise
+    from wakelamp_training import downloads
+    from wakelamp_training.augment.noise import Noise
+    from wakelamp_training.corpora import speech
 
     heard = speech.load(corpus or downloads.speech())
-    from wakelamp_training import cluster, loop, networks, pretraining
+    from wakelamp_training.models import networks
+    from wakelamp_training.train import cluster, loop, pretraining
 
     schedule = loop.Schedule(steps, decay_steps or steps)
     with cluster.together():

@@ -7,16 +7,16 @@ import numpy as np
 from wakelamp.engine.frontend import Power
 from wakelamp.lamp.model import Model
 from wakelamp.language.phrases import Phrase
-from wakelamp_training import recorded_examples
+from wakelamp_training.augment.noise import Noise
 from wakelamp_training.baselines.training import Lesson
-from wakelamp_training.examples import Example
-from wakelamp_training.listening import Listener
-from wakelamp_training.material import Gatherer
-from wakelamp_training.noise import Noise
-from wakelamp_training.recipe import Effort
-from wakelamp_training.recordings import Recordings
-from wakelamp_training.scenes import Stage
-from wakelamp_training.speech import Speech
+from wakelamp_training.corpora.recordings import Recordings
+from wakelamp_training.corpora.speech import Speech
+from wakelamp_training.examples import recorded_examples
+from wakelamp_training.examples.labelling import Example
+from wakelamp_training.examples.scenes import Stage
+from wakelamp_training.examples.training_set import Gatherer
+from wakelamp_training.models.alignment import Listener
+from wakelamp_training.train.recipe import Effort
 
 
 class _QuietStage(Stage):

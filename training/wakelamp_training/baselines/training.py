@@ -17,13 +17,15 @@ from wakelamp.engine.frontend import Power
 from wakelamp.engine.layers import read_network
 from wakelamp.image import pack
 from wakelamp.language.phrases import Phrase
-from wakelamp_training import export, loop, networks, streams, tuning, weights
+from wakelamp_training.augment import streams
 from wakelamp_training.baselines.models import Baseline
-from wakelamp_training.ctc import phoneme_loss
-from wakelamp_training.material import Material
-from wakelamp_training.networks import INPUT_SCALE, INPUT_SIZE, Stack
-from wakelamp_training.scenes import Stage
+from wakelamp_training.examples.scenes import Stage
+from wakelamp_training.examples.training_set import Material
+from wakelamp_training.models import export, networks, weights
+from wakelamp_training.models.ctc import phoneme_loss
+from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Stack
 from wakelamp_training.soundtracks.targets import after
+from wakelamp_training.train import loop, tuning
 
 _RATE = 4e-3
 _POSITIVE_WEIGHT = 5.0

@@ -13,7 +13,7 @@ from scipy import fft
 from wakelamp import audio
 from wakelamp.audio.folders import audio_under
 from wakelamp.engine.frontend import SAMPLE_RATE
-from wakelamp_training.rooms import Signal
+from wakelamp_training.features.rooms import Signal
 
 CLIP_S = 10
 LENGTH = CLIP_S * SAMPLE_RATE

@@ -11,9 +11,9 @@ import typer
 from wakelamp.commands import JsonOption, PhraseOption, emit_all
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, settings
-from wakelamp_training import voices
 from wakelamp_training.command import Seed
 from wakelamp_training.soundtracks.making import PLOTS_FOLDER, Report, write_set
+from wakelamp_training.synthesis import voices
 
 _MOST_REPEATS = 2
 

@@ -18,14 +18,14 @@ from wakelamp.language.pronounce import Lexicon
 from wakelamp.recordings import dataset
 from wakelamp.support.storage import atomic
 from wakelamp_training import sources
-from wakelamp_training.chance import pick
+from wakelamp_training.corpora.recordings import SYNTHETIC
 from wakelamp_training.progress import track
-from wakelamp_training.prompts import prompt
-from wakelamp_training.recordings import SYNTHETIC
-from wakelamp_training.scripts import Quota, Script, Writer
+from wakelamp_training.sampling import pick
 from wakelamp_training.soundtracks import backgrounds, mixing, targets
 from wakelamp_training.soundtracks.backgrounds import CLIP_S, Background
-from wakelamp_training.voices import Flite, Voices
+from wakelamp_training.synthesis.prompts import prompt
+from wakelamp_training.synthesis.scripts import Quota, Script, Writer
+from wakelamp_training.synthesis.voices import Flite, Voices
 
 FORMAT = 1
 REPORT_FILE, TARGETS_FILE, PLOTS_FOLDER = "report.json", "targets.npz", "plots"

@@ -8,8 +8,8 @@ from wakelamp import audio
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.recordings.labels import Label
-from wakelamp_training import clips, rooms
-from wakelamp_training.rooms import Signal
+from wakelamp_training.features import clips, rooms
+from wakelamp_training.features.rooms import Signal
 from wakelamp_training.soundtracks.backgrounds import LENGTH
 
 # Closer than this, a name and a command that are no phrase apart would be one together.

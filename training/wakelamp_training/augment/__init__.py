@@ -1,0 +1,1 @@
+"""Changes of speaker, noise and microphone, made on mel power."""

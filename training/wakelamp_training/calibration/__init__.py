@@ -1,0 +1,1 @@
+"""Thresholds, set on held-back speakers."""

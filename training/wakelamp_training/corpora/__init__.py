@@ -1,0 +1,1 @@
+"""Real speech and recordings: one recipe for each corpus."""

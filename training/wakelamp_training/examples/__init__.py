@@ -1,0 +1,1 @@
+"""What the trigger head learns from."""

@@ -1,0 +1,130 @@
+"""Turns recordings into what the head learns from, and finds the false triggers in them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import FRAME_S
+from wakelamp.image import pack
+from wakelamp.lamp.model import Model
+from wakelamp.lamp.streaming import find_peaks
+from wakelamp.language.phrases import Phrase, labels
+from wakelamp_training import parallel
+from wakelamp_training.corpora.recordings import Part
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.examples.labelling import Example
+from wakelamp_training.examples.training_set import Material
+from wakelamp_training.features.clips import Clip
+from wakelamp_training.models.alignment import Listener
+from wakelamp_training.progress import say
+
+# Training draws from sources, more than from clips. Listed this often, 25 or 100 recorded phrases
+# come to about a third of the positives, among thousands that are made up.
+_REPEATS = 3
+_LEAD_FRAMES, _TAIL_FRAMES = 45, 25  # around the encoder's first and last phoneme
+_PIECE_FRAMES = 200
+_NEARLY = 4.0  # a peak this far under the threshold would be a false trigger on another day
+_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """A moment with no phrase that a model took for one, or nearly did."""
+
+    part: Part
+    frame: int
+    margin: float  # over the threshold
+
+    @property
+    def example(self) -> Example:
+        start = max(self.frame - _PIECE_FRAMES, 0)
+        return Example(self.part.clip.cut(start, self.frame + _TAIL_FRAMES))
+
+
+def _positive(part: Part, phrase: Phrase, listener: Listener) -> Example:
+    """A label may be loose, so the encoder says where in it the phrase lies."""
+    (outputs,) = listener.outputs([part.clip.power()])
+    fits = (listener.align(outputs, labels(way)) for way in phrase.pronunciations)
+    best = min(fits, key=lambda fit: fit.cost)
+    start, end = max(int(best.frames[0]) - _LEAD_FRAMES, 0), int(best.frames[-1])
+    clip = part.clip.cut(start, end + _TAIL_FRAMES)
+    return Example(clip, part.phrase, end - start, cost=best.cost)
+
+
+def _positives(
+    parts: Sequence[Part], phrases: Sequence[Phrase], listener: Listener
+) -> list[Example]:
+    return [
+        _positive(one, phrases[one.phrase], listener) for one in parts if one.phrase is not None
+    ]
+
+
+def _pieces(parts: Sequence[Part], *, labelled: bool) -> Iterator[Clip]:
+    for part in parts:
+        if part.phrase is None and part.labelled == labelled:
+            count = max(round(len(part.clip) / _PIECE_FRAMES), 1)
+            for at in range(count):
+                yield part.clip.cut(*(len(part.clip) * end // count for end in (at, at + 1)))
+
+
+def false_triggers(parts: Sequence[Part], phrases: Sequence[Phrase], model: Model) -> list[Trigger]:
+    """Play the model all that holds no phrase. It uses its own heads, where it has them."""
+    tuned = {phrase.text: phrase for phrase in model.tuned}
+    typed = model.description.typed.threshold
+    fitted = [
+        tuned.get(one.text) or replace(one, threshold=typed(one.pronunciations)) for one in phrases
+    ]
+    image = pack(model.network, fitted)
+
+    def search(part: Part) -> list[Trigger]:
+        peaks = find_peaks([Engine(image).feed_power(part.clip.power()).scores])
+        found = (
+            Trigger(part, round(peak.time_s / FRAME_S), peak.score - fitted[peak.phrase].threshold)
+            for peak in peaks
+        )
+        return [one for one in found if one.margin > -_NEARLY]
+
+    rest = [part for part in parts if part.phrase is None]
+    searched = parallel.each(search, rest, "False triggers") if rest else []
+    triggers = sorted((one for some in searched for one in some), key=lambda one: -one.margin)
+    for one in triggers[:_SHOWN]:
+        if one.margin >= 0:
+            time_s = one.part.start_s + one.frame * FRAME_S
+            place = f"{str(one.part.source.path)!r} at {time_s:.1f} s"
+            say(f"Learning to ignore {place}. If a phrase is really said there, label it.")
+    return triggers
+
+
+def for_training(
+    made: Material,
+    parts: Sequence[Part],
+    phrases: Sequence[Phrase],
+    listener: Listener,
+    triggers: Sequence[Trigger],
+) -> Material:
+    """Add the phrases, the near misses, the false triggers and all the rest, each as a source."""
+    said = _positives(parts, phrases, listener)
+    negatives = [
+        [Example(piece) for piece in _pieces(parts, labelled=True)],
+        [Example(piece) for piece in _pieces(parts, labelled=False)],
+        [trigger.example for trigger in triggers],
+    ]
+    return replace(
+        made,
+        positives=made.positives + [said] * (_REPEATS if said else 0),
+        negatives=made.negatives + [source for source in negatives if source],
+    )
+
+
+def for_thresholds(
+    made: Material, parts: Sequence[Part], phrases: Sequence[Phrase], listener: Listener
+) -> Material:
+    """People who say the phrases take the place of splices."""
+    said = _positives(parts, phrases, listener)
+    near_misses = [Example(piece) for piece in _pieces(parts, labelled=True)]
+    return replace(
+        made,
+        positives=[said] if said else made.positives,
+        negatives=[made.negatives[0] + near_misses, *made.negatives[1:]],
+        speech=made.speech + [Spoken(piece) for piece in _pieces(parts, labelled=False)],
+    )

@@ -1,0 +1,67 @@
+"""Sets an example among silence and other speech. Phrases and their rivals are set alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wakelamp.engine.frontend import BANDS, Power
+from wakelamp_training.augment import effects
+from wakelamp_training.augment.effects import Surroundings
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.examples.labelling import Example
+from wakelamp_training.features import clips
+from wakelamp_training.features.clips import Clip
+from wakelamp_training.sampling import pick
+
+# A pause before a phrase should count for it, and not be needed.
+_AFTER_SPEECH, _BEFORE_SPEECH = 0.3, 0.12
+_PAUSING, _LONGEST_PAUSE_FRAMES = 0.25, 95
+_BACKWARDS = 0.25
+
+
+def piece(speech: Sequence[Clip], rng: np.random.Generator) -> Clip:
+    """About a second from anywhere in any clip. Some run backwards, for other languages."""
+    clip, frames = pick(speech, rng), int(rng.integers(50, 130))
+    start = int(rng.integers(max(len(clip) - frames, 1)))
+    cut = clip.cut(start, start + frames)
+    return Clip(cut.packed[:, ::-1]) if rng.random() < _BACKWARDS else cut
+
+
+class Stage:
+    def __init__(self, noise: Noise, speech: Sequence[Spoken]) -> None:
+        self.speech = [spoken.clip for spoken in speech]
+        self.surroundings = Surroundings(noise, self.speech)
+
+    def _chatter(self, rng: np.random.Generator) -> Power:
+        return effects.levelled(effects.voice(piece(self.speech, rng), rng), rng.normal(0, 3))
+
+    def scene(
+        self, example: Example, rng: np.random.Generator, harshness: float = 1
+    ) -> tuple[Power, int]:
+        """Return the scene, and the frame in it to which the example's `end` has moved."""
+        voice = effects.voice(example.clip, rng, 0.5 * harshness, slowest=1.5)
+        stretch = len(voice) / len(example.clip)
+        end = int(example.end * stretch)
+        if example.gap is not None and rng.random() < _PAUSING:
+            at, frames = int(example.gap * stretch), int(rng.integers(5, _LONGEST_PAUSE_FRAMES))
+            fading = (
+                voice[at] * np.float32(0.6) ** np.arange(1, frames + 1, dtype=np.float32)[:, None]
+            )
+            voice = np.concatenate([voice[:at], np.maximum(fading, 1e-12), voice[at:]])
+            end += frames
+
+        # Each part is a sound and the frame at which it starts.
+        parts = []
+        start = int(rng.integers(10, 70))
+        if rng.random() < _AFTER_SPEECH:
+            parts.append((self._chatter(rng), 0))
+            start = max(len(parts[0][0]) + int(rng.integers(-clips.LEAD_FRAMES, 15)), 0)
+        parts.append((voice, start))
+        if rng.random() < _BEFORE_SPEECH:
+            parts.append((self._chatter(rng), start + max(len(voice) - int(rng.integers(20)), 0)))
+        frames = max(start + end + 24, *(at + len(sound) for sound, at in parts))
+        mixed = np.zeros((frames + int(rng.integers(15)), BANDS), np.float32)
+        for sound, at in parts:
+            mixed[at : at + len(sound)] += sound
+        return self.surroundings.hear(mixed, rng, harshness), start + end

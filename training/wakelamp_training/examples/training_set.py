@@ -1,0 +1,65 @@
+"""Prepares all the examples for one tuning run, from the phrases' text alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wakelamp.language import pronounce
+from wakelamp.language.phrases import Phrase, labels
+from wakelamp.language.pronounce import Lexicon
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.examples import labelling
+from wakelamp_training.examples.labelling import Example
+from wakelamp_training.models.alignment import Listener
+from wakelamp_training.synthesis.scripts import Quota, Writer
+from wakelamp_training.synthesis.voices import Voices
+
+
+@dataclass(frozen=True)
+class Material:
+    """Examples by source. Training draws from each source alike, however many it holds."""
+
+    positives: list[list[Example]]
+    negatives: list[list[Example]]
+    speech: list[Spoken]  # none of which says a phrase
+
+
+def _says(spoken: Spoken, phrases: Sequence[Phrase]) -> bool:
+    texts = (" ".join(pronounce.words(phrase.text)) for phrase in phrases)
+    ways = (labels(way) for phrase in phrases for way in phrase.pronunciations)
+    return any(f" {text}" in f" {spoken.text}" for text in texts) or any(
+        way in (spoken.labels or b"") for way in ways
+    )
+
+
+@dataclass(frozen=True)
+class Gatherer:
+    phrases: Sequence[Phrase]
+    lexicon: Lexicon
+    listener: Listener
+    seed: int
+
+    def gather(
+        self,
+        speech: Sequence[Spoken],
+        splices: Quota,
+        voices: Sequence[tuple[type[Voices], Quota]] = (),
+        lookalikes: int = 0,
+    ) -> Material:
+        writer = Writer(self.phrases, self.lexicon)
+        tools = self.listener, self.lexicon, self.seed
+        sources = [
+            labelling.synthetic(voice(), writer.write(quota, self.seed), *tools)
+            for voice, quota in voices
+        ]
+        outputs = self.listener.listen([spoken.clip for spoken in speech])
+        splicer = labelling.splicer(speech, outputs, self.listener)
+        sources.append(labelling.spliced(splicer, writer.write(splices, self.seed), *tools))
+        positives = [[one for one in source if one.phrase is not None] for source in sources]
+        negatives = [[one for one in source if one.phrase is None] for source in sources]
+
+        innocent = [at for at, spoken in enumerate(speech) if not _says(spoken, self.phrases)]
+        speech, outputs = [speech[at] for at in innocent], [outputs[at] for at in innocent]
+        if lookalikes:
+            found = labelling.lookalikes(self.phrases, speech, outputs, self.listener, lookalikes)
+            negatives.append(found)
+        return Material(positives, negatives, speech)

@@ -1,0 +1,1 @@
+"""Audio as training keeps it: mel power, dry and in rooms."""

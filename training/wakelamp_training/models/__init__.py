@@ -1,0 +1,1 @@
+"""The networks, their loss, their export and their files."""

@@ -1,0 +1,86 @@
+"""Runs a trained int8 network over clips, and finds when each of their phonemes is heard."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from wakelamp.engine import frontend
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import STEP_FRAMES, Power
+from wakelamp.engine.layers import Network
+from wakelamp.image import pack
+from wakelamp.support.cache import cache_folder
+from wakelamp.support.storage import atomic
+from wakelamp_training import parallel
+from wakelamp_training.features.clips import Clip
+
+Outputs = NDArray[np.int8]  # [step, the phonemes' logits and then the heads']
+_GROUP_CLIPS = 250
+
+
+@dataclass(frozen=True)
+class Alignment:
+    frames: NDArray[np.int64]  # for each label, the frame at which the encoder first gives it
+    cost: float  # nats a label, beside the likeliest reading of the clip
+
+
+@numba.njit(nogil=True)
+def _best_path(
+    costs: NDArray[np.float32], labels: NDArray[np.uint8]
+) -> tuple[NDArray[np.int64], float]:
+    """Viterbi over the labels, with a blank around each."""
+    count = 2 * len(labels) + 1
+    totals = np.full(count, np.inf)
+    totals[0] = 0
+    moves = np.zeros((len(costs), count), np.int8)
+    for step in range(len(costs)):
+        for state in range(count - 1, -1, -1):
+            for move in range(1, min(state, 1 + state % 2) + 1):
+                if totals[state - move] < totals[state]:
+                    totals[state], moves[step, state] = totals[state - move], move
+            totals[state] += costs[step, labels[state // 2] if state % 2 else 0]
+    state = count - 1 if totals[-1] < totals[-2] else count - 2
+    total = totals[state]
+    steps = np.zeros(len(labels), np.int64)
+    for step in range(len(costs) - 1, -1, -1):
+        if state % 2:
+            steps[state // 2] = step
+        state -= moves[step, state]
+    return steps, total
+
+
+class Listener:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self._image = pack(network, [])
+
+    def outputs(self, streams: Sequence[Power]) -> list[Outputs]:
+        engine = Engine(self._image)
+        return [engine.network_outputs(frontend.network_inputs(power)) for power in streams]
+
+    def _cached(self, sounds: Sequence[Clip]) -> list[Outputs]:
+        digest = hashlib.sha256(self._image)
+        for clip in sounds:
+            digest.update(clip.packed[0].data)
+        path = cache_folder("heard") / f"{digest.hexdigest()[:24]}.npy"
+        if not path.exists():
+            with atomic(path) as file:
+                np.save(file, np.concatenate(self.outputs([clip.power() for clip in sounds])))
+        ends = np.cumsum([len(clip) // STEP_FRAMES for clip in sounds])
+        return np.split(np.load(path), ends[:-1])
+
+    def listen(self, sounds: Sequence[Clip]) -> list[Outputs]:
+        """Return the outputs for hours of clips, from the cache where it has them."""
+        groups = parallel.each(self._cached, parallel.in_groups(sounds, _GROUP_CLIPS), "Listening")
+        return [outputs for group in groups for outputs in group]
+
+    def align(self, outputs: Outputs, labels: bytes) -> Alignment:
+        """The cost is infinite if the clip is too short for the labels."""
+        logits = outputs[:, : self.network.logits.size].astype(np.float32)
+        costs = (logits.max(axis=1, keepdims=True) - logits) * np.float32(self.network.logits.scale)
+        steps, total = _best_path(costs, np.frombuffer(labels, np.uint8))
+        return Alignment((steps + 1) * STEP_FRAMES - 1, total / len(labels))

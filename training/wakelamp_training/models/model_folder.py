@@ -1,0 +1,113 @@
+"""Writes a model folder, with the card that tells people what is in it."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wakelamp.lamp.model import (
+    DESCRIPTION_FILE,
+    NETWORK_FILE,
+    Credit,
+    Description,
+    TunedPhrase,
+    TypedRule,
+)
+from wakelamp.language.phrases import Phrase
+from wakelamp.support.storage import atomic
+from wakelamp_training.models import weights
+from wakelamp_training.models.networks import Stack
+
+CARD_FILE = "README.md"
+_CARD = """\
+# Wakelamp model
+
+An int8 phoneme encoder and trigger head for English at 16 kHz. It is tuned for the phrases below,
+and listens for any other by its phonemes alone.
+
+{phrases}
+## Training
+
+{heard}
+
+{training}
+## Data and licences
+
+A product that holds this model must carry these credits.
+
+{data}"""
+
+_SPLICED = """\
+The held-back examples are spliced from other words,
+so their figures compare runs, and say little about real people."""
+_RECORDED = """\
+The held-back phrases are {count} from `--recordings`, heard in made-up rooms and
+noise. Unless the set names its speakers, their voices may also have been trained on."""
+
+
+def _heard(training: Mapping[str, str | int | float]) -> str:
+    trained, synthetic, count = (
+        int(training.get(f"recorded_phrases_{kind}", 0))
+        for kind in ("trained_on", "by_synthetic_voices", "held_back")
+    )
+    held_back = _RECORDED.format(count=count) if count else _SPLICED
+    if trained == synthetic:
+        return f"No person was recorded saying these phrases. {held_back}"
+    return f"It was tuned on {trained - synthetic} recorded phrases and made-up ones. {held_back}"
+
+
+def _table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    def line(cells: Sequence[object]) -> str:
+        escaped = (re.sub(r"([\\`*_<>\[\]|&])", r"\\\1", str(cell)) for cell in cells)
+        return f"| {' | '.join(escaped)} |\n"
+
+    return line(head) + "| --- " * len(head) + "|\n" + "".join(map(line, rows))
+
+
+def card(description: Description) -> str:
+    phrases = [(phrase.text, phrase.threshold) for phrase in description.phrases]
+    training = [(key.replace("_", " "), value) for key, value in description.training.items()]
+    data = [(one.title, one.makers, one.licence, one.url) for one in description.credits]
+    return _CARD.format(
+        heard=_heard(description.training),
+        phrases=_table(["Phrase", "Threshold"], phrases),
+        training=_table(["What", "Value"], training),
+        data=_table(["Title", "Makers", "Licence", "Source"], data),
+    )
+
+
+def write(
+    folder: Path,
+    flatbuffer: bytes,
+    stacks: Mapping[str, Stack],
+    *,
+    phrases: Sequence[Phrase],
+    typed: TypedRule,
+    credited: Sequence[Credit],
+    training: dict[str, str | int | float],
+) -> Description:
+    description = Description(
+        network_sha256=hashlib.sha256(flatbuffer).hexdigest(),
+        phrases=[
+            TunedPhrase(
+                text=phrase.text,
+                pronunciations=[" ".join(way) for way in phrase.pronunciations],
+                threshold=round(phrase.threshold, 2),
+            )
+            for phrase in phrases
+        ],
+        typed=typed,
+        credits=list(dict.fromkeys(credited)),
+        training=training,
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    weights.save(folder, {part: stack.arrays() for part, stack in stacks.items()})
+    # The description comes last: it makes the folder a model.
+    for name, data in (
+        (NETWORK_FILE, flatbuffer),
+        (CARD_FILE, card(description).encode()),
+        (DESCRIPTION_FILE, description.model_dump_json(indent=2).encode() + b"\n"),
+    ):
+        with atomic(folder / name) as file:
+            file.write(data)
+    return description

@@ -1,0 +1,1 @@
+"""Speech that nobody recorded: synthetic voices, and splices of real speech."""

@@ -1,0 +1,123 @@
+"""Tunes a model for some phrases, from their text and any recordings, by one recipe."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from wakelamp.engine.layers import read_network
+from wakelamp.lamp import model as models
+from wakelamp.lamp.model import Description
+from wakelamp.language.phrases import Phrase
+from wakelamp.language.pronounce import Lexicon
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.calibration import thresholds
+from wakelamp_training.corpora import recordings
+from wakelamp_training.corpora.speech import Speech, hours
+from wakelamp_training.examples import recorded_examples, training_set
+from wakelamp_training.examples.scenes import Stage
+from wakelamp_training.models import export, model_folder, networks, weights
+from wakelamp_training.models.alignment import Listener
+from wakelamp_training.synthesis.scripts import Quota
+from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices
+from wakelamp_training.train import cluster, loop, tuning
+
+_VOICES = (Kokoro, Quota(56, 16, 12)), (Piper, Quota(120, 160, 150)), (Flite, Quota(80, 160, 200))
+# The harshness of the batches that set the int8 ranges. A clear command overflows those of noise.
+_RANGE_SCENES = (0, 0, 1) * 4
+
+
+@dataclass(frozen=True)
+class Effort:
+    steps: int
+    voices: Sequence[tuple[type[Voices], Quota]] = _VOICES
+    splices: Quota = field(default=Quota(2000, 1200, 800))
+    held_back_splices: Quota = field(default=Quota(200, 500, 0))
+    held_back_flite: Quota = field(default=Quota(0, 200, 0))
+    lookalikes: int = 1500
+
+
+def tune(
+    out: Path,
+    phrases: Sequence[Phrase],
+    speech: Speech,
+    noise: Noise,
+    effort: Effort,
+    *,
+    lexicon: Lexicon,
+    base: Path = models.SHIPPED,
+    own: recordings.Recordings = recordings.NONE,
+    seed: int = 0,
+) -> Description:
+    """Write a model folder. A run that is killed goes on from its last checkpoint."""
+    keras.utils.set_random_seed(seed)
+    earlier = models.load(base)
+    encoder = networks.from_arrays(weights.load(base, "encoder"))
+    head = networks.new_head(encoder, len(phrases))
+    listener = Listener(earlier.network)
+    gatherer = training_set.Gatherer(phrases, lexicon, listener, seed)
+    training = gatherer.gather(speech.training, effort.splices, effort.voices, effort.lookalikes)
+    held_back = replace(gatherer, seed=seed + 1).gather(  # so that the voices say new takes
+        speech.held_back, effort.held_back_splices, [(Flite, effort.held_back_flite)]
+    )
+    triggers = recorded_examples.false_triggers(own.training, phrases, earlier)
+    training = recorded_examples.for_training(training, own.training, phrases, listener, triggers)
+    held_back = recorded_examples.for_thresholds(held_back, own.held_back, phrases, listener)
+
+    stage = Stage(noise, training.speech)
+    machine, machines = cluster.place()
+    record: dict[str, str | int | float] = {
+        "wakelamp_version": version("wakelamp"),
+        "tuning_steps": effort.steps,
+        "tuning_seed": seed,
+        "tuning_machines": machines,
+        "base_sha256": earlier.description.network_sha256,
+        "corpus_sha256": speech.sha256,
+        "noise_sha256": noise.sha256,
+        **own.figures,
+    }
+    if own.training:
+        record["false_triggers_fed_back"] = sum(one.margin >= 0 for one in triggers)
+        record["near_triggers_fed_back"] = sum(one.margin < 0 for one in triggers)
+    checkpoint = loop.checkpoint_for(out.resolve(), phrases, record)
+    drawn = seed + machine  # so that each machine makes other batches
+    tuning.tune(
+        encoder, head, training, stage, steps=effort.steps, checkpoint=checkpoint, seed=drawn
+    )
+    record |= {f"tuning_{key}": loss for key, loss in loop.last_losses(checkpoint).items()}
+    rng = np.random.default_rng(seed)
+    heard = [tuning.batch(training, stage, len(phrases), rng, one)[0] for one in _RANGE_SCENES]
+    flatbuffer = export.to_tflite(encoder, head, np.concatenate(heard))
+
+    tuned = [replace(phrase, head=index) for index, phrase in enumerate(phrases)]
+    result = thresholds.calibrate(read_network(flatbuffer), tuned, held_back, noise, seed)
+    command = ["wakelamp", "train", *(f"--phrase={phrase.text}" for phrase in phrases)]
+    inherited = earlier.description.training.items()
+    description = model_folder.write(
+        out,
+        flatbuffer,
+        {"encoder": encoder, "head": head},
+        phrases=result.phrases,
+        typed=earlier.description.typed,
+        credited=[
+            *earlier.description.credits,
+            *speech.credits,
+            *noise.credits,
+            *own.credits,
+            *(voices.credit for voices, _ in effort.voices),
+        ],
+        training={key: value for key, value in inherited if key.startswith("encoder_")}
+        | {
+            "tuning_command": f"{shlex.join(command)} --steps {effort.steps} --seed {seed}",
+            "tuning_hours_of_speech": round(hours(training.speech), 1),
+            "held_back_hours_of_speech": round(hours(held_back.speech), 1),
+            **record,
+            **result.figures,
+        },
+    )
+    checkpoint.unlink()
+    return description
