@@ -12,9 +12,9 @@ from wakelamp.language.phrases import labels
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import speech
 from wakelamp_training.examples import labelling, scenes
-from wakelamp_training.examples.training_set import Gatherer
+from wakelamp_training.examples.training_set import ExampleBuilder
 from wakelamp_training.features import clips
-from wakelamp_training.models.alignment import Listener
+from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis import prompts
 from wakelamp_training.synthesis.near_misses import NearMisses
 from wakelamp_training.synthesis.scripts import Quota
@@ -23,8 +23,8 @@ LAMP = definition.wanted_phrases(Settings())
 
 
 @pytest.fixture(scope="module")
-def listener():
-    return Listener(model.load().network)
+def aligner():
+    return Aligner(model.load().network)
 
 
 @pytest.mark.parametrize(
@@ -57,21 +57,21 @@ def test_voices_say_a_name_as_its_owner_spells_it_out():
 
 
 @pytest.mark.usefixtures("cache")
-def test_a_splice_says_words_that_the_corpus_never_had_together(corpus, listener):
+def test_a_splice_says_words_that_the_corpus_never_had_together(corpus, aligner):
     spoken = speech.load(corpus).training
-    splicer = labelling.splicer(spoken, listener.listen([one.clip for one in spoken]), listener)
+    splicer = labelling.splicer(spoken, aligner.listen([one.clip for one in spoken]), aligner)
     said, other = definition.wanted_phrases(Settings(), ["the garden window", "the lamp burning"])
     clip = splicer.say(labels(said.pronunciations[0]), np.random.default_rng(0))
-    scores = Engine(pack(listener.network, [said, other])).feed_power(clip.power()).scores
+    scores = Engine(pack(aligner.network, [said, other])).feed_power(clip.power()).scores
     assert scores[:, 0].max() > scores[:, 1].max() + 10
     assert splicer.say(labels(("ZH", "OY")), np.random.default_rng(0)) is None
 
 
 @pytest.mark.usefixtures("cache")
-def test_speech_that_says_the_phrase_is_no_negative(corpus, listener):
+def test_speech_that_says_the_phrase_is_no_negative(corpus, aligner):
     phrases = definition.wanted_phrases(Settings(), ["garden wall"])
     spoken = speech.load(corpus).training
-    kept = Gatherer(phrases, {}, listener, 0).gather(spoken, Quota(2, 2, 2)).speech
+    kept = ExampleBuilder(phrases, {}, aligner, 0).build(spoken, Quota(2, 2, 2)).speech
     assert len(kept) == len(spoken) - 3
     assert not any("garden" in one.text for one in kept)
 
@@ -81,7 +81,7 @@ def test_a_scene_tells_where_the_phrase_ends():
     power[:, 69:72] = 1
     example = labelling.Example(clips.from_power(power), phrase=0, end=70, gap=30)
     hush = speech.Spoken(clips.from_power(np.zeros((2, 100, 40), np.float32)))
-    stage = scenes.Stage(Noise(), [hush])
+    mixer = scenes.SceneMixer(Noise(), [hush])
     for seed in range(60):
-        scene, end = stage.scene(example, np.random.default_rng(seed), harshness=0)
+        scene, end = mixer.scene(example, np.random.default_rng(seed), noise_probability=0)
         assert abs(int(scene.sum(axis=1).argmax()) - end) <= 4

@@ -14,8 +14,8 @@ from wakelamp.recordings.dataset import Notes
 from wakelamp.recordings.labels import Label
 from wakelamp_training.corpora import recordings
 from wakelamp_training.examples import recorded_examples
-from wakelamp_training.examples.training_set import Material
-from wakelamp_training.models.alignment import Listener
+from wakelamp_training.examples.training_set import TrainingSet
+from wakelamp_training.models.alignment import Aligner
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -33,9 +33,9 @@ def sources(parts):
     return {part.source.id.partition("_")[0] for part in parts}
 
 
-def material(parts):
-    listener = Listener(model.load().network)
-    return recorded_examples.for_training(Material([], [], []), parts, PHRASES, listener, [])
+def examples(parts):
+    aligner = Aligner(model.load().network)
+    return recorded_examples.for_training(TrainingSet([], [], []), parts, PHRASES, aligner, [])
 
 
 def test_only_the_train_split_is_heard(recorded, tmp_path):
@@ -71,7 +71,7 @@ def test_fewer_recordings_are_some_of_the_more(recorded):
 
 def test_no_negative_is_thrown_away_and_no_copy_of_a_voice_is_left(recorded, cache):
     own = recordings.load(recorded, [], PHRASES, most=2)
-    negatives = sum(len(one.clip) for some in material(own.training).negatives for one in some)
+    negatives = sum(len(one.clip) for some in examples(own.training).negatives for one in some)
     phrases = [len(part.clip) for part in own.training if part.phrase is not None]
     assert max(phrases) < 200
     assert negatives + sum(phrases) == pytest.approx(2 * 1300, abs=10)
@@ -87,7 +87,7 @@ def test_a_tight_label_a_loose_one_and_a_point_give_the_same_phrase(said, tmp_pa
     audio.write(tmp_path / "take.wav", np.pad(words, 32000))
     (tmp_path / "take.txt").write_text(row.format(end=2 + len(words) / 16000))
     parts = recordings.load(tmp_path, [], PHRASES).training
-    found = material(parts)
+    found = examples(parts)
     [example] = found.positives[0]
     level = example.clip.power().sum(axis=1)
     loud = np.flatnonzero(level > level.max() / 1e5)

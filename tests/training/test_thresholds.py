@@ -5,7 +5,7 @@ from wakelamp.image import pack
 from wakelamp.lamp import model
 from wakelamp.language.phrases import Phrase, labels
 from wakelamp_training.calibration import thresholds
-from wakelamp_training.examples.training_set import Material
+from wakelamp_training.examples.training_set import TrainingSet
 
 
 def hours_of_peaks(hours, seed):
@@ -56,7 +56,7 @@ def test_the_phrases_of_one_switch_position_share_the_days_false_alarm(
 
     def threshold(positions):
         phrases = [Phrase("cat", (("K", "AE", "T"),), 0, position=one) for one in positions]
-        held_back = Material([[]], [[]], [])
+        held_back = TrainingSet([[]], [[]], [])
         return thresholds.calibrate(network, phrases, held_back, None, 0).phrases[0].threshold
 
     rise = threshold(positions) - threshold([0])

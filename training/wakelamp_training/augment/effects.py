@@ -52,7 +52,7 @@ def _squeezed(speech: Power, rng: np.random.Generator) -> Power:
     return speech * np.clip(level, 1e-2, 1) ** np.float32(rng.uniform(-0.4, 1))
 
 
-class Surroundings:
+class Augmenter:
     """Puts speech at 0 dB among noise and other talkers, in front of some microphone."""
 
     def __init__(self, noise: Noise, talkers: Sequence[Clip]) -> None:
@@ -65,15 +65,15 @@ class Surroundings:
             power += excerpt(levelled(self._talkers[index].power(1)), frames, rng)
         return power
 
-    def hear(self, speech: Power, rng: np.random.Generator, harshness: float = 1) -> Power:
-        """Levels compare loudest frames. `harshness`, from 0 to 1, is how often there is noise."""
+    def hear(self, speech: Power, rng: np.random.Generator, noise_probability: float = 1) -> Power:
+        """Levels compare loudest frames. `noise_probability` scales the chance of each noise."""
         frames = len(speech)
-        if rng.random() < 0.25 * harshness:
+        if rng.random() < 0.25 * noise_probability:
             speech = _squeezed(speech, rng)
         background = np.zeros_like(speech)
-        if rng.random() < 0.6 * harshness:
+        if rng.random() < 0.6 * noise_probability:
             background += levelled(self.noise.draw(frames, rng), rng.uniform(-30, -6))
-        if rng.random() < 0.12 * harshness:
+        if rng.random() < 0.12 * noise_probability:
             background += levelled(self._babble(frames, rng), rng.uniform(-28, -12))
         gains = _microphone(rng)
         speech, background = speech * gains, background * gains

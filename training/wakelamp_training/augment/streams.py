@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import STEP_FRAMES, Power
 from wakelamp_training.augment import effects
-from wakelamp_training.augment.effects import Surroundings
+from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.sampling import pick
 
@@ -44,16 +44,16 @@ def add_speech(
     stream: Stream,
     frames: int,
     speech: Sequence[Spoken],
-    surroundings: Surroundings,
+    augmenter: Augmenter,
     rng: np.random.Generator,
     *,
-    harshness: float = 1,
+    noise_probability: float = 1,
 ) -> None:
     """Add about `frames` of utterances. Some follow a pause, and some the last one at once."""
     end = stream.frames + frames
     while stream.frames < end:
         spoken = pick(speech, rng)
-        voice = effects.voice(spoken.clip, rng, 0.5 * harshness, slowest=1.5)
+        voice = effects.voice(spoken.clip, rng, 0.5 * noise_probability, slowest=1.5)
         pause = int(rng.integers(100)) if rng.random() < 0.3 else 0
-        scene = surroundings.hear(np.pad(voice, ((pause, 0), (0, 0))), rng, harshness)
+        scene = augmenter.hear(np.pad(voice, ((pause, 0), (0, 0))), rng, noise_probability)
         stream.add(scene, spoken.labels)

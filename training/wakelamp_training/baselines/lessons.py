@@ -13,19 +13,19 @@ from wakelamp_training.corpora.recordings import Recordings
 from wakelamp_training.corpora.speech import Speech
 from wakelamp_training.examples import recorded_examples
 from wakelamp_training.examples.labelling import Example
-from wakelamp_training.examples.scenes import Stage
-from wakelamp_training.examples.training_set import Gatherer
-from wakelamp_training.models.alignment import Listener
+from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.examples.training_set import ExampleBuilder
+from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.train.recipe import Effort
 
 
-class _QuietStage(Stage):
+class _QuietMixer(SceneMixer):
     """Lays no room or noise over an example."""
 
     def scene(
-        self, example: Example, rng: np.random.Generator, harshness: float = 1
+        self, example: Example, rng: np.random.Generator, noise_probability: float = 1
     ) -> tuple[Power, int]:
-        return super().scene(example, rng, harshness * 0)
+        return super().scene(example, rng, noise_probability * 0)
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,17 @@ def prepare(
     seed: int = 0,
 ) -> Lessons:
     """No threshold is set, so no recording is held back."""
-    listener, parts = Listener(base.network), [*own.training, *own.held_back]
-    gatherer = Gatherer([phrase], {}, listener, seed)
-    made = gatherer.gather(speech.training, effort.splices, effort.voices, effort.lookalikes)
-    stage = Stage(noise, made.speech)
+    aligner, parts = Aligner(base.network), [*own.training, *own.held_back]
+    builder = ExampleBuilder([phrase], {}, aligner, seed)
+    made = builder.build(speech.training, effort.splices, effort.voices, effort.lookalikes)
+    mixer = SceneMixer(noise, made.speech)
     nothing = replace(made, positives=[], negatives=[])
     both, recorded = (
-        recorded_examples.for_training(start, parts, [phrase], listener, [])
+        recorded_examples.for_training(start, parts, [phrase], aligner, [])
         for start in (made, nothing)
     )
     return Lessons(
-        Lesson(phrase, both, stage, seed),
-        Lesson(phrase, recorded, _QuietStage(noise, made.speech), seed),
-        Lesson(phrase, made, stage, seed),
+        Lesson(phrase, both, mixer, seed),
+        Lesson(phrase, recorded, _QuietMixer(noise, made.speech), seed),
+        Lesson(phrase, made, mixer, seed),
     )

@@ -19,8 +19,8 @@ from wakelamp.image import pack
 from wakelamp.language.phrases import Phrase
 from wakelamp_training.augment import streams
 from wakelamp_training.baselines.models import Baseline
-from wakelamp_training.examples.scenes import Stage
-from wakelamp_training.examples.training_set import Material
+from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.models import export, networks, weights
 from wakelamp_training.models.ctc import phoneme_loss
 from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Stack
@@ -39,13 +39,13 @@ Scorer = Callable[[Power], Scores]  # gives one score for each step
 @dataclass(frozen=True)
 class Lesson:
     phrase: Phrase
-    material: Material
-    stage: Stage
+    examples: TrainingSet
+    mixer: SceneMixer
     seed: int = 0
 
     def batch(self, step: int, index: int) -> loop.Batch:
         rng = np.random.default_rng([self.seed, step, index])
-        return tuning.batch(self.material, self.stage, 1, rng)
+        return tuning.batch(self.examples, self.mixer, 1, rng)
 
 
 @contextmanager
@@ -112,7 +112,7 @@ def pretrained(base: Path, lesson: Lesson, steps: int) -> Callable[[], Scorer]:
     encoder = networks.from_arrays(weights.load(base, "encoder"))
     head = networks.new_head(encoder, 1)
     with _checkpoint() as checkpoint:
-        taught = lesson.material, lesson.stage
+        taught = lesson.examples, lesson.mixer
         tuning.tune(encoder, head, *taught, steps=steps, checkpoint=checkpoint, seed=lesson.seed)
     return lambda: _in_engine(encoder, head, lesson)
 
@@ -123,7 +123,7 @@ def from_nothing(lesson: Lesson, steps: int, *, phonemes: bool) -> Callable[[], 
     both.encoder = encoder = networks.new_encoder()
     both.head = head = networks.new_head(encoder, 1)
     encoder.exit.trainable = phonemes
-    transcribed = [spoken for spoken in lesson.material.speech if spoken.labels]
+    transcribed = [spoken for spoken in lesson.examples.speech if spoken.labels]
 
     def encode(features: tf.Tensor, *, training: bool) -> tuple[tf.Tensor, tf.Tensor]:
         return encoder(tf.cast(features, tf.float32) * INPUT_SCALE, training=training)
@@ -132,8 +132,8 @@ def from_nothing(lesson: Lesson, steps: int, *, phonemes: bool) -> Callable[[], 
         if not phonemes:
             return lesson.batch(step, index)
         stream, rng = streams.Stream(), np.random.default_rng([lesson.seed, step, index, 1])
-        heard = transcribed, lesson.stage.surroundings
-        streams.add_speech(stream, _TRANSCRIBED_FRAMES, *heard, rng, harshness=step / steps)
+        heard = transcribed, lesson.mixer.augmenter
+        streams.add_speech(stream, _TRANSCRIBED_FRAMES, *heard, rng, noise_probability=step / steps)
         return *lesson.batch(step, index), *stream.arrays()
 
     def losses(

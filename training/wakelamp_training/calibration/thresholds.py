@@ -20,9 +20,9 @@ from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples import scenes
 from wakelamp_training.examples.labelling import Example
-from wakelamp_training.examples.scenes import Stage
-from wakelamp_training.examples.training_set import Material
-from wakelamp_training.models.alignment import Listener, Outputs
+from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.examples.training_set import TrainingSet
+from wakelamp_training.models.alignment import Aligner, Outputs
 
 # Of unbroken speech. The phrases that are listened for at once share the one false alarm.
 HOURS_A_FALSE_ALARM = 24
@@ -66,7 +66,9 @@ class Background:
         return mixed
 
 
-def background(speech: Sequence[Spoken], stage: Stage, listener: Listener, seed: int) -> Background:
+def background(
+    speech: Sequence[Spoken], mixer: SceneMixer, aligner: Aligner, seed: int
+) -> Background:
     groups = parallel.in_groups([spoken.clip for spoken in speech], _GROUP_CLIPS)
 
     def hear(index: int) -> list[Outputs]:
@@ -74,8 +76,8 @@ def background(speech: Sequence[Spoken], stage: Stage, listener: Listener, seed:
         recorded = np.concatenate([clip.power() for clip in groups[index]])
         pieces = streams.Stream()
         while pieces.frames < len(recorded):
-            pieces.add(stage.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
-        return listener.outputs([recorded, pieces.power()])
+            pieces.add(mixer.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
+        return aligner.outputs([recorded, pieces.power()])
 
     heard = parallel.each(hear, range(len(groups)), "Held-back speech")
     return Background(*map(np.concatenate, zip(*heard, strict=True)))
@@ -95,12 +97,18 @@ def quiet_threshold(scores: Scores, slope: float, phrases: int) -> float:
 
 
 def _example_scores(
-    examples: Sequence[Example], stage: Stage, image: bytes, seed: int, harshness: float
+    examples: Sequence[Example],
+    mixer: SceneMixer,
+    image: bytes,
+    seed: int,
+    noise_probability: float,
 ) -> Scores:
     """Return each phrase's highest score on each example, in a scene of its own."""
 
     def score(index: int) -> Scores:
-        scene, _ = stage.scene(examples[index], np.random.default_rng([seed, index]), harshness)
+        scene, _ = mixer.scene(
+            examples[index], np.random.default_rng([seed, index]), noise_probability
+        )
         highest: Scores = Engine(image).feed_power(scene).scores.max(axis=0)
         return highest
 
@@ -108,17 +116,17 @@ def _example_scores(
 
 
 def calibrate(
-    network: Network, phrases: Sequence[Phrase], held_back: Material, noise: Noise, seed: int
+    network: Network, phrases: Sequence[Phrase], held_back: TrainingSet, noise: Noise, seed: int
 ) -> Calibration:
     """Give each phrase a threshold that keeps out both ordinary speech and its near misses."""
-    stage = Stage(noise, held_back.speech)
-    heard = background(held_back.speech, stage, Listener(network), seed)
+    mixer = SceneMixer(noise, held_back.speech)
+    heard = background(held_back.speech, mixer, Aligner(network), seed)
     image = pack(network, phrases)
     together = max(Counter(phrase.position for phrase in phrases).values())
     levels = heard.thresholds(image, TUNED_SLOPE, together)
     # Near misses score highest in a quiet room.
     sources = filter(None, held_back.negatives)
-    near = [_example_scores(source, stage, image, seed, harshness=0) for source in sources]
+    near = [_example_scores(source, mixer, image, seed, noise_probability=0) for source in sources]
     for scores in near:
         levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
     figures = {}
@@ -126,7 +134,7 @@ def calibrate(
         fired = np.asarray((np.concatenate(near) >= levels).any(axis=1))
         figures["held_back_near_misses_heard_percent"] = _percent(fired)
     if positives := list(chain(*held_back.positives)):
-        scores = _example_scores(positives, stage, image, seed, harshness=1)
+        scores = _example_scores(positives, mixer, image, seed, noise_probability=1)
         own = np.array([example.phrase for example in positives])
         right = (scores.argmax(axis=1) == own) & (scores.max(axis=1) >= levels[own])
         figures["held_back_phrases_heard_percent"] = _percent(right)

@@ -15,7 +15,7 @@ from wakelamp_training import parallel
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features import clips
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.models.alignment import Listener, Outputs
+from wakelamp_training.models.alignment import Aligner, Outputs
 from wakelamp_training.synthesis.accents import accented
 from wakelamp_training.synthesis.scripts import Script
 from wakelamp_training.synthesis.speaking import synthesise
@@ -38,14 +38,14 @@ class Example:
     cost: float = 0
 
 
-def _locate(script: Script, said: list[Pronunciation], clip: Clip, listener: Listener) -> Example:
+def _locate(script: Script, said: list[Pronunciation], clip: Clip, aligner: Aligner) -> Example:
     """`said` has the pronunciation of each of the script's words."""
 
     def last_label(words: int) -> int:
         return len(labels(sum(said[:words], ()))) - 1
 
-    (outputs,) = listener.outputs([clip.power()])
-    alignment = listener.align(outputs, labels(sum(said, ())))
+    (outputs,) = aligner.outputs([clip.power()])
+    alignment = aligner.align(outputs, labels(sum(said, ())))
     frames = alignment.frames
     end = int(frames[last_label(len(script.before) + len(script.words))])
     gap, first = None, last_label(len(script.before) + 1)
@@ -58,18 +58,18 @@ def _locate(script: Script, said: list[Pronunciation], clip: Clip, listener: Lis
 
 
 def synthetic(
-    voices: Voices, scripts: Sequence[Script], listener: Listener, lexicon: Lexicon, seed: int
+    voices: Voices, scripts: Sequence[Script], aligner: Aligner, lexicon: Lexicon, seed: int
 ) -> list[Example]:
     sounds = synthesise(voices, [script.said for script in scripts], lexicon, seed)
     located = []
     for script, clip in zip(scripts, sounds, strict=True):
         usual = [pronounce.pronunciations(word, lexicon)[0] for word in script.said]
-        located += [_locate(script, usual, clip, listener)] if clip else []
+        located += [_locate(script, usual, clip, aligner)] if clip else []
     return [one for one in located if one.phrase is None or one.cost < _WORST_SYNTHETIC_COST]
 
 
 def spliced(
-    splicer: Splicer, scripts: Sequence[Script], listener: Listener, lexicon: Lexicon, seed: int
+    splicer: Splicer, scripts: Sequence[Script], aligner: Aligner, lexicon: Lexicon, seed: int
 ) -> list[Example]:
     """Returns the clearest share of each phrase's, and of the rest."""
 
@@ -80,7 +80,7 @@ def spliced(
         if rng.random() < _ACCENTED_SHARE:
             said = [accented(way, rng) for way in said]
         clip = splicer.say(labels(sum(said, ())), rng)
-        return _locate(scripts[index], said, clip, listener) if clip else None
+        return _locate(scripts[index], said, clip, aligner) if clip else None
 
     made = [one for one in parallel.each(make, range(len(scripts)), "Splicing") if one]
     kept = []
@@ -90,11 +90,11 @@ def spliced(
     return kept
 
 
-def splicer(speech: Sequence[Spoken], outputs: Sequence[Outputs], listener: Listener) -> Splicer:
+def splicer(speech: Sequence[Spoken], outputs: Sequence[Outputs], aligner: Aligner) -> Splicer:
     pairs = zip(speech, outputs, strict=True)
     return Splicer(
         [
-            (spoken.clip, spoken.labels, listener.align(heard, spoken.labels))
+            (spoken.clip, spoken.labels, aligner.align(heard, spoken.labels))
             for spoken, heard in pairs
             if spoken.labels
         ]
@@ -105,11 +105,11 @@ def lookalikes(
     phrases: Sequence[Phrase],
     speech: Sequence[Spoken],
     outputs: Sequence[Outputs],
-    listener: Listener,
+    aligner: Aligner,
     count: int,
 ) -> list[Example]:
     """Cut out the moments of real speech that the matcher finds most like each phrase."""
-    engine = Engine(pack(listener.network, phrases))
+    engine = Engine(pack(aligner.network, phrases))
     scores = (engine.match(heard) for heard in outputs)
     best, steps = map(np.array, zip(*((one.max(0), one.argmax(0)) for one in scores), strict=True))
     found = []

@@ -13,9 +13,9 @@ from wakelamp_training import parallel
 from wakelamp_training.corpora.recordings import Part
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples.labelling import Example
-from wakelamp_training.examples.training_set import Material
+from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.models.alignment import Listener
+from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.progress import say
 
 # Training draws from sources, more than from clips. Listed this often, 25 or 100 recorded phrases
@@ -41,22 +41,18 @@ class Trigger:
         return Example(self.part.clip.cut(start, self.frame + _TAIL_FRAMES))
 
 
-def _positive(part: Part, phrase: Phrase, listener: Listener) -> Example:
+def _positive(part: Part, phrase: Phrase, aligner: Aligner) -> Example:
     """A label may be loose, so the encoder says where in it the phrase lies."""
-    (outputs,) = listener.outputs([part.clip.power()])
-    fits = (listener.align(outputs, labels(way)) for way in phrase.pronunciations)
+    (outputs,) = aligner.outputs([part.clip.power()])
+    fits = (aligner.align(outputs, labels(way)) for way in phrase.pronunciations)
     best = min(fits, key=lambda fit: fit.cost)
     start, end = max(int(best.frames[0]) - _LEAD_FRAMES, 0), int(best.frames[-1])
     clip = part.clip.cut(start, end + _TAIL_FRAMES)
     return Example(clip, part.phrase, end - start, cost=best.cost)
 
 
-def _positives(
-    parts: Sequence[Part], phrases: Sequence[Phrase], listener: Listener
-) -> list[Example]:
-    return [
-        _positive(one, phrases[one.phrase], listener) for one in parts if one.phrase is not None
-    ]
+def _positives(parts: Sequence[Part], phrases: Sequence[Phrase], aligner: Aligner) -> list[Example]:
+    return [_positive(one, phrases[one.phrase], aligner) for one in parts if one.phrase is not None]
 
 
 def _pieces(parts: Sequence[Part], *, labelled: bool) -> Iterator[Clip]:
@@ -96,14 +92,14 @@ def false_triggers(parts: Sequence[Part], phrases: Sequence[Phrase], model: Mode
 
 
 def for_training(
-    made: Material,
+    made: TrainingSet,
     parts: Sequence[Part],
     phrases: Sequence[Phrase],
-    listener: Listener,
+    aligner: Aligner,
     triggers: Sequence[Trigger],
-) -> Material:
+) -> TrainingSet:
     """Add the phrases, the near misses, the false triggers and all the rest, each as a source."""
-    said = _positives(parts, phrases, listener)
+    said = _positives(parts, phrases, aligner)
     negatives = [
         [Example(piece) for piece in _pieces(parts, labelled=True)],
         [Example(piece) for piece in _pieces(parts, labelled=False)],
@@ -117,10 +113,10 @@ def for_training(
 
 
 def for_thresholds(
-    made: Material, parts: Sequence[Part], phrases: Sequence[Phrase], listener: Listener
-) -> Material:
+    made: TrainingSet, parts: Sequence[Part], phrases: Sequence[Phrase], aligner: Aligner
+) -> TrainingSet:
     """People who say the phrases take the place of splices."""
-    said = _positives(parts, phrases, listener)
+    said = _positives(parts, phrases, aligner)
     near_misses = [Example(piece) for piece in _pieces(parts, labelled=True)]
     return replace(
         made,

@@ -6,7 +6,7 @@ import numpy as np
 
 from wakelamp.engine.frontend import BANDS, Power
 from wakelamp_training.augment import effects
-from wakelamp_training.augment.effects import Surroundings
+from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples.labelling import Example
@@ -28,19 +28,19 @@ def piece(speech: Sequence[Clip], rng: np.random.Generator) -> Clip:
     return Clip(cut.packed[:, ::-1]) if rng.random() < _BACKWARDS else cut
 
 
-class Stage:
+class SceneMixer:
     def __init__(self, noise: Noise, speech: Sequence[Spoken]) -> None:
         self.speech = [spoken.clip for spoken in speech]
-        self.surroundings = Surroundings(noise, self.speech)
+        self.augmenter = Augmenter(noise, self.speech)
 
     def _chatter(self, rng: np.random.Generator) -> Power:
         return effects.levelled(effects.voice(piece(self.speech, rng), rng), rng.normal(0, 3))
 
     def scene(
-        self, example: Example, rng: np.random.Generator, harshness: float = 1
+        self, example: Example, rng: np.random.Generator, noise_probability: float = 1
     ) -> tuple[Power, int]:
         """Return the scene, and the frame in it to which the example's `end` has moved."""
-        voice = effects.voice(example.clip, rng, 0.5 * harshness, slowest=1.5)
+        voice = effects.voice(example.clip, rng, 0.5 * noise_probability, slowest=1.5)
         stretch = len(voice) / len(example.clip)
         end = int(example.end * stretch)
         if example.gap is not None and rng.random() < _PAUSING:
@@ -64,4 +64,4 @@ class Stage:
         mixed = np.zeros((frames + int(rng.integers(15)), BANDS), np.float32)
         for sound, at in parts:
             mixed[at : at + len(sound)] += sound
-        return self.surroundings.hear(mixed, rng, harshness), start + end
+        return self.augmenter.hear(mixed, rng, noise_probability), start + end

@@ -9,13 +9,13 @@ from wakelamp.language.pronounce import Lexicon
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples import labelling
 from wakelamp_training.examples.labelling import Example
-from wakelamp_training.models.alignment import Listener
+from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis.scripts import Quota, Writer
 from wakelamp_training.synthesis.voices import Voices
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingSet:
     """Examples by source. Training draws from each source alike, however many it holds."""
 
     positives: list[list[Example]]
@@ -32,34 +32,37 @@ def _says(spoken: Spoken, phrases: Sequence[Phrase]) -> bool:
 
 
 @dataclass(frozen=True)
-class Gatherer:
+class ExampleBuilder:
     phrases: Sequence[Phrase]
     lexicon: Lexicon
-    listener: Listener
+    aligner: Aligner
     seed: int
 
-    def gather(
+    def build(
         self,
         speech: Sequence[Spoken],
         splices: Quota,
         voices: Sequence[tuple[type[Voices], Quota]] = (),
         lookalikes: int = 0,
-    ) -> Material:
+    ) -> TrainingSet:
         writer = Writer(self.phrases, self.lexicon)
-        tools = self.listener, self.lexicon, self.seed
+        tools = self.aligner, self.lexicon, self.seed
         sources = [
             labelling.synthetic(voice(), writer.write(quota, self.seed), *tools)
             for voice, quota in voices
         ]
-        outputs = self.listener.listen([spoken.clip for spoken in speech])
-        splicer = labelling.splicer(speech, outputs, self.listener)
+        outputs = self.aligner.listen([spoken.clip for spoken in speech])
+        splicer = labelling.splicer(speech, outputs, self.aligner)
         sources.append(labelling.spliced(splicer, writer.write(splices, self.seed), *tools))
         positives = [[one for one in source if one.phrase is not None] for source in sources]
         negatives = [[one for one in source if one.phrase is None] for source in sources]
 
-        innocent = [at for at, spoken in enumerate(speech) if not _says(spoken, self.phrases)]
-        speech, outputs = [speech[at] for at in innocent], [outputs[at] for at in innocent]
+        without_phrase = [at for at, spoken in enumerate(speech) if not _says(spoken, self.phrases)]
+        speech, outputs = (
+            [speech[at] for at in without_phrase],
+            [outputs[at] for at in without_phrase],
+        )
         if lookalikes:
-            found = labelling.lookalikes(self.phrases, speech, outputs, self.listener, lookalikes)
+            found = labelling.lookalikes(self.phrases, speech, outputs, self.aligner, lookalikes)
             negatives.append(found)
-        return Material(positives, negatives, speech)
+        return TrainingSet(positives, negatives, speech)

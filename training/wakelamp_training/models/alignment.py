@@ -53,7 +53,7 @@ def _best_path(
     return steps, total
 
 
-class Listener:
+class Aligner:
     def __init__(self, network: Network) -> None:
         self.network = network
         self._image = pack(network, [])

@@ -11,13 +11,13 @@ from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
 from wakelamp_training import sources
 from wakelamp_training.augment import streams
-from wakelamp_training.augment.effects import Surroundings
+from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.calibration import thresholds, typed_rule
 from wakelamp_training.corpora.speech import Speech, hours
-from wakelamp_training.examples.scenes import Stage
+from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.models import export, model_folder, networks, weights
-from wakelamp_training.models.alignment import Listener
+from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.ctc import phoneme_loss
 from wakelamp_training.train import loop
 
@@ -46,13 +46,15 @@ def pretrain(
         encoder = networks.new_encoder(start)
     transcribed = [spoken for spoken in speech.training if spoken.labels]
     drawn = transcribed + [spoken for spoken in transcribed if len(spoken.clip) < _SHORT_FRAMES]
-    surroundings = Surroundings(noise, [spoken.clip for spoken in speech.training])
+    augmenter = Augmenter(noise, [spoken.clip for spoken in speech.training])
 
     def batch(step: int, index: int) -> loop.Batch:
         rng = np.random.default_rng([seed, step, index])
-        harshness = 1 if earlier else min(step / _EASY_STEPS, 1)
+        noise_probability = 1 if earlier else min(step / _EASY_STEPS, 1)
         stream = streams.Stream()
-        streams.add_speech(stream, _STREAM_FRAMES, drawn, surroundings, rng, harshness=harshness)
+        streams.add_speech(
+            stream, _STREAM_FRAMES, drawn, augmenter, rng, noise_probability=noise_probability
+        )
         return stream.arrays()
 
     def losses(features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> loop.Losses:
@@ -66,8 +68,8 @@ def pretrain(
     calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
     flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), calibration)
     network = read_network(flatbuffer)
-    stage = Stage(noise, speech.held_back)
-    background = thresholds.background(speech.held_back, stage, Listener(network), seed)
+    mixer = SceneMixer(noise, speech.held_back)
+    background = thresholds.background(speech.held_back, mixer, Aligner(network), seed)
     command = (
         f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps} "
         f"--seed {seed}"

@@ -19,15 +19,15 @@ from wakelamp_training.calibration import thresholds
 from wakelamp_training.corpora import recordings
 from wakelamp_training.corpora.speech import Speech, hours
 from wakelamp_training.examples import recorded_examples, training_set
-from wakelamp_training.examples.scenes import Stage
+from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.models import export, model_folder, networks, weights
-from wakelamp_training.models.alignment import Listener
+from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices
 from wakelamp_training.train import cluster, loop, tuning
 
 _VOICES = (Kokoro, Quota(56, 16, 12)), (Piper, Quota(120, 160, 150)), (Flite, Quota(80, 160, 200))
-# The harshness of the batches that set the int8 ranges. A clear command overflows those of noise.
+# The chance of noise in the batches that set the int8 ranges. A clear command overflows the others.
 _RANGE_SCENES = (0, 0, 1) * 4
 
 
@@ -58,17 +58,17 @@ def tune(
     earlier = models.load(base)
     encoder = networks.from_arrays(weights.load(base, "encoder"))
     head = networks.new_head(encoder, len(phrases))
-    listener = Listener(earlier.network)
-    gatherer = training_set.Gatherer(phrases, lexicon, listener, seed)
-    training = gatherer.gather(speech.training, effort.splices, effort.voices, effort.lookalikes)
-    held_back = replace(gatherer, seed=seed + 1).gather(  # so that the voices say new takes
+    aligner = Aligner(earlier.network)
+    builder = training_set.ExampleBuilder(phrases, lexicon, aligner, seed)
+    training = builder.build(speech.training, effort.splices, effort.voices, effort.lookalikes)
+    held_back = replace(builder, seed=seed + 1).build(  # so that the voices say new takes
         speech.held_back, effort.held_back_splices, [(Flite, effort.held_back_flite)]
     )
     triggers = recorded_examples.false_triggers(own.training, phrases, earlier)
-    training = recorded_examples.for_training(training, own.training, phrases, listener, triggers)
-    held_back = recorded_examples.for_thresholds(held_back, own.held_back, phrases, listener)
+    training = recorded_examples.for_training(training, own.training, phrases, aligner, triggers)
+    held_back = recorded_examples.for_thresholds(held_back, own.held_back, phrases, aligner)
 
-    stage = Stage(noise, training.speech)
+    mixer = SceneMixer(noise, training.speech)
     machine, machines = cluster.place()
     record: dict[str, str | int | float] = {
         "wakelamp_version": version("wakelamp"),
@@ -86,11 +86,11 @@ def tune(
     checkpoint = loop.checkpoint_for(out.resolve(), phrases, record)
     drawn = seed + machine  # so that each machine makes other batches
     tuning.tune(
-        encoder, head, training, stage, steps=effort.steps, checkpoint=checkpoint, seed=drawn
+        encoder, head, training, mixer, steps=effort.steps, checkpoint=checkpoint, seed=drawn
     )
     record |= {f"tuning_{key}": loss for key, loss in loop.last_losses(checkpoint).items()}
     rng = np.random.default_rng(seed)
-    heard = [tuning.batch(training, stage, len(phrases), rng, one)[0] for one in _RANGE_SCENES]
+    heard = [tuning.batch(training, mixer, len(phrases), rng, one)[0] for one in _RANGE_SCENES]
     flatbuffer = export.to_tflite(encoder, head, np.concatenate(heard))
 
     tuned = [replace(phrase, head=index) for index, phrase in enumerate(phrases)]

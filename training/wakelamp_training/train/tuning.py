@@ -12,8 +12,8 @@ from wakelamp.engine.frontend import STEP_FRAMES
 from wakelamp_training.augment import streams
 from wakelamp_training.examples import labelling, scenes
 from wakelamp_training.examples.labelling import Example
-from wakelamp_training.examples.scenes import Stage
-from wakelamp_training.examples.training_set import Material
+from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Stack
 from wakelamp_training.sampling import pick
 from wakelamp_training.train import loop
@@ -36,29 +36,33 @@ def _any_of(sources: Sequence[Sequence[Example]], rng: np.random.Generator) -> E
     return pick(source, rng)
 
 
-def _rival(material: Material, stage: Stage, rng: np.random.Generator) -> Example:
+def _rival(examples: TrainingSet, mixer: SceneMixer, rng: np.random.Generator) -> Example:
     kind = rng.random()
     if kind < 0.12:
-        return labelling.part_of(_any_of(material.positives, rng), rng)
+        return labelling.part_of(_any_of(examples.positives, rng), rng)
     if kind < 0.24:
-        return Example(scenes.piece(stage.speech, rng))
-    return _any_of(material.negatives, rng)
+        return Example(scenes.piece(mixer.speech, rng))
+    return _any_of(examples.negatives, rng)
 
 
 def batch(
-    material: Material, stage: Stage, phrases: int, rng: np.random.Generator, harshness: float = 1
+    examples: TrainingSet,
+    mixer: SceneMixer,
+    phrases: int,
+    rng: np.random.Generator,
+    noise_probability: float = 1,
 ) -> loop.Batch:
     """Return the inputs, each positive's step and phrase, and where a head must stay low."""
-    chosen = [_any_of(material.positives, rng) for _ in range(_POSITIVES)]
-    chosen += [_rival(material, stage, rng) for _ in range(_NEGATIVES)]
+    chosen = [_any_of(examples.positives, rng) for _ in range(_POSITIVES)]
+    chosen += [_rival(examples, mixer, rng) for _ in range(_NEGATIVES)]
     stream = streams.Stream()
     targets = []
     for index in rng.permutation(len(chosen)):
-        scene, end = stage.scene(chosen[index], rng, harshness)
+        scene, end = mixer.scene(chosen[index], rng, noise_probability)
         if chosen[index].phrase is not None:
             targets.append(((stream.frames + end) // STEP_FRAMES, chosen[index].phrase))
         stream.add(scene)
-    streams.add_speech(stream, _SPEECH_FRAMES, material.speech, stage.surroundings, rng)
+    streams.add_speech(stream, _SPEECH_FRAMES, examples.speech, mixer.augmenter, rng)
 
     quiet = np.ones((stream.frames // STEP_FRAMES, phrases), bool)
     for step, phrase in targets:
@@ -86,8 +90,8 @@ def trigger_loss(logits: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loo
 def tune(
     encoder: Stack,
     head: Stack,
-    material: Material,
-    stage: Stage,
+    examples: TrainingSet,
+    mixer: SceneMixer,
     *,
     steps: int,
     checkpoint: Path,
@@ -101,7 +105,7 @@ def tune(
     @lru_cache(_KEPT_BATCHES)
     def embedded(number: int) -> loop.Batch:
         rng = np.random.default_rng([seed, number])
-        features, targets, quiet = batch(material, stage, head.exit.units, rng)
+        features, targets, quiet = batch(examples, mixer, head.exit.units, rng)
         return embed(features).numpy(), targets, quiet
 
     def batch_of(step: int, index: int) -> loop.Batch:
