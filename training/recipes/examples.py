@@ -10,10 +10,10 @@ import numpy as np
 import soundfile
 
 from wakelamp import audio
+from wakelamp.audio.endpoints import speech_frames
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE
 from wakelamp.language import pronounce
-from wakelamp_training.features import clips
 from wakelamp_training.synthesis.prompts import Prompt
 from wakelamp_training.synthesis.voices import Kokoro
 
@@ -27,7 +27,7 @@ def write(folder: Path, name: str, kokoro: Kokoro) -> None:
         accent = "en-gb-x-rp" if VOICES[name].startswith("b") else "en-us"
         (ipa,) = pronounce.ipa([text], accent)
         said = kokoro.say_as(Prompt(text, f"{ipa}."), {VOICES[name]: 1}, speed=0.95)
-        start, end = (frame * HOP for frame in clips.sounding(frontend.mel_power(said)))
+        start, end = (frame * HOP for frame in speech_frames(frontend.mel_power(said)))
         start_s, end_s = ((len(samples) + at) / SAMPLE_RATE for at in (start, end))
         rows.append(f"{start_s:.2f}\t{end_s:.2f}\t{text}\n")
         samples = np.concatenate([samples, said, PAUSE])

@@ -34,6 +34,30 @@ SPEECH_COMMANDS = Credit(
     licence="CC BY 4.0",
     url="https://arxiv.org/abs/1804.03209",
 )
+AN4 = Credit(
+    title="AN4",
+    makers="Carnegie Mellon University",
+    licence="CMU's BSD-like licence",
+    url="https://github.com/cmusphinx/an4",
+)
+ARCTIC = Credit(
+    title="CMU Arctic",
+    makers="J. Kominek and A. W. Black, Carnegie Mellon University",
+    licence="CMU's BSD-like licence",
+    url="http://festvox.org/cmu_arctic",
+)
+KATHLEEN = Credit(
+    title="Kathleen",
+    makers="Rhasspy",
+    licence="CC0 1.0",
+    url="https://github.com/rhasspy/dataset-voice-kathleen",
+)
+VCC = Credit(
+    title="The Voice Conversion Challenge 2016",
+    makers="T. Toda and others, from G. J. Mysore's DAPS recordings",
+    licence="CC BY 4.0",
+    url="https://doi.org/10.7488/ds/1575",
+)
 KOKORO = Credit(
     title="Kokoro-82M voices",
     makers="hexgrad",

@@ -21,7 +21,7 @@ from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Dataset
 from wakelamp.recordings.labels import Label, phrase_of
 from wakelamp_training import sources
-from wakelamp_training.features import clips
+from wakelamp_training.features import clips, rendering
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.progress import say, track
 
@@ -171,7 +171,9 @@ def _parts(
                 "labelled. Check that the labels are this recording's."
             )
         if len(samples) >= _SHORTEST_S * SAMPLE_RATE:
-            clip = spool.keep(clips.whole(samples, rng, _ROOMS if label else 1))
+            clip = spool.keep(
+                clips.from_power(rendering.whole(samples, rng, _ROOMS if label else 1))
+            )
             yield Part(clip, source, at / SAMPLE_RATE, label is not None, phrase)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -10,10 +10,12 @@ from wakelamp.engine.frontend import FRAME_S
 from wakelamp.errors import InputError
 from wakelamp.lamp.model import Credit
 from wakelamp.language import pronounce
-from wakelamp.language.phrases import labels
+from wakelamp.language.phrases import Pronunciation, labels
 from wakelamp_training.corpora import manifest
+from wakelamp_training.corpora.utterance import Utterance
 from wakelamp_training.features import clips
 from wakelamp_training.features.clips import Clip
+from wakelamp_training.features.rooms import Signal
 from wakelamp_training.progress import say
 
 
@@ -22,6 +24,8 @@ class Spoken:
     clip: Clip
     text: str = ""  # lower-case words; empty if they are not known
     labels: bytes | None = None
+    words: tuple[Pronunciation, ...] = ()  # as they are labelled
+    source: Utterance | None = None
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,16 @@ def labelled(sounds: Sequence[Clip], texts: Sequence[str | None]) -> list[Spoken
     usual = {word: tuple(known[word][0].split()) for word in used & known.keys()}
     usual |= zip(unknown, map(pronounce.from_ipa, pronounce.ipa(unknown)), strict=True)
 
-    def label(words: list[str]) -> bytes | None:
-        if words and all(word in usual for word in words):
-            return labels(tuple(chain(*(usual[word] for word in words))))
-        return None
+    def label(clip: Clip, words: list[str]) -> Spoken:
+        if not words or not all(word in usual for word in words):
+            return Spoken(clip, " ".join(words))
+        said = tuple(usual[word] for word in words)
+        return Spoken(clip, " ".join(words), labels(tuple(chain(*said))), said)
 
-    pairs = zip(sounds, sentences, strict=True)
-    return [Spoken(clip, " ".join(words), label(words)) for clip, words in pairs]
+    return list(map(label, sounds, sentences))
 
 
-def _held_back(utterances: Sequence[manifest.Utterance]) -> list[bool]:
+def _held_back(utterances: Sequence[Utterance]) -> list[bool]:
     """The usual tenth may be none or most of a small corpus. Its last speaker stands in then."""
     usual = [utterance.held_back for utterance in utterances]
     if 0 < sum(usual) <= len(usual) / 2:
@@ -65,16 +69,20 @@ def _held_back(utterances: Sequence[manifest.Utterance]) -> list[bool]:
     return [at >= len(utterances) * 9 // 10 for at in range(len(utterances))]
 
 
-def load(folder: Path, most_bytes: float = math.inf) -> Speech:
+def load(folder: Path, most_bytes: float = math.inf, rooms: Sequence[Signal] = ()) -> Speech:
     """Of a corpus whose files hold more than `most_bytes`, take an even sample."""
     utterances = manifest.find(folder)
     size = sum(utterance.path.stat().st_size for utterance in utterances)
     utterances = utterances[:: int(size / most_bytes) + 1]
     sounds: list[Clip] = []
     for credit, group in groupby(utterances, key=lambda utterance: utterance.credit):
-        sounds += clips.load([utterance.path for utterance in group], credit.title.split(",")[0])
+        paths = [utterance.path for utterance in group]
+        sounds += clips.load(paths, credit.title.split(",")[0], rooms)
     texts = [utterance.text for utterance in utterances]
-    spoken = labelled(sounds, texts)
+    spoken = [
+        replace(one, source=source)
+        for one, source in zip(labelled(sounds, texts), utterances, strict=True)
+    ]
     pairs = list(zip(spoken, _held_back(utterances), strict=True))
     speech = Speech(
         [one for one, held in pairs if not held],

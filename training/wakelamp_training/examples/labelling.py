@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wakelamp.audio.endpoints import speech_frames
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import STEP_FRAMES
 from wakelamp.image import pack
@@ -13,7 +14,6 @@ from wakelamp.language.phrases import Phrase, Pronunciation, labels
 from wakelamp.language.pronounce import Lexicon
 from wakelamp_training import parallel
 from wakelamp_training.corpora.speech import Spoken
-from wakelamp_training.features import clips
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.models.alignment import Aligner, Outputs
 from wakelamp_training.synthesis.accents import accented
@@ -123,7 +123,7 @@ def lookalikes(
 
 def part_of(example: Example, rng: np.random.Generator) -> Example:
     """The start or the end of a phrase alone, which must not count as the phrase."""
-    start = clips.sounding(example.clip.power())[0]
+    start = speech_frames(example.clip.power())[0]
     length = max(example.end - _ENCODER_LAG_FRAMES - start, 1)
     if rng.random() < 0.5:
         return Example(example.clip.cut(0, start + 1 + int(length * rng.uniform(0.3, 0.7))))

@@ -10,8 +10,8 @@ from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples.labelling import Example
-from wakelamp_training.features import clips
 from wakelamp_training.features.clips import Clip
+from wakelamp_training.features.rendering import LEAD_FRAMES
 from wakelamp_training.sampling import pick
 
 # A pause before a phrase should count for it, and not be needed.
@@ -56,7 +56,7 @@ class SceneMixer:
         start = int(rng.integers(10, 70))
         if rng.random() < _AFTER_SPEECH:
             parts.append((self._chatter(rng), 0))
-            start = max(len(parts[0][0]) + int(rng.integers(-clips.LEAD_FRAMES, 15)), 0)
+            start = max(len(parts[0][0]) + int(rng.integers(-LEAD_FRAMES, 15)), 0)
         parts.append((voice, start))
         if rng.random() < _BEFORE_SPEECH:
             parts.append((self._chatter(rng), start + max(len(voice) - int(rng.integers(20)), 0)))

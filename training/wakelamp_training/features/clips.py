@@ -4,28 +4,30 @@ import hashlib
 import os
 import tempfile
 import weakref
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp import audio
+from wakelamp.audio import endpoints
 from wakelamp.engine import frontend
-from wakelamp.engine.frontend import BANDS, HOP, Power, Samples
-from wakelamp.support.cache import cache_folder
-from wakelamp.support.storage import atomic, file_hash
+from wakelamp.engine.frontend import BANDS, Power
+from wakelamp.support.cache import cache_folder, cached_file
+from wakelamp.support.storage import file_hash
 from wakelamp_training import parallel
-from wakelamp_training.features import rooms
+from wakelamp_training.features import rendering, rooms
+from wakelamp_training.features.rooms import Signal
 
-LEAD_FRAMES, TAIL_FRAMES = 12, 28  # kept around the sound; the tail has room for an echo
 _FRAME_BYTES = 2 * BANDS
 _SHARD_CLIPS = 250
-_SHARD_VERSION = b"1"
+_VERSIONS = 2  # of a corpus's clip, beside the one as recorded
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,30 +67,8 @@ class Clip:
         return Clip(self.packed[:, start:end])
 
 
-def sounding(power: Power) -> tuple[int, int]:
-    """Return the first frame within 30 dB of the loudest, and the one after the last."""
-    level = power[:, 2:].sum(axis=1)
-    loud = np.flatnonzero(level >= level.max() / 1000)
-    return int(loud[0]), int(loud[-1]) + 1
-
-
 def from_power(versions: Power) -> Clip:
     return Clip((versions.view(np.uint32) >> 16).astype(np.uint16))
-
-
-def whole(samples: Samples, rng: np.random.Generator, room_count: int = 1) -> Clip:
-    """Keep every frame, and add rooms."""
-    sound = samples.astype(np.float32)
-    sound *= 0.25 / max(np.abs(sound).max(), 1)
-    versions = [sound, *(rooms.in_a_room(sound, rng) for _ in range(room_count))]
-    return from_power(np.stack([frontend.mel_power(audio.to_samples(one)) for one in versions]))
-
-
-def from_samples(samples: Samples, rng: np.random.Generator, room_count: int = 1) -> Clip:
-    """Trim the quiet at both ends to `LEAD_FRAMES` and `TAIL_FRAMES`, and add rooms."""
-    clip = whole(np.pad(samples, (LEAD_FRAMES * HOP, TAIL_FRAMES * HOP)), rng, room_count)
-    start, end = sounding(clip.power())
-    return clip.cut(max(start - LEAD_FRAMES, 0), end + TAIL_FRAMES)
 
 
 class Spool:
@@ -129,26 +109,29 @@ def fingerprint(
     return hashlib.sha256(_listing(paths, own=own) + repr(list(texts)).encode()).hexdigest()
 
 
-def _shard(paths: Sequence[Path], *, own: bool) -> list[Clip]:
+def _shard(paths: Sequence[Path], measured: Sequence[Signal], *, own: bool) -> list[Clip]:
+    """A shard's file holds two arrays: the clips' lengths, then their frames end to end."""
     listing = _listing(paths, own=own)
-    digest = hashlib.sha256(_SHARD_VERSION + frontend.tables() + listing).digest()
-    frames_file = cache_folder("features") / f"{digest.hex()[:24]}.npy"
-    lengths_file = frames_file.with_suffix(".lengths")
-    if not frames_file.exists():
-        rng = np.random.default_rng(list(digest))
-        clips = [from_samples(audio.read(path), rng) for path in paths]
-        with atomic(lengths_file) as file:
-            np.save(file, [len(clip) for clip in clips])
-        with atomic(frames_file) as file:
-            np.save(file, np.concatenate([np.asarray(clip.packed) for clip in clips], axis=1))
-    mapped = np.load(frames_file, mmap_mode="r")
-    versions = tuple(mapped.offset + at * mapped.strides[0] for at in range(len(mapped)))
-    bounds = pairwise(accumulate(np.load(lengths_file).tolist(), initial=0))
-    read = partial(_read, frames_file)
-    return [Clip(_OnDisk(read, versions, range(*ends))) for ends in bounds]
+
+    def write(file: BinaryIO) -> None:
+        rng = np.random.default_rng(zlib.crc32(listing))
+        clips = [rendering.trimmed(audio.read(path), rng, _VERSIONS, measured) for path in paths]
+        np.save(file, [clip.shape[1] for clip in clips])
+        np.save(file, np.asarray(from_power(np.concatenate(clips, axis=1)).packed))
+
+    key = rendering, rooms, endpoints, frontend.tables(), _VERSIONS, measured, listing
+    path = cached_file("features", key, write)
+    with path.open("rb") as file:
+        bounds = list(accumulate(np.load(file).tolist(), initial=0))
+    size = bounds[-1] * _FRAME_BYTES
+    versions = tuple(path.stat().st_size - size * left for left in range(_VERSIONS + 1, 0, -1))
+    return [Clip(_OnDisk(partial(_read, path), versions, range(*at))) for at in pairwise(bounds)]
 
 
-def load(paths: Sequence[Path], title: str, *, own: bool = False) -> list[Clip]:
+def load(
+    paths: Sequence[Path], title: str, measured: Sequence[Signal] = (), *, own: bool = False
+) -> list[Clip]:
     """Return a clip for each file. They are computed once, and then read from the cache."""
-    shards = parallel.each(partial(_shard, own=own), parallel.in_groups(paths, _SHARD_CLIPS), title)
+    groups = parallel.in_groups(paths, _SHARD_CLIPS)
+    shards = parallel.each(lambda group: _shard(group, measured, own=own), groups, title)
     return [clip for shard in shards for clip in shard]

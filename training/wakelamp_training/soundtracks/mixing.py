@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from wakelamp import audio
+from wakelamp.audio.endpoints import speech_frames
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.recordings.labels import Label
-from wakelamp_training.features import clips, rooms
+from wakelamp_training.features import rooms
 from wakelamp_training.features.rooms import Signal
 from wakelamp_training.soundtracks.backgrounds import LENGTH
 
@@ -24,7 +25,7 @@ def lay_out(
     """Place as many as fit, the first ones first, in any order and at any time."""
     spare, fitting = LENGTH - 2 * _EDGE + _GAP, []
     for text, samples in sayings:
-        start, end = (HOP * frame for frame in clips.sounding(frontend.mel_power(samples)))
+        start, end = (HOP * frame for frame in speech_frames(frontend.mel_power(samples)))
         if end - start + _GAP <= spare:
             spare -= end - start + _GAP
             fitting.append((text, np.pad(samples, _MARGIN)[start : end + 2 * _MARGIN]))
@@ -47,6 +48,6 @@ def _levelled(sound: Signal | Samples, level_db: float) -> Signal:
 
 
 def mix(speech: Signal, noise: Signal, below_db: float, rng: np.random.Generator) -> Samples:
-    heard = _levelled(rooms.in_a_room(speech, rng), 0)
+    heard = _levelled(rooms.reverberate(speech, rooms.simulated(rng)), 0)
     heard += _levelled(np.resize(noise, LENGTH), -below_db)
     return audio.to_samples(heard * (rng.uniform(0.1, 0.7) / max(np.abs(heard).max(), 1e-9)))

@@ -1,19 +1,18 @@
 """Has the synthetic voices say things, side by side. Each clip is made once, and cached."""
 
 import hashlib
+import sys
 from collections.abc import Sequence
 
 import numpy as np
 
-from wakelamp.engine.frontend import Samples
 from wakelamp.language.pronounce import Lexicon
-from wakelamp.support.cache import cache_folder
-from wakelamp.support.storage import atomic
+from wakelamp.support.cache import cached_array
 from wakelamp_training import parallel
-from wakelamp_training.features import clips
+from wakelamp_training.features import clips, rendering
 from wakelamp_training.features.clips import Clip
+from wakelamp_training.synthesis import prompts
 from wakelamp_training.synthesis.near_misses import Words
-from wakelamp_training.synthesis.prompts import prompt
 from wakelamp_training.synthesis.voices import Flite, Voices
 
 _ROOMS = 4
@@ -21,18 +20,15 @@ _ROOMS = 4
 
 def _say(voices: Voices, words: Words, lexicon: Lexicon, take: int, seed: int) -> Clip | None:
     own = {word: lexicon[word] for word in words if word in lexicon}
-    digest = hashlib.sha256(repr((type(voices).__name__, words, own, take, seed)).encode()).digest()
-    path = cache_folder("synthesised") / f"{digest.hex()[:24]}.npy"
-    if not path.exists():
-        rng = np.random.default_rng(list(digest))
-        asked = prompt(words, lexicon, rng)
-        if asked.text is None and isinstance(voices, Flite):
-            return None
-        said = voices.say(asked, rng)
-        with atomic(path) as file:
-            np.save(file, said)
-    samples: Samples = np.load(path)
-    return clips.from_samples(samples, np.random.default_rng(list(digest)), _ROOMS)
+    choice = type(voices).__name__, words, own, take, seed
+    rng = np.random.default_rng(list(hashlib.sha256(repr(choice).encode()).digest()))
+    asked = prompts.prompt(words, lexicon, rng)
+    if asked.text is None and isinstance(voices, Flite):
+        return None
+    voice_rng, room_rng = rng.spawn(2)
+    key = sys.modules[type(voices).__module__], asked, choice
+    samples = cached_array("synthesised", key, lambda: voices.say(asked, voice_rng))
+    return clips.from_power(rendering.trimmed(samples, room_rng, _ROOMS))
 
 
 def synthesise(

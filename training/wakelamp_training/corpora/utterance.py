@@ -1,0 +1,52 @@
+"""A row of a manifest, and the plain text files that several corpora share."""
+
+import csv
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from wakelamp.lamp.model import Credit
+
+# Model-labelled text for clips that came without any: see training/recipes/transcribe.py.
+TRANSCRIPTS = Path(__file__).with_name("transcripts.tsv")
+_LEAST_CONFIDENCE = 0.6
+
+
+@dataclass(frozen=True)
+class Utterance:
+    path: Path
+    speaker: str
+    text: str | None
+    credit: Credit
+    model_labelled: bool = False
+
+    @property
+    def held_back(self) -> bool:
+        """A tenth of the speakers are never trained on, whichever others are present."""
+        return zlib.crc32(self.speaker.encode()) % 10 == 0
+
+
+def lines(path: Path) -> list[str]:
+    return [line for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+
+
+def keyed_rows(path: Path) -> dict[str, str]:
+    """Read rows of a name, white space and the rest."""
+    return {name: " ".join(rest) for name, *rest in map(str.split, lines(path))}
+
+
+def tab_separated(path: Path) -> Iterator[dict[str, str]]:
+    return csv.DictReader(lines(path), delimiter="\t", quoting=csv.QUOTE_NONE)
+
+
+@cache
+def _transcripts() -> dict[str, str]:
+    rows = csv.reader(lines(TRANSCRIPTS), delimiter="\t", quoting=csv.QUOTE_NONE)
+    return {name: text for name, confidence, text in rows if float(confidence) >= _LEAST_CONFIDENCE}
+
+
+def transcribed(path: Path, speaker: str, text: str | None, credit: Credit) -> Utterance:
+    """Return an utterance that has the corpus's text if there is one, and else ours if any."""
+    return Utterance(path, speaker, text or _transcripts().get(path.name), credit, not text)
