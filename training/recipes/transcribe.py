@@ -5,9 +5,10 @@
 
 Whisper spends as long on one second as on thirty, so clips are packed into one window, and each
 word goes to the clip that the decoder attended to. A second run skips the clips that the table
-already has. It computes in bfloat16, which is fast only on a processor with AMX.
+already has. Most of its encoder runs in int8, for speed.
 """
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -18,6 +19,7 @@ import numpy as np
 import soxr
 import torch
 from numpy.typing import NDArray
+from torch.ao import quantization
 from torch.nn.functional import gelu, scaled_dot_product_attention
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
@@ -91,7 +93,7 @@ def decode(
             tokens = torch.full_like(tokens, prompt[at + 1])
             continue
         logits = model.proj_out(decoder.layer_norm(x))[..., : config.eos_token_id + 1]
-        chances, tokens = logits.float().softmax(-1).max(-1)
+        chances, tokens = logits.softmax(-1).max(-1)
         running -= {row for row in running if tokens[row] == config.eos_token_id}
         for row in running:
             found[row].append((int(tokens[row]), float(chances[row])))
@@ -125,7 +127,13 @@ def rows(pack: Pack, tokens: list[Token], processor: WhisperProcessor) -> Iterat
 @torch.inference_mode()
 def main(table: str, *clips: str) -> None:
     processor = WhisperProcessor.from_pretrained(MODEL)
-    model = WhisperForConditionalGeneration.from_pretrained(MODEL, dtype=torch.bfloat16)
+    model = WhisperForConditionalGeneration.from_pretrained(MODEL)
+    # The second dense layer's inputs have outliers, and the decoder makes mistakes in int8.
+    names = [
+        name for name, _ in model.named_modules() if re.search(r"encoder\..*(_proj|fc1)$", name)
+    ]
+    int8 = dict.fromkeys(names, quantization.per_channel_dynamic_qconfig)
+    model = quantization.quantize_dynamic(model, int8)
     prompt = processor.tokenizer.convert_tokens_to_ids(PROMPT)
     with Path(table).open("a+", encoding="utf-8", buffering=1) as file:
         file.seek(0)
@@ -134,7 +142,7 @@ def main(table: str, *clips: str) -> None:
         while batch := list(islice(waiting, BATCH)):
             windows = [np.concatenate([clip for _, clip in pack]) for pack in batch]
             mels = processor(windows, sampling_rate=RATE, return_tensors="pt").input_features
-            heard = torch.cat([model.model.encoder(mel[None].bfloat16())[0] for mel in mels])
+            heard = torch.cat([model.model.encoder(mel[None])[0] for mel in mels])
             for pack, tokens in zip(batch, decode(model, heard, prompt), strict=True):
                 file.writelines(rows(pack, tokens, processor))
 

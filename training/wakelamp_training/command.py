@@ -37,6 +37,15 @@ NoiseFolder = Annotated[
         help="Recordings of noise, to use beside the noise that is made up.",
     ),
 ]
+Rooms = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        exists=True,
+        file_okay=False,
+        help="Impulse responses of rooms, to use beside the rooms that are simulated.",
+    ),
+]
 Steps = Annotated[int, typer.Option(min=1, metavar="N", help="Each has about 90 s of audio.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Of every random choice.")]
 Force = Annotated[bool, typer.Option("--force", help="Write into a folder that is not empty.")]
@@ -97,6 +106,7 @@ def train(
     ] = None,
     corpus: Corpus = None,
     noise: NoiseFolder = None,
+    rooms: Rooms = None,
     base: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The model whose encoder to start from, if not ours."),
@@ -123,7 +133,7 @@ def train(
     from wakelamp_training.augment.noise import Noise
     from wakelamp_training.corpora import speech
 
-    heard = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES)
+    heard = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES, rooms)
     from wakelamp_training.train import cluster
     from wakelamp_training.train.recipe import Effort, tune
 
@@ -147,6 +157,7 @@ def pretrain(
     out: Out,
     corpus: Corpus = None,
     noise: NoiseFolder = None,
+    rooms: Rooms = None,
     base: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The model whose encoder to go on from, if any."),
@@ -172,7 +183,7 @@ def pretrain(
     from wakelamp_training.augment.noise import Noise
     from wakelamp_training.corpora import speech
 
-    heard = speech.load(corpus or downloads.speech())
+    heard = speech.load(corpus or downloads.speech(), rooms_folder=rooms)
     from wakelamp_training.models import networks
     from wakelamp_training.train import cluster, loop, pretraining
 

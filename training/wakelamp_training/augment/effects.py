@@ -7,7 +7,10 @@ import numpy as np
 from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
 from wakelamp_training.augment.noise import Noise, excerpt, from_db, smooth_curve
 from wakelamp_training.features.clips import Clip
+from wakelamp_training.sampling import pick
 
+ROOM_SHARE = 0.55
+_DRAWN_OUT_SHARE, _DRAWN_OUT_FRAMES = 0.12, 220  # people draw out a few words, and no sentence
 _CENTRES_HZ = band_corners_hz()[1:-1]
 
 
@@ -25,15 +28,20 @@ def levelled(power: Power, peak_db: float = 0) -> Power:
     return power * (from_db(peak_db) / (power.sum(axis=1).max() + np.float32(1e-12)))
 
 
-def voice(
-    clip: Clip, rng: np.random.Generator, room_share: float = 0.45, slowest: float = 1.35
-) -> Power:
+def voice(clip: Clip, rng: np.random.Generator, room_share: float = ROOM_SHARE) -> Power:
     """The clip from another throat, at another pace, perhaps across a room, at 0 dB."""
     version = int(rng.integers(1, len(clip.packed))) if rng.random() < room_share else 0
-    stretch = rng.triangular(0.82, 1, slowest)
+    drawn_out = len(clip) < _DRAWN_OUT_FRAMES and rng.random() < _DRAWN_OUT_SHARE
+    stretch = rng.uniform(1.4, 2.3) if drawn_out else rng.triangular(0.82, 1, 1.45)
     frames = (np.arange(max(int(len(clip) * stretch), 1)) / stretch).astype(np.intp)
     warp = _WARPS[int(rng.triangular(0, 0.47, 1) * len(_WARPS))]
     return levelled(clip.power(version)[frames] @ warp)
+
+
+def faded(power: Power, frames: int, decay: float = 0.6) -> Power:
+    """The sound, and then its last frame dying away."""
+    gains = np.maximum(decay ** np.arange(1, frames + 1), 1e-9, dtype=np.float32)
+    return np.concatenate([power, power[-1] * gains[:, None]])
 
 
 def _microphone(rng: np.random.Generator) -> Power:
@@ -65,6 +73,12 @@ class Augmenter:
             power += excerpt(levelled(self._talkers[index].power(1)), frames, rng)
         return power
 
+    def _bang(self, frames: int, rng: np.random.Generator) -> Power:
+        """A door or a dropped pan, louder than the speech."""
+        age = np.arange(frames) - rng.integers(frames)
+        envelope = from_db(np.where(age < 0, -90, np.maximum(-age * rng.uniform(1.5, 5), -90)))
+        return levelled(self.noise.steady(frames, rng) * envelope[:, None], rng.uniform(0, 20))
+
     def hear(self, speech: Power, rng: np.random.Generator, noise_probability: float = 1) -> Power:
         """Levels compare loudest frames. `noise_probability` scales the chance of each noise."""
         frames = len(speech)
@@ -72,9 +86,14 @@ class Augmenter:
             speech = _squeezed(speech, rng)
         background = np.zeros_like(speech)
         if rng.random() < 0.6 * noise_probability:
-            background += levelled(self.noise.draw(frames, rng), rng.uniform(-30, -6))
-        if rng.random() < 0.12 * noise_probability:
-            background += levelled(self._babble(frames, rng), rng.uniform(-28, -12))
+            background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))
+        if rng.random() < 0.14 * noise_probability:
+            background += levelled(self._babble(frames, rng), rng.uniform(-26, -10))
+        if rng.random() < 0.14 * noise_probability:
+            tone = excerpt(pick(self.noise.tones, rng), frames, rng)
+            background += levelled(tone, rng.triangular(-25, -3, 5))
+        if rng.random() < 0.04 * noise_probability:
+            background += self._bang(frames, rng)
         gains = _microphone(rng)
         speech, background = speech * gains, background * gains
         if rng.random() < 0.9:  # its own hiss, which hides what it muffles; or digital silence
@@ -82,5 +101,5 @@ class Augmenter:
         # Two sounds in one band add or cancel by their phases, which powers alone have lost.
         beating = np.sqrt(2 * speech * background) * (excerpt(self.noise.flutter, frames, rng) - 1)
         mixed: Power = speech + background + beating
-        # 24 dB is about the loudest frame of speech that peaks at -12 dBFS.
-        return mixed * from_db(rng.triangular(-4, 22, 32))
+        # The loudest frame is about 24 dB at a peak of -12 dBFS, and 0 dB for speech at 3 m.
+        return mixed * from_db(rng.triangular(-10, 20, 34))

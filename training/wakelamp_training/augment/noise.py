@@ -11,10 +11,12 @@ from wakelamp.audio.folders import audio_under
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import BANDS, SAMPLE_RATE, Power
 from wakelamp_training import sources
+from wakelamp_training.augment import tones
 from wakelamp_training.features import clips
 
 _COSINES = np.cos(np.pi / BANDS * np.outer(np.arange(1, 7), np.arange(BANDS) + 0.5))
 _MADE_UP_COUNT, _MADE_UP_FRAMES = 400, 1000
+_HUMS, _ALARMS = 100, 200
 
 
 def from_db(level: NDArray[np.floating] | float) -> Power:
@@ -38,6 +40,7 @@ class Noise:
         # How a steady noise's power varies from frame to frame, about a mean of 1.
         self.flutter: Power = white / white.mean(axis=0)
         self._made_up = [self._make_up(rng) for _ in range(_MADE_UP_COUNT)]
+        self.tones = [make(rng) for make in [tones.hum] * _HUMS + [tones.alarm] * _ALARMS]
         paths = audio_under(folder) if folder else []
         self._recorded = clips.load(paths, "Noise", own=True) if paths else []
         self.sha256 = clips.fingerprint(paths, own=True)

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp.engine import frontend
-from wakelamp.engine.frontend import STEP_FRAMES, Power
+from wakelamp.engine.frontend import BANDS, STEP_FRAMES, Power
 from wakelamp_training.augment import effects
 from wakelamp_training.augment.effects import Augmenter
+from wakelamp_training.augment.noise import from_db
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.sampling import pick
 
 _MOST_LABELS_A_STEP = 0.8  # more than this is a wrong transcript
+_SCENE_FRAMES = 100, 700
 
 
 class Stream:
@@ -21,9 +23,11 @@ class Stream:
         self._spans: list[tuple[int, int, int]] = []
         self._labels = b""
         self.frames = 0
+        self.starts: list[int] = []  # each scene's first step
 
     def add(self, scene: Power, labels: bytes | None = None) -> None:
         start = self.frames // STEP_FRAMES
+        self.starts.append(start)
         self._scenes.append(scene)
         self.frames += len(scene)
         end = self.frames // STEP_FRAMES
@@ -34,10 +38,12 @@ class Stream:
     def power(self) -> Power:
         return np.concatenate(self._scenes)
 
-    def arrays(self) -> tuple[NDArray[np.int8], NDArray[np.int32], NDArray[np.uint8]]:
-        """Return the network's inputs, and the spans and labels that `ctc_loss` takes."""
-        spans = np.array(self._spans, np.int32).reshape(-1, 3)
-        return frontend.network_inputs(self.power()), spans, np.frombuffer(self._labels, np.uint8)
+    def inputs(self) -> NDArray[np.int8]:
+        return frontend.network_inputs(self.power())
+
+    def targets(self) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+        """Return the spans and labels that `ctc_loss` takes."""
+        return np.array(self._spans, np.int32).reshape(-1, 3), np.frombuffer(self._labels, np.uint8)
 
 
 def add_speech(
@@ -49,11 +55,22 @@ def add_speech(
     *,
     noise_probability: float = 1,
 ) -> None:
-    """Add about `frames` of utterances. Some follow a pause, and some the last one at once."""
+    """Add about `frames` of utterances. A few at a time share a scene, and some follow a pause."""
     end = stream.frames + frames
     while stream.frames < end:
-        spoken = pick(speech, rng)
-        voice = effects.voice(spoken.clip, rng, 0.5 * noise_probability, slowest=1.5)
-        pause = int(rng.integers(100)) if rng.random() < 0.3 else 0
-        scene = augmenter.hear(np.pad(voice, ((pause, 0), (0, 0))), rng, noise_probability)
-        stream.add(scene, spoken.labels)
+        wanted = min(end - stream.frames, int(rng.integers(*_SCENE_FRAMES)))
+        voices: list[Power] = []
+        said = []
+        while sum(map(len, voices)) < wanted:
+            said.append(spoken := pick(speech, rng))
+            voice = effects.voice(spoken.clip, rng, effects.ROOM_SHARE * noise_probability)
+            pause = int(rng.integers(90)) if rng.random() < 0.25 else 0
+            voice = np.concatenate([np.zeros((pause, BANDS), np.float32), voice])
+            voices.append(
+                effects.faded(voice, spoken.lost_frames, 0.75) * from_db(rng.normal(0, 1.5))
+            )
+        scene = augmenter.hear(np.concatenate(voices), rng, noise_probability)
+        for spoken, part in zip(
+            said, np.split(scene, np.cumsum(list(map(len, voices)))), strict=False
+        ):
+            stream.add(part, spoken.labels)

@@ -3,21 +3,18 @@
 from typing import ClassVar
 
 import keras
-import numpy as np
 import tensorflow as tf
-from scipy import fft
 
-from wakelamp.engine.frontend import BANDS, MFCC_STEPS, STEP_FRAMES, STEP_S
+from wakelamp.engine.frontend import BANDS, STEP_FRAMES, STEP_S
+from wakelamp_training.models.networks import INPUT_SCALE, INVERSE_DCT
 
-# Takes the MFCCs back to the bands.
-_TO_BANDS = fft.idct(np.diag(MFCC_STEPS), norm="ortho").astype(np.float32)
 _STEP_SIZE = STEP_FRAMES * BANDS
 
 
 def _spectrogram(features: tf.Tensor) -> tf.Tensor:
     """Return `[step, the bands of its own frames]`, from the network's inputs."""
     frames = tf.reshape(tf.cast(features[:, -_STEP_SIZE:], tf.float32), [-1, BANDS])
-    return tf.reshape(frames @ _TO_BANDS, [-1, _STEP_SIZE])
+    return tf.reshape((frames * INPUT_SCALE) @ INVERSE_DCT, [-1, _STEP_SIZE])
 
 
 def _convolution(channels: int, stride: int, padding: str) -> list[keras.layers.Layer]:

@@ -110,7 +110,7 @@ def textbook(kind: type[Baseline], lesson: Lesson, steps: int) -> Callable[[], S
 def pretrained(base: Path, lesson: Lesson, steps: int) -> Callable[[], Scorer]:
     """As `wakelamp train` does it."""
     encoder = networks.from_arrays(weights.load(base, "encoder"))
-    head = networks.new_head(encoder, 1)
+    head = networks.new_head(encoder, 1, seed=lesson.seed)
     with _checkpoint() as checkpoint:
         taught = lesson.examples, lesson.mixer
         tuning.tune(encoder, head, *taught, steps=steps, checkpoint=checkpoint, seed=lesson.seed)
@@ -120,9 +120,9 @@ def pretrained(base: Path, lesson: Lesson, steps: int) -> Callable[[], Scorer]:
 def from_nothing(lesson: Lesson, steps: int, *, phonemes: bool) -> Callable[[], Scorer]:
     """Our encoder and head, trained together. With no phonemes, there is no matcher either."""
     both = keras.layers.Layer()
-    both.encoder = encoder = networks.new_encoder()
-    both.head = head = networks.new_head(encoder, 1)
-    encoder.exit.trainable = phonemes
+    both.encoder = encoder = networks.new_encoder(seed=lesson.seed)
+    both.head = head = networks.new_head(encoder, 1, seed=lesson.seed)
+    encoder.named["exit.kernel"].trainable = encoder.named["exit.bias"].trainable = phonemes
     transcribed = [spoken for spoken in lesson.examples.speech if spoken.labels]
 
     def encode(features: tf.Tensor, *, training: bool) -> tuple[tf.Tensor, tf.Tensor]:
@@ -134,7 +134,7 @@ def from_nothing(lesson: Lesson, steps: int, *, phonemes: bool) -> Callable[[], 
         stream, rng = streams.Stream(), np.random.default_rng([lesson.seed, step, index, 1])
         heard = transcribed, lesson.mixer.augmenter
         streams.add_speech(stream, _TRANSCRIBED_FRAMES, *heard, rng, noise_probability=step / steps)
-        return *lesson.batch(step, index), *stream.arrays()
+        return *lesson.batch(step, index), stream.inputs(), *stream.targets()
 
     def losses(
         features: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor, *speech: tf.Tensor

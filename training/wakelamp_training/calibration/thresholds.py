@@ -7,13 +7,13 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import signal
 
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.engine.layers import Network
 from wakelamp.image import pack
 from wakelamp.language.phrases import Phrase
+from wakelamp.support.peaks import peak_steps
 from wakelamp_training import parallel
 from wakelamp_training.augment import streams
 from wakelamp_training.augment.noise import Noise
@@ -89,7 +89,7 @@ def quiet_threshold(scores: Scores, slope: float, phrases: int) -> float:
     A few hours cannot show that, so it is reckoned from the level that a few peaks reach. The
     very highest are passed over: they may be the phrase itself.
     """
-    places, _ = signal.find_peaks(scores, distance=round(1 / STEP_S))
+    places = peak_steps(scores, round(1 / STEP_S))
     peaks = np.sort(scores[places])[::-1][: 2 * _RANK - 1]
     level = np.median(peaks) if len(peaks) else scores.max()
     hours = len(scores) * STEP_S / 3600

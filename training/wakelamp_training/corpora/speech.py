@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from pathlib import Path
 
+from wakelamp.audio.folders import audio_under
 from wakelamp.engine.frontend import FRAME_S
 from wakelamp.errors import InputError
 from wakelamp.lamp.model import Credit
 from wakelamp.language import pronounce
 from wakelamp.language.phrases import Pronunciation, labels
+from wakelamp_training import sources
 from wakelamp_training.corpora import manifest
 from wakelamp_training.corpora.utterance import Utterance
-from wakelamp_training.features import clips
+from wakelamp_training.features import clips, rooms
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.features.rooms import Signal
 from wakelamp_training.progress import say
 
 
@@ -26,6 +27,7 @@ class Spoken:
     labels: bytes | None = None
     words: tuple[Pronunciation, ...] = ()  # as they are labelled
     source: Utterance | None = None
+    lost_frames: int = 0  # of the quiet after it, where it was cut from a longer utterance
 
 
 @dataclass(frozen=True)
@@ -69,15 +71,16 @@ def _held_back(utterances: Sequence[Utterance]) -> list[bool]:
     return [at >= len(utterances) * 9 // 10 for at in range(len(utterances))]
 
 
-def load(folder: Path, most_bytes: float = math.inf, rooms: Sequence[Signal] = ()) -> Speech:
+def load(folder: Path, most_bytes: float = math.inf, rooms_folder: Path | None = None) -> Speech:
     """Of a corpus whose files hold more than `most_bytes`, take an even sample."""
     utterances = manifest.find(folder)
     size = sum(utterance.path.stat().st_size for utterance in utterances)
     utterances = utterances[:: int(size / most_bytes) + 1]
+    measured = rooms.measured(audio_under(rooms_folder)) if rooms_folder else []
     sounds: list[Clip] = []
     for credit, group in groupby(utterances, key=lambda utterance: utterance.credit):
         paths = [utterance.path for utterance in group]
-        sounds += clips.load(paths, credit.title.split(",")[0], rooms)
+        sounds += clips.load(paths, credit.title.split(",")[0], measured)
     texts = [utterance.text for utterance in utterances]
     spoken = [
         replace(one, source=source)
@@ -87,7 +90,8 @@ def load(folder: Path, most_bytes: float = math.inf, rooms: Sequence[Signal] = (
     speech = Speech(
         [one for one, held in pairs if not held],
         [one for one, held in pairs if held],
-        list(dict.fromkeys(utterance.credit for utterance in utterances)),
+        list(dict.fromkeys(utterance.credit for utterance in utterances))
+        + (sources.of_folder(rooms_folder, "Rooms") if rooms_folder else []),
         clips.fingerprint([utterance.path for utterance in utterances], texts),
     )
     if not any(one.labels for one in speech.training):

@@ -15,7 +15,7 @@ from wakelamp.language.pronounce import Lexicon
 from wakelamp_training import parallel
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.models.alignment import Aligner, Outputs
+from wakelamp_training.models.alignment import LAG_FRAMES, Aligner, Outputs
 from wakelamp_training.synthesis.accents import accented
 from wakelamp_training.synthesis.scripts import Script
 from wakelamp_training.synthesis.speaking import synthesise
@@ -26,7 +26,6 @@ _WORST_SYNTHETIC_COST = 4.0  # the voice said something else
 _SPLICED_KEPT = 0.7  # the rest have joints that garble them
 _ACCENTED_SHARE = 0.5
 _FRAMES_A_PHONEME = 10
-_ENCODER_LAG_FRAMES = 15  # from the middle of a phoneme, as `Splicer.delays` measures it
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def _locate(script: Script, said: list[Pronunciation], clip: Clip, aligner: Alig
     gap, first = None, last_label(len(script.before) + 1)
     if len(script.words) > 1 and first + 1 < len(frames):
         # The quietest frame between the two phonemes parts the words.
-        start, stop = np.maximum(frames[first : first + 2] - _ENCODER_LAG_FRAMES, 0).tolist()
+        start, stop = np.maximum(frames[first : first + 2] - LAG_FRAMES, 0).tolist()
         loudness = clip.cut(start, stop + 1).power().sum(axis=1)
         gap = start + int(loudness.argmin())
     return Example(clip, script.phrase, end, gap, alignment.cost)
@@ -124,7 +123,7 @@ def lookalikes(
 def part_of(example: Example, rng: np.random.Generator) -> Example:
     """The start or the end of a phrase alone, which must not count as the phrase."""
     start = speech_frames(example.clip.power())[0]
-    length = max(example.end - _ENCODER_LAG_FRAMES - start, 1)
+    length = max(example.end - LAG_FRAMES - start, 1)
     if rng.random() < 0.5:
         return Example(example.clip.cut(0, start + 1 + int(length * rng.uniform(0.3, 0.7))))
     return Example(

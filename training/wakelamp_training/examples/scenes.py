@@ -40,15 +40,12 @@ class SceneMixer:
         self, example: Example, rng: np.random.Generator, noise_probability: float = 1
     ) -> tuple[Power, int]:
         """Return the scene, and the frame in it to which the example's `end` has moved."""
-        voice = effects.voice(example.clip, rng, 0.5 * noise_probability, slowest=1.5)
+        voice = effects.voice(example.clip, rng, effects.ROOM_SHARE * noise_probability)
         stretch = len(voice) / len(example.clip)
         end = int(example.end * stretch)
         if example.gap is not None and rng.random() < _PAUSING:
             at, frames = int(example.gap * stretch), int(rng.integers(5, _LONGEST_PAUSE_FRAMES))
-            fading = (
-                voice[at] * np.float32(0.6) ** np.arange(1, frames + 1, dtype=np.float32)[:, None]
-            )
-            voice = np.concatenate([voice[:at], np.maximum(fading, 1e-12), voice[at:]])
+            voice = np.concatenate([effects.faded(voice[: at + 1], frames), voice[at + 1 :]])
             end += frames
 
         # Each part is a sound and the frame at which it starts.

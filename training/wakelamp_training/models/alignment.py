@@ -1,6 +1,5 @@
 """Runs a trained int8 network over clips, and finds when each of their phonemes is heard."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,13 +12,13 @@ from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import STEP_FRAMES, Power
 from wakelamp.engine.layers import Network
 from wakelamp.image import pack
-from wakelamp.support.cache import cache_folder
-from wakelamp.support.storage import atomic
+from wakelamp.support.cache import cached_array
 from wakelamp_training import parallel
 from wakelamp_training.features.clips import Clip
 
 Outputs = NDArray[np.int8]  # [step, the phonemes' logits and then the heads']
 _GROUP_CLIPS = 250
+LAG_FRAMES = 15  # from the middle of a phoneme to its label, as `Splicer.delays` measures it
 
 
 @dataclass(frozen=True)
@@ -63,15 +62,12 @@ class Aligner:
         return [engine.network_outputs(frontend.network_inputs(power)) for power in streams]
 
     def _cached(self, sounds: Sequence[Clip]) -> list[Outputs]:
-        digest = hashlib.sha256(self._image)
-        for clip in sounds:
-            digest.update(clip.packed[0].data)
-        path = cache_folder("heard") / f"{digest.hexdigest()[:24]}.npy"
-        if not path.exists():
-            with atomic(path) as file:
-                np.save(file, np.concatenate(self.outputs([clip.power() for clip in sounds])))
+        def compute() -> Outputs:
+            return np.concatenate(self.outputs([clip.power() for clip in sounds]))
+
+        outputs = cached_array("heard", (self._image, [clip.packed[0] for clip in sounds]), compute)
         ends = np.cumsum([len(clip) // STEP_FRAMES for clip in sounds])
-        return np.split(np.load(path), ends[:-1])
+        return np.split(outputs, ends[:-1])
 
     def listen(self, sounds: Sequence[Clip]) -> list[Outputs]:
         """Return the outputs for hours of clips, from the cache where it has them."""

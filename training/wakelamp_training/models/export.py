@@ -8,85 +8,111 @@ import contextlib
 import io
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import tensorflow as tf
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Projection, Stack
+from wakelamp.engine.frontend import BANDS, INPUT_FRAMES
+from wakelamp_training.models import networks
+from wakelamp_training.models.networks import FRONT_STRIDES, INPUT_SCALE, Stack
 
 # How much the head's logit counts beside the matcher's score. The export folds it in.
 HEAD_WEIGHT = 1.5
 
 Array = NDArray[np.float32]
-Dense = tuple[Array, Array]
 
 
-@dataclass(frozen=True)
-class _Block:
-    taps: Array  # [tap, channel]
-    mixer: Dense
-    histories: Array  # [step, tap, channel]: what it held at each step of the calibration
+def _peaks(activations: Array) -> Array:
+    peaks: Array = np.abs(activations).reshape(-1, activations.shape[-1]).max(axis=0) + 1e-9
+    return peaks
 
 
-@dataclass(frozen=True)
-class _Folded:
-    entry: Dense
-    blocks: list[_Block]
-    exit: Dense
-    embedding: Array  # [step, channel] on the calibration
-    units: Array  # of the embedding's channels
-
-
-def _units(activations: Array) -> Array:
+def _units(peaks: Array) -> Array:
     """A tensor has one int8 scale, so each channel is put in a unit that fills it about as well."""
-    peaks = np.abs(activations).max(axis=0)
     units: Array = np.maximum(peaks, peaks.max() / 100) ** 0.75
     return units
 
 
-def _converted(layer: Projection, inputs: Array, outputs: Array) -> Dense:
-    """The same layer, taking and giving its channels in these units."""
-    kernel, bias = (part.numpy() for part in layer.folded())
-    return kernel * inputs[:, None] / outputs, bias / outputs
+def _equalised(stack: Stack, inputs: Array, input_units: Array, gain: float) -> tuple[Stack, Array]:
+    """Return a stack with no norms whose logits are `gain` times these, and its embedding's units."""
+    seen = stack.activations(inputs * input_units)
+    peaks = {name: _peaks(tensor.numpy()) for name, tensor in seen.items()}
+    streams = [one / one.max() for name, one in peaks.items() if name.startswith("stream")]
+    stream = _units(np.mean(streams, axis=0))
+    weights = {}
+
+    def convert(layer: str, taken: Array, given: Array) -> Array:
+        kernel, bias = (part.numpy() for part in stack.folded(layer))
+        weights[f"{layer}.kernel"] = kernel * np.resize(taken, len(kernel))[:, None] / given
+        weights[f"{layer}.bias"] = bias / given
+        return given
+
+    units = input_units
+    for layer in ("bands", "patches") if "bands" in seen else ():
+        units = convert(layer, units, _units(peaks[layer]))
+    convert("entry", units, stream)
+    for block in stack.blocks:
+        name, mixer, projection = (f"{kind}{block}" for kind in ("filter", "mixer", "projection"))
+        units = _units(peaks[name])
+        weights[name] = stack.named[name].numpy() * (stream / units)[:, None]
+        if f"{projection}.kernel" in stack.named:
+            convert(projection, convert(mixer, units, _units(peaks[mixer])), stream)
+        else:
+            convert(mixer, units, stream)
+    convert("exit", stream, np.array([1 / gain], np.float32))
+    return Stack(weights), stream
 
 
-def _fold(stack: Stack, inputs: Array, input_units: Array, exit_gain: float) -> _Folded:
-    """Fold the norms away, and run the result on the calibration."""
-    units = _units(stack(inputs * input_units)[0].numpy())
-    entry = _converted(stack.entry, input_units, units)
-    stream = np.maximum(inputs @ entry[0] + entry[1], 0)
-    blocks = []
-    for variable, projection in zip(stack.filters, stack.mixers, strict=True):
-        taps = variable.numpy()[0, :, :, 0] * units
-        padded = np.pad(stream, ((len(taps) - 1, 0), (0, 0)))
-        windows = sliding_window_view(padded, len(taps), axis=0).transpose(0, 2, 1)
-        filtered = np.einsum("stc,tc->sc", windows, taps)
-        filter_units = _units(filtered)
-        mixer = _converted(projection, filter_units, units)
-        blocks.append(_Block(taps / filter_units, mixer, windows[:, :-1]))
-        stream = stream + np.maximum((filtered / filter_units) @ mixer[0] + mixer[1], 0)
-    kernel, bias = stack.exit.kernel.numpy() * exit_gain, stack.exit.bias.numpy() * exit_gain
-    return _Folded(entry, blocks, (kernel * units[:, None], bias), stream, units)
+def _histories(stack: Stack, inputs: Array) -> list[Array]:
+    """Return what each convolution holds from earlier steps, at each step of the calibration."""
+    seen = {name: tensor.numpy() for name, tensor in stack.activations(inputs).items()}
 
+    def earlier(rows: Array, count: int) -> Array:
+        padded = np.concatenate([np.zeros_like(rows, shape=(count, *rows.shape[1:])), rows])
+        return padded[np.arange(len(rows))[:, None] + np.arange(count)]
 
-def _dense(inputs: tf.Tensor, layer: Dense) -> tf.Tensor:
-    return tf.nn.bias_add(tf.matmul(inputs, layer[0]), layer[1])
+    held = [
+        earlier(seen[f"stream{block}"], stack.named[f"filter{block}"].shape[1] - 1)[:, None, None]
+        for block in stack.blocks
+    ]
+    if "bands" in seen:
+        held.insert(0, earlier(seen["bands"][0], networks.PATCHES_WINDOW[0] - 1)[:, None])
+    return held
 
 
 def _step(
-    stack: _Folded, inputs: tf.Tensor, histories: list[tf.Tensor]
-) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
-    stream = tf.nn.relu(_dense(inputs, stack.entry))
-    kept = []
-    for block, history in zip(stack.blocks, histories, strict=True):
-        window = tf.concat([history, tf.reshape(stream, [1, 1, 1, -1])], axis=2)
+    stack: Stack, inputs: tf.Tensor, histories: Iterator[tf.Tensor], kept: list[tf.Tensor]
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """One step of `Stack.call`. It takes its histories in turn, and adds the next ones to `kept`."""
+    with tf.init_scope():
+        weights = stack.arrays()
+
+    def dense(layer: str, values: tf.Tensor) -> tf.Tensor:
+        return tf.nn.bias_add(values @ weights[f"{layer}.kernel"], weights[f"{layer}.bias"])
+
+    def convolve(layer: str, image: tf.Tensor, window: tuple[int, int]) -> tf.Tensor:
+        kernel = weights[f"{layer}.kernel"].reshape(*window, image.shape[-1], -1)
+        sums = tf.nn.conv2d(image, kernel, FRONT_STRIDES, "VALID")
+        return tf.nn.relu(tf.nn.bias_add(sums, weights[f"{layer}.bias"]))
+
+    if "bands.kernel" in weights:
+        image = tf.reshape(inputs, [1, 1, INPUT_FRAMES, BANDS])
+        image = tf.nn.conv2d(image, networks.INVERSE_DCT[None, None], [1] * 4, "VALID")
+        image = tf.reshape(image, [1, INPUT_FRAMES, BANDS, 1])
+        window = tf.concat([next(histories), convolve("bands", image, networks.BANDS_WINDOW)], 1)
+        kept.append(window[:, 1:])
+        inputs = tf.reshape(convolve("patches", window, networks.PATCHES_WINDOW), [1, -1])
+    stream = tf.nn.relu(dense("entry", inputs))
+    for block in stack.blocks:
+        window = tf.concat([next(histories), tf.reshape(stream, [1, 1, 1, -1])], axis=2)
         kept.append(window[:, :, 1:])
-        filtered = tf.nn.depthwise_conv2d(window, block.taps[None, :, :, None], [1] * 4, "VALID")
-        stream += tf.nn.relu(_dense(tf.reshape(filtered, [1, -1]), block.mixer))
-    return stream, _dense(stream, stack.exit), kept
+        branch = tf.nn.depthwise_conv2d(window, weights[f"filter{block}"], [1] * 4, "VALID")
+        branch = tf.nn.relu(dense(f"mixer{block}", tf.reshape(branch, [1, -1])))
+        if f"projection{block}.kernel" in weights:
+            branch = dense(f"projection{block}", branch)
+        stream += branch
+    return stream, dense("exit", stream)
 
 
 def to_tflite(encoder: Stack, head: Stack, calibration: NDArray[np.int8]) -> bytes:
@@ -94,31 +120,30 @@ def to_tflite(encoder: Stack, head: Stack, calibration: NDArray[np.int8]) -> byt
     features = calibration.astype(np.float32) * INPUT_SCALE
     # With both extremes present, the input's scale comes out as the front end's own.
     features[0, -2:] = -128 * INPUT_SCALE, 127 * INPUT_SCALE
-    lower = _fold(encoder, features, np.ones(INPUT_SIZE, np.float32), 1)
-    upper = _fold(head, lower.embedding, lower.units, HEAD_WEIGHT)
-    blocks = {f"history{index:02}": one for index, one in enumerate(lower.blocks + upper.blocks)}
+    lower, units = _equalised(encoder, features, np.ones(1, np.float32), 1)
+    embedding = lower(features)[0].numpy()
+    upper, _ = _equalised(head, embedding, units, HEAD_WEIGHT)
+    held = _histories(lower, features) + _histories(upper, embedding)
+    inputs = {"features": features[:, None]} | {f"history{at:02}": h for at, h in enumerate(held)}
 
     def network(features: tf.Tensor, *histories: tf.Tensor) -> dict[str, tf.Tensor]:
-        split = len(lower.blocks)
-        embedding, phonemes, first = _step(lower, features, list(histories[:split]))
-        _, heads, second = _step(upper, embedding, list(histories[split:]))
-        kept = dict(zip((f"next_{name}" for name in blocks), first + second, strict=True))
-        return {"phonemes": phonemes, "heads": heads, **kept}
+        kept: list[tf.Tensor] = []
+        waiting = iter(histories)
+        embedding, phonemes = _step(lower, features, waiting, kept)
+        _, heads = _step(upper, embedding, waiting, kept)
+        following = {f"next_history{at:02}": history for at, history in enumerate(kept)}
+        return {"phonemes": phonemes, "heads": heads, **following}
 
-    def examples() -> Iterator[dict[str, Array]]:
-        for step, row in enumerate(features):
-            held = {name: block.histories[step][None, None] for name, block in blocks.items()}
-            yield {"features": row[None], **held}
-
-    specs = [tf.TensorSpec((1, INPUT_SIZE), name="features")]
-    specs += [tf.TensorSpec((1, 1, *b.histories.shape[1:]), name=n) for n, b in blocks.items()]
+    specs = [tf.TensorSpec(steps.shape[1:], name=name) for name, steps in inputs.items()]
     module = tf.Module()
     module.network = tf.function(network, specs, autograph=False)
     converter = tf.lite.TFLiteConverter.from_concrete_functions(
         [module.network.get_concrete_function()], module
     )
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
-    converter.representative_dataset = examples
+    converter.representative_dataset = lambda: (
+        {name: steps[at] for name, steps in inputs.items()} for at in range(len(features))
+    )
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     converter.inference_input_type = converter.inference_output_type = tf.int8
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):

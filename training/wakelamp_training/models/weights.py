@@ -11,7 +11,7 @@ from wakelamp.errors import InputError
 from wakelamp.lamp.model import WEIGHTS_FILE
 from wakelamp.support.storage import atomic
 
-FORMAT = 1
+FORMAT = 2  # adds the spectral front and blocks of two layers to 1, which reads as it is
 
 Weights = Mapping[str, NDArray[np.float32]]
 
@@ -26,7 +26,7 @@ def load(folder: Path, part: str) -> Weights:
     path = folder / WEIGHTS_FILE
     try:
         with path.open("rb") as file, np.load(file) as stored:
-            if stored["format"] != FORMAT:
+            if stored["format"] > FORMAT:
                 raise InputError(f"{path} is from a later Wakelamp. Upgrade to read it.")
             keys = (key.partition("/") for key in stored)
             return {name: stored[f"{part}/{name}"] for owner, _, name in keys if owner == part}

@@ -1,8 +1,6 @@
 """Synthetic voices. Each says a prompt in a manner that it draws at random."""
 
 import json
-import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
@@ -12,8 +10,8 @@ import soxr
 from numpy.typing import NDArray
 
 from wakelamp import audio
+from wakelamp.audio.speak import flite
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
-from wakelamp.errors import InputError
 from wakelamp.lamp.model import Credit
 from wakelamp_training import downloads, sources
 from wakelamp_training.sampling import pick
@@ -136,13 +134,7 @@ class Flite:
     def say(self, prompt: Prompt, rng: np.random.Generator, name: str = "") -> Samples:
         voice = name or rng.choice(self.names)
         pitch_hz = rng.uniform(150, 260) if voice == "slt" else rng.uniform(85, 160)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "said.wav")
-            command = ["flite", "-voice", voice, "-t", prompt.text or "", "-o", str(path)]
-            command += ["--setf", f"duration_stretch={rng.uniform(0.85, 1.35):.2f}"]
-            command += ["--setf", f"int_f0_target_mean={pitch_hz:.0f}"]
-            try:
-                subprocess.run(command, check=True, capture_output=True)
-            except FileNotFoundError as error:
-                raise InputError("Tuning needs the program flite. Install it.") from error
-            return audio.read(path)
+        stretch = f"{rng.uniform(0.85, 1.35):.2f}"
+        return flite(
+            prompt.text or "", voice, duration_stretch=stretch, int_f0_target_mean=round(pitch_hz)
+        )

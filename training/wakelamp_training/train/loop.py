@@ -1,6 +1,5 @@
 """The training loop: two streams a step on each machine, resumed after a kill."""
 
-import hashlib
 import json
 import os
 import time
@@ -16,7 +15,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from wakelamp.errors import InputError
-from wakelamp.support.cache import cache_folder
+from wakelamp.support.cache import cache_folder, digest
 from wakelamp.support.storage import atomic
 from wakelamp_training.progress import say, track
 from wakelamp_training.train import cluster
@@ -95,7 +94,7 @@ def _compile(
 
 def checkpoint_for(*identity: object) -> Path:
     """Return where the run that these things describe keeps its state."""
-    return cache_folder("checkpoints") / hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
+    return cache_folder("checkpoints") / digest(*identity)
 
 
 def _resume(checkpoint: Path, state: Sequence[keras.Variable], steps: int) -> int:

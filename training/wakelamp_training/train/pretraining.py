@@ -16,13 +16,13 @@ from wakelamp_training.augment.noise import Noise
 from wakelamp_training.calibration import thresholds, typed_rule
 from wakelamp_training.corpora.speech import Speech, hours
 from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.examples.segments import segments
 from wakelamp_training.models import export, model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.ctc import phoneme_loss
 from wakelamp_training.train import loop
 
 _RATE, _RESUMED_RATE = 5e-3, 3.5e-3
-_SHORT_FRAMES = 600  # commands are more like short utterances, so those are heard twice as often
 _STREAM_FRAMES = 4500
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
 
@@ -43,9 +43,8 @@ def pretrain(
         earlier = models.load(start).description
         encoder = networks.from_arrays(weights.load(start, "encoder"))
     else:
-        encoder = networks.new_encoder(start)
-    transcribed = [spoken for spoken in speech.training if spoken.labels]
-    drawn = transcribed + [spoken for spoken in transcribed if len(spoken.clip) < _SHORT_FRAMES]
+        encoder = networks.new_encoder(start, seed)
+    transcribed = segments(speech.training, Aligner(models.load().network))
     augmenter = Augmenter(noise, [spoken.clip for spoken in speech.training])
 
     def batch(step: int, index: int) -> loop.Batch:
@@ -53,9 +52,9 @@ def pretrain(
         noise_probability = 1 if earlier else min(step / _EASY_STEPS, 1)
         stream = streams.Stream()
         streams.add_speech(
-            stream, _STREAM_FRAMES, drawn, augmenter, rng, noise_probability=noise_probability
+            stream, _STREAM_FRAMES, transcribed, augmenter, rng, noise_probability=noise_probability
         )
-        return stream.arrays()
+        return stream.inputs(), *stream.targets()
 
     def losses(features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> loop.Losses:
         _, logits = encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE, training=True)

@@ -57,7 +57,7 @@ def tune(
     keras.utils.set_random_seed(seed)
     earlier = models.load(base)
     encoder = networks.from_arrays(weights.load(base, "encoder"))
-    head = networks.new_head(encoder, len(phrases))
+    head = networks.new_head(encoder, len(phrases), seed=seed)
     aligner = Aligner(earlier.network)
     builder = training_set.ExampleBuilder(phrases, lexicon, aligner, seed)
     training = builder.build(speech.training, effort.splices, effort.voices, effort.lookalikes)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from wakelamp.engine import frontend
 from wakelamp.engine.frontend import STEP_FRAMES
 from wakelamp_training.augment import streams
 from wakelamp_training.examples import labelling, scenes
@@ -67,7 +66,7 @@ def batch(
     quiet = np.ones((stream.frames // STEP_FRAMES, phrases), bool)
     for step, phrase in targets:
         quiet[max(step + _MAY_FIRE.start, 0) : step + _MAY_FIRE.stop, phrase] = False
-    return frontend.network_inputs(stream.power()), np.array(targets, np.int32), quiet
+    return stream.inputs(), np.array(targets, np.int32), quiet
 
 
 def trigger_loss(logits: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loop.Losses:
@@ -105,7 +104,7 @@ def tune(
     @lru_cache(_KEPT_BATCHES)
     def embedded(number: int) -> loop.Batch:
         rng = np.random.default_rng([seed, number])
-        features, targets, quiet = batch(examples, mixer, head.exit.units, rng)
+        features, targets, quiet = batch(examples, mixer, head.logits, rng)
         return embed(features).numpy(), targets, quiet
 
     def batch_of(step: int, index: int) -> loop.Batch:

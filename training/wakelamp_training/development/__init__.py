@@ -1,0 +1,1 @@
+"""The development set, by which an encoder is chosen."""

@@ -1,0 +1,79 @@
+"""Short utterances of held-back speakers, mixed as waveforms in the conditions of a home."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from wakelamp import audio
+from wakelamp.audio.endpoints import frame_energy, speech_samples
+from wakelamp.engine import frontend
+from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp_training.augment.streams import Stream
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.features.rooms import Signal, reverberate
+from wakelamp_training.sampling import pick
+
+CONDITIONS = "clean", "noise", "far", "talker", "quiet"
+_LONGEST_FRAMES, _MOST_A_CORPUS = 500, 250
+_PAD = SAMPLE_RATE // 2
+_PEAK, _QUIET_PEAK, _HISS = 0.25, 10 ** (-36 / 20), 10 ** (-70 / 20)
+_NOISE_DB, _TALKER_DB = -10, -15  # beside the speech, comparing the loudest 32 ms of each
+
+
+@dataclass(frozen=True)
+class DevelopmentSet:
+    utterances: list[Spoken]
+    streams: dict[str, Stream]  # for each condition, the utterances in turn
+
+
+def _chosen(held_back: Sequence[Spoken]) -> list[tuple[Spoken, Signal]]:
+    """An even sample of each corpus's short utterances, but for those that a model transcribed."""
+    short = [
+        (one, one.source)
+        for one in held_back
+        if one.labels and one.source and not one.source.model_labelled
+        if len(one.clip) < _LONGEST_FRAMES
+    ]
+    chosen = []
+    for _, group in groupby(short, lambda pair: pair[1].credit):
+        own = list(group)
+        for spoken, source in own[:: len(own) // _MOST_A_CORPUS + 1]:
+            sound = audio.read(source.path).astype(np.float32)
+            start, end = speech_samples(sound, 40)
+            chosen.append((spoken, np.pad(sound[start:end], _PAD)))
+    return chosen
+
+
+def _scaled(sound: Signal, peak: float = _PEAK) -> Signal:
+    return sound * np.float32(peak / (np.abs(sound).max() + 1e-9))
+
+
+def _over(speech: Signal, other: Signal, level_db: float, rng: np.random.Generator) -> Signal:
+    piece = other.take(rng.integers(len(other)) + np.arange(len(speech)), mode="wrap")
+    ratio = frame_energy(speech, 512).max() / (frame_energy(piece, 512).max() + 1e-9)
+    return speech + piece * np.float32(np.sqrt(ratio) * 10 ** (level_db / 20))
+
+
+def render(
+    held_back: Sequence[Spoken], noises: Sequence[Signal], rooms: Sequence[Signal]
+) -> DevelopmentSet:
+    """Training must have heard none of these speakers, noises and rooms."""
+    rng = np.random.default_rng(0)
+    chosen = _chosen(held_back)
+    streams = {condition: Stream() for condition in CONDITIONS}
+    talkers = np.concatenate([_scaled(sound[_PAD:-_PAD]) for _, sound in chosen])
+    for spoken, sound in chosen:
+        clean, far = _scaled(sound), _scaled(reverberate(sound, pick(rooms, rng)))
+        mixes = (
+            clean,
+            _over(clean, pick(noises, rng), _NOISE_DB, rng),
+            _over(far, pick(noises, rng), _NOISE_DB, rng),
+            _over(clean, talkers, _TALKER_DB, rng),
+            _scaled(sound, _QUIET_PEAK),
+        )
+        hiss = rng.normal(0, _HISS, len(sound))
+        for stream, mix in zip(streams.values(), mixes, strict=True):
+            stream.add(frontend.mel_power(audio.to_samples(mix + hiss)), spoken.labels)
+    return DevelopmentSet([spoken for spoken, _ in chosen], streams)

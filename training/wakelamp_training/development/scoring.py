@@ -1,0 +1,75 @@
+"""An encoder's figures on the development set: its loss, phoneme errors and typed misses."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, groupby
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+
+from wakelamp.engine.binding import Engine
+from wakelamp.engine.layers import Network
+from wakelamp.image import MAX_PHRASES, pack
+from wakelamp.language.phrases import Phrase, labels
+from wakelamp_training import parallel
+from wakelamp_training.augment.streams import Stream
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.development.conditions import DevelopmentSet
+from wakelamp_training.models.ctc import phoneme_loss
+
+Logits = NDArray[np.float32]  # [step, label] over a condition's stream
+_PHRASE_LABELS = range(6, 11)
+_MOST_PHRASES = 320
+_FALSE_ALARMS = 3  # misses are the mean at each count below this, which is steadier than at one
+
+
+def loss(stream: Stream, logits: Logits) -> float:
+    """In nats a phoneme."""
+    return float(phoneme_loss(*map(tf.constant, (logits, *stream.targets()))))
+
+
+def phoneme_errors(stream: Stream, logits: Logits) -> float:
+    """The edits from the likeliest labels to the right ones, in percent of those."""
+    spans, said = stream.targets()
+    best = logits.argmax(axis=1).tolist()
+    heard = (bytes(label for label, _ in groupby(best[a:b]) if label) for a, b, _ in spans)
+    right = map(bytes, np.split(said, np.cumsum(spans[:-1, 2])))
+    return 100 * sum(map(Levenshtein.distance, heard, right)) / len(said)
+
+
+def _phrases(utterances: Sequence[Spoken]) -> list[Phrase]:
+    """The last words of each utterance that has enough."""
+    found = {}
+    for spoken in utterances:
+        for count in range(1, len(spoken.words) + 1):
+            way = tuple(chain(*spoken.words[-count:]))
+            if len(labels(way)) in _PHRASE_LABELS:
+                found[way] = Phrase("", (way,), 0)
+                break
+    return list(found.values())[:: len(found) // _MOST_PHRASES + 1]
+
+
+def typed_misses(
+    development: DevelopmentSet, logits: Mapping[str, Logits], network: Network
+) -> dict[str, float]:
+    """In percent. A phrase's false alarms are the utterances without it, in any condition.
+
+    `network` gives the matcher its int8 scale.
+    """
+    outputs = {}
+    for condition, values in logits.items():
+        steps = np.rint((values - values.max(axis=1, keepdims=True)) / network.logits.scale)
+        rows = np.maximum(steps + 127, -128).astype(np.int8)
+        outputs[condition] = np.pad(rows, ((0, 0), (0, network.heads.size)))
+    starts = next(iter(development.streams.values())).starts
+    missed = []
+    for group in parallel.in_groups(_phrases(development.utterances), MAX_PHRASES):
+        engine = Engine(pack(network, group))
+        best = [np.maximum.reduceat(engine.match(rows), starts) for rows in outputs.values()]
+        for phrase, scores in zip(group, np.transpose(best), strict=True):
+            way = labels(phrase.pronunciations[0])
+            says = np.array([way in (one.labels or b"") for one in development.utterances])
+            thresholds = np.sort(scores[~says].max(axis=1))[-_FALSE_ALARMS:]
+            missed.append((scores[says] <= thresholds[:, None, None]).mean(axis=(0, 1)))
+    return dict(zip(outputs, (100 * np.mean(missed, axis=0)).tolist(), strict=True))
