@@ -1,6 +1,6 @@
 """Start an encoder of today's shape from a trained one that has no front, and one layer a block.
 
-    python grow.py OLD_MODEL CORPUS NEW_MODEL
+    python grow.py OLD_MODEL CORPUS ROOMS NEW_MODEL
 
 The new one hears almost as the old one does. Go on with `wakelamp pretrain --base NEW_MODEL`.
 """
@@ -8,9 +8,6 @@ The new one hears almost as the old one does. Go on with `wakelamp pretrain --ba
 import sys
 from pathlib import Path
 
-from wakelamp_training.runtime import start_tensorflow
-
-start_tensorflow()
 
 import numpy as np
 import tensorflow as tf
@@ -37,6 +34,13 @@ def regressed(inputs: Array, outputs: Array) -> tuple[Array, Array]:
     return solution[:-1], solution[-1]
 
 
+def tamed(taps: Array) -> Array:
+    """A channel that was silent would get huge taps, and the new front may wake it."""
+    norms = np.linalg.norm(taps, axis=1, keepdims=True)
+    usual = np.median(norms)
+    return np.where(norms > 5 * usual, taps * usual / norms, taps)
+
+
 def blocks(old: Stack, features: Array) -> tuple[dict[str, Array], float]:
     """Return all after the entry, with a stream that is centred, and the stream's new unit."""
     seen = {name: tensor.numpy() for name, tensor in old.activations(features).items()}
@@ -51,7 +55,7 @@ def blocks(old: Stack, features: Array) -> tuple[dict[str, Array], float]:
         spread = (filtered.std(axis=0) + 1e-3) / FILTER_SPREAD
         gain = MIXER_SPREAD / (filtered @ kernel).numpy().std(axis=0)[kept]
         bias += (taps.sum(axis=(0, 1, 3)) * means[at]) @ kernel.numpy()
-        grown[f"filter{at}"] = taps * (unit / spread)[:, None]
+        grown[f"filter{at}"] = tamed(taps * (unit / spread)[:, None])
         grown[f"mixer{at}.kernel"] = kernel.numpy()[:, kept] * spread[:, None] * gain
         grown[f"mixer{at}.bias"] = bias.numpy()[kept] * gain
         added = (hidden + means[at] - means[at + 1]) / unit
@@ -85,9 +89,9 @@ def front(old: Stack, unit: float, heard: list[Array]) -> dict[str, Array]:
     return dict(new.arrays())
 
 
-def main(source: Path, corpus: Path, out: Path) -> None:
+def main(source: Path, corpus: Path, rooms: Path, out: Path) -> None:
     old, earlier = Stack(weights.load(source, "encoder")), model.load(source).description
-    spoken = speech.load(corpus).training
+    spoken = speech.load(corpus, rooms_folder=rooms).training
     augmenter, rng = Augmenter(Noise(), [one.clip for one in spoken]), np.random.default_rng(0)
     inputs = []
     for _ in range(STREAMS):

@@ -46,7 +46,7 @@ Rooms = Annotated[
         help="Impulse responses of rooms, to use beside the rooms that are simulated.",
     ),
 ]
-Steps = Annotated[int, typer.Option(min=1, metavar="N", help="Each has about 90 s of audio.")]
+Steps = Annotated[int, typer.Option(min=1, metavar="N", help="Each has 90 to 110 s of audio.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Of every random choice.")]
 Force = Annotated[bool, typer.Option("--force", help="Write into a folder that is not empty.")]
 

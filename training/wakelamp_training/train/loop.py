@@ -40,10 +40,10 @@ class Schedule:
         return min((step + 1) / self.warm_up_steps, 1, (self.steps - step) / self.decay_steps)
 
 
-def _optimiser(layer: keras.layers.Layer, rate: float) -> keras.optimizers.Optimizer:
-    """Muon for the square kernels, and AdamW for the rest."""
+def _optimiser(layer: keras.layers.Layer, weight_decay: float) -> keras.optimizers.Optimizer:
+    """Muon for the hidden layers' kernels, and AdamW for the rest."""
     optimiser = keras.optimizers.Muon(
-        rate, weight_decay=0.03, adam_beta_2=0.98, exclude_layers=["exit"], ns_steps=4
+        weight_decay=weight_decay, adam_beta_2=0.98, exclude_layers=["exit"], ns_steps=4
     )
     optimiser.build(layer.trainable_variables)
     return optimiser
@@ -135,13 +135,14 @@ def fit(
     checkpoint: Path,
     *,
     rate: float,
+    weight_decay: float = 0.03,
 ) -> None:
     """Minimise the sum of the losses.
 
     `batch_of(step, stream)` runs on other threads. Streams are numbered across the machines,
     of which only the leader returns: see `cluster.together`.
     """
-    optimiser = _optimiser(layer, rate)
+    optimiser = _optimiser(layer, weight_decay)
     state = [*layer.variables, *optimiser.variables]
     steps = range(_resume(checkpoint, state, schedule.steps), schedule.steps)
     batches = _batches(batch_of, steps)

@@ -22,8 +22,8 @@ from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.ctc import phoneme_loss
 from wakelamp_training.train import loop
 
-_RATE, _RESUMED_RATE = 5e-3, 3.5e-3
-_STREAM_FRAMES = 4500
+_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 2e-3, 0.04
+_STREAM_FRAMES = 5400
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
 
 
@@ -62,7 +62,8 @@ def pretrain(
 
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
     checkpoint = loop.checkpoint_for(out.resolve(), earlier or start, hours(transcribed), seed)
-    loop.fit(encoder, losses, batch, schedule, checkpoint, rate=_RESUMED_RATE if earlier else _RATE)
+    rate = _RESUMED_RATE if earlier else _RATE
+    loop.fit(encoder, losses, batch, schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY)
 
     calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
     flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), calibration)

@@ -1,0 +1,37 @@
+"""Print the float encoders' figures on the development set.
+
+    python develop.py CORPUS ROOMS HELD_BACK MODEL...
+
+CORPUS and ROOMS are those of `wakelamp pretrain`. HELD_BACK has the folders `noise` and `rooms`,
+with none of the sounds that training heard.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from wakelamp import audio
+from wakelamp.audio.folders import audio_under
+from wakelamp.lamp import model
+from wakelamp_training.corpora import speech
+from wakelamp_training.development import conditions, scoring
+from wakelamp_training.features import rooms
+from wakelamp_training.models import networks, weights
+
+
+def main(corpus: Path, trained_rooms: Path, held_back: Path, *folders: Path) -> None:
+    development = conditions.render(
+        speech.load(corpus, rooms_folder=trained_rooms).held_back,
+        [audio.read(path).astype(np.float32) for path in audio_under(held_back / "noise")],
+        rooms.measured(audio_under(held_back / "rooms")),
+    )
+    for folder in folders:
+        encoder = networks.Stack(weights.load(folder, "encoder"))
+        print(folder, *conditions.CONDITIONS, sep="\t")
+        for name, row in scoring.figures(development, encoder, model.load(folder).network).items():
+            print(name, *(f"{value:.3g}" for value in row), sep="\t")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
