@@ -13,8 +13,8 @@ from benchmarks.data.streams import front_end_key
 from benchmarks.engines.detectors import Wakelamp
 from wakelamp.engine import frontend
 from wakelamp.image import pack
-from wakelamp_training import networks, weights
-from wakelamp_training.export import HEAD_WEIGHT
+from wakelamp_training.models import networks, weights
+from wakelamp_training.models.export import HEAD_WEIGHT
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class InFloat(Wakelamp):
 
     @cached_property
     def _networks(self) -> list[Any]:
-        return list(map(networks.from_arrays, self._weights))
+        return list(map(networks.Stack, self._weights))
 
     @cached_property
     def _network_key(self) -> object:

@@ -109,7 +109,7 @@ def textbook(kind: type[Baseline], lesson: Lesson, steps: int) -> Callable[[], S
 
 def pretrained(base: Path, lesson: Lesson, steps: int) -> Callable[[], Scorer]:
     """As `wakelamp train` does it."""
-    encoder = networks.from_arrays(weights.load(base, "encoder"))
+    encoder = networks.Stack(weights.load(base, "encoder"))
     head = networks.new_head(encoder, 1, seed=lesson.seed)
     with _checkpoint() as checkpoint:
         taught = lesson.examples, lesson.mixer

@@ -177,4 +177,3 @@ def idle_head(encoder: Stack) -> Stack:
     return new_head(encoder, 1, Shape(channels=8, blocks=1, taps=2))
 
 
-from_arrays = Stack

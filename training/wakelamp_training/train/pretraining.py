@@ -41,7 +41,7 @@ def pretrain(
     earlier = None
     if isinstance(start, Path):
         earlier = models.load(start).description
-        encoder = networks.from_arrays(weights.load(start, "encoder"))
+        encoder = networks.Stack(weights.load(start, "encoder"))
     else:
         encoder = networks.new_encoder(start, seed)
     transcribed = segments(speech.training, Aligner(models.load().network))

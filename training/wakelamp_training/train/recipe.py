@@ -56,7 +56,7 @@ def tune(
     """Write a model folder. A run that is killed goes on from its last checkpoint."""
     keras.utils.set_random_seed(seed)
     earlier = models.load(base)
-    encoder = networks.from_arrays(weights.load(base, "encoder"))
+    encoder = networks.Stack(weights.load(base, "encoder"))
     head = networks.new_head(encoder, len(phrases), seed=seed)
     aligner = Aligner(earlier.network)
     builder = training_set.ExampleBuilder(phrases, lexicon, aligner, seed)

@@ -8,14 +8,14 @@ from wakelamp.engine.binding import Engine
 from wakelamp.image import pack
 from wakelamp.lamp import model
 from wakelamp_training.models import export, model_folder, weights
-from wakelamp_training.models.networks import INPUT_SCALE, from_arrays
+from wakelamp_training.models.networks import INPUT_SCALE, Stack
 
 
 def test_the_streaming_int8_network_agrees_with_the_trained_one():
     files = sorted((Path(__file__).parents[2] / "examples").glob("*.flac"))
     samples = np.concatenate([audio.read(path) for path in files])
     inputs = frontend.network_inputs(frontend.mel_power(samples))
-    encoder, head = (from_arrays(weights.load(model.SHIPPED, part)) for part in ("encoder", "head"))
+    encoder, head = (Stack(weights.load(model.SHIPPED, part)) for part in ("encoder", "head"))
     embedding, phonemes = encoder(inputs.astype(np.float32) * INPUT_SCALE)
     heads = head(embedding)[1] * export.HEAD_WEIGHT
 
