@@ -1,10 +1,9 @@
-import subprocess
-
 import numpy as np
 import pytest
 import soundfile
 
 from wakelamp import audio
+from wakelamp.audio.speak import flite
 from wakelamp_training.runtime import start_tensorflow
 
 start_tensorflow()
@@ -32,24 +31,18 @@ def corpus(tmp_path_factory):
         chapter.mkdir(parents=True)
         names = [f"{speaker}-7-{index:04}" for index in range(len(SENTENCES))]
         for name, sentence in zip(names, SENTENCES, strict=True):
-            said = root / "said.wav"
-            subprocess.run(
-                ["flite", "-voice", voice, "-t", sentence.lower(), "-o", said], check=True
-            )
-            soundfile.write(chapter / f"{name}.flac", *soundfile.read(said))
+            soundfile.write(chapter / f"{name}.flac", flite(sentence.lower(), voice), 16000)
         rows = (f"{name} {sentence}\n" for name, sentence in zip(names, SENTENCES, strict=True))
         (chapter / f"{speaker}-7.trans.txt").write_text("".join(rows))
     return root
 
 
 @pytest.fixture(scope="session")
-def said(tmp_path_factory):
+def said():
     """Has flite say something, with no silence around it."""
-    path = tmp_path_factory.mktemp("said") / "said.wav"
 
     def say(text, voice="slt"):
-        subprocess.run(["flite", "-voice", voice, "-t", text, "-o", path], check=True)
-        samples = audio.read(path)
+        samples = flite(text, voice)
         loud = np.flatnonzero(np.abs(samples) > 500)
         return samples[loud[0] : loud[-1]]
 

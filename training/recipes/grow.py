@@ -8,7 +8,6 @@ The new one hears almost as the old one does. Go on with `wakelamp pretrain --ba
 import sys
 from pathlib import Path
 
-
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray

@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
 
+from tests.support import voices
 from wakelamp.image import pack
-from wakelamp.lamp import model
-from wakelamp.language.phrases import Phrase, labels
-from wakelamp_training.calibration import thresholds
+from wakelamp.lamp import definition, model
+from wakelamp.lamp.settings import Settings
+from wakelamp.language.phrases import PHONEMES, Phrase, labels
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.calibration import thresholds, typed_rule
+from wakelamp_training.corpora import speech
+from wakelamp_training.examples.labelling import Example
 from wakelamp_training.examples.training_set import TrainingSet
+from wakelamp_training.features import clips, rendering
 
 
 def hours_of_peaks(hours, seed):
@@ -61,3 +67,39 @@ def test_the_phrases_of_one_switch_position_share_the_days_false_alarm(
 
     rise = threshold(positions) - threshold([0])
     assert rise == pytest.approx(thresholds.TUNED_SLOPE * np.log(together))
+
+
+@pytest.mark.usefixtures("cache")
+def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus):
+    def said(*texts, phrase=None):
+        rng = np.random.default_rng(0)
+        sounds = (voices.scene(voices.said(text, "rms"))[0] for text in texts)
+        powers = (rendering.trimmed(samples, rng, 1) for samples in sounds)
+        return [Example(clips.from_power(power), phrase) for power in powers] * 10
+
+    def calibrated(negatives):
+        held_back = TrainingSet([said("purple giraffe", phrase=0)], [negatives], spoken)
+        return thresholds.calibrate(model.load().network, phrases, held_back, noise, 0)
+
+    phrases = definition.wanted_phrases(Settings(), ["purple giraffe"])
+    spoken, noise = speech.load(corpus).held_back * 8, Noise()
+    lax, strict = calibrated([]), calibrated(said("purple giraffes", "purple giraffe"))
+    assert strict.phrases[0].threshold > lax.phrases[0].threshold + 1
+    assert strict.figures["held_back_near_misses_heard_percent"] == 10
+    heard = [one.figures["held_back_phrases_heard_percent"] for one in (strict, lax)]
+    assert heard[0] < heard[1]
+
+
+def test_the_typed_rule_gives_the_thresholds_that_were_measured():
+    class Measured:
+        """Each phoneme lowers a threshold by 2, and each S by 1 more."""
+
+        def thresholds(self, phrases, *_, **__):
+            ways = [min(map(labels, phrase.pronunciations), key=len) for phrase in phrases]
+            return np.array([3 - 2 * len(way) - way.count(labels(("S",))) for way in ways])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typed_rule, "pack", lambda _, phrases: phrases)
+        rule = typed_rule.fit(None, Measured(), 0)
+    each = dict(zip(PHONEMES, rule.phonemes, strict=True))
+    assert (rule.base, each["N"], each["S"]) == pytest.approx((3, -2, -3), abs=0.15)

@@ -8,7 +8,9 @@ from wakelamp.errors import InputError
 from wakelamp.language.phrases import labels
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import manifest, speech
-from wakelamp_training.features import clips
+from wakelamp_training.features import clips, rendering
+
+pytestmark = pytest.mark.usefixtures("cache")
 
 
 def write(path, text=""):
@@ -53,11 +55,22 @@ def test_each_corpus_is_known_by_its_files(tmp_path):
     # The corpus's own testing_list.txt names the second speaker.
     write(tmp_path / "words/up/004ae714_nohash_0.wav")
     write(tmp_path / "words/up/bb05582b_nohash_0.wav")
+    write(tmp_path / "new/clips/common_voice_en_9.mp3")
+    write(tmp_path / "an4/etc/an4_train.transcription", "<s> A TWO </s> (an1-fash-b)\n")
+    write(tmp_path / "an4/wav/fash/an1-fash-b.wav")
+    write(tmp_path / "arctic/cmuarctic.data", '( arctic_a0001 "Good night." )\n')
+    write(tmp_path / "arctic/bdl/wav/arctic_a0001.wav")
+    write(tmp_path / "vcc/TM3/199999.wav")
+    write(tmp_path / "vcc/TM3/100999.wav")
     assert [(one.speaker, one.text) for one in manifest.find(tmp_path)] == [
         ("ab", '"Hi'),
+        ("ab", None),  # its neighbour's speaker
         ("common-voice-one", "good day"),
         ("SPEAKER1", "train words"),
         ("004ae714", "up"),
+        ("an4-fash", "AY TWO"),
+        ("arctic-bdl", "Good night."),
+        ("vcc-TM3", None),
     ]
 
 
@@ -66,7 +79,6 @@ def test_a_folder_with_no_speech_is_refused(tmp_path):
         manifest.find(tmp_path)
 
 
-@pytest.mark.usefixtures("cache")
 @pytest.mark.parametrize("speaker", ["1", "28"])
 def test_one_chapter_of_one_speaker_is_enough(corpus, speaker, capsys):
     heard = speech.load(corpus / "dev" / speaker / "7")
@@ -74,7 +86,6 @@ def test_one_chapter_of_one_speaker_is_enough(corpus, speaker, capsys):
     assert "one speaker" in capsys.readouterr().err
 
 
-@pytest.mark.usefixtures("cache")
 def test_a_corpus_with_no_transcripts_is_refused(corpus, tmp_path):
     shutil.copytree(corpus / "dev/1", tmp_path / "bare", ignore=shutil.ignore_patterns("*.txt"))
     with pytest.raises(InputError, match="with transcripts"):
@@ -89,17 +100,15 @@ def test_a_corpus_may_be_converted_renamed_and_copied_from_a_mac(tmp_path):
     assert (found.speaker, found.text) == ("libri-anna", "GOOD DAY")
 
 
-@pytest.mark.usefixtures("cache")
 def test_a_clip_on_disk_reads_as_it_was_made(corpus):
     paths = sorted(corpus.rglob("*.flac"))[:3]
-    made = clips.from_samples(audio.read(paths[2]), np.random.default_rng(0), 2)
+    made = clips.from_power(rendering.trimmed(audio.read(paths[2]), np.random.default_rng(0), 2))
     for stored in (clips.load(paths, "Speech")[2], kept := clips.Spool().keep(made)):
         assert np.array_equal(stored.cut(20, 90).cut(5, 999).power(), made.power()[25:90])
         assert np.array_equal(stored.packed[:, 90:20:-2][0], made.packed[0, 90:20:-2])
     assert np.array_equal(kept.power(2), made.power(2))
 
 
-@pytest.mark.usefixtures("cache")
 def test_a_small_corpus_still_holds_a_speaker_back(corpus, tmp_path):
     for speaker in "123":
         shutil.copytree(corpus / "dev" / speaker, tmp_path / "three" / speaker)
@@ -114,7 +123,6 @@ def test_words_outside_the_dictionary_are_kept_and_figures_are_not():
     assert unknown.labels is None
 
 
-@pytest.mark.usefixtures("cache")
 def test_noise_that_is_recorded_again_under_the_same_name_is_heard_anew(tmp_path):
     (tmp_path / "noise").mkdir()
     heard = []

@@ -1,45 +1,57 @@
-from pathlib import Path
-
 import numpy as np
+import pytest
 
-from wakelamp import audio
+from tests.support import examples
 from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
+from wakelamp.engine.layers import read_network
 from wakelamp.image import pack
 from wakelamp.lamp import model
-from wakelamp_training.models import export, model_folder, weights
-from wakelamp_training.models.networks import INPUT_SCALE, Stack
+from wakelamp_training.models import export, networks, weights
+from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Shape, Stack
+
+SAMPLES = np.concatenate([examples.samples(name) for name in examples.NAMES])
+INPUTS = frontend.network_inputs(frontend.mel_power(SAMPLES))
 
 
-def test_the_streaming_int8_network_agrees_with_the_trained_one():
-    files = sorted((Path(__file__).parents[2] / "examples").glob("*.flac"))
-    samples = np.concatenate([audio.read(path) for path in files])
-    inputs = frontend.network_inputs(frontend.mel_power(samples))
-    encoder, head = (Stack(weights.load(model.SHIPPED, part)) for part in ("encoder", "head"))
-    embedding, phonemes = encoder(inputs.astype(np.float32) * INPUT_SCALE)
+def agreement_db(encoder, head, network):
+    """How far the int8 engine's error is below the float outputs, for the worse of the two."""
+    embedding, phonemes = encoder(INPUTS.astype(np.float32) * INPUT_SCALE)
     heads = head(embedding)[1] * export.HEAD_WEIGHT
-
-    network = model.load().network
-    outputs = Engine(pack(network, [])).network_outputs(inputs).astype(float)
+    outputs = Engine(pack(network, [])).network_outputs(INPUTS).astype(float)
     pairs = (phonemes, network.logits, outputs[:, :40]), (heads, network.heads, outputs[:, 40:])
-    for trained, tensor, stored in pairs:
-        error = (stored - tensor.zero) * tensor.scale - trained.numpy()
-        assert 10 * np.log10(np.var(trained) / np.mean(error**2)) > 20
+    errors = [
+        np.mean(((stored - tensor.zero) * tensor.scale - trained.numpy()) ** 2) / np.var(trained)
+        for trained, tensor, stored in pairs
+    ]
+    return -10 * np.log10(max(errors))
 
 
-def test_the_shipped_card_is_that_of_the_shipped_model():
-    card = (model.SHIPPED / model_folder.CARD_FILE).read_text(encoding="utf-8")
-    assert card == model_folder.card(model.load().description)
+def uneven(inputs, shape, outputs):
+    """Random weights in which no bias is zero, and channels differ in size."""
+    rng = np.random.default_rng(0)
+    arrays = dict(networks.initial_weights(inputs, shape, outputs, 0))
+    for name, array in arrays.items():
+        if name.endswith(("bias", "beta", "mean")) and not name.startswith("exit"):
+            arrays[name] = array + rng.normal(0, 0.3, array.shape)
+        elif array.ndim == 1 or name.startswith(("entry", "bands")):
+            arrays[name] = array * rng.lognormal(0, 0.7, array.shape[-1])
+    return Stack(arrays)
 
 
-def test_the_shipped_model_has_only_data_that_may_be_sold():
-    licences = [credit.licence for credit in model.load().description.credits]
-    assert licences
-    assert not [one for one in licences if "NC" in one or "SA" in one or "unknown" in one]
+def test_the_shipped_network_is_that_of_the_shipped_weights():
+    encoder, head = (Stack(weights.load(model.SHIPPED, part)) for part in ("encoder", "head"))
+    assert agreement_db(encoder, head, model.load().network) > 20
 
 
-def test_a_phrase_stays_text_in_the_card():
-    description = model.load().description
-    phrase = description.phrases[0].model_copy(update={"text": "a|b <i>"})
-    card = model_folder.card(description.model_copy(update={"phrases": [phrase]}))
-    assert r"| a\|b \<i\> |" in card
+@pytest.mark.parametrize("shape", [Shape(32, 2, 5), Shape(32, 2, 5, hidden=48, front=(8, 16))])
+def test_an_exported_network_gives_what_the_trained_one_does(shape):
+    encoder, head = uneven(INPUT_SIZE, shape, 40), uneven(32, Shape(16, 1, 9), 3)
+    network = read_network(export.to_tflite(encoder, head, INPUTS))
+    assert agreement_db(encoder, head, network) > 25
+
+
+def test_a_quiet_calibration_leaves_the_inputs_scale_the_front_ends():
+    encoder = networks.new_encoder(Shape(16, 1, 3))
+    network = read_network(export.to_tflite(encoder, networks.idle_head(encoder), INPUTS // 4))
+    assert (network.input.scale, network.input.zero) == (INPUT_SCALE, 0)

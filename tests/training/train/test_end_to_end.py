@@ -1,13 +1,13 @@
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-from wakelamp import audio
+from tests.support import voices
 from wakelamp.cli import main
 from wakelamp.engine.binding import Engine
+from wakelamp.engine.frontend import STEP_S
+from wakelamp.image import pack
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
@@ -20,45 +20,61 @@ from wakelamp_training.synthesis.voices import Flite
 from wakelamp_training.train import loop, pretraining, recipe
 
 
-def test_a_tiny_model_trained_from_nothing_runs_in_the_firmware(
+@pytest.mark.usefixtures("cache")
+def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(pretraining, "_STREAM_FRAMES", 900)
+    heard, noise = speech.load(corpus), Noise()
+    tiny = networks.Shape(channels=48, blocks=2, taps=7, hidden=48, front=(8, 8))
+    schedule = loop.Schedule(300, 100, warm_up_steps=10)
+    pretraining.pretrain(tmp_path / "first", heard, noise, schedule, start=tiny)
+    schedule = loop.Schedule(3, 3)
+    pretraining.pretrain(tmp_path / "second", heard, noise, schedule, start=tmp_path / "first")
+
+    second = model.load(tmp_path / "second")
+    assert second.description.training["encoder_command"].count("wakelamp pretrain") == 2
+    phrases = definition.wanted_phrases(Settings(), ["garden wall", "answered the letter"])
+    for right, text in enumerate(["a robin sat on the garden wall", "nobody answered the letter"]):
+        samples, _ = voices.scene(1, voices.said(text), 1)
+        best = Engine(pack(second.network, phrases)).feed(samples).scores.max(axis=0)
+        assert best[right] > best[1 - right] + 3
+
+
+def test_a_tuned_lamp_obeys_its_phrase_alone_in_the_firmware(
     corpus, recorded, tmp_path, monkeypatch
 ):
     with monkeypatch.context() as patch:
         patch.setenv("WAKELAMP_CACHE", str(tmp_path / "cache"))
-        heard, noise = speech.load(corpus), Noise()
-        tiny = networks.Shape(channels=64, blocks=2, taps=7)
-        pretraining.pretrain(tmp_path / "base", heard, noise, loop.Schedule(60, 30), start=tiny)
         phrases = definition.wanted_phrases(Settings(), ["garden window"])
         few = Quota(20, 10, 10)
-        effort = recipe.Effort(60, [(Flite, few)], few, few, few, lookalikes=10)
-        out = tmp_path / "tuned"
+        effort = recipe.Effort(100, [(Flite, few)], few, few, few, lookalikes=10)
         own = recordings.load(recorded, [], phrases)
-        recipe.tune(out, phrases, heard, noise, effort, lexicon={}, base=tmp_path / "base", own=own)
+        recipe.tune(tmp_path, phrases, speech.load(corpus), Noise(), effort, lexicon={}, own=own)
 
-    tuned = definition.assemble_tuned(Settings(), model.load(out))
-    assert tuned.model.network.macs_per_step < 51000
-    card = (out / "README.md").read_text(encoding="utf-8")
+    tuned = definition.assemble_tuned(Settings(), model.load(tmp_path))
+    card = (tmp_path / "README.md").read_text(encoding="utf-8")
     assert "LibriSpeech" in card
     assert "tuned on 19 recorded phrases" in card
     assert "No person was recorded" not in card
     record = tuned.model.description.training
     assert record["recordings_sha256"] == dataset.load(recorded).content_hash()
-    assert record["tuning_steps"] == 60
-    assert record["tuning_loss_misses"] > 0
+    assert record["tuning_steps"] == 100
 
-    # So little training hears nothing well. A threshold under its best score makes it speak up.
-    example = Path(__file__).parents[2] / "examples/robert.flac"
-    best = float(Engine(tuned.image).feed(audio.read(example)).scores.max())
-    eager = replace(tuned, phrases=(replace(tuned.phrases[0], threshold=best - 0.1),))
-    first = Engine(eager.image).feed(np.pad(audio.read(example), (0, 8000))).detections[0]
-    events = list(emulate(eager, audio.blocks(example)))
-    assert (events[0]["line"]["event"], events[0]["line"]["model"]) == ("boot", "ok")
-    chip = next(one for one in events if one["event"] == "detection")
-    assert (chip["phrase"], chip["time_s"], chip["score"]) == (
-        "garden window",
-        first.time_s,
-        first.score,
+    texts = "garden wall", "garden window", "nobody answered"
+    samples, ends = voices.scene(*(part for text in texts for part in (1, voices.said(text))), 1)
+    heard = Engine(tuned.image).feed(samples)
+    [only] = heard.detections
+    assert only.time_s == pytest.approx(ends[1] + 0.2, abs=0.3)
+
+    # The head has learnt something: it widens the phrase's lead over its near miss.
+    typed = Engine(pack(tuned.model.network, phrases)).feed(samples)
+    split = round((ends[0] + 1) / STEP_S)
+    with_head, without = (
+        one.scores[split:].max() - one.scores[:split].max() for one in (heard, typed)
     )
+    assert with_head > without + 2
+
+    [chip] = (one for one in emulate(tuned, [samples]) if one["event"] == "detection")
+    assert (chip["phrase"], chip["time_s"], chip["score"]) == (texts[1], only.time_s, only.score)
 
 
 @pytest.fixture

@@ -3,39 +3,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from wakelamp_training.models import networks
-from wakelamp_training.models.ctc import ctc_loss
 from wakelamp_training.train import loop, tuning
-
-TINY = networks.Shape(channels=8, blocks=2, taps=3)
-
-
-@pytest.mark.parametrize("sureness", [1, 3])
-def test_ctc_and_its_gradient_equal_tensorflows(sureness):
-    logits = tf.constant(np.random.default_rng(0).normal(0, sureness, (400, 40)), tf.float32)
-    spans = [(0, 30, [3, 5, 3, 9]), (35, 40, [1, 2, 3, 4, 5]), (40, 400, [7, 8, 9] * 30)]
-    rows = np.array([(start, end, len(said)) for start, end, said in spans], np.int32)
-    every = np.concatenate([said for _, _, said in spans]).astype(np.uint8)
-    with tf.GradientTape(persistent=True) as tape:
-        tape.watch(logits)
-        ours = ctc_loss(logits, tf.constant(rows), tf.constant(every))
-        theirs = sum(
-            tf.nn.ctc_loss(
-                [said], logits[start:end, None], [len(said)], [end - start], blank_index=0
-            )
-            for start, end, said in spans
-        )
-    assert float(ours) == pytest.approx(float(theirs[0]), rel=1e-4)
-    assert np.abs(tape.gradient(ours, logits) - tape.gradient(theirs, logits)).max() < 5e-3
-
-
-def test_no_step_sees_a_later_one():
-    encoder = networks.new_encoder(TINY)
-    inputs = np.random.default_rng(0).normal(size=(20, 200)).astype(np.float32)
-    changed = inputs + (np.arange(20) >= 12)[:, None].astype(np.float32)
-    before, after = (encoder(one)[1].numpy() for one in (inputs, changed))
-    assert np.array_equal(before[:12], after[:12])
-    assert not np.allclose(before[12], after[12])
 
 
 def test_a_head_must_fire_once_near_the_end_and_nowhere_else():

@@ -17,6 +17,7 @@ from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.development.conditions import DevelopmentSet
 from wakelamp_training.models.ctc import phoneme_loss
+from wakelamp_training.models.networks import INPUT_SCALE, Stack
 
 Logits = NDArray[np.float32]  # [step, label] over a condition's stream
 _PHRASE_LABELS = range(6, 11)
@@ -73,3 +74,19 @@ def typed_misses(
             thresholds = np.sort(scores[~says].max(axis=1))[-_FALSE_ALARMS:]
             missed.append((scores[says] <= thresholds[:, None, None]).mean(axis=(0, 1)))
     return dict(zip(outputs, (100 * np.mean(missed, axis=0)).tolist(), strict=True))
+
+
+def figures(
+    development: DevelopmentSet, encoder: Stack, network: Network
+) -> dict[str, list[float]]:
+    """Return each figure in each condition."""
+    streams = development.streams
+    logits = {
+        name: encoder(stream.inputs() * np.float32(INPUT_SCALE))[1].numpy()
+        for name, stream in streams.items()
+    }
+    return {
+        "loss": [loss(streams[name], logits[name]) for name in streams],
+        "phoneme errors": [phoneme_errors(streams[name], logits[name]) for name in streams],
+        "typed misses": list(typed_misses(development, logits, network).values()),
+    }

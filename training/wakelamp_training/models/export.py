@@ -35,7 +35,7 @@ def _units(peaks: Array) -> Array:
 
 
 def _equalised(stack: Stack, inputs: Array, input_units: Array, gain: float) -> tuple[Stack, Array]:
-    """Return a stack with no norms whose logits are `gain` times these, and its embedding's units."""
+    """Return a stack with no norms and `gain` times these logits, and its embedding's units."""
     seen = stack.activations(inputs * input_units)
     peaks = {name: _peaks(tensor.numpy()) for name, tensor in seen.items()}
     streams = [one / one.max() for name, one in peaks.items() if name.startswith("stream")]
@@ -84,7 +84,7 @@ def _histories(stack: Stack, inputs: Array) -> list[Array]:
 def _step(
     stack: Stack, inputs: tf.Tensor, histories: Iterator[tf.Tensor], kept: list[tf.Tensor]
 ) -> tuple[tf.Tensor, tf.Tensor]:
-    """One step of `Stack.call`. It takes its histories in turn, and adds the next ones to `kept`."""
+    """One step of `Stack.call`. It takes its histories in turn, and puts the next in `kept`."""
     with tf.init_scope():
         weights = stack.arrays()
 

@@ -71,7 +71,7 @@ class Stack(keras.layers.Layer):
         return {name: variable.numpy() for name, variable in self.named.items()}
 
     def folded(self, layer: str) -> tuple[tf.Tensor, tf.Tensor]:
-        """Return a layer's kernel and bias, with the batch norm's statistics fixed if it has one."""
+        """Return a layer's kernel and bias, with any batch norm folded into them."""
         kernel = tf.convert_to_tensor(self.named[f"{layer}.kernel"])
         if f"{layer}.bias" in self.named:
             return kernel, tf.convert_to_tensor(self.named[f"{layer}.bias"])
@@ -175,5 +175,3 @@ def new_head(encoder: Stack, phrases: int, shape: Shape = HEAD, seed: int = 0) -
 def idle_head(encoder: Stack) -> Stack:
     """The least that the engine takes, for a model that is tuned for nothing."""
     return new_head(encoder, 1, Shape(channels=8, blocks=1, taps=2))
-
-

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wakelamp import audio
-from wakelamp.audio.endpoints import speech_frames
+from wakelamp.audio.endpoints import frame_energy, speech_frames
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.recordings.labels import Label
@@ -43,7 +43,7 @@ def lay_out(
 def _levelled(sound: Signal | Samples, level_db: float) -> Signal:
     """Scale so that the loudest 10 ms have this level."""
     signal = sound.astype(np.float32)
-    loudest = np.square(signal[: len(signal) // HOP * HOP]).reshape(-1, HOP).mean(axis=1).max()
+    loudest = frame_energy(signal).max()
     return signal * np.float32(10 ** (level_db / 20) / np.sqrt(loudest + 1e-9))
 
 

@@ -1,0 +1,45 @@
+import numpy as np
+
+from wakelamp import audio
+from wakelamp.engine.frontend import band_corners_hz
+from wakelamp_training.augment import streams, tones
+from wakelamp_training.augment.effects import Augmenter
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.features import clips, rooms
+
+
+def test_hum_is_low_and_steady_and_alarms_are_high():
+    def pitch_hz(make):
+        sounds = [make(np.random.default_rng(seed)) for seed in range(20)]
+        return np.median([band_corners_hz()[one.sum(axis=0).argmax() + 1] for one in sounds])
+
+    assert pitch_hz(tones.hum) < 200 < 600 < pitch_hz(tones.alarm)
+    level = tones.hum(np.random.default_rng(0)).sum(axis=1)
+    assert level.min() > level.max() / 4
+
+
+def test_each_span_of_a_stream_holds_its_own_utterance():
+    """Each utterance is a tone in a band of its own, and its label says which."""
+    speech = []
+    for label, band in ((1, 10), (2, 20)):
+        power = np.full((2, 30 + 40 * label, 40), 1e-9, np.float32)
+        power[:, 12:-12, band] = 1
+        speech.append(Spoken(clips.from_power(power), labels=bytes([label]), lost_frames=16))
+    stream, rng = streams.Stream(), np.random.default_rng(0)
+    streams.add_speech(stream, 4000, speech, Augmenter(Noise(), []), rng, noise_probability=0)
+    spans, labels = stream.targets()
+    assert len(spans) > 20
+    for (start, end, _), label in zip(spans, labels, strict=True):
+        own = stream.power()[3 * start : 3 * end]
+        assert abs(own.sum(axis=0).argmax() - 10 * label) <= 2
+        assert own[-15:].max() < own.max() / 20  # there is time to give the last label
+
+
+def test_a_measured_room_does_not_delay_the_speech(tmp_path):
+    response = np.zeros(9000, np.int16)
+    response[[3000, 3800]] = 20000, 10000
+    audio.write(tmp_path / "room.wav", response)
+    click = np.eye(1, 2000, 100, np.float32)[0]
+    heard = rooms.reverberate(click, *rooms.measured([tmp_path / "room.wav"]))
+    assert np.flatnonzero(heard > 0.1).tolist() == [116, 916]

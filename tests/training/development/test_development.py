@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from wakelamp.lamp import model
+from wakelamp_training.augment.streams import Stream
+from wakelamp_training.corpora import speech
+from wakelamp_training.development import conditions, scoring
+from wakelamp_training.features import rooms
+from wakelamp_training.models import networks, weights
+
+
+def test_phoneme_errors_are_edits_for_each_label():
+    stream = Stream()
+    stream.add(np.ones((18, 40), np.float32), bytes([1, 2, 3]))
+    stream.add(np.ones((18, 40), np.float32), bytes([4]))
+    logits = np.eye(40, dtype=np.float32)[[1, 1, 0, 3, 0, 0, 0, 4, 0, 5, 0, 0]]
+    assert scoring.phoneme_errors(stream, logits) == 50
+
+
+@pytest.mark.usefixtures("cache")
+def test_the_shipped_encoder_beats_an_untrained_one_and_does_best_in_quiet(corpus):
+    rng = np.random.default_rng(0)
+    noises, room = [rng.normal(size=16000).astype(np.float32)], rooms.simulated(rng)
+    development = conditions.render(speech.load(corpus).held_back, noises, [room])
+    shipped, untrained = (
+        scoring.figures(development, encoder, model.load().network)
+        for encoder in (
+            networks.Stack(weights.load(model.SHIPPED, "encoder")),
+            networks.new_encoder(networks.Shape(8, 1, 3)),
+        )
+    )
+    clean, noise, far, *_ = shipped["loss"]
+    assert clean < noise < far
+    for name, (figure, *_) in shipped.items():
+        assert figure < untrained[name][0] / 2

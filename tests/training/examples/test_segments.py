@@ -1,0 +1,47 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.support import voices
+from wakelamp.lamp import model
+from wakelamp_training import sources
+from wakelamp_training.corpora import speech
+from wakelamp_training.corpora.utterance import Utterance
+from wakelamp_training.examples.segments import segments
+from wakelamp_training.features import clips, rendering
+from wakelamp_training.models.alignment import Aligner
+
+pytestmark = pytest.mark.usefixtures("cache")
+
+
+def spoken(*parts, text=None):
+    samples, _ = voices.scene(*(voices.said(one) if isinstance(one, str) else one for one in parts))
+    clip = clips.from_power(rendering.trimmed(samples, np.random.default_rng(0), 1))
+    return speech.labelled([clip], [text or " ".join(parts[::2])])[0]
+
+
+def cut(*utterances):
+    return segments(utterances, Aligner(model.load().network))
+
+
+@pytest.mark.parametrize("texts", [("open the window", "good morning"), ("on the sofa", "a lamp")])
+def test_a_sentence_is_cut_at_its_pause(texts):
+    pieces = cut(spoken(texts[0], 0.8, texts[1]))
+    assert [word for piece in pieces for word in piece.text.split()] == " ".join(texts).split()
+    assert len(pieces) == 2
+    for piece, text in zip(pieces, texts, strict=True):
+        assert len(piece.clip) == pytest.approx(len(spoken(text).clip), abs=10)
+
+
+def test_a_short_pause_is_made_up_to_a_whole_tail():
+    first, second = cut(spoken("good morning", 0.18, "open the window"))
+    assert first.labels == spoken("good morning").labels
+    assert (first.lost_frames, second.lost_frames) == (pytest.approx(10, abs=4), 0)
+
+
+def test_a_models_wrong_transcript_is_dropped():
+    source = Utterance("a.wav", "anna", "", sources.COMMON_VOICE, model_labelled=True)
+    right, wrong = (spoken("open the window", text=one) for one in (None, "six fresh cheeses"))
+    kept = cut(replace(right, source=source), replace(wrong, source=source))
+    assert [one.text for one in kept] == ["open the window"]
