@@ -6,6 +6,7 @@ CORPUS and ROOMS are those of `wakelamp pretrain`. HELD_BACK has the folders `no
 with none of the sounds that training heard.
 """
 
+import csv
 import sys
 from pathlib import Path
 
@@ -26,11 +27,12 @@ def main(corpus: Path, trained_rooms: Path, held_back: Path, *folders: Path) -> 
         [audio.read(path).astype(np.float32) for path in audio_under(held_back / "noise")],
         rooms.measured(audio_under(held_back / "rooms")),
     )
+    table = csv.writer(sys.stdout, "excel-tab")
     for folder in folders:
         encoder = networks.Stack(weights.load(folder, "encoder"))
-        print(folder, *conditions.CONDITIONS, sep="\t")
+        table.writerow([folder, *conditions.CONDITIONS])
         for name, row in scoring.figures(development, encoder, model.load(folder).network).items():
-            print(name, *(f"{value:.3g}" for value in row), sep="\t")
+            table.writerow([name, *(f"{value:.3g}" for value in row)])
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ def test_hum_is_low_and_steady_and_alarms_are_high():
         sounds = [make(np.random.default_rng(seed)) for seed in range(20)]
         return np.median([band_corners_hz()[one.sum(axis=0).argmax() + 1] for one in sounds])
 
-    assert pitch_hz(tones.hum) < 200 < 600 < pitch_hz(tones.alarm)
+    assert pitch_hz(tones.hum) < 200
+    assert pitch_hz(tones.alarm) > 600
     level = tones.hum(np.random.default_rng(0)).sum(axis=1)
     assert level.min() > level.max() / 4
 

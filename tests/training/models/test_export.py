@@ -10,7 +10,7 @@ from wakelamp.lamp import model
 from wakelamp_training.models import export, networks, weights
 from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Shape, Stack
 
-SAMPLES = np.concatenate([examples.samples(name) for name in examples.NAMES])
+SAMPLES = np.concatenate([examples.samples(name) for name in sorted(examples.NAMES)])
 INPUTS = frontend.network_inputs(frontend.mel_power(SAMPLES))
 
 

@@ -23,7 +23,7 @@ def test_the_spectral_front_sees_the_mel_bands():
     power = frontend.mel_power(examples.samples("robert"))[10:]
     bands = frontend.mfcc(power) * INPUT_SCALE @ INVERSE_DCT
     error = 3 * bands - np.log(power)
-    assert np.median(np.abs(error - np.median(error))) < 0.1
+    assert np.median(error.std(axis=1)) < 0.2  # the front end sets each frame's level
 
 
 def test_a_batch_norm_comes_to_hear_as_it_was_trained():

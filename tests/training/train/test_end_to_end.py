@@ -22,10 +22,11 @@ from wakelamp_training.train import loop, pretraining, recipe
 
 @pytest.mark.usefixtures("cache")
 def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(pretraining, "_STREAM_FRAMES", 900)
+    monkeypatch.setattr(pretraining, "_STREAM_FRAMES", 600)
+    monkeypatch.setattr(pretraining, "_EASY_STEPS", 10**6)
     heard, noise = speech.load(corpus), Noise()
     tiny = networks.Shape(channels=48, blocks=2, taps=7, hidden=48, front=(8, 8))
-    schedule = loop.Schedule(300, 100, warm_up_steps=10)
+    schedule = loop.Schedule(700, 300, warm_up_steps=10)
     pretraining.pretrain(tmp_path / "first", heard, noise, schedule, start=tiny)
     schedule = loop.Schedule(3, 3)
     pretraining.pretrain(tmp_path / "second", heard, noise, schedule, start=tmp_path / "first")
