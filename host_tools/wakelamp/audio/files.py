@@ -102,6 +102,8 @@ def _understates_length(file: BufferedReader, header: bytes) -> bool:
 def _container(name: str, source: object, header: bytes, *, to_end: bool = False) -> InputContainer:
     """With `to_end`, a WAV file is read past the length that it states."""
     options = _LOCAL_ONLY | ({"ignore_length": "1"} if to_end else {})
+    if header[8:12] == b"WAVE":  # searching it for surround sound costs more than a short clip does
+        options["max_probe_packets"] = "1"
     try:
         container: InputContainer = av.open(source, "r", options=options, **_ANY_TAGS)
     except av.FFmpegError as error:

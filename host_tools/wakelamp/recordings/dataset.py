@@ -119,7 +119,8 @@ _CLIP = TypeAdapter(Clip)
 
 def identity(speaker: str | None) -> str:
     """Return what "Anna Lee" on a sheet and the folder "anna_lee" have in common."""
-    return plain(re.sub("[_-]", " ", speaker or "")).casefold() or speaker or ""
+    name = unicodedata.normalize("NFKC", speaker or "")
+    return plain(re.sub("[_.-]", " ", name)).casefold() or name
 
 
 def speaker_fact(speaker: str | None) -> Fact:

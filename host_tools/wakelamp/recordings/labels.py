@@ -63,8 +63,10 @@ def _fields(line: str) -> tuple[float | None, float | None, str]:
 
 def read_audacity(path: Path, duration_s: float = float("inf")) -> tuple[Label, ...]:
     """Return the labels in order of time. `duration_s` is that of their audio."""
-    labels = set()
-    for index, line in enumerate(tables.read_text(path).splitlines(), 1):
+    labels, lines = set(), tables.read_text(path).splitlines()
+    # A title or headings may come first. Words alone are a transcript, and no label file.
+    top = next((at for at, line in enumerate(lines) if re.match(r"(?!# ).*\d", line)), 0)
+    for index, line in enumerate(lines[top:], top + 1):
         if not line.strip(" \t,;") or line.lstrip().startswith("\\"):  # a label's frequencies
             continue
         start_s, end_s, text = _fields(line)

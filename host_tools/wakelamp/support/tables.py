@@ -60,7 +60,7 @@ def read_text(path: Path) -> str:
 
 def number(text: str) -> float | None:
     """Read a number with a decimal point or a decimal comma. Return None for anything else."""
-    text = "".join(text.split())
+    text = "".join(unicodedata.normalize("NFKC", text).split())
     if grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped["mark"], "")
     text = text.replace(",", ".")
@@ -69,7 +69,7 @@ def number(text: str) -> float | None:
 
 def boolean(text: str) -> bool | None:
     """Read a plain yes or no, or a tick box. Return None for anything else."""
-    word = text.strip().casefold().removesuffix("\N{VARIATION SELECTOR-16}")
+    word = unicodedata.normalize("NFKC", text).strip(" \N{VARIATION SELECTOR-16}").casefold()
     if word in _YES or number(word) == 1:
         return True
     return False if word in _NO or number(word) == 0 else None
@@ -90,7 +90,9 @@ class Row:
         return self.cells.get(column, "")
 
     def number(self, column: str) -> float:
-        if (value := number(self.text(column))) is None:
+        """A cell may repeat the unit that its heading ends in, as "1.5 s" under end_s."""
+        unit = column.partition("_")[2]
+        if (value := number(self.text(column).removesuffix(unit))) is None:
             raise InputError(
                 f'{self.place}: {column} is "{self.text(column)}". Give a number, such as 1.5.'
             )

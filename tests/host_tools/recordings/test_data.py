@@ -84,7 +84,7 @@ def test_one_recording_under_two_names_of_speakers_is_refused(wakelamp):
 
 def test_a_speaker_cannot_be_imported_to_a_second_side(wakelamp):
     fill(["Anna Lee"], split="train")
-    save("in/anna_lee/1.wav", hiss(5))
+    save("in/anna_lee./1.wav", hiss(5))
     assert "is in train" in wakelamp("data", "import", "in", SET, "--split", "test").refusal
     wakelamp("data", "import", "in", SET)
     assert [(clip.speaker, clip.split) for clip in clips()] == [("Anna Lee", "train")] * 2

@@ -23,6 +23,7 @@ ON = Label(0.25, 0.75, "zoë turn on")
         '0,25;0,75;"Zoë turn on"\r\n'.encode("utf-16"),
         "0.25,0.75,zoë turn on".encode(),
         "0.25 0.75 zoë turn on".encode(),
+        "# Exported on 4 June\nstart\tend\ttext\n0.25\t0.75\tzoë turn on".encode(),
     ],
 )
 def test_a_label_file_reads_the_same_however_it_was_saved(folder, contents):

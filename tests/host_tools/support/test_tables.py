@@ -13,6 +13,7 @@ SAVED = {
     "Excel, Unicode text": "clip\tend_s\ttext\r\na\t1.5\tZoë\r\n".encode("utf-16"),
     "LibreOffice, French": '"clip","end_s","text"\n"a","1,5","Zoë"\n'.encode(),
     "Numbers": "Clip,,\n,,\nclip,end_s,text\n,,\na,1.5,Zoe\u0308\n".encode(),
+    "with units": "clip,end_s,text\na,\uff11.\uff15 s,Zoë\n".encode(),
     "typed": "clip, end s, text\ra, 1.5 , Zoë".encode(),
 }
 HOSTILE = ["=1+1", "+1", "-x", "@SUM(A1)", "'=1", "'plain", "{=1+1}", "<b>", 'a,"b";c', "007"]
