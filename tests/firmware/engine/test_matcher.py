@@ -161,3 +161,17 @@ def test_a_reset_forgets_all_that_was_heard(network):
     fresh = engine.match(phrase)
     engine.match(np.pad(surely(K, 0, AE, 0, T, 30, K, AE), heads, constant_values=100))
     assert np.array_equal(engine.match(phrase), fresh)
+
+
+def test_a_model_may_have_labels_that_no_phrase_uses(network):
+    """Here `other` comes first, so every phoneme's label is one higher."""
+    logits = replace(network.logits, size=41)
+    longer = replace(network, logits=logits, decoding=Decoding(phonemes=("other", *PHONEMES)))
+
+    def best(*said):
+        outputs = 40 * np.eye(41 + network.heads.size, dtype=np.int8)[[*said, *PAUSE]]
+        return Engine(pack(longer, [CAT])).match(outputs).max()
+
+    assert best(K + 1, 0, AE + 1, 0, T + 1) == about(-5 * STEP_COST)
+    assert best(40, K + 1, 0, AE + 1, 0, T + 1) == about(-5 * STEP_COST - 2)
+    assert best(K + 1, 0, 1, 0, T + 1) < -9
