@@ -44,6 +44,7 @@ _PADDING_S = {"flac": 0.0, "aiff": 0.0, "au": 0.0, "mp3": 0.1, "mov": 0.2, "matr
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 # Neither a colon in the name nor a playlist in the file may send FFmpeg to the network.
 _LOCAL_ONLY = {"protocol_whitelist": "file"}
+_LONG_WAV_PACKETS = {"max_size": "65536"}  # bytes. With FFmpeg's 2 KB, Python's loop is the cost.
 _FILE_BLOCK_S = 2.0
 _PIPE_BLOCK_S = 0.2  # a pipe may be live, and events wait for their block
 
@@ -102,6 +103,8 @@ def _understates_length(file: BufferedReader, header: bytes) -> bool:
 def _container(name: str, source: object, header: bytes, *, to_end: bool = False) -> InputContainer:
     """With `to_end`, a WAV file is read past the length that it states."""
     options = _LOCAL_ONLY | ({"ignore_length": "1"} if to_end else {})
+    if isinstance(source, str) and header[8:12] == b"WAVE":  # a file: a pipe may be live
+        options |= _LONG_WAV_PACKETS
     if header[8:12] == b"WAVE":  # searching it for surround sound costs more than a short clip does
         options["max_probe_packets"] = "1"
     try:
