@@ -38,7 +38,7 @@ def alarm(rng: np.random.Generator) -> Power:
     """A beep, a buzzer, a chime or a siren."""
     cycle = _TIMES * rng.uniform(0.7, 8) % 1
     hz = np.exp(rng.uniform(np.log(300), np.log(4000)))
-    bend = [0 * cycle, 0 * cycle, cycle, cycle > 0.5][rng.integers(4)] * rng.uniform(-0.4, 0.6)
+    bend = rng.choice([0 * cycle, 0 * cycle, cycle, cycle.round()]) * rng.uniform(-0.4, 0.6)
     envelope = (cycle < rng.uniform(0.2, 1.3)) * np.exp(-cycle * rng.choice([0, 0, 4]))
     sound = _tone(hz * (1 + bend), int(rng.choice([1, 3, 12])), rng)
     return _power(sound * np.convolve(envelope, np.hanning(64) / 32, "same"))

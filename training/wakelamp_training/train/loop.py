@@ -22,6 +22,8 @@ from wakelamp_training.train import cluster
 
 STREAMS = 2
 SAVE_EVERY_S = 60
+# oneDNN compiles its kernels for each length that it meets, so streams come in multiples of this.
+LENGTH_UNIT = 32
 _RECENT_STEPS = 200  # that a reported loss is the mean of
 
 Batch = tuple[NDArray[Any], ...]

@@ -54,7 +54,8 @@ def pretrain(
         streams.add_speech(
             stream, _STREAM_FRAMES, transcribed, augmenter, rng, noise_probability=noise_probability
         )
-        return stream.inputs(), *stream.targets()
+        inputs = stream.inputs()
+        return np.pad(inputs, ((0, -len(inputs) % loop.LENGTH_UNIT), (0, 0))), *stream.targets()
 
     def losses(features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> loop.Losses:
         _, logits = encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE, training=True)

@@ -63,10 +63,11 @@ def batch(
         stream.add(scene)
     streams.add_speech(stream, _SPEECH_FRAMES, examples.speech, mixer.augmenter, rng)
 
-    quiet = np.ones((stream.frames // STEP_FRAMES, phrases), bool)
+    steps = stream.frames // STEP_FRAMES // loop.LENGTH_UNIT * loop.LENGTH_UNIT
+    quiet = np.ones((steps, phrases), bool)
     for step, phrase in targets:
         quiet[max(step + _MAY_FIRE.start, 0) : step + _MAY_FIRE.stop, phrase] = False
-    return stream.inputs(), np.array(targets, np.int32), quiet
+    return stream.inputs()[:steps], np.array(targets, np.int32), quiet
 
 
 def trigger_loss(logits: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loop.Losses:
