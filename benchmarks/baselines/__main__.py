@@ -39,7 +39,7 @@ from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.runtime import start_tensorflow
 
 if TYPE_CHECKING:
-    from wakelamp_training.baselines.lessons import Lessons
+    from wakelamp_training.baselines.tasks import Tasks
     from wakelamp_training.baselines.training import Scorer
 
 _SPEECH_FILES = 1000  # about two hours
@@ -93,27 +93,27 @@ def labelled(files: Sequence[Path], phrase: Phrase, seed: int) -> recordings.Rec
         return recordings.load(Path(folder), [], [phrase], seed=seed)
 
 
-def measure(lessons: "Lessons", base: Path, test: TestSet, effort: float) -> Iterator[Result]:
+def measure(tasks: "Tasks", base: Path, test: TestSet, effort: float) -> Iterator[Result]:
     import keras
 
     from wakelamp_training.baselines.models import StepGru, WindowClassifier
-    from wakelamp_training.baselines.training import from_nothing, pretrained, textbook
+    from wakelamp_training.baselines.training import from_scratch, pretrained, textbook
 
     # Each has as many steps as took about 90 s of CPU time.
     models: dict[str, tuple[int, Callable[[int], Callable[[], Scorer]]]] = {
-        "3-second window classifier": (830, partial(textbook, WindowClassifier, lessons.both)),
-        "GRU with a label at every step": (530, partial(textbook, StepGru, lessons.both)),
-        "Ours": (2000, partial(pretrained, base, lessons.both)),
-        "Ours, without recordings": (2000, partial(pretrained, base, lessons.synthesised)),
-        "Ours, without synthesis": (2000, partial(pretrained, base, lessons.recorded)),
-        "Ours, without pre-training": (280, partial(from_nothing, lessons.both, phonemes=True)),
+        "3-second window classifier": (830, partial(textbook, WindowClassifier, tasks.both)),
+        "GRU with a label at every step": (530, partial(textbook, StepGru, tasks.both)),
+        "Ours": (2000, partial(pretrained, base, tasks.both)),
+        "Ours, without recordings": (2000, partial(pretrained, base, tasks.synthesised)),
+        "Ours, without synthesis": (2000, partial(pretrained, base, tasks.recorded)),
+        "Ours, without pre-training": (280, partial(from_scratch, tasks.both, phonemes=True)),
         "Ours, without pre-training or the phoneme loss": (
             500,
-            partial(from_nothing, lessons.both, phonemes=False),
+            partial(from_scratch, tasks.both, phonemes=False),
         ),
     }
     for name, (usual_steps, train) in models.items():
-        keras.utils.set_random_seed(lessons.both.seed)
+        keras.utils.set_random_seed(tasks.both.seed)
         steps, started_s = max(round(usual_steps * effort), 1), time.process_time()
         ready = train(steps)
         cpu_s = time.process_time() - started_s
@@ -142,15 +142,15 @@ def baselines(
     (wanted,), base = wanted_phrases(Settings(), [phrase]), base or model.SHIPPED
     own, encoder = labelled(files, wanted, seed), model.load(base)
     start_tensorflow()
-    from wakelamp_training.baselines.lessons import prepare
+    from wakelamp_training.baselines.tasks import prepare
     from wakelamp_training.synthesis.voices import Kokoro
     from wakelamp_training.train.recipe import Effort
 
     usual = Effort(steps=0)
     quick = replace(usual, voices=[pair for pair in usual.voices if pair[0] is not Kokoro])
     heard = speech.load(corpus or downloads.speech())
-    lessons = prepare(wanted, own, heard, Noise(noise), encoder, effort=quick, seed=seed)
-    results = list(measure(lessons, base, test, effort))
+    tasks = prepare(wanted, own, heard, Noise(noise), encoder, effort=quick, seed=seed)
+    results = list(measure(tasks, base, test, effort))
     heading = ["Model", "Steps", "CPU (s)", *(f"{one.capitalize()} (%)" for one in AS_NEGATIVES)]
     rows: Iterator[report.Row] = (
         [one.model, one.steps, round(one.cpu_s), *one.misses_percent.values()] for one in results

@@ -61,7 +61,7 @@ void wl_matcher_reset(wl_matcher *matcher, const wl_model *model, wl_path *paths
 
 /* Writes what it costs a path to read this step as each label: how much likelier the best one is,
  * and a share of the doubt about that one. Returns the step's cost as a phrase's neighbour. */
-static int32_t price_labels(const wl_model *model, const int8_t *logits, int32_t *costs)
+static int32_t label_costs(const wl_model *model, const int8_t *logits, int32_t *costs)
 {
     const wl_matching *matching = &model->matching;
     const size_t labels = model->label_count;
@@ -124,7 +124,7 @@ void wl_matcher_step(wl_matcher *matcher, const wl_model *model, const int8_t *a
     int32_t costs[WL_MAX_LABELS] = {0};
     const int32_t start = -smaller(matcher->before, matching->no_pause_cost);
     matcher->slot = (matcher->slot + 1) % matching->hold_steps;
-    weigh_neighbour(matcher, matching, price_labels(model, arena + model->logits, costs));
+    weigh_neighbour(matcher, matching, label_costs(model, arena + model->logits, costs));
 
     wl_path *paths = matcher->paths;
     for (size_t i = 0; i < model->phrase_count; i++) {

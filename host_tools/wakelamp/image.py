@@ -196,7 +196,7 @@ def _phrase(phrase: Phrase, decoding: Decoding, body: _Body) -> bytes:
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"{phrase.text!r} is longer than {MAX_TEXT_BYTES} bytes. Shorten it.")
     own = [0, *(decoding.phonemes.index(phoneme) + 1 for phoneme in PHONEMES)]
-    spelt = b"".join(dict.fromkeys(labels(way) + b"\0" for way in phrase.pronunciations))
+    spelt = b"".join(dict.fromkeys(labels(variant) + b"\0" for variant in phrase.pronunciations))
     phonemes = bytes(own[label] for label in spelt)
     head = lib.WL_NO_HEAD if phrase.head is None else phrase.head
     threshold = round(phrase.threshold * SCORE_ONE)

@@ -34,7 +34,7 @@ NoiseFolder = Annotated[
         metavar="DIR",
         exists=True,
         file_okay=False,
-        help="Recordings of noise, to use beside the noise that is made up.",
+        help="Recordings of noise, to use beside the synthetic noise.",
     ),
 ]
 Rooms = Annotated[

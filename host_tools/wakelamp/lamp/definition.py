@@ -101,7 +101,7 @@ def wanted_phrases(settings: Settings, texts: Sequence[str] = ()) -> list[Phrase
 
 def _with_threshold(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
     """Give a phrase the model's head and threshold for it, or else the typed rule's threshold."""
-    # A head was_trained only the pronunciations that it was tuned on.
+    # A head knows only the pronunciations that it was tuned on.
     overridden = settings.pronunciations.keys() & words(phrase.text)
     for tuned in model.tuned:
         was_trained = not overridden or set(phrase.pronunciations) <= set(tuned.pronunciations)

@@ -8,7 +8,7 @@ from wakelamp.engine import frontend
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp_training.augment.noise import Noise
-from wakelamp_training.baselines import lessons, training
+from wakelamp_training.baselines import tasks, training
 from wakelamp_training.baselines.models import StepGru, WindowClassifier
 from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.synthesis.scripts import Quota
@@ -34,8 +34,8 @@ def test_a_baseline_learns_to_fire_after_the_phrase(corpus, recorded, said):
     keras.utils.set_random_seed(0)
     [phrase] = definition.wanted_phrases(Settings(), ["garden window"])
     own, effort = recordings.load(recorded, [], [phrase]), Effort(0, [], Quota(2, 2, 2))
-    taught = lessons.prepare(phrase, own, speech.load(corpus), Noise(), model.load(), effort=effort)
-    score = training.textbook(WindowClassifier, taught.recorded, 50)()
+    prepared = tasks.prepare(phrase, own, speech.load(corpus), Noise(), model.load(), effort=effort)
+    score = training.textbook(WindowClassifier, prepared.recorded, 50)()
     words = [np.pad(said(text), 32000) for text in ("garden window", "nobody answered")]
     hiss = np.random.default_rng(0).normal(0, 30, sum(map(len, words))).astype(np.int16)
     best_s = score(frontend.mel_power(np.concatenate(words) + hiss)).argmax() * frontend.STEP_S
@@ -46,6 +46,6 @@ def test_no_clip_is_both_trained_and_tested_on(tmp_path):
     for name in ("phrases/alexa/2.wav", "phrases/alexa/10.wav", "librispeech/1.wav"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    trained, exam = baselines.divide(Data(tmp_path), "alexa", 1)
+    trained, test_set = baselines.divide(Data(tmp_path), "alexa", 1)
     assert [path.stem for path in trained] == ["2"]
-    assert {path.stem for stream in exam.positives.values() for path in stream.files} == {"10"}
+    assert {path.stem for stream in test_set.positives.values() for path in stream.files} == {"10"}

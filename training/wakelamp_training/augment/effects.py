@@ -15,7 +15,7 @@ _CENTRES_HZ = band_corners_hz()[1:-1]
 
 
 def _warp(ratio: float) -> Power:
-    """A matrix that moves every frequency by `ratio`, as a shorter or longer throat does."""
+    """Vocal tract length perturbation: a matrix that moves every frequency by `ratio`."""
     sources = np.interp(_CENTRES_HZ / ratio, _CENTRES_HZ, np.arange(BANDS))
     return np.maximum(1 - np.abs(np.arange(BANDS)[:, None] - sources), 0).astype(np.float32)
 
@@ -29,7 +29,7 @@ def levelled(power: Power, peak_db: float = 0) -> Power:
 
 
 def voice(clip: Clip, rng: np.random.Generator, room_share: float = ROOM_SHARE) -> Power:
-    """The clip from another throat, at another pace, perhaps across a room, at 0 dB."""
+    """The clip with another vocal tract length and speed, perhaps across a room, at 0 dB."""
     version = int(rng.integers(1, len(clip.packed))) if rng.random() < room_share else 0
     drawn_out = len(clip) < _DRAWN_OUT_FRAMES and rng.random() < _DRAWN_OUT_SHARE
     stretch = rng.uniform(1.4, 2.3) if drawn_out else rng.triangular(0.82, 1, 1.45)
@@ -54,7 +54,7 @@ def _microphone(rng: np.random.Generator) -> Power:
     return gains
 
 
-def _squeezed(speech: Power, rng: np.random.Generator) -> Power:
+def _companded(speech: Power, rng: np.random.Generator) -> Power:
     """A phone's gain control lifts the weak sounds, and its noise suppressor swallows them."""
     level = speech.sum(axis=1, keepdims=True) * from_db(rng.uniform(5, 20))
     return speech * np.clip(level, 1e-2, 1) ** np.float32(rng.uniform(-0.4, 1))
@@ -83,7 +83,7 @@ class Augmenter:
         """Levels compare loudest frames. `noise_probability` scales the chance of each noise."""
         frames = len(speech)
         if rng.random() < 0.25 * noise_probability:
-            speech = _squeezed(speech, rng)
+            speech = _companded(speech, rng)
         background = np.zeros_like(speech)
         if rng.random() < 0.6 * noise_probability:
             background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))

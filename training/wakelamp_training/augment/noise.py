@@ -1,4 +1,4 @@
-"""Background sound as mel power: recorded if there is any, and made up in any case."""
+"""Background sound as mel power: recorded if there is any, and synthetic in any case."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from wakelamp_training.augment import tones
 from wakelamp_training.features import clips
 
 _COSINES = np.cos(np.pi / BANDS * np.outer(np.arange(1, 7), np.arange(BANDS) + 0.5))
-_MADE_UP_COUNT, _MADE_UP_FRAMES = 400, 1000
+_SYNTHETIC_COUNT, _SYNTHETIC_FRAMES = 400, 1000
 _HUMS, _ALARMS = 100, 200
 
 
@@ -39,7 +39,7 @@ class Noise:
         white = frontend.mel_power(audio.to_samples(rng.normal(0, 0.1, 60 * SAMPLE_RATE)))[3:]
         # How a steady noise's power varies from frame to frame, about a mean of 1.
         self.flutter: Power = white / white.mean(axis=0)
-        self._made_up = [self._make_up(rng) for _ in range(_MADE_UP_COUNT)]
+        self._synthetic = [self._synthesise(rng) for _ in range(_SYNTHETIC_COUNT)]
         self.tones = [make(rng) for make in [tones.hum] * _HUMS + [tones.alarm] * _ALARMS]
         paths = audio_under(folder) if folder else []
         self._recorded = clips.load(paths, "Noise", own=True) if paths else []
@@ -59,12 +59,12 @@ class Noise:
             start = int(rng.integers(max(len(clip) - frames, 1)))
             power = clip.cut(start, start + frames).power(int(rng.integers(2)))
         else:
-            power = self._made_up[rng.integers(_MADE_UP_COUNT)]
+            power = self._synthetic[rng.integers(_SYNTHETIC_COUNT)]
         return excerpt(power, frames, rng) * smooth_curve(rng, 3)
 
-    def _make_up(self, rng: np.random.Generator) -> Power:
+    def _synthesise(self, rng: np.random.Generator) -> Power:
         """A steady sound that swells and fades, under things that knock, clink and ring."""
-        frames = _MADE_UP_FRAMES
+        frames = _SYNTHETIC_FRAMES
         knots = rng.normal(0, rng.uniform(0, 5), rng.integers(3, 60))
         swell = np.interp(np.linspace(0, len(knots) - 1, frames), np.arange(len(knots)), knots)
         power = self.steady(frames, rng) * from_db(swell)[:, None]

@@ -1,4 +1,4 @@
-"""Trains each rival for one phrase, on the scenes that our own head learns from."""
+"""Trains each baseline for one phrase, on the scenes that our own head learns from."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -37,7 +37,9 @@ Scorer = Callable[[Power], Scores]  # gives one score for each step
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Task:
+    """A phrase, and the data that a model learns it from."""
+
     phrase: Phrase
     examples: TrainingSet
     mixer: SceneMixer
@@ -79,22 +81,22 @@ def _in_float(logits_of: Callable[[tf.Tensor], tf.Tensor], stride: int = 1) -> S
     return score
 
 
-def _in_engine(encoder: Stack, head: Stack, lesson: Lesson) -> Scorer:
-    calibration = np.concatenate([lesson.batch(0, index)[0] for index in range(3)])
+def _in_engine(encoder: Stack, head: Stack, task: Task) -> Scorer:
+    calibration = np.concatenate([task.batch(0, index)[0] for index in range(3)])
     network = read_network(export.to_tflite(encoder, head, calibration))
-    image = pack(network, [replace(lesson.phrase, head=0)])
+    image = pack(network, [replace(task.phrase, head=0)])
     return lambda power: Engine(image).feed_power(power).scores[:, 0]
 
 
 # Each of these trains a model, and returns the function that readies it for the test.
 
 
-def textbook(kind: type[Baseline], lesson: Lesson, steps: int) -> Callable[[], Scorer]:
+def textbook(kind: type[Baseline], task: Task, steps: int) -> Callable[[], Scorer]:
     """Weighted cross-entropy, against a label that is 1 for a short run after the phrase."""
     model = kind()
 
     def batch(step: int, index: int) -> loop.Batch:
-        features, targets, quiet = lesson.batch(step, index)
+        features, targets, quiet = task.batch(step, index)
         labels = after(targets[:, 0], len(features)).astype(np.float32)
         counts = np.where(labels, _POSITIVE_WEIGHT, quiet[:, 0]).astype(np.float32)
         return features, labels[:: kind.stride], counts[:: kind.stride]
@@ -107,34 +109,41 @@ def textbook(kind: type[Baseline], lesson: Lesson, steps: int) -> Callable[[], S
     return lambda: _in_float(model, kind.stride)
 
 
-def pretrained(base: Path, lesson: Lesson, steps: int) -> Callable[[], Scorer]:
+def pretrained(base: Path, task: Task, steps: int) -> Callable[[], Scorer]:
     """As `wakelamp train` does it."""
     encoder = networks.Stack(weights.load(base, "encoder"))
-    head = networks.new_head(encoder, 1, seed=lesson.seed)
+    head = networks.new_head(encoder, 1, seed=task.seed)
     with _checkpoint() as checkpoint:
-        taught = lesson.examples, lesson.mixer
-        tuning.tune(encoder, head, *taught, steps=steps, checkpoint=checkpoint, seed=lesson.seed)
-    return lambda: _in_engine(encoder, head, lesson)
+        tuning.tune(
+            encoder,
+            head,
+            task.examples,
+            task.mixer,
+            steps=steps,
+            checkpoint=checkpoint,
+            seed=task.seed,
+        )
+    return lambda: _in_engine(encoder, head, task)
 
 
-def from_nothing(lesson: Lesson, steps: int, *, phonemes: bool) -> Callable[[], Scorer]:
+def from_scratch(task: Task, steps: int, *, phonemes: bool) -> Callable[[], Scorer]:
     """Our encoder and head, trained together. With no phonemes, there is no matcher either."""
     both = keras.layers.Layer()
-    both.encoder = encoder = networks.new_encoder(seed=lesson.seed)
-    both.head = head = networks.new_head(encoder, 1, seed=lesson.seed)
+    both.encoder = encoder = networks.new_encoder(seed=task.seed)
+    both.head = head = networks.new_head(encoder, 1, seed=task.seed)
     encoder.named["exit.kernel"].trainable = encoder.named["exit.bias"].trainable = phonemes
-    transcribed = [spoken for spoken in lesson.examples.speech if spoken.labels]
+    transcribed = [spoken for spoken in task.examples.speech if spoken.labels]
 
     def encode(features: tf.Tensor, *, training: bool) -> tuple[tf.Tensor, tf.Tensor]:
         return encoder(tf.cast(features, tf.float32) * INPUT_SCALE, training=training)
 
     def batch(step: int, index: int) -> loop.Batch:
         if not phonemes:
-            return lesson.batch(step, index)
-        stream, rng = streams.Stream(), np.random.default_rng([lesson.seed, step, index, 1])
-        heard = transcribed, lesson.mixer.augmenter
+            return task.batch(step, index)
+        stream, rng = streams.Stream(), np.random.default_rng([task.seed, step, index, 1])
+        heard = transcribed, task.mixer.augmenter
         streams.add_speech(stream, _TRANSCRIBED_FRAMES, *heard, rng, noise_probability=step / steps)
-        return *lesson.batch(step, index), stream.inputs(), *stream.targets()
+        return *task.batch(step, index), stream.inputs(), *stream.targets()
 
     def losses(
         features: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor, *speech: tf.Tensor
@@ -146,5 +155,5 @@ def from_nothing(lesson: Lesson, steps: int, *, phonemes: bool) -> Callable[[], 
 
     _fit(both, losses, batch, steps)
     if phonemes:
-        return lambda: _in_engine(encoder, head, lesson)
+        return lambda: _in_engine(encoder, head, task)
     return lambda: _in_float(lambda features: head(encode(features, training=False)[0])[1][:, 0])

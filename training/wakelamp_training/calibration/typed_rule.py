@@ -35,7 +35,9 @@ def fit(network: Network, heard: Background, seed: int) -> TypedRule:
     groups = parallel.each(measure, parallel.in_groups(phrases, MAX_PHRASES), "Typed names")
     measured = np.concatenate(groups)
     shortest = [min(map(labels, phrase.pronunciations), key=len) for phrase in phrases]
-    counts = np.array([np.bincount(list(way), minlength=len(PHONEMES) + 1)[1:] for way in shortest])
+    counts = np.array(
+        [np.bincount(list(phonemes), minlength=len(PHONEMES) + 1)[1:] for phonemes in shortest]
+    )
     # Each phoneme adds what all do, and a share of its own that is held towards zero.
     design = np.column_stack([np.ones(len(counts)), counts.sum(axis=1), counts])
     restraint = np.diag([0, 0, *[2.0] * len(PHONEMES)])

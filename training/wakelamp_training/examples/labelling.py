@@ -75,9 +75,9 @@ def spliced(
     def make(index: int) -> Example | None:
         rng = np.random.default_rng([seed, index])
         choices = [pronounce.pronunciations(word, lexicon) for word in scripts[index].said]
-        said = [ways[int(len(ways) * rng.random() ** 2)] for ways in choices]
+        said = [variants[int(len(variants) * rng.random() ** 2)] for variants in choices]
         if rng.random() < _ACCENTED_SHARE:
-            said = [accented(way, rng) for way in said]
+            said = [accented(phonemes, rng) for phonemes in said]
         clip = splicer.say(labels(sum(said, ())), rng)
         return _locate(scripts[index], said, clip, aligner) if clip else None
 

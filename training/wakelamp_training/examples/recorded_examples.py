@@ -19,7 +19,7 @@ from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.progress import say
 
 # Training draws from sources, more than from clips. Listed this often, 25 or 100 recorded phrases
-# come to about a third of the positives, among thousands that are made up.
+# come to about a third of the positives, among thousands that are synthetic.
 _REPEATS = 3
 _LEAD_FRAMES, _TAIL_FRAMES = 45, 25  # around the encoder's first and last phoneme
 _PIECE_FRAMES = 200
@@ -44,7 +44,7 @@ class Trigger:
 def _positive(part: Part, phrase: Phrase, aligner: Aligner) -> Example:
     """A label may be loose, so the encoder says where in it the phrase lies."""
     (outputs,) = aligner.outputs([part.clip.power()])
-    fits = (aligner.align(outputs, labels(way)) for way in phrase.pronunciations)
+    fits = (aligner.align(outputs, labels(variant)) for variant in phrase.pronunciations)
     best = min(fits, key=lambda fit: fit.cost)
     start, end = max(int(best.frames[0]) - _LEAD_FRAMES, 0), int(best.frames[-1])
     clip = part.clip.cut(start, end + _TAIL_FRAMES)
@@ -92,7 +92,7 @@ def false_triggers(parts: Sequence[Part], phrases: Sequence[Phrase], model: Mode
 
 
 def for_training(
-    made: TrainingSet,
+    synthetic: TrainingSet,
     parts: Sequence[Part],
     phrases: Sequence[Phrase],
     aligner: Aligner,
@@ -106,21 +106,21 @@ def for_training(
         [trigger.example for trigger in triggers],
     ]
     return replace(
-        made,
-        positives=made.positives + [said] * (_REPEATS if said else 0),
-        negatives=made.negatives + [source for source in negatives if source],
+        synthetic,
+        positives=synthetic.positives + [said] * (_REPEATS if said else 0),
+        negatives=synthetic.negatives + [source for source in negatives if source],
     )
 
 
 def for_thresholds(
-    made: TrainingSet, parts: Sequence[Part], phrases: Sequence[Phrase], aligner: Aligner
+    synthetic: TrainingSet, parts: Sequence[Part], phrases: Sequence[Phrase], aligner: Aligner
 ) -> TrainingSet:
     """People who say the phrases take the place of splices."""
     said = _positives(parts, phrases, aligner)
     near_misses = [Example(piece) for piece in _pieces(parts, labelled=True)]
     return replace(
-        made,
-        positives=[said] if said else made.positives,
-        negatives=[made.negatives[0] + near_misses, *made.negatives[1:]],
-        speech=made.speech + [Spoken(piece) for piece in _pieces(parts, labelled=False)],
+        synthetic,
+        positives=[said] if said else synthetic.positives,
+        negatives=[synthetic.negatives[0] + near_misses, *synthetic.negatives[1:]],
+        speech=synthetic.speech + [Spoken(piece) for piece in _pieces(parts, labelled=False)],
     )

@@ -1,4 +1,4 @@
-"""Sets an example among silence and other speech. Phrases and their rivals are set alike."""
+"""Sets an example among silence and other speech. Positives and negatives are set alike."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,7 @@ class SceneMixer:
         self.speech = [spoken.clip for spoken in speech]
         self.augmenter = Augmenter(noise, self.speech)
 
-    def _chatter(self, rng: np.random.Generator) -> Power:
+    def _other_speech(self, rng: np.random.Generator) -> Power:
         return effects.levelled(effects.voice(piece(self.speech, rng), rng), rng.normal(0, 3))
 
     def scene(
@@ -52,11 +52,13 @@ class SceneMixer:
         parts = []
         start = int(rng.integers(10, 70))
         if rng.random() < _AFTER_SPEECH:
-            parts.append((self._chatter(rng), 0))
+            parts.append((self._other_speech(rng), 0))
             start = max(len(parts[0][0]) + int(rng.integers(-LEAD_FRAMES, 15)), 0)
         parts.append((voice, start))
         if rng.random() < _BEFORE_SPEECH:
-            parts.append((self._chatter(rng), start + max(len(voice) - int(rng.integers(20)), 0)))
+            parts.append(
+                (self._other_speech(rng), start + max(len(voice) - int(rng.integers(20)), 0))
+            )
         frames = max(start + end + 24, *(at + len(sound) for sound, at in parts))
         mixed = np.zeros((frames + int(rng.integers(15)), BANDS), np.float32)
         for sound, at in parts:

@@ -31,7 +31,9 @@ def cut(spoken: Spoken, frames: NDArray[np.int64]) -> Iterator[Spoken]:
     quiet = energy < energy.max() * _QUIET
     pauses = [(0, 0, 0)]  # the words before each, its first frame and its end
     # By labels, since "a" after "sofa" has none of its own.
-    counts = {len(labels(way)): count for count, way in enumerate(accumulate(spoken.words), 1)}
+    counts = {
+        len(labels(phonemes)): count for count, phonemes in enumerate(accumulate(spoken.words), 1)
+    }
     for following, count in counts.items():
         if (
             0 < following < len(frames)

@@ -10,7 +10,7 @@ from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples import labelling
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.models.alignment import Aligner
-from wakelamp_training.synthesis.scripts import Quota, Writer
+from wakelamp_training.synthesis.scripts import Quota, ScriptWriter
 from wakelamp_training.synthesis.voices import Voices
 
 
@@ -25,9 +25,9 @@ class TrainingSet:
 
 def _says(spoken: Spoken, phrases: Sequence[Phrase]) -> bool:
     texts = (" ".join(pronounce.words(phrase.text)) for phrase in phrases)
-    ways = (labels(way) for phrase in phrases for way in phrase.pronunciations)
+    variants = (labels(phonemes) for phrase in phrases for phonemes in phrase.pronunciations)
     return any(f" {text}" in f" {spoken.text}" for text in texts) or any(
-        way in (spoken.labels or b"") for way in ways
+        phonemes in (spoken.labels or b"") for phonemes in variants
     )
 
 
@@ -45,7 +45,7 @@ class ExampleBuilder:
         voices: Sequence[tuple[type[Voices], Quota]] = (),
         lookalikes: int = 0,
     ) -> TrainingSet:
-        writer = Writer(self.phrases, self.lexicon)
+        writer = ScriptWriter(self.phrases, self.lexicon)
         tools = self.aligner, self.lexicon, self.seed
         sources = [
             labelling.synthetic(voice(), writer.write(quota, self.seed), *tools)

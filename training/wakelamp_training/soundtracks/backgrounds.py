@@ -29,7 +29,7 @@ class Background:
         return hashlib.sha256(self.sound.tobytes()).digest()
 
 
-def made_up(count: int, rng: np.random.Generator) -> Iterator[Background]:
+def synthetic(count: int, rng: np.random.Generator) -> Iterator[Background]:
     """Hiss, a fan or rumble, which swells and fades."""
     hz = np.maximum(fft.rfftfreq(LENGTH, 1 / SAMPLE_RATE), 50)
     for _ in range(count):

@@ -51,7 +51,7 @@ def synthesise(
     clips: Annotated[int, typer.Option(min=1, max=99_999, metavar="N", help="How many.")] = 100,
     noise: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Recordings of noise, in place of noise that is made up."),
+        typer.Option(metavar="DIR", help="Recordings of noise, in place of synthetic noise."),
     ] = None,
     voice: Annotated[
         list[Engine] | None,

@@ -24,13 +24,13 @@ from wakelamp_training.sampling import pick
 from wakelamp_training.soundtracks import backgrounds, mixing, targets
 from wakelamp_training.soundtracks.backgrounds import CLIP_S, Background
 from wakelamp_training.synthesis.prompts import prompt
-from wakelamp_training.synthesis.scripts import Quota, Script, Writer
+from wakelamp_training.synthesis.scripts import Quota, Script, ScriptWriter
 from wakelamp_training.synthesis.voices import Flite, Voices
 
 FORMAT = 1
 REPORT_FILE, TARGETS_FILE, PLOTS_FOLDER = "report.json", "targets.npz", "plots"
 _PLOTS = 5
-_NOISE_BELOW_DB = 10, 15, 20, 30
+_SNRS_DB = 10, 15, 20, 30
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _scripts(
     phrases: Sequence[Phrase], lexicon: Lexicon, count: int, rng: np.random.Generator
 ) -> Iterator[list[Script]]:
     """Each clip has up to two commands, a near miss, and perhaps other words."""
-    writer, seed, many = Writer(phrases, lexicon), int(rng.integers(2**31)), max(count, 20)
+    writer, seed, many = ScriptWriter(phrases, lexicon), int(rng.integers(2**31)), max(count, 20)
     commands = cycle(writer.write(Quota(len(phrases), 0, 0), seed)[: len(phrases)])
     near, others = (writer.write(one, seed) for one in (Quota(0, many, 0), Quota(0, 0, many)))
     for number in range(count):
@@ -68,11 +68,14 @@ def _speakers(
     return [(voices, name) for voices in able for name in voices.names]
 
 
-def _save(out: Path, made: Sequence[dataset.Clip], texts: list[str], report: Report) -> None:
-    for clip in made[:_PLOTS]:
+def _save(out: Path, written: Sequence[dataset.Clip], texts: list[str], report: Report) -> None:
+    for clip in written[:_PLOTS]:
         plot.save(targets.draw(clip, texts), out / PLOTS_FOLDER / f"{clip.id}.png")
     with atomic(out / TARGETS_FILE) as file:
-        ids, ones = [clip.id for clip in made], [targets.of_clip(clip, texts) for clip in made]
+        ids, ones = (
+            [clip.id for clip in written],
+            [targets.of_clip(clip, texts) for clip in written],
+        )
         np.savez_compressed(file, format=FORMAT, clips=ids, phrases=texts, step_s=STEP_S, ones=ones)
     with atomic(out / REPORT_FILE) as file:
         file.write(json.dumps({"format": FORMAT, **asdict(report)}, indent=1).encode())
@@ -95,9 +98,9 @@ def write_set(
         speakers[at] for at in rng.permutation(np.resize(rng.permutation(len(speakers)), count))
     ]
     credited: list[Credit] = [*dict.fromkeys(voices.credit for voices, _ in turns)]
-    grounds: Iterable[Background] = backgrounds.made_up(count, noise_rng)
+    noises: Iterable[Background] = backgrounds.synthetic(count, noise_rng)
     if noise:
-        grounds = backgrounds.recorded(noise, count, noise_rng)
+        noises = backgrounds.recorded(noise, count, noise_rng)
         credited += sources.of_folder(noise, "Noise")
     dataset.create(out)
     (out / sources.CREDITS_FILE).write_bytes(sources.CREDITS.dump_json(credited, indent=1))
@@ -106,32 +109,34 @@ def write_set(
         text = " ".join(script.words) if script.phrase is None else phrases[script.phrase].text
         return text, voices.say(prompt(script.words, lexicon, rng), rng, name)
 
-    made, distinct = [], {}
-    plans = zip(_scripts(phrases, lexicon, count, script_rng), turns, grounds, strict=True)
-    for number, (scripts, (voices, name), ground) in enumerate(track(plans, "Clips", count)):
+    written, distinct = [], {}
+    plans = zip(_scripts(phrases, lexicon, count, script_rng), turns, noises, strict=True)
+    for number, (scripts, (voices, name), background) in enumerate(track(plans, "Clips", count)):
         speech, labels = mixing.lay_out([say(script, voices, name) for script in scripts], rng)
-        below_db = pick(_NOISE_BELOW_DB, rng)
+        snr_db = pick(_SNRS_DB, rng)
         notes = dataset.Notes(
             speaker=f"{type(voices).__name__} {name}",
-            tags=(SYNTHETIC, f"noise={ground.name}", f"snr={below_db} dB"),
+            tags=(SYNTHETIC, f"noise={background.name}", f"snr={snr_db} dB"),
             labels=labels,
         )
-        samples = mixing.mix(speech, ground.sound, below_db, rng)
-        made.append(dataset.add(out, [samples], notes, f"{number:05}"))
-        distinct[ground.digest] = len(ground.sound) * bool(ground.sound.any()) / SAMPLE_RATE
+        samples = mixing.mix(speech, background.sound, snr_db, rng)
+        written.append(dataset.add(out, [samples], notes, f"{number:05}"))
+        distinct[background.digest] = (
+            len(background.sound) * bool(background.sound.any()) / SAMPLE_RATE
+        )
 
     texts, noise_s = [phrase.text for phrase in phrases], sum(distinct.values())
-    is_command = [label.text in texts for clip in made for label in clip.labels or ()]
+    is_command = [label.text in texts for clip in written for label in clip.labels or ()]
     report = Report(
         clips=count,
         hours=round(count * CLIP_S / 3600, 4),
         commands=sum(is_command),
         other_labels=is_command.count(False),
-        voices=len({clip.speaker for clip in made}),
+        voices=len({clip.speaker for clip in written}),
         distinct_noise_hours=round(noise_s / 3600, 4),
         noise_repeats=round(count * CLIP_S / noise_s, 1) if noise_s else 0,
         noise_is_recorded=bool(noise),
         seed=seed,
     )
-    _save(out, made, texts, report)
+    _save(out, written, texts, report)
     return report

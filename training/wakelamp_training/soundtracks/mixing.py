@@ -20,11 +20,11 @@ _MARGIN = 5 * HOP  # of the quiet around the words, which may hold a soft conson
 
 
 def lay_out(
-    sayings: Sequence[tuple[str, Samples]], rng: np.random.Generator
+    utterances: Sequence[tuple[str, Samples]], rng: np.random.Generator
 ) -> tuple[Signal, tuple[Label, ...]]:
     """Place as many as fit, the first ones first, in any order and at any time."""
     spare, fitting = LENGTH - 2 * _EDGE + _GAP, []
-    for text, samples in sayings:
+    for text, samples in utterances:
         start, end = (HOP * frame for frame in speech_frames(frontend.mel_power(samples)))
         if end - start + _GAP <= spare:
             spare -= end - start + _GAP
@@ -47,7 +47,7 @@ def _levelled(sound: Signal | Samples, level_db: float) -> Signal:
     return signal * np.float32(10 ** (level_db / 20) / np.sqrt(loudest + 1e-9))
 
 
-def mix(speech: Signal, noise: Signal, below_db: float, rng: np.random.Generator) -> Samples:
+def mix(speech: Signal, noise: Signal, snr_db: float, rng: np.random.Generator) -> Samples:
     heard = _levelled(rooms.reverberate(speech, rooms.simulated(rng)), 0)
-    heard += _levelled(np.resize(noise, LENGTH), -below_db)
+    heard += _levelled(np.resize(noise, LENGTH), -snr_db)
     return audio.to_samples(heard * (rng.uniform(0.1, 0.7) / max(np.abs(heard).max(), 1e-9)))

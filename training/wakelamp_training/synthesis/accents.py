@@ -27,22 +27,22 @@ _MANNERS |= dict.fromkeys(VOWELS, "vowel")
 _AFFRICATES = {"CH": "T", "JH": "T"}  # a stop that is let go slowly becomes one of these
 
 
-def accented(way: Pronunciation, rng: np.random.Generator) -> Pronunciation:
+def accented(phonemes: Pronunciation, rng: np.random.Generator) -> Pronunciation:
     return tuple(
         pick(_SHIFTS.get(phoneme, phoneme).split(), rng)
         if rng.random() < _SHIFTED_SHARE
         else phoneme
-        for phoneme in way
+        for phoneme in phonemes
     )
 
 
-def skeleton(way: Pronunciation) -> Pronunciation:
+def skeleton(phonemes: Pronunciation) -> Pronunciation:
     """The consonants that survive most accents."""
-    kept = (_CLASSES.get(phoneme, phoneme) for phoneme in way if phoneme not in VOWELS)
+    kept = (_CLASSES.get(phoneme, phoneme) for phoneme in phonemes if phoneme not in VOWELS)
     return tuple(filter(None, kept))
 
 
-def manners(way: Pronunciation) -> tuple[str, ...]:
+def manners(phonemes: Pronunciation) -> tuple[str, ...]:
     """How the skeleton is made, and where the vowels are. That much carries across a room."""
-    classes = ((_CLASSES | _AFFRICATES).get(phoneme, phoneme) for phoneme in way)
+    classes = ((_CLASSES | _AFFRICATES).get(phoneme, phoneme) for phoneme in phonemes)
     return tuple(filter(None, (_MANNERS.get(one, "hiss") for one in classes)))

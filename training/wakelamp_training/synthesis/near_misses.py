@@ -26,13 +26,17 @@ _NEAREST = 600
 def _spellings() -> dict[str, bytes]:
     """In no order. Alphabetically, the words that begin as a name does would lose every tie."""
     entries = sorted(pronounce.dictionary().items(), key=lambda entry: crc32(entry[0].encode()))
-    return {word: labels(tuple(ways[0].split())) for word, ways in entries if word.isalpha()}
+    return {
+        word: labels(tuple(variants[0].split())) for word, variants in entries if word.isalpha()
+    }
 
 
-def _neighbours(way: Pronunciation) -> list[str]:
+def _neighbours(phonemes: Pronunciation) -> list[str]:
     """The dictionary's words that sound most like this one. A long word keeps some distance."""
-    found = process.extract(labels(way), _spellings(), scorer=Levenshtein.distance, limit=_NEAREST)
-    return [word for _, distance, word in found if distance >= (2 if len(way) > 4 else 1)]
+    found = process.extract(
+        labels(phonemes), _spellings(), scorer=Levenshtein.distance, limit=_NEAREST
+    )
+    return [word for _, distance, word in found if distance >= (2 if len(phonemes) > 4 else 1)]
 
 
 class NearMisses:
@@ -44,7 +48,7 @@ class NearMisses:
         self._words = tuple(pronounce.words(phrase.text))
         self._lexicon, self._common = lexicon, common
         self._neighbours = [_neighbours(self._usual([word])) for word in self._words]
-        self._taken = [way for one in phrases for way in one.pronunciations]
+        self._taken = [phonemes for one in phrases for phonemes in one.pronunciations]
         # Phonemes that must change, if only one consonant does. A short word has fewer to change.
         lengths = np.array([len(self._usual([word])) for word in self._words])
         self._far = min(3, *lengths)
@@ -71,15 +75,15 @@ class NearMisses:
 
     def differs(self, words: Words) -> bool:
         """Whether these words are further from every phrase than an accent would take it."""
-        way = self._usual(words)
+        phonemes = self._usual(words)
         for taken in self._taken:
-            consonants = Levenshtein.distance(skeleton(taken), skeleton(way))
-            far = Levenshtein.distance(taken, way) >= self._far
+            consonants = Levenshtein.distance(skeleton(taken), skeleton(phonemes))
+            far = Levenshtein.distance(taken, phonemes) >= self._far
             # One word of several has only itself to tell it by, as "Alice" has from "Alan".
             # To drop or add a sound is half as telling as to make it in another manner.
-            edits = Levenshtein.distance(manners(taken), manners(way), weights=(1, 1, 2))
+            edits = Levenshtein.distance(manners(taken), manners(phonemes), weights=(1, 1, 2))
             other_word = len(self._words) > 1 and edits >= 2
-            if labels(taken) in labels(way) or (consonants + far < 2 and not other_word):
+            if labels(taken) in labels(phonemes) or (consonants + far < 2 and not other_word):
                 return False
         return True
 

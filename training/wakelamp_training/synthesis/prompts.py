@@ -33,14 +33,14 @@ def _espeak(word: str, accent: str) -> str:
     return " ".join(pronounce.ipa([word], accent))
 
 
-def _to_ipa(way: Pronunciation, model: str) -> str:
+def _to_ipa(phonemes: Pronunciation, model: str) -> str:
     """ARPAbet here has no stress, so it goes on the syllable that has it in `model`."""
     before = pronounce.from_ipa(model.partition(_STRESS)[0]) if _STRESS in model else ()
-    vowels = [at for at, phoneme in enumerate(way) if phoneme in VOWELS] or [-1]
+    vowels = [at for at, phoneme in enumerate(phonemes) if phoneme in VOWELS] or [-1]
     stressed = vowels[min(sum(phoneme in VOWELS for phoneme in before), len(vowels) - 1)]
     return "".join(
         _STRESS + _STRESSED[phoneme] if at == stressed else _TO_IPA[phoneme]
-        for at, phoneme in enumerate(way)
+        for at, phoneme in enumerate(phonemes)
     )
 
 
@@ -48,8 +48,8 @@ def _word(word: str, lexicon: Lexicon, accent: str, rng: np.random.Generator) ->
     """espeak-ng's reading, or else the dictionary's or the user's, which may differ from it."""
     if word not in lexicon and (accent != "en-us" or rng.random() < 0.5):
         return _espeak(word, accent)
-    ways = lexicon.get(word) or pronounce.word_pronunciations(word)
-    return _to_ipa(pick(ways, rng), _espeak(word, "en-us"))
+    variants = lexicon.get(word) or pronounce.word_pronunciations(word)
+    return _to_ipa(pick(variants, rng), _espeak(word, "en-us"))
 
 
 def prompt(words: Sequence[str], lexicon: Lexicon, rng: np.random.Generator) -> Prompt:

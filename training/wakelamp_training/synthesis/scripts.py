@@ -50,7 +50,7 @@ class Quota:
     others: int
 
 
-class Writer:
+class ScriptWriter:
     def __init__(self, phrases: Sequence[Phrase], lexicon: Lexicon) -> None:
         self._texts = [tuple(pronounce.words(phrase.text)) for phrase in phrases]
         self._near = [NearMisses(phrase, phrases, lexicon, _COMMON) for phrase in phrases]

@@ -1,6 +1,6 @@
 """Makes real people say any phrase, by joining runs of phonemes cut from what they did say.
 
-Synthetic voices are few and too clear. A corpus has hundreds of throats, accents and microphones.
+Synthetic voices are few and too clear. A corpus has hundreds of voices, accents and microphones.
 Each run ends in the middle of the phoneme that the next one starts with, where a joint shows least.
 """
 

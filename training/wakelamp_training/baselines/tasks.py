@@ -1,4 +1,4 @@
-"""What the rivals learn from: recordings, synthesis, or both."""
+"""What the baselines learn from: recordings, synthesis, or both."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from wakelamp.engine.frontend import Power
 from wakelamp.lamp.model import Model
 from wakelamp.language.phrases import Phrase
 from wakelamp_training.augment.noise import Noise
-from wakelamp_training.baselines.training import Lesson
+from wakelamp_training.baselines.training import Task
 from wakelamp_training.corpora.recordings import Recordings
 from wakelamp_training.corpora.speech import Speech
 from wakelamp_training.examples import recorded_examples
@@ -29,10 +29,10 @@ class _QuietMixer(SceneMixer):
 
 
 @dataclass(frozen=True)
-class Lessons:
-    both: Lesson
-    recorded: Lesson
-    synthesised: Lesson
+class Tasks:
+    both: Task
+    recorded: Task
+    synthesised: Task
 
 
 def prepare(
@@ -44,19 +44,19 @@ def prepare(
     *,
     effort: Effort,
     seed: int = 0,
-) -> Lessons:
+) -> Tasks:
     """No threshold is set, so no recording is held back."""
     aligner, parts = Aligner(base.network), [*own.training, *own.held_back]
     builder = ExampleBuilder([phrase], {}, aligner, seed)
-    made = builder.build(speech.training, effort.splices, effort.voices, effort.lookalikes)
-    mixer = SceneMixer(noise, made.speech)
-    nothing = replace(made, positives=[], negatives=[])
+    synthetic = builder.build(speech.training, effort.splices, effort.voices, effort.lookalikes)
+    mixer = SceneMixer(noise, synthetic.speech)
+    nothing = replace(synthetic, positives=[], negatives=[])
     both, recorded = (
         recorded_examples.for_training(start, parts, [phrase], aligner, [])
-        for start in (made, nothing)
+        for start in (synthetic, nothing)
     )
-    return Lessons(
-        Lesson(phrase, both, mixer, seed),
-        Lesson(phrase, recorded, _QuietMixer(noise, made.speech), seed),
-        Lesson(phrase, made, mixer, seed),
+    return Tasks(
+        Task(phrase, both, mixer, seed),
+        Task(phrase, recorded, _QuietMixer(noise, synthetic.speech), seed),
+        Task(phrase, synthetic, mixer, seed),
     )
