@@ -7,7 +7,7 @@ import math
 import struct
 import zlib
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from wakelamp._engine import lib
 from wakelamp.engine import frontend
 from wakelamp.engine.binding import CACHE_LINE_BYTES, SCORE_ONE
 from wakelamp.engine.decoding import Decoding
-from wakelamp.engine.layers import Addition, Layer, Network, Tensor, Weighted, Window
+from wakelamp.engine.layers import Addition, Layer, Network, Tensor, Weighted, Window, padded
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import PHONEMES, Phrase, labels
 
@@ -35,10 +35,6 @@ _TILE_SCALES = np.dtype(
 _NO_PATCHES = (0,) * 7
 
 
-def _padded(size: int, unit: int) -> int:
-    return size + -size % unit
-
-
 class _Body:
     """What follows the header. Each part starts on a word."""
 
@@ -46,7 +42,7 @@ class _Body:
         self.data = bytearray(frontend.tables())
 
     def add(self, part: bytes, alignment: int = 4) -> int:
-        offset = _padded(_PREFIX.size + _HEADER.size + len(self.data), alignment)
+        offset = padded(_PREFIX.size + _HEADER.size + len(self.data), alignment)
         self.data = self.data.ljust(offset - _PREFIX.size - _HEADER.size, b"\0")
         self.data += part + bytes(-len(part) % 4)
         return offset
@@ -61,7 +57,7 @@ class _Arena:
 
     def reserve(self, size: int) -> int:
         offset = self.size
-        self.size += _padded(size, lib.WL_DEPTH_UNIT) + lib.WL_SLACK_BYTES
+        self.size += padded(size, lib.WL_DEPTH_UNIT) + lib.WL_SLACK_BYTES
         if self.size > lib.WL_MAX_ARENA_BYTES:
             raise InputError(
                 f"The network does not fit: its tensors take over {lib.WL_MAX_ARENA_BYTES:,} bytes "
@@ -114,7 +110,7 @@ def _tile_scales(layer: Weighted) -> bytes:
     fractions, shifts = np.array([*map(_scale, factors)]).T
     if (np.abs(sums + biases) * (1 + fractions / 2**32)).max() >= 2**30 - 1:
         raise _unrunnable("a bias is too large for its weights")
-    tiles = np.zeros(_padded(len(biases), _TILE) // _TILE, _TILE_SCALES)
+    tiles = np.zeros(padded(len(biases), _TILE) // _TILE, _TILE_SCALES)
     for name, values in {"biases": biases, "fractions": fractions, "shifts": shifts}.items():
         tiles[name] = np.pad(values, (0, -len(values) % _TILE)).reshape(-1, _TILE)
     return tiles.tobytes()
@@ -125,9 +121,9 @@ def _weights(layer: Weighted) -> NDArray[np.int8]:
     rows, columns = layer.weights.shape
     if layer.depthwise:
         return np.pad(layer.weights, ((0, 0), (0, -columns % _TILE)))
-    padded = np.pad(layer.weights, ((0, -rows % _TILE), (0, -columns % lib.WL_DEPTH_UNIT)))
-    padded[:, ::2] ^= -128
-    return padded.reshape(len(padded) // _TILE, _TILE, -1, 4).swapaxes(1, 2)
+    tiled = np.pad(layer.weights, ((0, -rows % _TILE), (0, -columns % lib.WL_DEPTH_UNIT)))
+    tiled[:, ::2] ^= -128
+    return tiled.reshape(len(tiled) // _TILE, _TILE, -1, 4).swapaxes(1, 2)
 
 
 def _patches(layer: Weighted) -> tuple[int, ...]:
@@ -142,25 +138,20 @@ def _patches(layer: Weighted) -> tuple[int, ...]:
     return rows, columns * channels, pitch, across, across_step * channels, down, down_step * pitch
 
 
-@dataclass(frozen=True)
-class _Stored:
-    """Where a layer's constants lie in the image."""
+def _store_weights(network: Network, body: _Body) -> dict[int, tuple[int, int]]:
+    """Return where each weighted layer's weights and scales lie, by its output.
 
-    weights_at: int = 0
-    parameters_at: int = 0
-
-
-def _store_weights(network: Network, body: _Body) -> dict[int, _Stored]:
-    """Return each weighted layer's places, by its output. A chip copies the first into RAM."""
+    A chip copies the first into RAM.
+    """
     stored = {}
     for layer in sorted(network.weighted, key=lambda layer: -layer.positions):
         parameters_at = body.add(_tile_scales(layer))
         weights_at = body.add(_weights(layer).tobytes(), CACHE_LINE_BYTES)
-        stored[layer.output.index] = _Stored(weights_at, parameters_at)
+        stored[layer.output.index] = weights_at, parameters_at
     return stored
 
 
-def _layer(layer: Layer, stored: _Stored, body: _Body, arena: _Arena) -> bytes:
+def _layer(layer: Layer, constants: tuple[int, int], body: _Body, arena: _Arena) -> bytes:
     patches: tuple[int, ...] = _NO_PATCHES
     if isinstance(layer, Window):
         kind, depth, channels, other = lib.WL_WINDOW, layer.steps, layer.input.size, 0
@@ -168,17 +159,17 @@ def _layer(layer: Layer, stored: _Stored, body: _Body, arena: _Arena) -> bytes:
         if layer.other.scale > layer.input.scale:
             layer = replace(layer, input=layer.other, other=layer.input)
         kind, depth, channels, other = lib.WL_ADD, 0, layer.output.size, arena.place(layer.other)
-        stored = _Stored(parameters_at=body.add(_addition(layer)))
+        constants = 0, body.add(_addition(layer))
     elif layer.depthwise:
         kind, (depth, channels) = lib.WL_DEPTHWISE, layer.weights.shape
-        other = arena.reserve(depth * _padded(channels, _TILE))
+        other = arena.reserve(depth * padded(channels, _TILE))
     else:
-        channels, depth = len(layer.weights), _padded(layer.weights.shape[1], lib.WL_DEPTH_UNIT)
+        channels, depth = len(layer.weights), padded(layer.weights.shape[1], lib.WL_DEPTH_UNIT)
         kind, patches = lib.WL_CONVOLUTION if layer.patches else lib.WL_DENSE, _patches(layer)
         other = arena.reserve(depth) if layer.patches else 0
     floor = layer.output.zero if not isinstance(layer, Window) and layer.relu else -128
     places = arena.place(layer.input), arena.place(layer.output), other
-    zeros, constants = (layer.input.zero, layer.output.zero, floor), astuple(stored)
+    zeros = layer.input.zero, layer.output.zero, floor
     return _LAYER.pack(kind, *zeros, depth, channels, *places, *constants, *patches)
 
 
@@ -213,7 +204,7 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
     arena.place(network.input)
     stored, decoding = _store_weights(network, body), network.decoding
     layers = [
-        _layer(layer, stored.get(layer.output.index, _Stored()), body, arena)
+        _layer(layer, stored.get(layer.output.index, (0, 0)), body, arena)
         for layer in network.layers
     ]
     layers_at = body.add(b"".join(layers))

@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,34 +17,21 @@ from wakelamp_training.runtime import start_tensorflow
 # About 50 hours of FLAC. More would take too long to read.
 _MOST_CORPUS_BYTES = 3e9
 
+
+def _folder(name: str, text: str) -> Any:
+    return typer.Option(name, metavar="DIR", exists=True, file_okay=False, help=text)
+
+
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")]
 Corpus = Annotated[
     Path | None,
-    typer.Option(
-        metavar="DIR",
-        exists=True,
-        file_okay=False,
-        help="Real speech in LibriSpeech's layout, in place of the 1 GB download.",
-    ),
+    _folder("--corpus", "Real speech in LibriSpeech's layout, in place of the 1 GB download."),
 ]
 NoiseFolder = Annotated[
-    Path | None,
-    typer.Option(
-        "--noise",
-        metavar="DIR",
-        exists=True,
-        file_okay=False,
-        help="Recordings of noise, to use beside the synthetic noise.",
-    ),
+    Path | None, _folder("--noise", "Recordings of noise, to use beside the synthetic noise.")
 ]
 Rooms = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR",
-        exists=True,
-        file_okay=False,
-        help="Impulse responses of rooms, to use beside the rooms that are simulated.",
-    ),
+    Path | None, _folder("--rooms", "Impulse responses of rooms, to use beside the simulated ones.")
 ]
 Steps = Annotated[int, typer.Option(min=1, metavar="N", help="Each has 90 to 110 s of audio.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Of every random choice.")]

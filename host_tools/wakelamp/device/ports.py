@@ -103,8 +103,8 @@ def connect(address: str, baud: int = BAUD) -> serial.SerialBase:
     return open_any(address, baud)
 
 
-def _gone(port: serial.SerialBase) -> UnavailableError:
-    return UnavailableError(f"{port.port}: the lamp has gone. Check its cable.")
+def gone(address: object) -> UnavailableError:
+    return UnavailableError(f"{address}: the lamp has gone. Check its cable.")
 
 
 def send(port: serial.SerialBase, command: str) -> None:
@@ -112,7 +112,7 @@ def send(port: serial.SerialBase, command: str) -> None:
     try:
         port.write(f"{command}\n".encode(errors="replace"))
     except OSError as error:
-        raise _gone(port) from error
+        raise gone(port.port) from error
 
 
 def raw_lines(port: serial.SerialBase) -> Iterator[bytes]:
@@ -125,7 +125,7 @@ def raw_lines(port: serial.SerialBase) -> Iterator[bytes]:
         try:
             piece = port.read(_READ_BYTES)
         except OSError as error:
-            raise _gone(port) from error
+            raise gone(port.port) from error
         *whole, held = (held + piece).split(b"\n")
         held = held[-_MAX_LINE_BYTES:]
         if not piece:

@@ -57,11 +57,11 @@ class Overview:
             yield heard
 
     def figure(self, title: str) -> Figure:
-        return plot.spectrogram_with_scores(
-            self._power.rows,
-            self._scores.rows,
-            [*self._phrases.values()],
-            (0, self._power.count * FRAME_S),
-            detections=self._detections,
-            title=title,
-        )
+        figure = Figure(figsize=(10, 4.5), layout="constrained")
+        above, below = figure.subplots(2, sharex=True)
+        above.set_title(plot.literal(title), loc="left", fontsize=10)
+        span_s, found = (0, self._power.count * FRAME_S), self._detections
+        plot.draw_spectrogram(above, self._power.rows, span_s)
+        plot.draw_scores(below, self._scores.rows, [*self._phrases.values()], span_s)
+        below.plot([one.time_s for one in found], [one.score for one in found], "kv")
+        return figure

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from wakelamp.engine.binding import Detection
 from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase
@@ -57,25 +56,6 @@ def draw_scores(
     axes.set_ylim(min(thresholds) - SCORE_RANGE, scores.max(initial=max(thresholds)) + 5)
     axes.legend(lines, [literal(phrase.text) for phrase in phrases], loc="upper left", fontsize=8)
     axes.set(xlim=span_s, xlabel="seconds", ylabel="score")
-
-
-def spectrogram_with_scores(
-    power: Power,
-    scores: NDArray[np.float32],
-    phrases: Sequence[Phrase],
-    span_s: tuple[float, float],
-    *,
-    detections: Sequence[Detection] = (),
-    title: str = "",
-) -> Figure:
-    """Return both over one time axis. `scores` has a column for each of `phrases`."""
-    figure = Figure(figsize=(10, 4.5), layout="constrained")
-    above, below = figure.subplots(2, sharex=True)
-    above.set_title(literal(title), loc="left", fontsize=10)
-    draw_spectrogram(above, power, span_s)
-    draw_scores(below, scores, phrases, span_s)
-    below.plot([one.time_s for one in detections], [one.score for one in detections], "kv")
-    return figure
 
 
 def check_path(path: Path) -> None:

@@ -1,10 +1,8 @@
 """What a network costs on the chip, reckoned from its layers."""
 
-import math
-
 from wakelamp._engine import lib
 from wakelamp.engine.frontend import STEP_S, tables
-from wakelamp.engine.layers import Addition, Layer, Network, Window
+from wakelamp.engine.layers import Addition, Layer, Network, Window, padded
 
 CPU_HZ = 64_000_000
 # What the engine does not need of it takes a copy of the model's start, since flash has wait
@@ -28,22 +26,18 @@ def macs_per_s(network: Network) -> int:
     return round(network.macs_per_step / STEP_S)
 
 
-def _padded(size: int, unit: int) -> int:
-    return math.ceil(size / unit) * unit
-
-
 def _cost(layer: Layer) -> tuple[float, int]:
     """Return a layer's cycles with no waiting, and the bytes of its constants."""
     if isinstance(layer, Window):
         return _KEPT * layer.output.size, 0
     if isinstance(layer, Addition):
         return _ADDED * layer.output.size, 0
-    channels = _padded(len(layer.bias), lib.WL_TILE_CHANNELS)
+    channels = padded(len(layer.bias), lib.WL_TILE_CHANNELS)
     if layer.depthwise:
         depth = len(layer.weights)
         cycles = channels * (_DEPTHWISE_MAC * depth + _OUTPUT)
     else:
-        depth = _padded(layer.weights.shape[1], lib.WL_DEPTH_UNIT)
+        depth = padded(layer.weights.shape[1], lib.WL_DEPTH_UNIT)
         cycles = layer.positions * (
             channels * (_DENSE_MAC * depth + _OUTPUT) + _DENSE_INPUT * depth
         )

@@ -109,6 +109,11 @@ class Network:
         return sum(layer.weights.size * layer.positions for layer in self.weighted)
 
 
+def padded(size: int, unit: int) -> int:
+    """Round up to whole units, as the engine stores a layer."""
+    return size + -size % unit
+
+
 def _require(condition: object, fault: str) -> None:
     if not condition:
         raise ValueError(fault)
@@ -221,10 +226,13 @@ class _Reader:
         self._shortened: dict[int, Window] = {}  # tensors that are a window less its oldest step
         self._histories: dict[int, Window] = {}  # by the input that holds their earlier steps
 
+    def _made(self, stored: Stored) -> Tensor:
+        _require(stored.index in self._values, "it reads a tensor that no layer has made")
+        return self._values[stored.index]
+
     def value(self, stored: Stored) -> Tensor:
         """Return what a tensor holds. A window is made only once something reads it whole."""
-        _require(stored.index in self._values, "it reads a tensor that no layer has made")
-        tensor = self._values[stored.index]
+        tensor = self._made(stored)
         window = self._windows.get(tensor.index)
         if window and not any(layer is window for layer in self.layers):
             self.layers.append(window)
@@ -267,8 +275,7 @@ class _Reader:
         if source.index in self._shortened:
             self._shortened[output.index] = self._shortened[source.index]
         else:
-            _require(source.index in self._values, "it reads a tensor that no layer has made")
-            self._values[output.index] = self._values[source.index]
+            self._values[output.index] = self._made(source)
 
     def _concatenate(self, operator: Operator, output: Stored) -> None:
         history, *rest = operator.inputs
@@ -303,8 +310,7 @@ class _Reader:
             operator.options["DepthMultiplier"] <= 1 and kernel.shape[3] == source.shape[3],
             "it has a depth multiplier",
         )
-        _require(source.index in self._values, "it reads a tensor that no layer has made")
-        window = self._windows.get(self._values[source.index].index)
+        window = self._windows.get(self._made(source).index)
         newest = window.input if window else self.value(source)
         over_time = patches.kernel == patches.input_shape and newest.size == source.shape[3]
         _require(over_time, "its kernel does not run over the whole of a history")

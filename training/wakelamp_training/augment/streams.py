@@ -70,7 +70,6 @@ def add_speech(
                 effects.faded(voice, spoken.lost_frames, 0.75) * from_db(rng.normal(0, 1.5))
             )
         scene = augmenter.hear(np.concatenate(voices), rng, noise_probability)
-        for spoken, part in zip(
-            said, np.split(scene, np.cumsum(list(map(len, voices)))), strict=False
-        ):
+        parts = np.split(scene, np.cumsum(list(map(len, voices))))
+        for spoken, part in zip(said, parts, strict=False):
             stream.add(part, spoken.labels)

@@ -62,8 +62,7 @@ class Background:
             for outputs in (self.recorded, self.pieces)
         ]
         shares = np.array([1 - PIECES_SHARE, PIECES_SHARE])
-        mixed: NDArray[np.float64] = slope * np.log(shares @ np.exp(np.array(levels) / slope))
-        return mixed
+        return slope * np.log(shares @ np.exp(np.array(levels) / slope))
 
 
 def background(
@@ -106,11 +105,9 @@ def _example_scores(
     """Return each phrase's highest score on each example, in a scene of its own."""
 
     def score(index: int) -> Scores:
-        scene, _ = mixer.scene(
-            examples[index], np.random.default_rng([seed, index]), noise_probability
-        )
-        highest: Scores = Engine(image).feed_power(scene).scores.max(axis=0)
-        return highest
+        rng = np.random.default_rng([seed, index])
+        scene, _ = mixer.scene(examples[index], rng, noise_probability)
+        return Engine(image).feed_power(scene).scores.max(axis=0)
 
     return np.array(parallel.each(score, range(len(examples)), "Held-back examples"))
 

@@ -55,8 +55,8 @@ class Recordings:
 NONE = Recordings()
 
 
-def _says(clip: dataset.Clip, phrases: Sequence[Phrase]) -> bool:
-    return any(phrase_of(label.text, phrases) is not None for label in clip.labels or ())
+def _positives(clip: dataset.Clip, phrases: Sequence[Phrase]) -> list[Label]:
+    return [label for label in clip.labels or () if phrase_of(label.text, phrases) is not None]
 
 
 def _check(label: Label, place: str, phrases: Sequence[Phrase]) -> None:
@@ -85,7 +85,7 @@ def _trainable(
 
     def is_labelled(clip: dataset.Clip) -> bool:
         asked = any(phrase_of(text, phrases) is not None for text in clip.said)
-        lost = clip.automatic and asked and not _says(clip, phrases)
+        lost = clip.automatic and asked and not _positives(clip, phrases)
         return not lost and (clip.labels is not None or (holds_none and not asked))
 
     known = list(filter(is_labelled, own))
@@ -101,7 +101,7 @@ def _with_phrases(
 ) -> list[dataset.Clip]:
     """With one seed, a smaller `most` gives some of the clips that a larger one gives."""
     chosen = _trainable(folder, phrases)
-    saying = [clip for clip in chosen if _says(clip, phrases)]
+    saying = [clip for clip in chosen if _positives(clip, phrases)]
     if not saying:
         found = Counter(label.text for clip in chosen for label in clip.labels or ())
         raise InputError(
@@ -125,7 +125,7 @@ def _around(label: Label) -> tuple[float, float]:
 
 def _spans(clip: dataset.Clip, phrases: Sequence[Phrase]) -> list[tuple[float, Label | None]]:
     """Return where each part starts, with its label. Each ends where the next one starts."""
-    said = [label for label in clip.labels or () if phrase_of(label.text, phrases) is not None]
+    said = _positives(clip, phrases)
     # Another label may describe the same stretch, as "noisy" does. The phrase has it.
     marked = sorted(
         label
@@ -171,9 +171,8 @@ def _parts(
                 "labelled. Check that the labels are this recording's."
             )
         if len(samples) >= _SHORTEST_S * SAMPLE_RATE:
-            clip = spool.keep(
-                clips.from_power(rendering.whole(samples, rng, _ROOMS if label else 1))
-            )
+            versions = rendering.whole(samples, rng, _ROOMS if label else 1)
+            clip = spool.keep(clips.from_power(versions))
             yield Part(clip, source, at / SAMPLE_RATE, label is not None, phrase)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from wakelamp.language import pronounce
 from wakelamp.language.phrases import Phrase, labels
@@ -57,11 +58,9 @@ class ExampleBuilder:
         positives = [[one for one in source if one.phrase is not None] for source in sources]
         negatives = [[one for one in source if one.phrase is None] for source in sources]
 
-        without_phrase = [at for at, spoken in enumerate(speech) if not _says(spoken, self.phrases)]
-        speech, outputs = (
-            [speech[at] for at in without_phrase],
-            [outputs[at] for at in without_phrase],
-        )
+        without_phrase = [not _says(spoken, self.phrases) for spoken in speech]
+        speech = list(compress(speech, without_phrase))
+        outputs = list(compress(outputs, without_phrase))
         if lookalikes:
             found = labelling.lookalikes(self.phrases, speech, outputs, self.aligner, lookalikes)
             negatives.append(found)

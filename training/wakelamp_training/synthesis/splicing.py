@@ -27,8 +27,7 @@ _CANDIDATES = 3000
 def _spectra(clip: Clip) -> NDArray[np.float32]:
     """Each frame in nats below the clip's loudest, down to 45 dB."""
     power = clip.power()
-    spectra: NDArray[np.float32] = np.log(power / (power.max() + 1e-12) + np.float32(3e-5))
-    return spectra
+    return np.log(power / (power.max() + 1e-12) + np.float32(3e-5))
 
 
 def _delays(utterances: Sequence[tuple[Clip, bytes, Alignment]]) -> NDArray[np.int64]:
@@ -46,8 +45,7 @@ def _delays(utterances: Sequence[tuple[Clip, bytes, Alignment]]) -> NDArray[np.i
             sums[:, label] += rows, rows**2
             counts[label] += 1
     means, squares = sums / counts[:, None, None]
-    delays: NDArray[np.int64] = (squares - means**2).sum(axis=2).argmin(axis=1)
-    return delays
+    return (squares - means**2).sum(axis=2).argmin(axis=1)
 
 
 def _with_silences(labels: bytes, middles: NDArray[np.int64]) -> tuple[list[int], list[int]]:

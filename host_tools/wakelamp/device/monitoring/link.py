@@ -46,7 +46,7 @@ class _Follower:
         for port in ports.lamps(self._link.hardware):
             if port.serial_number == self._first.serial_number:
                 return ports.connect(port.device, self._link.baud)
-        raise ports.UnavailableError(f"{self._first.device}: the lamp has gone. Check its cable.")
+        raise ports.gone(self._first.device)
 
     def _initial_commands(self) -> deque[str]:
         """The empty line ends whatever noise has begun."""

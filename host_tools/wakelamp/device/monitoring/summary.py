@@ -37,7 +37,7 @@ class Summary:
 
     def _add_time(self, line: Line) -> None:
         time = time_of(line)
-        self.start, self.end = (min(self.start or time, time), max(self.end or time, time))
+        self.start, self.end = min(self.start or time, time), max(self.end or time, time)
         if self._time and line["event"] != "connected":
             self.watched_s += max((time - self._time).total_seconds(), 0)
         if self._time or line["event"] != "warning":
