@@ -5,4 +5,4 @@ import sys
 from benchmarks.cli import application
 from wakelamp.commands import run
 
-sys.exit(run(application, sys.argv[1:] or ["--help"], "python -m benchmarks"))
+sys.exit(run(application, sys.argv[1:], "python -m benchmarks"))

@@ -1,6 +1,5 @@
 """`python -m benchmarks`: the commands."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import product
@@ -15,7 +14,7 @@ from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
 from benchmarks.engines.detectors import Detector, Wakelamp
 from benchmarks.engines.peers import PEERS
-from wakelamp.commands import JsonOption, ModelOption, complain, emit
+from wakelamp.commands import complain, emit, emit_all, new_application, options
 from wakelamp.errors import InputError
 from wakelamp.evaluation.statistics import FalseSwitchRate
 from wakelamp.lamp.definition import resolve
@@ -23,9 +22,7 @@ from wakelamp.lamp.model import SHIPPED, Model, load
 
 ENGINES = ("typed", "tuned", "float", *PEERS)
 
-application = typer.Typer(
-    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+application = new_application()
 
 DataArgument = Annotated[
     Path, typer.Argument(metavar="DATA", exists=True, file_okay=False, help="The data folder.")
@@ -39,7 +36,7 @@ LimitOption = Annotated[
 
 
 def _print(results: Sequence[Any], text: str, *, as_json: bool) -> None:
-    typer.echo("\n".join(json.dumps(asdict(result)) for result in results) if as_json else text)
+    emit_all(map(asdict, results), text.splitlines(), as_json=as_json)
 
 
 def _check_choices(option: str, given: Sequence[str], known: Sequence[str]) -> None:
@@ -89,7 +86,7 @@ def measure_accuracy(
         typer.Option("--condition", help=f"For robustness, only these: {', '.join(ROBUSTNESS)}."),
     ] = None,
     limit: LimitOption = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Measure misses against false alarms, for Wakelamp and its peers."""
     data = Data(folder, limit)
@@ -122,12 +119,12 @@ def measure_accuracy(
 def count_false_switches(
     folder: DataArgument,
     *,
-    model: ModelOption = None,
+    model: options.Model = None,
     limit: LimitOption = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Count the lamp's false switches in each switch position, over all the test audio."""
-    lamp = resolve(model, [])
+    lamp = resolve(model)
     streams = Data(folder, limit).everything()
     counts = dict.fromkeys(lamp.positions, 0)
     for found in false_switches.find(lamp, streams):
@@ -158,7 +155,7 @@ def _add_table_command(
         *,
         model: BaseOption = None,
         limit: LimitOption = None,
-        as_json: JsonOption = False,
+        as_json: options.Json = False,
     ) -> None:
         results = list(measure(load(model or SHIPPED), Data(folder, limit)))
         _print(results, table(results), as_json=as_json)

@@ -18,7 +18,7 @@ import typer
 from benchmarks.engines.peers import PEERS, porcupine
 from wakelamp import audio
 from wakelamp.audio.folders import audio_under
-from wakelamp.commands import JsonOption, emit, run
+from wakelamp.commands import emit, new_application, options, run
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.lamp.definition import resolve
@@ -33,9 +33,7 @@ print(open("/proc/self/status").read())
 sys.exit(status)
 """
 
-application = typer.Typer(
-    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+application = new_application()
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ def measure(files: Sequence[Path], hours: float) -> Iterator[Cost]:
         yield command_cost(short, hours)
         yield command_cost(long, LONGER * hours)
         samples = audio.read(short)
-    engine = Engine(resolve(None, []).image)
+    engine = Engine(resolve().image)
     yield _timed("Wakelamp's engine alone", samples, lambda: engine.feed(samples))
     keywords = [("alexa", 0.5)]
     yield _timed(f"{peer}, C library", samples, lambda: [*porcupine.detections(samples, keywords)])
@@ -92,7 +90,7 @@ def main(
     folder: Annotated[Path, typer.Argument(metavar="SPEECH", help="A folder of audio.")],
     *,
     hours: Annotated[float, typer.Option(min=0.001, max=3, help="Of the shorter file.")] = 1,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Measure CPU time and peak memory on one WAV file, and on one ten times as long."""
     for cost in measure(audio_under(folder), hours):
@@ -103,4 +101,4 @@ def main(
 
 
 if __name__ == "__main__":
-    sys.exit(run(application, sys.argv[1:] or ["--help"], "python -m benchmarks.host"))
+    sys.exit(run(application, sys.argv[1:], "python -m benchmarks.host"))

@@ -12,15 +12,13 @@ from typing import Annotated, Literal
 import typer
 
 from wakelamp.audio.folders import files_under
-from wakelamp.commands import FAILED, JsonOption, emit, run
+from wakelamp.commands import FAILED, emit, new_application, options, run
 from wakelamp.errors import InputError
 from wakelamp_training.corpora import manifest, speech
 
 _TIMES, _MOST_GROWTH = 10, 1.5
 
-application = typer.Typer(
-    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+application = new_application()
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def memory(
         Path, typer.Argument(exists=True, file_okay=False, help="In LibriSpeech's layout.")
     ],
     *,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Run the command twice, from start to finish. Other options are passed on to it."""
     with TemporaryDirectory() as tenth:
@@ -78,4 +76,4 @@ def memory(
 
 
 if __name__ == "__main__":
-    sys.exit(run(application, sys.argv[1:] or ["--help"], "python -m benchmarks.memory"))
+    sys.exit(run(application, sys.argv[1:], "python -m benchmarks.memory"))

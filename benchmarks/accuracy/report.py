@@ -113,10 +113,7 @@ def markdown(results: Sequence[Result], spliced: Sequence[SplicedResult]) -> str
     sections = list(_phrase_sections(results)) if results else []
     if spliced:
         heading = ["Engine", "Right", "Opposite", "Fired by the bare name"]
-        rows: list[Row] = [
-            [result.engine, result.right_percent, result.opposite_percent, result.bare_name_percent]
-            for result in spliced
-        ]
+        rows = map(astuple, spliced)
         sections += ['## Spliced "jarvis on" and "jarvis off" (%)', table(heading, rows)]
     return "\n\n".join(sections)
 

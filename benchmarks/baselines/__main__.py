@@ -23,7 +23,7 @@ from benchmarks.data import mixing
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import AS_NEGATIVES, Data, Stream
 from wakelamp import audio
-from wakelamp.commands import JsonOption, complain, emit_all, run
+from wakelamp.commands import complain, emit_all, new_application, options, run
 from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S
 from wakelamp.errors import InputError
 from wakelamp.lamp import model
@@ -44,9 +44,7 @@ if TYPE_CHECKING:
 
 _SPEECH_FILES = 1000  # about two hours
 
-application = typer.Typer(
-    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+application = new_application()
 
 
 @dataclass(frozen=True)
@@ -135,7 +133,7 @@ def baselines(
     base: BaseOption = None,
     effort: Annotated[float, typer.Option(min=0, help="Multiplies every row's steps.")] = 1,
     seed: Seed = 0,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Train two textbook models, and ours with and without each idea, on equal CPU time."""
     files, test = divide(Data(folder), phrase, count)
@@ -164,4 +162,4 @@ def baselines(
 
 
 if __name__ == "__main__":
-    sys.exit(run(application, sys.argv[1:] or ["--help"], "python -m benchmarks.baselines"))
+    sys.exit(run(application, sys.argv[1:], "python -m benchmarks.baselines"))

@@ -13,31 +13,26 @@ import typer
 from benchmarks.chip import simulator, speed
 from benchmarks.chip import soak as endurance
 from wakelamp import audio
-from wakelamp.commands import JsonOption, ModelOption, emit, run
+from wakelamp.commands import emit, emit_all, new_application, options, run
 from wakelamp.engine.frontend import SAMPLE_RATE
 from wakelamp.lamp.definition import resolve
 
 EXAMPLE = Path(__file__).parents[2] / "examples/robert.flac"
 
-application = typer.Typer(
-    add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+application = new_application()
 
 
 @application.command("speed")
 def measure_speed(
     *,
-    model: ModelOption = None,
+    model: options.Model = None,
     portable: Annotated[bool, typer.Option(help="Also measure the lamp in portable C.")] = True,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Count instructions and memory in the emulator, and estimate the cycles."""
     images = speed.IMAGES if portable else speed.IMAGES[:1]
-    speeds = list(speed.measure(resolve(model, []), audio.read(EXAMPLE), images))
-    for record in map(asdict, speeds if as_json else []):
-        emit(record, "", as_json=True)
-    if not as_json:
-        typer.echo(speed.markdown(speeds))
+    speeds = list(speed.measure(resolve(model), audio.read(EXAMPLE), images))
+    emit_all(map(asdict, speeds), speed.markdown(speeds).splitlines(), as_json=as_json)
 
 
 @application.command()
@@ -47,13 +42,13 @@ def soak(
     ],
     *,
     hours: Annotated[float, typer.Option(min=0, max=1000)] = 72,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Play the example and the background in turn, and check that the lamp hears as at first."""
     background = np.concatenate([audio.read(file) for file in files])
     rounds = 1 + max(1, math.ceil(hours * 3600 * SAMPLE_RATE / len(background)))
     with TemporaryDirectory() as scratch:
-        program = simulator.compile_lamp(resolve(None, []), Path(scratch), ["-O3"])
+        program = simulator.compile_lamp(resolve(), Path(scratch), ["-O3"])
         result = endurance.soak(program, audio.read(EXAMPLE), background, rounds)
     ends = {"first": asdict(result.rounds[0]), "last": asdict(result.rounds[-1])}
     record = asdict(result) | {"rounds": rounds, **ends, "passed": result.passed}
@@ -62,4 +57,4 @@ def soak(
 
 
 if __name__ == "__main__":
-    sys.exit(run(application, sys.argv[1:] or ["--help"], "python -m benchmarks.chip"))
+    sys.exit(run(application, sys.argv[1:], "python -m benchmarks.chip"))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wakelamp.commands import BAD_INPUT, INTERRUPTED, complain, run
+from wakelamp.commands import BAD_INPUT, INTERRUPTED, complain, new_application, run
 from wakelamp.support.programs import extra_command
 
 
@@ -69,13 +69,8 @@ def _root(
 
 
 def _application(chosen: str) -> typer.Typer:
-    application = typer.Typer(
-        callback=_root,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
+    settings = {"help_option_names": ["-h", "--help"]}
+    application = new_application(callback=_root, context_settings=settings)
     for name, command in COMMANDS.items():
         function = command.load(name) if name == chosen else lambda: None
         if isinstance(function, typer.Typer):  # it has commands of its own
@@ -87,7 +82,7 @@ def _application(chosen: str) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0 for success, 1 for a failed check and 2 for bad input."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
     chosen = next((argument for argument in arguments if argument in COMMANDS), "")
     try:
         return run(_application(chosen), arguments, "wakelamp")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wakelamp.commands import JsonOption, emit
+from wakelamp.commands import emit, options
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, model, settings
 from wakelamp.lamp.model import Description
@@ -101,7 +101,7 @@ def train(
     steps: Steps = 2500,
     seed: Seed = 0,
     force: Force = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Tune a model for the lamp's phrases, from their text and any recordings.
 
@@ -156,7 +156,7 @@ def pretrain(
     ] = None,
     seed: Seed = 0,
     force: Force = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Train the phoneme encoder on real speech, which takes about an hour.
 

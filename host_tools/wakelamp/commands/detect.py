@@ -9,15 +9,7 @@ import typer
 
 from wakelamp import audio
 from wakelamp.audio.folders import audio_under
-from wakelamp.commands import (
-    BAD_INPUT,
-    JsonOption,
-    ModelOption,
-    PhraseOption,
-    SwitchOption,
-    complain,
-    emit,
-)
+from wakelamp.commands import BAD_INPUT, complain, emit, options
 from wakelamp.engine.binding import Heard
 from wakelamp.errors import InputError
 from wakelamp.lamp import streaming
@@ -69,9 +61,9 @@ def detect(
         typer.Argument(metavar="AUDIO...", help="Audio files, folders, or - for standard input."),
     ],
     *,
-    switch: SwitchOption = 0,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
+    switch: options.Switch = 0,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
     peaks: Annotated[
         bool,
         typer.Option("--peaks", help="Print each score's local maxima, whatever the threshold."),
@@ -80,7 +72,7 @@ def detect(
         Path | None,
         typer.Option("--plot", metavar="FILE.png", help="Draw the spectrogram with the scores."),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Run the lamp's engine on audio files, and print what it hears."""
     lamp = resolve(model, phrases)

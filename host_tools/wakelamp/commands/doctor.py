@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import typer
 
-from wakelamp.commands import FAILED, JsonOption, emit_all
+from wakelamp.commands import FAILED, emit_all, options
 from wakelamp.doctor import Check, Finding, run_checks
 
 _INDENT = " " * 25
@@ -20,7 +20,7 @@ def _lines(check: Check, found: Finding) -> Iterator[str]:
         yield f"{_INDENT}Run: {found.fix}"
 
 
-def doctor(*, as_json: JsonOption = False) -> None:
+def doctor(*, as_json: options.Json = False) -> None:
     """Check the compiler, emulator, voices, microphone and serial access, and say how to fix each.
 
     It listens for a second, keeps nothing, and changes nothing.

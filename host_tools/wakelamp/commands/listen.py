@@ -11,16 +11,7 @@ from rich.live import Live
 
 from wakelamp import audio
 from wakelamp.audio import microphone
-from wakelamp.commands import (
-    DeviceOption,
-    JsonOption,
-    ModelOption,
-    PhraseOption,
-    SecondsOption,
-    SwitchOption,
-    complain,
-    emit,
-)
+from wakelamp.commands import complain, emit, options
 from wakelamp.commands.session import event_text, until_stopped
 from wakelamp.display import live
 from wakelamp.display.live import Snapshot
@@ -55,15 +46,15 @@ def _show(snapshots: Iterable[Snapshot], console: Console) -> None:
 
 def listen(
     *,
-    switch: SwitchOption = 0,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
-    device: DeviceOption = None,
+    switch: options.Switch = 0,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
+    device: options.Device = None,
     list_devices: Annotated[
         bool, typer.Option("--list-devices", help="List the microphones, and exit.")
     ] = False,
-    seconds: SecondsOption = None,
-    as_json: JsonOption = False,
+    seconds: options.Seconds = None,
+    as_json: options.Json = False,
 ) -> None:
     """Run the lamp's engine on this computer's microphone, until Ctrl+C. No audio is kept."""
     if list_devices:

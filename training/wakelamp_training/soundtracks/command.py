@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import JsonOption, PhraseOption, emit_all
+from wakelamp.commands import emit_all, options
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, settings
 from wakelamp_training.command import Seed
@@ -47,7 +47,7 @@ def _lines(report: Report, out: Path) -> Iterator[str]:
 def synthesise(
     *,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the data set.")],
-    phrases: PhraseOption = None,
+    phrases: options.Phrase = None,
     clips: Annotated[int, typer.Option(min=1, max=99_999, metavar="N", help="How many.")] = 100,
     noise: Annotated[
         Path | None,
@@ -61,7 +61,7 @@ def synthesise(
         ),
     ] = None,
     seed: Seed = 0,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write labelled ten-second clips of commands, near misses and other words, in noisy rooms."""
     chosen = settings.load()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import JsonOption, complain, emit
+from wakelamp.commands import complain, emit, options
 from wakelamp.evaluation.analysis import sheet
 from wakelamp.evaluation.analysis.causes import Correction, correct, rank
 from wakelamp.recordings import dataset
@@ -31,7 +31,7 @@ def causes(
             "--correct", metavar="DIR", help="Correct the mislabelled clips in this data set."
         ),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Rank the causes of errors by the most that fixing each could gain."""
     rows = sheet.read(file)

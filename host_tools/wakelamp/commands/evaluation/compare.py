@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import JsonOption, emit_all
+from wakelamp.commands import emit_all, options
 from wakelamp.lamp import model, runs
 
 
@@ -13,7 +13,7 @@ def compare(
     first: Annotated[Path, typer.Argument(metavar="A", help="A folder that `train` wrote.")],
     second: Annotated[Path, typer.Argument(metavar="B", help="Another.")],
     *,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Show how two training runs differ in their settings, data and metrics.
 

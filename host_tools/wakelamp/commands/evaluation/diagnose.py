@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import JsonOption, LabelledSwitchOption, ModelOption, PhraseOption, emit_all
+from wakelamp.commands import emit_all, options
 from wakelamp.errors import InputError
 from wakelamp.evaluation.analysis import diagnosis
 from wakelamp.evaluation.analysis.diagnosis import HUMAN, LEVELS, Diagnosis, Error, Gap
@@ -79,10 +79,10 @@ def diagnose(
         int | None,
         typer.Option(metavar="N", min=1, help="How many commands each split's percentage is of."),
     ] = None,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
-    switch: LabelledSwitchOption = None,
-    as_json: JsonOption = False,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
+    switch: options.LabelledSwitch = None,
+    as_json: options.Json = False,
 ) -> None:
     """Name the largest of avoidable bias, variance, data mismatch and overfitting to dev.
 
@@ -96,7 +96,7 @@ def diagnose(
         if text is not None
     }
     if folder:
-        lamp = resolve(model, phrases or [])
+        lamp = resolve(model, phrases)
         errors = diagnosis.measure(dataset.load(folder), lamp, switch) | errors
     if len(errors) < 2:
         raise InputError(

@@ -6,15 +6,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import (
-    FAILED,
-    JsonOption,
-    LabelledSwitchOption,
-    ModelOption,
-    PhraseOption,
-    complain,
-    emit_all,
-)
+from wakelamp.commands import FAILED, complain, emit_all, options
 from wakelamp.evaluation import decoding, slices
 from wakelamp.evaluation.analysis import examples, sheet
 from wakelamp.evaluation.events import Kind
@@ -60,9 +52,9 @@ def evaluate(
         typer.Argument(metavar="DIR", help="A data set, or audio with Audacity label files."),
     ],
     *,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
-    switch: LabelledSwitchOption = None,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
+    switch: options.LabelledSwitch = None,
     split: Annotated[
         Part | None, typer.Option(case_sensitive=False, help="Default: dev, if the set is split.")
     ] = None,
@@ -82,7 +74,7 @@ def evaluate(
         Path | None,
         typer.Option("--sheet", metavar="FILE", help="Also write the errors as .xlsx or .csv."),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Count what the lamp hears and misses in labelled audio, check its gates, and report.
 

@@ -5,23 +5,23 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import JsonOption, ModelOption, PhraseOption, emit
+from wakelamp.commands import emit, options
 from wakelamp.firmware import build as builder
 from wakelamp.lamp.definition import resolve
 
 
 def build(
     *,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
     out: Annotated[
-        Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")
+        Path, typer.Option(metavar="DIR", help="The folder for the results.")
     ] = builder.FOLDER,
     recording: Annotated[
         bool,
         typer.Option("--recording", help="Build the image that streams the microphone instead."),
     ] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Build the firmware as a UF2 file, with the credits that a sold lamp must carry."""
     lamp = resolve(model, phrases)

@@ -12,7 +12,7 @@ import typer
 
 from wakelamp import audio
 from wakelamp.audio import speak
-from wakelamp.commands import JsonOption, ModelOption, PhraseOption, SwitchOption, complain, emit
+from wakelamp.commands import complain, emit, options
 from wakelamp.commands.session import event_text, read_stdin_lines, until_stopped
 from wakelamp.errors import InputError
 from wakelamp.lamp.definition import resolve
@@ -59,10 +59,10 @@ def emulate(
         int,
         typer.Option("--port", min=0, max=65535, metavar="N", help="As --serve, on this TCP port."),
     ] = 0,
-    switch: SwitchOption = 0,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
-    as_json: JsonOption = False,
+    switch: options.Switch = 0,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
+    as_json: options.Json = False,
 ) -> None:
     """Build the firmware, boot it in Renode, and play a file or a sentence into its microphone.
 

@@ -5,19 +5,19 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import JsonOption, ModelOption, PhraseOption, emit
+from wakelamp.commands import emit, options
 from wakelamp.firmware.export import write_sources
 from wakelamp.lamp.definition import resolve
 
 
 def export(
     *,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
     out: Annotated[
-        Path, typer.Option("--out", metavar="DIR", help="A folder for these files alone.")
+        Path, typer.Option(metavar="DIR", help="A folder for these files alone.")
     ] = Path("build/engine"),
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write the engine's C sources and the model, as a C array and a file. Needs no compiler."""
     sizes = write_sources(resolve(model, phrases), out)

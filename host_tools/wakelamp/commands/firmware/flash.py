@@ -7,15 +7,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import (
-    FAILED,
-    JsonOption,
-    ModelOption,
-    PhraseOption,
-    PortOption,
-    complain,
-    emit,
-)
+from wakelamp.commands import FAILED, complain, emit, options
 from wakelamp.device import flashing
 from wakelamp.errors import InputError
 from wakelamp.firmware import build, uf2
@@ -51,9 +43,8 @@ def _bench(job: flashing.Job, file: Path, count: int | None, *, as_json: bool) -
         for result in islice(flashing.flash_each(job), count):
             if isinstance(result, InputError):
                 failed += 1
-                emit(
-                    {"event": "failed", "error": str(result)}, f"FAILED: {result}", as_json=as_json
-                )
+                failure = {"event": "failed", "error": str(result)}
+                emit(failure, f"FAILED: {result}", as_json=as_json)
             else:
                 flashed += 1
                 _report(result, file, as_json=as_json)
@@ -69,14 +60,14 @@ def flash(
         typer.Argument(metavar="[UF2]", help="A ready file, which needs no compiler."),
     ] = None,
     *,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
     recording: Annotated[
         bool, typer.Option("--recording", help="Flash the image that streams the microphone.")
     ] = False,
-    port: PortOption = None,
+    port: options.Port = None,
     drive: Annotated[
-        Path | None, typer.Option("--drive", metavar="DIR", help="The bootloader's drive.")
+        Path | None, typer.Option(metavar="DIR", help="The bootloader's drive.")
     ] = None,
     timeout_s: Annotated[
         float,
@@ -88,9 +79,9 @@ def flash(
         bool, typer.Option("--bench", help="Flash one board after another, until Ctrl+C.")
     ] = False,
     count: Annotated[
-        int | None, typer.Option("--count", min=1, metavar="N", help="As --bench, for N boards.")
+        int | None, typer.Option(min=1, metavar="N", help="As --bench, for N boards.")
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Build the firmware if needed, copy it to the board, and check that the board runs it."""
     if file and (model or phrases or recording):

@@ -14,7 +14,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import JsonOption, PortOption, SecondsOption, complain, emit, emit_all
+from wakelamp.commands import complain, emit, emit_all, options
 from wakelamp.commands.session import read_stdin_lines, until_stopped
 from wakelamp.device import ports
 from wakelamp.device.monitoring import saved, summary, terminal
@@ -67,22 +67,22 @@ def _watch(
 
 def monitor(
     *,
-    port: PortOption = None,
+    port: options.Port = None,
     baud: Annotated[
-        int, typer.Option("--baud", min=1, metavar="N", help="For the UART. USB ignores it.")
+        int, typer.Option(min=1, metavar="N", help="For the UART. USB ignores it.")
     ] = ports.BAUD,
     send: Annotated[
         list[str] | None,
-        typer.Option("--send", metavar="COMMAND", help="A console command. May be repeated."),
+        typer.Option(metavar="COMMAND", help="A console command. May be repeated."),
     ] = None,
     trace: Annotated[
         bool, typer.Option("--trace", help="Also log the level and the scores of every step.")
     ] = False,
     save: Annotated[
         Path | None,
-        typer.Option("--save", metavar="LOG", help="Add the events to a file of JSON lines."),
+        typer.Option(metavar="LOG", help="Add the events to a file of JSON lines."),
     ] = None,
-    seconds: SecondsOption = None,
+    seconds: options.Seconds = None,
     log_file: Annotated[
         Path | None,
         typer.Option("--summary", metavar="LOG", help="Sum up a saved log, and open no port."),
@@ -91,7 +91,7 @@ def monitor(
         Path | None,
         typer.Option("--plot", metavar="PNG", help="With --summary, also draw the log."),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Show a lamp's log until Ctrl+C, and send what you type to its console.
 

@@ -8,17 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import (
-    BAD_INPUT,
-    FAILED,
-    JsonOption,
-    MicrophoneOption,
-    TagOption,
-    cleaned,
-    complain,
-    emit,
-    emit_all,
-)
+from wakelamp.commands import BAD_INPUT, FAILED, complain, emit, emit_all, options
 from wakelamp.errors import InputError
 from wakelamp.recordings import consent, dataset, speakers, splitting, summary
 from wakelamp.recordings.dataset import SPLITS, Dataset, Notes, Split
@@ -103,7 +93,7 @@ def import_recordings(
     ] = None,
     yes: YesOption = None,
     no: Annotated[
-        list[str] | None, typer.Option("--no", metavar="VALUE", help="A consent that means no.")
+        list[str] | None, typer.Option(metavar="VALUE", help="A consent that means no.")
     ] = None,
     unrelated: Annotated[
         list[str] | None,
@@ -114,13 +104,13 @@ def import_recordings(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace notes even where the set's are newer.")
     ] = False,
-    microphone: MicrophoneOption = None,
+    microphone: options.Microphone = None,
     answer: Annotated[
         str | None, typer.Option("--consent", metavar="TEXT", help="How they agreed.")
     ] = None,
-    tags: TagOption = None,
+    tags: options.Tag = None,
     side: Annotated[Split | None, typer.Option("--split", help="Put them in this split.")] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Copy recordings into a data set, with the Audacity label files beside them."""
     *sources, folder = paths
@@ -132,10 +122,10 @@ def import_recordings(
         speaker=(speaker or "").strip() or None,
         microphone=microphone,
         consent=consent.of_option(answer) if answer else None,
-        tags=cleaned(tags),
+        tags=options.cleaned(tags),
         split=side,
         labels=() if no_phrase else None,
-        said=cleaned([plain(said or "")]),
+        said=options.cleaned([plain(said or "")]),
     )
     sheet = planning.Sheet(table, yes or [], no or [], unrelated or []) if table else None
     entries = planning.plan(sources, folder, given, sheet, level if speaker_folders else 0)
@@ -153,13 +143,13 @@ def import_recordings(
 
 
 @data.command("summary")
-def summarise(folder: SetArgument, *, as_json: JsonOption = False) -> None:
+def summarise(folder: SetArgument, *, as_json: options.Json = False) -> None:
     """Say what a set, or a plain folder, holds and lacks."""
     _print_summary(dataset.load(folder), as_json=as_json)
 
 
 @data.command("list")
-def list_clips(folder: SetArgument, *, as_json: JsonOption = False) -> None:
+def list_clips(folder: SetArgument, *, as_json: options.Json = False) -> None:
     """Print each clip, and what is known of it."""
     for clip in dataset.load(folder).clips:
         texts = "not labelled" if clip.labels is None else ", ".join(x.text for x in clip.labels)
@@ -191,7 +181,7 @@ def split(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Another gives another assignment.")] = 0,
     again: Annotated[bool, typer.Option("--again", help="Forget the splits so far.")] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Assign whole speakers to train, train-dev, dev and test. Those assigned before stay put."""
     with dataset.editing(dataset.check_stored(folder)) as found:
@@ -202,7 +192,7 @@ def split(
 
 
 @data.command()
-def check(folder: SetArgument, *, as_json: JsonOption = False) -> None:
+def check(folder: SetArgument, *, as_json: options.Json = False) -> None:
     """Exit with 1 if a speaker or a recording is in two splits, or a consent is no clear yes."""
     found = dataset.load(dataset.check_stored(folder))
     leaks, unclear = list(splitting.leaks(found.clips)), summary.unclear_consent(found)
@@ -231,7 +221,7 @@ def record_consent(
         list[Path] | None, typer.Option("--file", metavar="AUDIO", help="One recording.")
     ] = None,
     yes: YesOption = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Store a yes for a speaker or a recording, and lift their refusal or removal."""
     if not (names or files or yes):
@@ -250,7 +240,7 @@ def remove(
         list[str] | None, typer.Option("--speaker", metavar="NAME", help="One who withdraws.")
     ] = None,
     ids: Annotated[list[str] | None, typer.Option("--clip", metavar="ID", help="One clip.")] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Delete everything that the set holds of a speaker, or single clips, and keep it out."""
     if not (names or ids):

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wakelamp.commands import BAD_INPUT, JsonOption, ModelOption, PhraseOption, complain, emit
+from wakelamp.commands import BAD_INPUT, complain, emit, options
 from wakelamp.errors import InputError
 from wakelamp.lamp.definition import resolve
 from wakelamp.recordings import dataset, exchange, labelling
@@ -73,8 +73,8 @@ def label(
         Path, typer.Argument(metavar="SET", help="A data set, a folder of audio, or one file.")
     ],
     *,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
     again: Annotated[
         bool, typer.Option("--again", help="Also redo a set's automatic labels.")
     ] = False,
@@ -100,7 +100,7 @@ def label(
         bool,
         typer.Option("--no-phrase", help="Only confirm that the clips left unlabelled hold none."),
     ] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Find where each phrase starts and ends, and list the clips that a person should check.
 
@@ -115,9 +115,9 @@ def label(
     elif target:
         _export(path, target, doubtful=doubtful, as_json=as_json)
     elif dataset.is_stored(path):
-        lamp = resolve(model, phrases or [])
+        lamp = resolve(model, phrases)
         _print(labelling.label_set(path, lamp, again=again), as_json=as_json)
     elif again:
         raise InputError(f"{path}: its label files may be a person's. Delete those to be redone.")
     else:
-        _print(labelling.label_files(path, resolve(model, phrases or [])), as_json=as_json)
+        _print(labelling.label_files(path, resolve(model, phrases)), as_json=as_json)

@@ -12,18 +12,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from wakelamp.commands import (
-    DeviceOption,
-    JsonOption,
-    MicrophoneOption,
-    ModelOption,
-    PhraseOption,
-    TagOption,
-    cleaned,
-    complain,
-    emit,
-    emit_all,
-)
+from wakelamp.commands import complain, emit, emit_all, options
 from wakelamp.commands.session import until_stopped
 from wakelamp.device import ports
 from wakelamp.errors import InputError
@@ -114,17 +103,17 @@ def record(
             "--consent", metavar="TEXT", help="How they agreed. Without it, they are asked."
         ),
     ] = None,
-    tags: TagOption = None,
+    tags: options.Tag = None,
     count: Annotated[int, typer.Option("--clips", min=1, metavar="N", help="How many.")] = 18,
     seconds: Annotated[float, typer.Option(min=1, max=60, metavar="S", help="Of each clip.")] = 5,
-    device: DeviceOption = None,
+    device: options.Device = None,
     from_lamp: Annotated[
         bool, typer.Option("--lamp", help="Use the lamp's microphone, with the recording image.")
     ] = False,
     port: Annotated[
         str | None, typer.Option(metavar="PORT", help="As --lamp, on this port or pyserial URL.")
     ] = None,
-    microphone: MicrophoneOption = None,
+    microphone: options.Microphone = None,
     near_misses: Annotated[
         list[str] | None,
         typer.Option("--near-miss", metavar="TEXT", help="In place of the usual. May be repeated."),
@@ -132,9 +121,9 @@ def record(
     switch: Annotated[
         int | None, typer.Option(metavar="N", help="Only the name at this position, from 0.")
     ] = None,
-    model: ModelOption = None,
-    phrases: PhraseOption = None,
-    as_json: JsonOption = False,
+    model: options.Model = None,
+    phrases: options.Phrase = None,
+    as_json: options.Json = False,
 ) -> None:
     """Guide a speaker through the commands and some near misses. Ctrl+C stops.
 
@@ -146,7 +135,7 @@ def record(
         raise InputError("--device is the computer's microphone. Leave it out to use the lamp's.")
     if math.isnan(seconds):
         raise InputError("--seconds is not a number. Give 1 to 60.")
-    lamp = resolve(model, phrases or [])
+    lamp = resolve(model, phrases)
     script = _script(lamp, speaker, switch, near_misses)
     address = port or (ports.find(lamp.hardware).device if from_lamp else None)
     agreed = _consent(speaker, answer)
@@ -159,7 +148,7 @@ def record(
             speaker=speaker,
             microphone=microphone or source.name,
             consent=agreed,
-            tags=cleaned(tags),
+            tags=options.cleaned(tags),
         )
         events = session.run(folder, source.pieces, script, notes, count=count, seconds=seconds)
         _print(events, count, as_json=as_json)
