@@ -64,6 +64,8 @@ def dictionary() -> dict[str, list[str]]:
 
 def ipa(texts: list[str], accent: str = "en-us") -> list[str]:
     """Ask espeak-ng how it says each text. The texts hold words only, with no punctuation."""
+    if not texts:
+        return []
     try:
         spoken = subprocess.run(
             ["espeak-ng", "-q", "--ipa", "-v", accent],

@@ -1,7 +1,7 @@
 import pytest
 
 from wakelamp.errors import InputError
-from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, pronunciations
+from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, ipa, pronunciations
 
 
 def variants(text, own=None):
@@ -59,3 +59,8 @@ def test_without_espeak_an_unknown_word_names_both_ways_out(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match=r"'blimpet' needs espeak-ng.*\[pronunciations\]"):
         variants("blimpet")
+
+
+def test_a_corpus_whose_words_are_all_known_needs_no_espeak(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert ipa([]) == []
