@@ -100,9 +100,8 @@ def prepare(
         for label in clip.labels or ()
     ]
     if switch is None:
-        positions = (
-            sorted({phrase.position for *_, phrase in found if phrase}) or lamp.positions[:1]
-        )
+        named = {phrase.position for *_, phrase in found if phrase}
+        positions = sorted(named) or lamp.positions[:1]
     else:
         lamp.check_switch(switch)
         positions = [switch]

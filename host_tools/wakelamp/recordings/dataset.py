@@ -10,7 +10,6 @@ stay out. Whatever changes a set does so inside `editing`, so that two commands 
 
 import hashlib
 import json
-import os
 import re
 import unicodedata
 import uuid
@@ -18,6 +17,7 @@ import wave
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -26,7 +26,7 @@ from pydantic import TypeAdapter, ValidationError
 from wakelamp import audio
 from wakelamp.audio.folders import files_under
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
-from wakelamp.errors import InputError
+from wakelamp.errors import InputError, unknown_format
 from wakelamp.recordings.folders import (
     CLIPS_FOLDER,
     MARKER_FILE,
@@ -35,7 +35,7 @@ from wakelamp.recordings.folders import (
 )
 from wakelamp.recordings.labels import Label, audacity_bytes, read_audacity
 from wakelamp.support.ledger import Fact, Ledger
-from wakelamp.support.storage import STATE_FOLDER, file_hash, locked, naming, write_all
+from wakelamp.support.storage import STATE_FOLDER, file_hash, locked, naming, synced, write_all
 from wakelamp.support.text import encodable, plain
 
 FORMAT = 1
@@ -92,11 +92,20 @@ class Dataset:
     is_plain: bool = False
     set_aside: tuple[Clip, ...] = ()  # stored, but refused since, and so used for nothing
 
-    def by_id(self) -> dict[str, Clip]:
-        """Also by each id in lower case, as a spreadsheet may leave it."""
-        return {plain(clip.id): clip for clip in self.clips} | {
-            clip.id: clip for clip in self.clips
-        }
+    @property
+    def stored(self) -> tuple[Clip, ...]:
+        return *self.clips, *self.set_aside
+
+    @cached_property
+    def _by_id(self) -> dict[str, Clip]:
+        exact = {clip.id: clip for clip in self.clips}
+        return {plain(name): clip for name, clip in exact.items()} | exact
+
+    def named(self, name: str, place: str, advice: str) -> Clip:
+        """Return the clip with the id at `place` in a sheet, which may have changed its case."""
+        if clip := self._by_id.get(name) or self._by_id.get(plain(name)):
+            return clip
+        raise InputError(f'{place}: {self.folder} has no clip "{name}". {advice}')
 
     def content_hash(self) -> str:
         """Changes with any clip's sound, labels, speaker or split, and not with names or places."""
@@ -165,10 +174,7 @@ def is_stored(folder: Path) -> bool:
             f'{marker}: is damaged, or is not Wakelamp\'s. It should hold {{"format": {FORMAT}}}.'
         ) from error
     if version != FORMAT:
-        raise InputError(
-            f"{marker}: has format {version}, and this Wakelamp reads format {FORMAT}. "
-            "Update Wakelamp."
-        )
+        raise unknown_format(marker, version, FORMAT, "Update Wakelamp.")
     return True
 
 
@@ -262,17 +268,14 @@ def save(clip: Clip) -> Clip:
 def _write_samples(path: Path, blocks: Iterable[Samples], name: str) -> tuple[str, float]:
     """Return their SHA-256 and their duration."""
     digest = hashlib.sha256()
-    with path.open("wb") as file:
-        with wave.open(file, "wb") as sound:
-            sound.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-            for block in blocks:
-                digest.update(pcm := block.astype("<i2").tobytes())
-                sound.writeframesraw(pcm)
-                if sound.tell() > MAX_CLIP_HOURS * 3600 * SAMPLE_RATE:
-                    raise InputError(f"{name}: lasts over {MAX_CLIP_HOURS} hours. Cut it in parts.")
-            duration_s = sound.tell() / SAMPLE_RATE
-        os.fsync(file.fileno())
-    return digest.hexdigest(), duration_s
+    with synced(path) as file, wave.open(file, "wb") as sound:
+        sound.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        for block in blocks:
+            digest.update(pcm := block.astype("<i2").tobytes())
+            sound.writeframesraw(pcm)
+            if sound.tell() > MAX_CLIP_HOURS * 3600 * SAMPLE_RATE:
+                raise InputError(f"{name}: lasts over {MAX_CLIP_HOURS} hours. Cut it in parts.")
+        return digest.hexdigest(), sound.tell() / SAMPLE_RATE
 
 
 @contextmanager
@@ -335,9 +338,8 @@ def replace_labels(changes: Mapping[Clip, Iterable[Label]], past: Ledger) -> lis
     """Store a person's labels, all or none, with the set's `history`."""
     clips = []
     for clip, labels in changes.items():
-        clips.append(
-            new := replace(clip, labels=tuple(sorted(labels)), automatic=False, doubt=None)
-        )
+        new = replace(clip, labels=tuple(sorted(labels)), automatic=False, doubt=None)
+        clips.append(new)
         past.add(("replaced", labels_version(clip, clip.labels)))
         past.add(("corrected", labels_version(clip, new.labels)))
     write_all([*past.files(), *map(notes_file, clips)])

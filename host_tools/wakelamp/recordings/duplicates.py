@@ -59,9 +59,8 @@ def _delay(first: Samples, second: Samples) -> int | None:
     hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
     one, other = (np.fft.rfft(x, size) * ((hertz > 270) & (hertz < 3000)) for x in (first, second))
     correlation = np.abs(np.fft.irfft(one.conj() * other))
-    if correlation.max() * size / 2 <= _MIN_CORRELATION * np.linalg.norm(one) * np.linalg.norm(
-        other
-    ):
+    least = _MIN_CORRELATION * np.linalg.norm(one) * np.linalg.norm(other)
+    if correlation.max() * size / 2 <= least:
         return None
     best = int(correlation.argmax())
     return best if best < len(second) else best - size

@@ -94,15 +94,10 @@ def _row_label(row: tables.Row, clip: Clip) -> Label | None:
 
 
 def _from_table(data: Dataset, path: Path) -> dict[Clip, _Returned]:
-    clips, table = data.by_id(), tables.read(path, _REQUIRED)
-    rows = defaultdict(list)
+    table, rows = tables.read(path, _REQUIRED), defaultdict(list)
+    advice = "Delete the row, or export the labels again."
     for row in table.rows:
-        if not (clip := clips.get(row.text("clip")) or clips.get(plain(row.text("clip")))):
-            raise InputError(
-                f'{row.place}: {data.folder} has no clip "{row.text("clip")}". Delete the row, '
-                "or export the labels again."
-            )
-        rows[clip].append(row)
+        rows[data.named(row.text("clip"), row.place, advice)].append(row)
     found = {}
     for clip, own in rows.items():
         labels = tuple(sorted({label for row in own if (label := _row_label(row, clip))}))
@@ -180,15 +175,12 @@ def take_in(data: Dataset, source: Path, *, overwrite: bool = False) -> list[Cli
         clip: _merge(clip, back, past, place, overwrite=overwrite)
         for clip, back in returned.items()
     }
-    stale, conflicts = (
-        [x.id for x in merges if merges[x] == kind] for kind in ("stale", "conflict")
-    )
-    if conflicts:
+    if conflicts := [clip.id for clip in merges if merges[clip] == "conflict"]:
         raise InputError(
             f"{source}: changes labels that were corrected differently elsewhere, so nothing was "
             f"stored: {listing(conflicts, 10)}. Leave those clips out, or add --overwrite."
         )
-    if stale:
+    if stale := [clip.id for clip in merges if merges[clip] == "stale"]:
         _log.warning(
             "The set has newer labels than %s, and keeps them: %s.", source, listing(stale, 10)
         )

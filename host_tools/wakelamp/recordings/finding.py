@@ -17,7 +17,7 @@ from wakelamp.engine.frontend import FRAME_S, HOP, STEP_FRAMES, STEP_S, Power, S
 from wakelamp.image import pack
 from wakelamp.lamp import streaming
 from wakelamp.lamp.definition import Lamp
-from wakelamp.language.phrases import PHONEMES, Phrase, labels
+from wakelamp.language.phrases import Phrase, labels
 from wakelamp.recordings.capture import quality
 from wakelamp.recordings.edges import find_edges
 from wakelamp.recordings.labels import Label
@@ -27,9 +27,7 @@ from wakelamp.recordings.labels import Label
 _SURE_COST, _LIKELY_COST, _POSSIBLE_COST = 1.8, 2.6, 3.7
 _LOWEST_SURE = -15.0  # a long phrase with one wrong word scores about this
 _LONGEST_STEPS = int(5 / STEP_S)
-_DURATION_COST = (
-    8 * STEP_S
-)  # an extra cost a step, so that a match borrows no sounds from an earlier take
+_DURATION_COST = 8 * STEP_S  # extra, a step, so that a match borrows no sound from an earlier take
 _GAP_STEPS, _GAP_COST, _DELETION_COST = 6, 25 * STEP_S, 8.0  # the same, for a later sound
 _ISOLATION_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
 _REPEAT_STEPS = 4  # in which the encoder may give a last phoneme again
@@ -131,22 +129,22 @@ def _matches(matchers: Sequence[_Matcher], outputs: _Outputs) -> Iterator[_Match
             stretches += [(first, last) for first, last in sides if last - first > _REPEAT_STEPS]
 
 
-def _is_isolated(match: _Match, outputs: _Outputs, steps: int = _ISOLATION_STEPS) -> bool:
+def _is_isolated(match: _Match, logits: _Outputs, steps: int = _ISOLATION_STEPS) -> bool:
     """Whether the encoder hears next to no other speech just before it or just after."""
-    before = outputs[: match.first][-steps:]
-    after = outputs[match.last + _REPEAT_STEPS :][:steps]
-    heard = np.concatenate([before, after])[:, : len(PHONEMES) + 1].argmax(axis=1)
+    before = logits[: match.first][-steps:]
+    after = logits[match.last + _REPEAT_STEPS :][:steps]
+    heard = np.concatenate([before, after]).argmax(axis=1)
     return len(set(heard.tolist()) - {0}) <= 1
 
 
-def _is_take(match: _Match, outputs: _Outputs, *, is_best: bool) -> bool:
+def _is_take(match: _Match, logits: _Outputs, *, is_best: bool) -> bool:
     """Some stretch of ordinary speech fits any phrase fairly well, and some noise does too."""
-    if _is_isolated(match, outputs):
+    if _is_isolated(match, logits):
         return match.is_sure or match.costs_under(_POSSIBLE_COST if is_best else _LIKELY_COST)
     if not is_best:
         return match.would_fire
     is_rare = match.score >= match.phrase.threshold - _CONTINUOUS_MARGIN
-    has_support = is_rare or _is_isolated(match, outputs, _PAUSE_STEPS)
+    has_support = is_rare or _is_isolated(match, logits, _PAUSE_STEPS)
     return match.is_sure or (has_support and match.costs_under(_LIKELY_COST))
 
 
@@ -197,11 +195,12 @@ class Finder:
             return Found((), "it is silent")
         power = frontend.mel_power(np.concatenate(list(streaming.with_tail([samples]))))
         outputs = self._engine.network_outputs(frontend.network_inputs(power))
+        logits = outputs[:, : self._lamp.model.network.logits.size]
         matches = self._search(said or self._lamp.phrases, outputs)
-        takes = [one for one in matches if _is_take(one, outputs, is_best=one is matches[0])]
+        takes = [one for one in matches if _is_take(one, logits, is_best=one is matches[0])]
         takes = takes or matches[: 1 if said else 0]
         unasked = [phrase for phrase in self._lamp.phrases if said and phrase not in said]
-        rest = [one for one in matches if one not in takes and _is_isolated(one, outputs)]
+        rest = [one for one in matches if one not in takes and _is_isolated(one, logits)]
         rest += [one for one in self._search(unasked, outputs) if one.would_fire]
         placed = [_placed(take, power[: len(samples) // HOP]) for take in takes]
         doubts = [*_word_doubts(said, takes, rest), *(doubt for _, doubt in placed if doubt)]

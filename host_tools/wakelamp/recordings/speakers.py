@@ -51,7 +51,7 @@ def _unknown(data: Dataset, kind: str, name: str, known: Iterable[str]) -> Input
 
 def remove(data: Dataset, speakers: Sequence[str], ids: Sequence[str]) -> list[Clip]:
     """Delete all that the set holds of these speakers, and these clips, and keep them out."""
-    stored, refusals = (*data.clips, *data.set_aside), dataset.refusals(data.folder)
+    stored, refusals = data.stored, dataset.refusals(data.folder)
     named = {identity(clip.speaker): clip.speaker for clip in stored if clip.speaker}
     known_ids = {clip.id for clip in stored}
     dataset.remove(data.folder, [])  # an earlier removal may have been killed near its end
@@ -92,7 +92,7 @@ def agree(
 
     So too for the clips whose stored consent is one of `values`. Returns the clips that changed.
     """
-    stored, refusals = (*data.clips, *data.set_aside), dataset.refusals(data.folder)
+    stored, refusals = data.stored, dataset.refusals(data.folder)
     named = {identity(clip.speaker): clip.speaker for clip in stored if clip.speaker}
     for speaker in speakers:
         if not refusals.discard(speaker_fact(speaker)) and identity(speaker) not in named:

@@ -5,7 +5,7 @@ import json
 import secrets
 from pathlib import Path
 
-from wakelamp.errors import InputError
+from wakelamp.errors import InputError, unknown_format
 
 FORMAT = 1
 
@@ -23,7 +23,7 @@ class Ledger:
             except (ValueError, KeyError, TypeError) as error:
                 raise InputError(f"{path}: is damaged. Put it back from a backup.") from error
             if version != FORMAT:
-                raise InputError(f"{path}: has format {version}, not {FORMAT}. Update Wakelamp.")
+                raise unknown_format(path, version, FORMAT, "Update Wakelamp.")
 
     def _hash(self, fact: Fact) -> str:
         return hmac.digest(self._salt.encode(), json.dumps(fact).encode(), "sha256").hex()[:32]

@@ -10,7 +10,6 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -43,14 +42,21 @@ def naming(path: Path) -> Iterator[None]:
 
 
 @contextmanager
+def synced(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that is on the disk by the end."""
+    with path.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
     draft = _draft(path)
     try:
         with naming(path):
-            with draft.open("wb") as file:
+            with synced(draft) as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
             draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -63,15 +69,12 @@ def write_all(files: Iterable[tuple[Path, bytes | Path]]) -> None:
         for path, contents in files:
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts.append((draft := _draft(path), path))
-            with naming(path), draft.open("wb") as file:
-                with (
-                    contents.open("rb")
-                    if isinstance(contents, Path)
-                    else BytesIO(contents) as source
-                ):
-                    shutil.copyfileobj(source, file)
-                file.flush()
-                os.fsync(file.fileno())
+            with naming(path), synced(draft) as file:
+                if isinstance(contents, Path):
+                    with contents.open("rb") as source:
+                        shutil.copyfileobj(source, file)
+                else:
+                    file.write(contents)
         for draft, path in drafts:
             with naming(path):
                 draft.replace(path)

@@ -46,7 +46,8 @@ class People:
     def correct(self):
         """Edit a row of any export, or none, and bring the sheet back."""
         sheet, edits = self.rng.choice(self.exports), {}
-        table, present = tables.read(sheet, ["clip"]), dataset.load(SET).by_id()
+        table = tables.read(sheet, ["clip"])
+        present = {clip.id for clip in dataset.load(SET).clips}
         rows = {x.text("clip"): x.cells for x in table.rows if x.text("clip") in present}
         if rows and self.rng.random() < 0.7:
             clip, text = self.rng.choice([*rows]), f"words {self.rng.random()}"

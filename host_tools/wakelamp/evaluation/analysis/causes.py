@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from wakelamp.errors import InputError
 from wakelamp.evaluation.analysis.sheet import MISLABELLED, RECALL, Marked
 from wakelamp.lamp.streaming import TAIL_S
 from wakelamp.language.pronounce import words
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Clip, Dataset
 from wakelamp.recordings.labels import Label, checked
-from wakelamp.support.text import plain
 
 _SAME_TIME_S = 0.06  # a sheet rounds times
 _DELAY_S, _PHRASE_S = 0.2, 1.0  # typical, for a label that is made from a detection
@@ -68,17 +66,13 @@ def correct(data: Dataset, rows: Sequence[Marked]) -> list[Correction]:
 
     No label changes unless every row can be used.
     """
-    clips, past = data.by_id(), dataset.history(data)
+    past = dataset.history(data)
     changed: dict[Clip, list[Label]] = {}
     corrections = []
     mislabelled = (row for row in rows if MISLABELLED in row.causes)
     # A label of the wrong name is a miss and a false switch. It needs new words, not removing.
     for row in sorted(mislabelled, key=lambda row: not row.right_words):
-        if not (clip := clips.get(row.clip) or clips.get(plain(row.clip))):
-            raise InputError(
-                f'{row.place}: {data.folder} has no clip "{row.clip}". '
-                "Give the folder that was evaluated."
-            )
+        clip = data.named(row.clip, row.place, "Give the folder that was evaluated.")
         labels = changed.get(clip, clip.labels or [])
         # What was undone since by a later correction is not done again.
         if (correction := _correction(row, clip, labels)) and (repr(correction),) not in past:

@@ -76,9 +76,8 @@ def write(path: Path, examples: Sequence[Example], metrics: Metrics) -> None:
 
 def _is_marked(row: tables.Row, column: str, heading: str) -> bool:
     mark = row.text(column).casefold()
-    if (
-        is_marked := {"x": True, "": False, "-": False}.get(mark, tables.boolean(mark))
-    ) is not None:
+    is_marked = {"x": True, "": False, "-": False}.get(mark, tables.boolean(mark))
+    if is_marked is not None:
         return is_marked
     raise InputError(
         f'{row.place}: "{heading}" holds "{row.text(column)}". Mark a cause with x, or leave it '

@@ -74,9 +74,8 @@ def _roles(table: tables.Table, unrelated: Collection[str]) -> dict[str, str]:
     for column in table.headings:
         words = _FILLERS.sub("", column.replace("_", " "))
         roles[column] = column if column in _OWN_COLUMNS else "tag"
-        if column not in unrelated and _CONSENT.fullmatch(
-            _REFERENCES.sub("", words).replace(" ", "")
-        ):
+        subject = _REFERENCES.sub("", words).replace(" ", "")
+        if column not in unrelated and _CONSENT.fullmatch(subject):
             roles[column] = "reference" if _REFERENCES.search(words) else "consent"
     if "consent" not in roles.values():  # "Consent form" alone must hold the answers
         roles = {key: "consent" if role == "reference" else role for key, role in roles.items()}

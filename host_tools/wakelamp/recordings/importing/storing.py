@@ -50,7 +50,7 @@ class _Importer:
     def __init__(self, data: Dataset, room: int, *, overwrite: bool) -> None:
         self._folder, self._overwrite = data.folder, overwrite
         self.refusals, self.history = dataset.refusals(data.folder), dataset.history(data)
-        self.clips = {clip.id: clip for clip in (*data.clips, *data.set_aside)}
+        self.clips = {clip.id: clip for clip in data.stored}
         self.speakers = SpeakerIndex(data.clips)
         self._index = duplicates.Index(len(self.clips) + room)
         for clip in self.clips.values():
@@ -141,12 +141,8 @@ class _Importer:
             if stored and _is_same_file(stored, draft, entry.notes.source):
                 update = self._corrected(entry, stored)
             who = (update[0] if update else stored or entry.notes).speaker
-            facts = (
-                sound_fact(draft.sha256),
-                sound_fact((stored or draft).sha256),
-                speaker_fact(who),
-            )
-            if any(fact in self.refusals for fact in facts):
+            sounds = (sound_fact(clip.sha256) for clip in (draft, stored or draft))
+            if any(fact in self.refusals for fact in (*sounds, speaker_fact(who))):
                 return self._leave_out(entry, draft, stored, who)
             notes = entry.notes
             if entry.label_file.is_file():
