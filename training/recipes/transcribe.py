@@ -5,10 +5,9 @@
 
 Whisper spends as long on one second as on thirty, so clips are packed into one window, and each
 word goes to the clip that the decoder attended to. A second run skips the clips that the table
-already has. Most of its encoder runs in int8, for speed.
+already has. It runs in bfloat16, for speed.
 """
 
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -19,8 +18,7 @@ import numpy as np
 import soxr
 import torch
 from numpy.typing import NDArray
-from torch.ao import quantization
-from torch.nn.functional import gelu, scaled_dot_product_attention
+from torch.nn.functional import gelu
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
 MODEL = "openai/whisper-base"
@@ -61,6 +59,22 @@ def heads(values: torch.Tensor) -> torch.Tensor:
     return values.unflatten(-1, (-1, 64)).transpose(1, 2).contiguous()
 
 
+def attend(query: torch.Tensor, keys: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
+    """In bfloat16 on a processor, the library's fused attention takes twice as long or more."""
+    return (query / 8 @ keys.mT).softmax(-1) @ values
+
+
+def encode(model: WhisperForConditionalGeneration, mel: torch.Tensor) -> torch.Tensor:
+    encoder = model.model.encoder
+    x = gelu(encoder.conv2(gelu(encoder.conv1(mel.bfloat16())))).T + encoder.embed_positions.weight
+    for layer in encoder.layers:
+        own, y = layer.self_attn, layer.self_attn_layer_norm(x)[None]
+        parts = (heads(project(y))[0] for project in (own.q_proj, own.k_proj, own.v_proj))
+        x = x + own.out_proj(torch.cat([*map(attend, *parts)], dim=1))
+        x = x + layer.fc2(gelu(layer.fc1(layer.final_layer_norm(x))))
+    return encoder.layer_norm(x)
+
+
 def decode(
     model: WhisperForConditionalGeneration, heard: torch.Tensor, prompt: list[int]
 ) -> list[list[Token]]:
@@ -82,18 +96,18 @@ def decode(
             past[index, ..., at : at + 1, :] = torch.stack(
                 [heads(own.k_proj(y)), heads(own.v_proj(y))]
             )
-            y = scaled_dot_product_attention(heads(own.q_proj(y)), *past[index, ..., : at + 1, :])
+            y = attend(heads(own.q_proj(y)), *past[index, ..., : at + 1, :])
             x = x + own.out_proj(y.flatten(1)[:, None])
             query = heads(layer.encoder_attn.q_proj(layer.encoder_attn_layer_norm(x)))
             queries[index, ..., at : at + 1, :] = query
-            y = scaled_dot_product_attention(query, *audio[index])
+            y = attend(query, *audio[index])
             x = x + layer.encoder_attn.out_proj(y.flatten(1)[:, None])
             x = x + layer.fc2(gelu(layer.fc1(layer.final_layer_norm(x))))
         if at + 1 < len(prompt):
             tokens = torch.full_like(tokens, prompt[at + 1])
             continue
         logits = model.proj_out(decoder.layer_norm(x))[..., : config.eos_token_id + 1]
-        chances, tokens = logits.softmax(-1).max(-1)
+        chances, tokens = logits.float().softmax(-1).max(-1)
         running -= {row for row in running if tokens[row] == config.eos_token_id}
         for row in running:
             found[row].append((int(tokens[row]), float(chances[row])))
@@ -127,13 +141,7 @@ def rows(pack: Pack, tokens: list[Token], processor: WhisperProcessor) -> Iterat
 @torch.inference_mode()
 def main(table: str, *clips: str) -> None:
     processor = WhisperProcessor.from_pretrained(MODEL)
-    model = WhisperForConditionalGeneration.from_pretrained(MODEL)
-    # The second dense layer's inputs have outliers, and the decoder makes mistakes in int8.
-    names = [
-        name for name, _ in model.named_modules() if re.search(r"encoder\..*(_proj|fc1)$", name)
-    ]
-    int8 = dict.fromkeys(names, quantization.per_channel_dynamic_qconfig)
-    model = quantization.quantize_dynamic(model, int8)
+    model = WhisperForConditionalGeneration.from_pretrained(MODEL, dtype=torch.bfloat16)
     prompt = processor.tokenizer.convert_tokens_to_ids(PROMPT)
     with Path(table).open("a+", encoding="utf-8", buffering=1) as file:
         file.seek(0)
@@ -142,7 +150,7 @@ def main(table: str, *clips: str) -> None:
         while batch := list(islice(waiting, BATCH)):
             windows = [np.concatenate([clip for _, clip in pack]) for pack in batch]
             mels = processor(windows, sampling_rate=RATE, return_tensors="pt").input_features
-            heard = torch.cat([model.model.encoder(mel[None])[0] for mel in mels])
+            heard = torch.stack([encode(model, mel) for mel in mels])
             for pack, tokens in zip(batch, decode(model, heard, prompt), strict=True):
                 file.writelines(rows(pack, tokens, processor))
 
