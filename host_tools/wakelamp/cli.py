@@ -26,6 +26,7 @@ class Command:
 
 COMMANDS = {
     "init": Command(".init", "Write a lamp.toml to edit."),
+    "names": Command(".names", "Show how a name is said, and how well it should work."),
     "build": Command(".firmware.build", "Build the firmware."),
     "flash": Command(".firmware.flash", "Put the firmware on a board."),
     "monitor": Command(".firmware.monitor", "Watch a lamp's log, or sum up a saved one."),

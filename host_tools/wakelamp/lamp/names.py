@@ -1,14 +1,26 @@
-"""Refuses names, commands and phrases that cannot work, and says why."""
+"""Refuses names, commands and phrases that cannot work, and says why. Warns of guesses."""
 
+import logging
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import combinations, product
 
 from wakelamp.errors import InputError
 from wakelamp.image import MAX_TEXT_BYTES
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.language.phrases import Pronunciation
-from wakelamp.language.pronounce import VOWELS, Lexicon, dictionary, pronunciations, words
+from wakelamp.language.pronounce import (
+    Lexicon,
+    guesses,
+    joined,
+    pronunciations,
+    syllables,
+    unknown_words,
+    words,
+)
+from wakelamp.language.pronounce import key as lexicon_key
+from wakelamp.language.respelling import respell
 
 MIN_NAME_SYLLABLES = 2
 MIN_NAME_PHONEMES = 3  # "Anna"
@@ -17,6 +29,8 @@ _SPOKEN_PUNCTUATION = "&%#@"
 # espeak-ng reads such a word out letter by letter.
 _NO_SYLLABLES = re.compile(r"^[b-df-hj-np-tv-xz']+$|[b-df-hj-np-tv-xz]{6}")
 _OWN_PHONEMES = f"or give its phonemes under [pronunciations] in {FILE}"
+
+_log = logging.getLogger(__name__)
 
 
 def _is_symbol(character: str) -> bool:
@@ -35,21 +49,40 @@ def check_length(label: str, text: str) -> None:
         )
 
 
-def check_pronounceable(label: str, text: str, own: Lexicon) -> None:
+def check_spelling(label: str, text: str, own: Lexicon) -> None:
     """`label` says where the text came from, and starts the message."""
     check_length(label, text)
     if not words(text):
         raise InputError(f"{label} cannot be pronounced: it has no words. Type what is to be said.")
     if symbol := next(filter(_is_symbol, text), None):
         raise InputError(f"{label} cannot be pronounced: it holds {symbol!r}. Write it in words.")
-    for word in words(text):
-        if word in own or word in dictionary():
-            continue
+    for word in unknown_words(text, own):
         if not _is_latin(word) or _NO_SYLLABLES.search(word):
             raise InputError(
                 f"{label} cannot be pronounced in English. Spell {word!r} as it sounds, "
                 f"{_OWN_PHONEMES}."
             )
+
+
+def correction(word: str) -> str:
+    """Say how to overrule a guess, with a key that TOML takes."""
+    name = lexicon_key(word)
+    name = name if name.isascii() and name.isalnum() else f'"{name}"'
+    return f'put {name} = "PHONEMES" under [pronunciations] in {FILE}.'
+
+
+def check_pronounceable(label: str, text: str, own: Lexicon) -> None:
+    """Refuse text that cannot be read, and warn of each word whose reading is a guess."""
+    check_spelling(label, text, own)
+    for word, said in guesses(text, own).items():
+        _log.warning(
+            '%s: %s is read as "%s" (%s), which is a guess. If it is wrong, %s',
+            label,
+            quoted(word),
+            respell(said),
+            " ".join(joined(said)),
+            correction(word),
+        )
 
 
 def quoted(text: str) -> str:
@@ -58,8 +91,22 @@ def quoted(text: str) -> str:
 
 
 def _is_short(pronunciation: Pronunciation) -> bool:
-    syllables = sum(phoneme in VOWELS for phoneme in pronunciation)
-    return syllables < MIN_NAME_SYLLABLES or len(pronunciation) < MIN_NAME_PHONEMES
+    return syllables(pronunciation) < MIN_NAME_SYLLABLES or len(pronunciation) < MIN_NAME_PHONEMES
+
+
+def greeted(greeting: str, name: str) -> str:
+    """Keep caps lock on, since "Hey MAX" reads as initials."""
+    return f"{greeting.upper() if name.isupper() else greeting} {name.strip()}"
+
+
+def check_long_enough(label: str, name: str, own: Lexicon) -> None:
+    if _is_short(pronunciations(name, own)[0]):
+        longer = greeted("Hey", name)
+        offer = "" if _is_short(pronunciations(longer, own)[0]) else f", such as {quoted(longer)}"
+        raise InputError(
+            f"{label} is too short to tell from other speech. "
+            f"Use a name of two or more syllables and three or more sounds{offer}."
+        )
 
 
 def _are_alike(first: Pronunciation, second: Pronunciation) -> bool:
@@ -71,6 +118,16 @@ def _are_alike(first: Pronunciation, second: Pronunciation) -> bool:
     return long[-len(short) :] == short
 
 
+def check_apart(
+    label: str, variants: Sequence[Pronunciation], other: str, others: Sequence[Pronunciation]
+) -> None:
+    if any(_are_alike(*pair) for pair in product(variants, others)):
+        raise InputError(
+            f"{label} sounds too like {other}, so one would switch the other's lamp. "
+            "Change one of them."
+        )
+
+
 def _check_names(settings: Settings) -> None:
     variants: dict[str, tuple[Pronunciation, ...]] = {}
     for index, name in enumerate(settings.names):
@@ -79,17 +136,9 @@ def _check_names(settings: Settings) -> None:
         for _, command in settings.commands:
             check_length(f"{FILE}: {label} with {quoted(command)}", f"{name} {command}".lower())
         variants[label] = pronunciations(name, settings.lexicon)
-        if _is_short(variants[label][0]):
-            raise InputError(
-                f"{FILE}: {label} is too short to tell from other speech. "
-                "Use a name of two or more syllables and three or more sounds."
-            )
+        check_long_enough(f"{FILE}: {label}", name, settings.lexicon)
     for first, second in combinations(variants, 2):
-        if any(_are_alike(*pair) for pair in product(variants[first], variants[second])):
-            raise InputError(
-                f"{FILE}: {second} sounds too like {first}, so one would switch the other's lamp. "
-                "Change one of them."
-            )
+        check_apart(f"{FILE}: {second}", variants[second], first, variants[first])
 
 
 def _check_commands(settings: Settings) -> None:

@@ -8,8 +8,11 @@ from functools import cache
 from importlib.metadata import distribution
 from itertools import chain, zip_longest
 from pathlib import Path
+from typing import TypeVar
 
 from wakelamp.errors import InputError
+from wakelamp.language import foreign
+from wakelamp.language.normalise import Reading, Token, tokens
 from wakelamp.language.phrases import PHONEMES, Pronunciation
 
 MAX_PRONUNCIATIONS = 12
@@ -18,8 +21,11 @@ VOWELS = frozenset(phoneme for phoneme in PHONEMES if phoneme[0] in "AEIOU")
 
 # A user's own pronunciations, by word as `words` spells it.
 Lexicon = Mapping[str, Sequence[Pronunciation]]
+Spoken = tuple[Pronunciation, ...]  # one way to say a text, word by word
+_T = TypeVar("_T")
 
-_OFTEN_UNSTRESSED = {"AH", "IH", "IY"}
+OFTEN_UNSTRESSED = {"AH", "IH", "IY"}
+_FAMILIAR_ACCENTS = set("éèëï")  # English keeps the sounds of "Renée" and "Zoë" without them
 _GLIDE_FOR_R = {"IH", "IY", "UH", "AY", "AW"}  # as in "near", "tour" and "fire"
 
 # espeak-ng's American English. Longer symbols come first, so that they are matched first.
@@ -106,16 +112,16 @@ def _non_rhotic(word: Pronunciation) -> Pronunciation:
             said.append(phoneme)
         elif phoneme == "R":
             said += ["AH"] * (said[-1] in _GLIDE_FOR_R)
-        elif phoneme == "ER" and (following is None or earlier - _OFTEN_UNSTRESSED):
+        elif phoneme == "ER" and (following is None or earlier - OFTEN_UNSTRESSED):
             said.append("AH")
         else:
             said.append(phoneme)
     return tuple(said)
 
 
-def _likeliest(choices: list[Sequence[Pronunciation]]) -> list[tuple[Pronunciation, ...]]:
+def _likeliest(choices: Sequence[Sequence[_T]]) -> list[tuple[_T, ...]]:
     """Choose a variant of each word, keeping the choices that stray least from the usual ones."""
-    kept: list[tuple[int, tuple[Pronunciation, ...]]] = [(0, ())]
+    kept: list[tuple[int, tuple[_T, ...]]] = [(0, ())]
     for variants in choices:
         longer = [
             (cost + rank, (*said, variant))
@@ -126,16 +132,98 @@ def _likeliest(choices: list[Sequence[Pronunciation]]) -> list[tuple[Pronunciati
     return [said for _, said in kept]
 
 
+def syllables(pronunciation: Pronunciation) -> int:
+    return sum(phoneme in VOWELS for phoneme in pronunciation)
+
+
+def joined(said: Spoken) -> Pronunciation:
+    return tuple(chain(*said))
+
+
+def key(word: str) -> str:
+    """Return a word as a lexicon spells it: "jarvis" for "J.A.R.V.I.S."."""
+    return "".join(words(word))
+
+
+def keys(text: str) -> set[str]:
+    """Return the words whose entry in a lexicon changes how a text is said."""
+    read = tokens(text, dictionary())
+    said = (word for token in read for reading in token.readings for word in reading)
+    return {*map(key, said), *(key(token.text) for token in read)}
+
+
+def _entries(word: str) -> list[Pronunciation]:
+    """Look a word up, if the dictionary can be trusted to have it without its accents."""
+    bare = word if word.isascii() else key(word)
+    found = [tuple(entry.split()) for entry in dictionary().get(bare, ())]
+    if word.endswith("."):  # a letter: the dictionary's other ways are noise, such as "ax" for X
+        found = found[:1]
+    if word.endswith("é"):  # "José", but not "Rosé"
+        found = [entry for entry in found if entry[-1] in ("EY", "IY")]
+    return found if word.isascii() or set(word) - set(bare) <= _FAMILIAR_ACCENTS else []
+
+
+def _sounded_out(word: str) -> list[Pronunciation]:
+    """Guess as its own language says it, and as English does unless that loses a syllable."""
+    english = word_pronunciations(key(word))
+    if not (voice := foreign.language(word)):
+        return english
+    native = from_ipa(foreign.anglicised(" ".join(ipa([word], voice))))
+    return [native, *(one for one in english if syllables(one) >= syllables(native))]
+
+
+def _accents(word: str, own: Lexicon) -> list[tuple[Pronunciation, Pronunciation]]:
+    """Return each variant of a word as a rhotic and a non-rhotic speaker say it."""
+    if key(word) in own:
+        return [(variant, variant) for variant in own[key(word)]]
+    return [(one, _non_rhotic(one)) for one in _entries(word) or _sounded_out(word)]
+
+
+def _readings(token: Token, own: Lexicon) -> tuple[Reading, ...]:
+    return ((token.text,),) if key(token.text) in own else token.readings
+
+
+def spoken(text: str, own: Lexicon | None = None) -> tuple[Spoken, ...]:
+    """Return `pronunciations`, each divided into its words."""
+    own = own or {}
+    choices = []
+    for token in tokens(text, dictionary()):
+        ways = [_likeliest([_accents(word, own) for word in one]) for one in _readings(token, own)]
+        # Every reading comes before any reading's second variant.
+        choices.append([way for rank in zip_longest(*ways) for way in rank if way])
+    variants: dict[Pronunciation, Spoken] = {}
+    for choice in _likeliest(choices):
+        for accent in (0, 1):
+            said = tuple(word[accent] for word in chain(*choice))
+            variants.setdefault(joined(said), said)
+    return tuple(variants.values())[:MAX_PRONUNCIATIONS]
+
+
 def pronunciations(text: str, own: Lexicon | None = None) -> tuple[Pronunciation, ...]:
-    """Return a phrase's pronunciations, the usual one first.
+    """Return a phrase's pronunciations, the usual one first. Case matters: "LED" is not "led".
 
     A speaker keeps one accent through a phrase. Words in `own` are said only as given there.
     """
-    own = own or {}
-    spelt = words(text)
-    variants: list[Pronunciation] = []
-    for said in _likeliest([own.get(word) or word_pronunciations(word) for word in spelt]):
-        pairs = zip(spelt, said, strict=True)
-        non_rhotic = (variant if word in own else _non_rhotic(variant) for word, variant in pairs)
-        variants += [tuple(chain(*said)), tuple(chain(*non_rhotic))]
-    return tuple(dict.fromkeys(variants))[:MAX_PRONUNCIATIONS]
+    return tuple(map(joined, spoken(text, own)))
+
+
+def _unknown(token: Token, own: Lexicon) -> list[str]:
+    said = chain(*_readings(token, own))
+    return [word for word in said if key(word) not in own and not _entries(word)]
+
+
+def unknown_words(text: str, own: Lexicon) -> list[str]:
+    """Return the words that have to be sounded out."""
+    return [key(word) for token in tokens(text, dictionary()) for word in _unknown(token, own)]
+
+
+def guesses(text: str, own: Lexicon) -> dict[str, Spoken]:
+    """Return the words, as typed, that may well be misread, each with its likeliest reading."""
+    found = {}
+    for token in tokens(text, dictionary()):
+        ways = [tuple(_accents(word, own)[0][0] for word in one) for one in _readings(token, own)]
+        all_agree = len(ways) > 1 and len({*map(joined, ways)}) == 1  # "USA", spelt or looked up
+        is_ambiguous = token.is_guess and not all_agree
+        if key(token.text) not in own and (is_ambiguous or _unknown(token, own)):
+            found[token.text] = ways[0]
+    return found

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from wakelamp.errors import InputError
+from wakelamp.lamp import names as lamp_names
 from wakelamp.lamp.definition import wanted_phrases
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import Action
@@ -25,6 +26,7 @@ def test_each_name_has_a_switch_position_with_an_on_and_an_off():
         ["Anna", "Lena"],
         ["José", "Søren", "O'Malley"],
         ["Lumora", "R2D2"],
+        ["Küche", "Hey Max", "BBC"],
     ],
 )
 def test_ordinary_and_invented_names_are_taken(names):
@@ -36,7 +38,8 @@ def test_ordinary_and_invented_names_are_taken(names):
     ("names", "cause"),
     [
         (["Robert", "Al"], 'names[1] "Al" is too short'),
-        (["Max"], "too short"),
+        (["Max"], 'three or more sounds, such as "Hey Max"'),
+        (["MAX"], 'such as "HEY MAX"'),
         (["Lena", "Nina"], 'names[1] "Nina" sounds too like names[0] "Lena"'),
         (["Alice", "Robert", "Alex"], 'names[2] "Alex" sounds too like names[0] "Alice"'),
         (["Catherine", "Kathryn"], "too like"),
@@ -62,6 +65,16 @@ def test_a_name_that_cannot_work_is_refused_with_the_reason(names, cause):
 def test_own_phonemes_make_any_spelling_a_name():
     settings = Settings(names=["小明"], pronunciations={"小明": "SH AW M IH NG"})
     assert " ".join(wanted_phrases(settings)[1].pronunciations[0]) == "SH AW M IH NG T ER N AO F"
+
+
+def test_a_guess_is_shown_with_the_way_to_correct_it_until_it_is_corrected(caplog):
+    lamp_names.check(Settings(names=["Robert", "Saoirse"]))
+    [warning] = caplog.messages
+    assert 'names[1] "Saoirse"' in warning
+    assert '"sur-shuh" (S ER SH AH), which is a guess' in warning
+    assert 'saoirse = "PHONEMES" under [pronunciations]' in warning
+    lamp_names.check(Settings(names=["Saoirse"], pronunciations={"saoirse": "S IH R SH AH"}))
+    assert caplog.messages == [warning]
 
 
 def test_a_pronunciation_that_no_phrase_uses_gets_a_warning(caplog):

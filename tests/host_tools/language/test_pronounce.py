@@ -1,7 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
 from wakelamp.errors import InputError
-from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, ipa, pronunciations
+from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, guesses, ipa, keys, pronunciations
 
 
 def variants(text, own=None):
@@ -64,3 +67,80 @@ def test_without_espeak_an_unknown_word_names_both_ways_out(monkeypatch):
 def test_a_corpus_whose_words_are_all_known_needs_no_espeak(monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert ipa([]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("J.A.R.V.I.S.", ["jarvis", "j. a. r. v. i. s."]),
+        ("U.K. lamp", ["you kay lamp"]),
+        ("Room 101", ["room one oh one", "room one hundred and one", "room a hundred and one"]),
+        ("1984", ["nineteen eighty four"]),
+        ("Agent 007", ["agent double oh seven", "agent zero zero seven"]),
+        ("1,000 watts", ["one thousand watts"]),
+        ("Lamp 2.0", ["lamp two point oh"]),
+        ("21st floor", ["twenty first floor"]),
+        ("80s lamp", ["eighties lamp"]),
+        ("Henry VIII", ["henry the eighth", "henry eight"]),
+        ("henry the viii", ["henry the eighth"]),
+        ("George VI", ["george the sixth"]),
+        ("LED lamp", ["el ee dee lamp"]),
+        ("LED LAMP", ["el ee dee lamp"]),
+        ("USA lamp", ["usa lamp"]),
+        ("ROBERT", ["robert"]),
+        ("HEY MAX", ["hey max"]),
+        ("R2D2's lamp", ["are two dee two's lamp"]),
+        ("Dr. Who", ["doctor who"]),
+        ("St Mary St", ["saint mary street"]),
+        ("Prof Plum", ["professor plum"]),
+        ("No. 5", ["number five"]),
+        ("José", ["jose"]),
+    ],
+)
+def test_text_is_read_as_people_say_it_and_is_no_guess(text, readings):
+    found = variants(text)
+    assert found[0] == variants(readings[0])[0]
+    assert {variants(reading)[0] for reading in readings} <= set(found)
+    assert not guesses(text, {})
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "reading"),
+    [
+        ("Saoirse", "Saoirse", "S ER SH AH"),
+        ("Küche", "Küche", "K UW SH AH"),
+        ("Łukasz", "Łukasz", "W UW K AA SH"),
+        ("Rosé", "Rosé", "R OW Z EY"),
+        ("Henry V", "V", "HH EH N R IY DH AH F IH F TH"),
+        ("Hey MAX", "MAX", "HH EY M AE K S"),
+        ("C3PO", "C3PO", "S IY TH R IY P IY OW"),
+    ],
+)
+def test_a_doubtful_word_is_read_and_called_a_guess(text, word, reading):
+    assert reading in variants(text)
+    assert list(guesses(text, {})) == [word]
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("J.A.R.V.I.S.", "jarvis"),
+        ("101", "101"),
+        ("VIII", "viii"),
+        ("LED", "led"),
+        ("Küche", "kuche"),
+    ],
+)
+def test_own_phonemes_override_every_kind_of_word(text, key):
+    own = {key: [("B", "UW")]}
+    assert variants(f"Hey {text}", own) == ["HH EY B UW"]
+    assert key in keys(text)
+    assert not guesses(text, own)
+
+
+def test_a_dictionary_name_loads_no_library_and_runs_no_program():
+    script = (
+        "import sys; from wakelamp.lamp import names, settings; names.check(settings.Settings());"
+        "sys.exit(bool({'num2words', 'pocketsphinx'} & sys.modules.keys()))"
+    )
+    subprocess.run(["env", "PATH=", sys.executable, "-c", script], check=True)

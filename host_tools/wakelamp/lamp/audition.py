@@ -1,0 +1,51 @@
+"""Lets a maker hear the phonemes that a lamp listens for."""
+
+import subprocess
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from wakelamp import audio
+from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp.errors import InputError
+from wakelamp.language.phrases import Pronunciation
+from wakelamp.language.pronounce import OFTEN_UNSTRESSED, VOWELS, Spoken
+from wakelamp.support import programs
+from wakelamp.support.storage import write_outputs
+
+_PAUSE = "pau pau"
+
+
+def _phones(word: Pronunciation) -> Iterator[str]:
+    """Say AH as in "cut" where it must take the stress, and otherwise as in "sofa"."""
+    has_stress = bool(VOWELS.intersection(word) - OFTEN_UNSTRESSED)
+    for phoneme in word:
+        yield "ax" if phoneme == "AH" and has_stress else phoneme.lower()
+        has_stress |= phoneme in VOWELS
+
+
+def audition(variants: Iterable[Spoken], out: Path | None, *, play: bool) -> None:
+    """Say each in turn, into a WAV file or through the loudspeaker."""
+    programs.require(programs.FLITE)
+    said = (" ".join(phone for word in one for phone in _phones(word)) for one in variants)
+    phones = f"pau {f' {_PAUSE} '.join(said)} pau"
+    with TemporaryDirectory(prefix="wakelamp-") as scratch:
+        path = Path(scratch, "said.wav")
+        command = ["flite", "-voice", "rms", "-p", phones, "-o", str(path)]
+        subprocess.run(command, check=True, capture_output=True)
+        if out:
+            write_outputs({out: path.read_bytes()})
+        if play:
+            _play(path)
+
+
+def _play(path: Path) -> None:
+    advice = "Write a file with --out names.wav, and play that."
+    try:
+        import sounddevice  # it loads PortAudio, and opens every device once
+    except OSError as error:
+        raise InputError(f"--play needs PortAudio, which is not installed. {advice}") from error
+    try:
+        sounddevice.play(audio.read(path), SAMPLE_RATE, blocking=True)
+    except sounddevice.PortAudioError as error:
+        raise InputError(f"--play: no loudspeaker could be opened ({error}). {advice}") from error
