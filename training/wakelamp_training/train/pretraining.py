@@ -22,7 +22,7 @@ from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.ctc import phoneme_loss
 from wakelamp_training.train import loop
 
-_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 2e-3, 0.04
+_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.04
 _STREAM_FRAMES = 5400
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
 
