@@ -19,9 +19,9 @@ int main(void)
     for (long hops = 1; fread(hop, sizeof hop, 1, stdin) == 1; hops++) {
         const wl_event event = wl_engine_feed(&engine, hop);
         if (event.kind == WL_EVENT_DETECTION) {
-            const wl_phrase *phrase = &wl_model_phrases(model)[event.phrase];
-            /* A lamp would now set its relay as phrase->action says. */
-            printf("%.2f s  %s\n", (double)hops * WL_HOP_SAMPLES / WL_SAMPLE_RATE_HZ, phrase->text);
+            /* A lamp would now do as wl_model_phrases(model)[event.phrase].action says. */
+            printf("%.2f s  %s\n", (double)hops * WL_HOP_SAMPLES / WL_SAMPLE_RATE_HZ,
+                   wl_model_wordings(model)[event.wording].text);
         }
     }
     return 0;

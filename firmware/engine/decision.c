@@ -1,117 +1,69 @@
 #include "decision.h"
 
-#include <stdbool.h>
+enum {
+    CONTEST_STEPS = 3, /* with the one that opens it */
+    SAME_START_STEPS = 3,
+    LEAD = WL_SCORE_ONE, /* with less, doing nothing is better than doing the opposite */
+    NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
+};
 
-static const wl_event NOTHING = {WL_EVENT_NONE, 0, 0};
-
-/* Finds the phrase at `position` that is furthest above its threshold, or least under it. */
-static int32_t best_margin(const wl_model *model, uint32_t position, const int32_t *scores,
-                           uint32_t *phrase)
+static int32_t margin(const wl_model *model, const wl_event *event)
 {
-    const wl_phrase *phrases = wl_model_phrases(model);
-    int32_t best = INT32_MIN;
-    for (uint32_t i = 0; i < model->phrase_count; i++) {
-        if (phrases[i].position == position && scores[i] - phrases[i].threshold > best) {
-            best = scores[i] - phrases[i].threshold;
-            *phrase = i;
-        }
-    }
-    return best;
+    return event->score - wl_model_phrases(model)[event->phrase].threshold;
 }
 
-static uint32_t count_competitors(const wl_model *model, uint32_t position)
+static void enter(wl_decision *decision, const wl_model *model, wl_candidate candidate)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < model->phrase_count; i++) {
-        count += wl_model_phrases(model)[i].position == position;
+    const uint32_t phrase = wl_model_wordings(model)[candidate.wording].phrase;
+    const wl_event entrant = {WL_EVENT_NEAR_MISS, phrase, candidate.score, candidate.wording};
+    const wl_event leader = decision->leader;
+    if (margin(model, &entrant) < -NEAR_MISS_RANGE ||
+        candidate.start_age > decision->now - decision->used_end) {
+        return;
     }
-    return count;
+    /* Where one phrase ends in another, as "hey jarvis" does in "jarvis", the longer was said. */
+    const int32_t longer_by = (int32_t)(candidate.start_age - (decision->now - decision->start));
+    bool leads = true;
+    if (decision->contest_steps == 0) {
+        decision->contest_steps = CONTEST_STEPS;
+        decision->runner_up = INT32_MIN;
+    } else if (longer_by > SAME_START_STEPS && margin(model, &entrant) >= 0) {
+        decision->runner_up = INT32_MIN;
+    } else if (longer_by < -SAME_START_STEPS && margin(model, &leader) >= 0) {
+        leads = false;
+    } else {
+        leads = entrant.score > leader.score;
+        if (phrase != leader.phrase) {
+            decision->runner_up =
+                wl_larger(decision->runner_up, wl_smaller(entrant.score, leader.score));
+        }
+    }
+    if (leads) {
+        decision->leader = entrant;
+        decision->start = decision->now - candidate.start_age;
+        decision->end = decision->now - candidate.end_age;
+    }
 }
 
-static bool is_sure(const wl_model *model, uint32_t position, const int32_t *best)
+wl_event wl_decision_step(wl_decision *decision, const wl_model *model, wl_candidate candidate)
 {
-    uint32_t leader = 0;
-    bool sure = best_margin(model, position, best, &leader) >= model->deciding.sure_lead;
-    for (uint32_t i = 0; i < model->phrase_count; i++) {
-        if (i != leader && wl_model_phrases(model)[i].position == position) {
-            sure = sure && best[leader] - model->deciding.sure_lead >= best[i];
-        }
+    /* What is older than the history overlaps no candidate, and must not wrap round to the present.
+     */
+    if (++decision->now - decision->used_end > WL_MAX_HISTORY_STEPS + WL_PAUSE_STEPS) {
+        decision->used_end++;
     }
-    return sure;
-}
-
-/* Rivals are ranked by score, not margin: a stricter threshold must not favour the opposite. */
-static wl_event decide(const wl_model *model, uint32_t position, const int32_t *best)
-{
-    const wl_phrase *phrases = wl_model_phrases(model);
-    wl_event winner = {WL_EVENT_NONE, 0, INT32_MIN};
-    int32_t second = INT32_MIN;
-    for (uint32_t i = 0; i < model->phrase_count; i++) {
-        if (phrases[i].position != position) {
-            continue;
-        }
-        if (best[i] > winner.score) {
-            second = winner.score;
-            winner = (wl_event){WL_EVENT_NEAR_MISS, i, best[i]};
-        } else if (best[i] > second) {
-            second = best[i];
-        }
+    if (candidate.wording != WL_NO_WORDING) {
+        enter(decision, model, candidate);
     }
-    if (winner.kind == WL_EVENT_NONE) {
-        return winner;
+    if (decision->contest_steps == 0 || --decision->contest_steps > 0) {
+        return (wl_event){0};
     }
-    const wl_deciding *deciding = &model->deciding;
-    const int32_t lead =
-        phrases[winner.phrase].head == WL_NO_HEAD ? deciding->typed_lead : deciding->tuned_lead;
-    if (winner.score >= phrases[winner.phrase].threshold && winner.score - lead >= second) {
-        winner.kind = WL_EVENT_DETECTION;
+    wl_event winner = decision->leader;
+    if (margin(model, &winner) >= 0) {
+        decision->used_end = decision->end;
+        if (winner.score - LEAD >= decision->runner_up) {
+            winner.kind = WL_EVENT_DETECTION;
+        }
     }
     return winner;
-}
-
-static wl_event track_near_miss(wl_event *pending, bool is_near, uint32_t phrase,
-                                const int32_t *scores)
-{
-    if (!is_near) {
-        const wl_event ended = *pending;
-        *pending = NOTHING;
-        return ended;
-    }
-    if (pending->kind == WL_EVENT_NONE || scores[phrase] > pending->score) {
-        *pending = (wl_event){WL_EVENT_NEAR_MISS, phrase, scores[phrase]};
-    }
-    return NOTHING;
-}
-
-wl_event wl_decision_step(wl_decision *decision, const wl_model *model, uint32_t position,
-                          const int32_t *scores)
-{
-    const wl_deciding *deciding = &model->deciding;
-    uint32_t phrase = 0;
-    const int32_t margin = best_margin(model, position, scores, &phrase);
-    if (decision->rest_steps > 0) {
-        decision->rest_steps = margin >= 0 ? deciding->rest_steps : decision->rest_steps - 1;
-        return NOTHING;
-    }
-    const bool opening = decision->contest_steps == 0;
-    if (opening && margin < 0) {
-        return track_near_miss(&decision->near_miss, margin >= -deciding->near_miss_range, phrase,
-                               scores);
-    }
-    for (size_t i = 0; i < model->phrase_count; i++) {
-        if (opening || scores[i] > decision->best[i]) {
-            decision->best[i] = scores[i];
-        }
-    }
-    const bool sure = is_sure(model, position, decision->best);
-    const uint32_t steps =
-        sure ? deciding->shortest_contest_steps : deciding->longest_contest_steps;
-    const bool opposed = count_competitors(model, position) > 1;
-    if (++decision->contest_steps < (opposed ? steps : deciding->unopposed_steps)) {
-        return NOTHING;
-    }
-    decision->contest_steps = 0;
-    decision->near_miss = NOTHING;
-    decision->rest_steps = deciding->rest_steps;
-    return decide(model, position, decision->best);
 }

@@ -1,9 +1,9 @@
-/* Turns scores into events. Once a phrase passes its threshold, the phrases of the chosen switch
- * position compete for a moment, so that "off" can overtake "on". One phrase gives one event. */
+/* Turns candidates into events. Those that come together compete for a moment, and the winner
+ * uses up its audio: no later candidate that began within it counts. */
 #ifndef WL_DECISION_H
 #define WL_DECISION_H
 
-#include "model.h"
+#include "verifier.h"
 
 typedef enum {
     WL_EVENT_NONE,
@@ -15,18 +15,20 @@ typedef struct {
     wl_event_kind kind;
     uint32_t phrase; /* index into wl_model_phrases */
     int32_t score;
+    uint32_t wording; /* index into wl_model_wordings: how the phrase was said */
 } wl_event;
 
 /* All zeros is the start of a stream. */
 typedef struct {
-    int32_t best[WL_MAX_PHRASES]; /* each phrase's highest score in this contest */
-    uint32_t contest_steps;       /* since the contest opened, or 0 */
-    uint32_t rest_steps;          /* left until the next may begin */
-    wl_event near_miss;           /* the best so far, reported when its score falls away */
+    uint32_t now;           /* counts steps, and wraps */
+    uint32_t contest_steps; /* left, or 0 */
+    wl_event leader;
+    uint32_t start, end; /* the leader's steps */
+    int32_t runner_up;   /* the best score of another phrase over the same audio */
+    uint32_t used_end;   /* the last step of the latest event's audio */
 } wl_decision;
 
-/* Takes one step's scores, one for each of the model's phrases. */
-wl_event wl_decision_step(wl_decision *decision, const wl_model *model, uint32_t position,
-                          const int32_t *scores);
+/* Takes each step's candidate. */
+wl_event wl_decision_step(wl_decision *decision, const wl_model *model, wl_candidate candidate);
 
 #endif

@@ -6,7 +6,18 @@
 
 size_t wl_engine_memory_bytes(const wl_model *model)
 {
-    return model->arena_bytes + wl_matcher_path_count(model) * sizeof(wl_path);
+    return model->arena_bytes + wl_search_bytes(model) + wl_history_bytes(model);
+}
+
+void wl_engine_restart_decoding(wl_engine *engine)
+{
+    const wl_model *model = engine->model;
+    uint8_t *memory = (uint8_t *)engine->network.arena + model->arena_bytes;
+    wl_search_reset(&engine->search, model, engine->position, memory);
+    wl_history_reset(&engine->history, model, memory + wl_search_bytes(model));
+    engine->verifier.read = 0;
+    engine->decision = (wl_decision){0};
+    engine->candidate.wording = WL_NO_WORDING;
 }
 
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes)
@@ -19,7 +30,7 @@ bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size
     engine->model = model;
     int8_t *arena = memory;
     wl_network_init(&engine->network, model, arena, arena + needed, memory_bytes - needed);
-    wl_matcher_reset(&engine->matcher, model, (wl_path *)(arena + model->arena_bytes));
+    wl_engine_restart_decoding(engine);
     return true;
 }
 
@@ -27,7 +38,9 @@ void wl_engine_select(wl_engine *engine, uint32_t position)
 {
     if (position != engine->position) {
         engine->position = position;
-        engine->decision = (wl_decision){0};
+        if (engine->model) {
+            wl_engine_restart_decoding(engine);
+        }
     }
 }
 
@@ -53,9 +66,20 @@ wl_event wl_engine_feed_power(wl_engine *engine, const float *power)
     wl_cepstrum_step(&engine->cepstrum, frontend_tables(engine), power, arena + KEPT);
     engine->frames = (engine->frames + 1) % WL_STEP_FRAMES;
     if (engine->frames != 0) {
-        return (wl_event){WL_EVENT_NONE, 0, 0};
+        return (wl_event){0};
     }
     wl_network_step(&engine->network);
-    wl_matcher_step(&engine->matcher, model, arena, engine->scores);
-    return wl_decision_step(&engine->decision, model, engine->position, engine->scores);
+    wl_history_push(&engine->history, arena);
+    wl_search_step(&engine->search, &engine->history);
+    engine->candidate =
+        wl_verifier_step(&engine->verifier, &engine->search, &engine->history, &engine->network);
+    return wl_decision_step(&engine->decision, model, engine->candidate);
+}
+
+int32_t wl_engine_score(const wl_engine *engine, size_t phrase)
+{
+    const uint32_t wording = engine->candidate.wording;
+    const bool is_own =
+        wording != WL_NO_WORDING && wl_model_wordings(engine->model)[wording].phrase == phrase;
+    return is_own ? engine->candidate.score : WL_SCORE_MIN;
 }

@@ -1,5 +1,6 @@
 /* Samples in, events out. No heap, no I/O and no globals: the caller owns all memory.
- * The engine keeps no clock, so nothing in it wraps. Calls on one engine must not overlap. */
+ * It runs for ever: no counter's wrapping changes a result. Calls on one engine must not overlap.
+ */
 #ifndef WL_ENGINE_H
 #define WL_ENGINE_H
 
@@ -7,7 +8,6 @@
 
 #include "decision.h"
 #include "frontend.h"
-#include "matcher.h"
 #include "model.h"
 #include "network.h"
 
@@ -16,11 +16,13 @@ typedef struct {
     wl_network network;
     wl_spectrum spectrum;
     wl_cepstrum cepstrum;
-    wl_matcher matcher;
+    wl_history history;
+    wl_search search;
+    wl_verifier verifier;
     wl_decision decision;
     uint32_t position;
-    uint32_t frames;                /* since the last step: 0 if the last call made one */
-    int32_t scores[WL_MAX_PHRASES]; /* of the last step, for phrases at every position */
+    uint32_t frames;        /* since the last step: 0 if the last call made one */
+    wl_candidate candidate; /* that the last step scored, if any */
 } wl_engine;
 
 /* The working memory that a model needs, beside the wl_engine itself. */
@@ -40,5 +42,11 @@ wl_event wl_engine_feed(wl_engine *engine, const int16_t *hop);
 
 /* The same from the front end's second stage on: takes one frame's WL_BANDS mel powers. */
 wl_event wl_engine_feed_power(wl_engine *engine, const float *power);
+
+/* Forgets all that was heard after the network: the history, every path and every candidate. */
+void wl_engine_restart_decoding(wl_engine *engine);
+
+/* The last step's score for a phrase: its candidate's, or WL_SCORE_MIN if it had none. */
+int32_t wl_engine_score(const wl_engine *engine, size_t phrase);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 /* Bounds that keep every sum in the engine inside 32 bits. */
-enum { MAX_UNIT = 1 << 20, MAX_THRESHOLD = 1 << 20, MAX_COST = 100 * WL_SCORE_ONE };
+enum { MAX_UNIT = 1 << 20, MAX_SCORE = 1 << 20 };
 
 uint32_t wl_crc32(const void *bytes, size_t count)
 {
@@ -113,41 +113,63 @@ static bool valid_layer(const wl_model *model, const wl_layer *layer)
     }
 }
 
-static bool valid_matching(const wl_matching *matching)
+static bool is_score(int32_t value)
 {
-    return within(matching->step_cost, 0, MAX_COST) && within(matching->haste_cost, 0, MAX_COST) &&
-           within(matching->blank_cost, -MAX_COST, MAX_COST) &&
-           within(matching->neighbour_cost, 0, MAX_COST) &&
-           within(matching->no_pause_cost, 0, MAX_COST) &&
-           within(matching->doubt_percent, 0, 100) && within(matching->fading_percent, 0, 99) &&
-           matching->after_steps > 0 && matching->after_steps < matching->hold_steps &&
-           matching->hold_steps <= WL_MAX_HOLD_STEPS;
+    return within(value, -MAX_SCORE, MAX_SCORE);
 }
 
-static bool valid_deciding(const wl_deciding *deciding)
+static bool valid_verifier_layer(const wl_model *model, const wl_layer *layer, size_t depth)
 {
-    return within(deciding->sure_lead, 0, MAX_COST) && within(deciding->typed_lead, 0, MAX_COST) &&
-           within(deciding->tuned_lead, 0, MAX_COST) &&
-           within(deciding->near_miss_range, 0, MAX_COST);
+    return layer->kind == WL_DENSE && layer->depth == depth &&
+           layer->channels == WL_VERIFIER_CHANNELS && valid_layer(model, layer);
 }
 
-static bool valid_phrase(const wl_model *model, const wl_phrase *phrase)
+static bool valid_verifier(const wl_model *model)
 {
-    if (phrase->text[WL_TEXT_BYTES - 1] != '\0' || phrase->action > WL_ACTION_OFF ||
-        (phrase->head != WL_NO_HEAD && phrase->head >= model->head_count) ||
-        !within(phrase->threshold, -MAX_THRESHOLD, MAX_THRESHOLD) ||
-        !fits(phrase->phonemes_at, phrase->phoneme_bytes, model->size_bytes)) {
-        return false;
+    const wl_verifier_weights *verifier = &model->verifier;
+    return valid_verifier_layer(model, &verifier->phoneme, WL_ROW_SIZE) &&
+           valid_verifier_layer(model, &verifier->whole, WL_WHOLE_SIZE) &&
+           is_score(verifier->exit_biases[0]) && is_score(verifier->exit_biases[1]) &&
+           within(verifier->exit_unit, 0, MAX_UNIT);
+}
+
+static bool valid_node(const wl_model *model, const wl_node *node, size_t index)
+{
+    return node->parent < index && node->other_parent < index && node->label < model->label_count &&
+           node->slot < WL_SLOTS &&
+           (node->wording == WL_NO_WORDING || node->wording < model->wording_count);
+}
+
+static bool valid_grammar(const wl_model *model, const wl_grammar *grammar)
+{
+    const uint32_t size = model->size_bytes;
+    bool valid =
+        grammar->node_count <= UINT16_MAX &&
+        fits(grammar->nodes_at, (uint64_t)grammar->node_count * sizeof(wl_node), size) &&
+        fits(grammar->endings_at, (uint64_t)grammar->ending_count * sizeof(wl_ending), size);
+    for (size_t i = 1; valid && i < grammar->node_count; i++) {
+        valid = valid_node(model, (const wl_node *)wl_model_at(model, grammar->nodes_at) + i, i);
     }
-    const uint8_t *labels = wl_model_at(model, phrase->phonemes_at);
-    uint8_t previous = 0;
-    for (size_t i = 0; i < phrase->phoneme_bytes; i++) {
-        if (labels[i] >= model->label_count || labels[i] == previous) {
-            return false;
-        }
-        previous = labels[i];
+    for (size_t i = 0; valid && i < grammar->ending_count; i++) {
+        const wl_ending *ending = (const wl_ending *)wl_model_at(model, grammar->endings_at) + i;
+        valid = ending->node < grammar->node_count && ending->phrase < model->phrase_count &&
+                is_score(ending->least_fit);
     }
-    return phrase->phoneme_bytes > 0 && previous == 0;
+    return valid;
+}
+
+static bool valid_phrase(const wl_phrase *phrase)
+{
+    return phrase->text[WL_TEXT_BYTES - 1] == '\0' &&
+           phrase->command[WL_COMMAND_BYTES - 1] == '\0' && is_score(phrase->threshold);
+}
+
+static bool valid_wording(const wl_model *model, const wl_wording *wording)
+{
+    return wording->text[WL_TEXT_BYTES - 1] == '\0' && wording->phrase < model->phrase_count &&
+           (wording->head == WL_NO_HEAD || wording->head < model->head_count) &&
+           wording->head_slot < WL_SLOTS && is_score(wording->name_offset) &&
+           is_score(wording->command_offset);
 }
 
 static bool all_small(const float *values, size_t count, float limit)
@@ -178,17 +200,27 @@ static bool valid_frontend(const wl_frontend_tables *tables)
     return valid;
 }
 
-static bool valid_header(const wl_model *model)
+static bool valid_outputs(const wl_model *model)
 {
-    const uint32_t arena = model->arena_bytes, size = model->size_bytes;
-    return arena >= WL_INPUT_SIZE && arena <= WL_MAX_ARENA_BYTES && arena % 4 == 0 &&
-           model->label_count > 0 && model->label_count <= WL_MAX_LABELS &&
-           fits(model->logits, model->label_count, arena) &&
-           fits(model->heads, model->head_count, arena) && within(model->logit_unit, 1, MAX_UNIT) &&
-           within(model->head_unit, 0, MAX_UNIT) && within(model->head_zero, INT8_MIN, INT8_MAX) &&
-           model->phrase_count <= WL_MAX_PHRASES &&
+    const uint32_t arena = model->arena_bytes, labels = model->label_count;
+    return arena >= WL_INPUT_SIZE && arena <= WL_MAX_ARENA_BYTES && arena % 4 == 0 && labels > 0 &&
+           labels <= WL_MAX_LABELS && fits(model->logits, labels, arena) &&
+           model->head_count <= WL_NO_HEAD && fits(model->heads, model->head_count, arena) &&
+           (model->evidence_count == 0 ||
+            model->evidence_count == WL_EVIDENCE_TAPS * labels + WL_SOUND_SIZE) &&
+           fits(model->evidence, model->evidence_count, arena) &&
+           within(model->logit_unit, 1, MAX_UNIT) && within(model->head_unit, 0, MAX_UNIT) &&
+           within(model->head_zero, INT8_MIN, INT8_MAX);
+}
+
+static bool valid_tables(const wl_model *model)
+{
+    const uint32_t size = model->size_bytes, history = model->history_steps;
+    return (history == WL_MAX_HISTORY_STEPS || history == WL_MAX_HISTORY_STEPS / 2) &&
+           model->phrase_count <= WL_MAX_PHRASES && model->wording_count <= WL_NO_WORDING &&
            fits(model->layers_at, (uint64_t)model->layer_count * sizeof(wl_layer), size) &&
-           fits(model->phrases_at, (uint64_t)model->phrase_count * sizeof(wl_phrase), size);
+           fits(model->phrases_at, model->phrase_count * sizeof(wl_phrase), size) &&
+           fits(model->wordings_at, model->wording_count * sizeof(wl_wording), size);
 }
 
 wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
@@ -203,13 +235,19 @@ wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
         model->checksum != wl_crc32((const uint8_t *)bytes + skipped, size_bytes - skipped)) {
         return WL_MODEL_DAMAGED;
     }
-    bool valid = valid_header(model) && valid_matching(&model->matching) &&
-                 valid_deciding(&model->deciding) && valid_frontend(&model->frontend);
+    bool valid = valid_outputs(model) && valid_tables(model) && valid_verifier(model) &&
+                 valid_frontend(&model->frontend);
     for (size_t i = 0; valid && i < model->layer_count; i++) {
         valid = valid_layer(model, &wl_model_layers(model)[i]);
     }
     for (size_t i = 0; valid && i < model->phrase_count; i++) {
-        valid = valid_phrase(model, &wl_model_phrases(model)[i]);
+        valid = valid_phrase(&wl_model_phrases(model)[i]);
+    }
+    for (size_t i = 0; valid && i < model->wording_count; i++) {
+        valid = valid_wording(model, &wl_model_wordings(model)[i]);
+    }
+    for (size_t i = 0; valid && i < WL_MAX_POSITIONS; i++) {
+        valid = valid_grammar(model, &model->grammars[i]);
     }
     return valid ? WL_MODEL_OK : WL_MODEL_INVALID;
 }

@@ -1,4 +1,4 @@
-/* The model: one block of bytes that holds the front end's tables, the network and the phrases.
+/* The model: one block of bytes that holds the front end's tables, the networks and the grammars.
  * wakelamp/image.py writes it. It is little-endian, every part is 4-byte aligned, and a field
  * that ends in _at is a byte offset from its start. The parts that a step reads most often come
  * first, so that a copy of its start in RAM saves the most reads of flash. */
@@ -24,16 +24,41 @@ enum {
     WL_TILE_CHANNELS = 4, /* these three shape the weights: see sums.h */
     WL_DEPTH_UNIT = 16,
     WL_ODD_INPUT_OFFSET = 127,
-    WL_MAX_PHRASES = 16,
-    WL_MAX_HOLD_STEPS = 16,
+    WL_MAX_POSITIONS = 3, /* of the name switch */
+    WL_MAX_PHRASES = 24,
+    WL_MAX_PHONEMES = 96, /* on a path through a grammar */
+    WL_MAX_HISTORY_STEPS = 256,
+    WL_COMMAND_BYTES = 24,
     WL_TEXT_BYTES = 64,
     WL_SCORE_ONE = 256, /* a score is a natural logarithm of odds, times this */
     WL_NO_HEAD = 255,
+    WL_NO_WORDING = 255,
+};
+
+/* The verifier's sizes: see description.h. The network's `evidence` has WL_EVIDENCE_TAPS numbers
+ * for each label, and then WL_SOUND_SIZE that tell of the step's sound whatever is listened for. */
+enum {
+    WL_EVIDENCE_TAPS = 3,
+    WL_SOUND_SIZE = 8,
+    WL_CODE_SIZE = 6,
+    WL_COMPETITOR_CODE_SIZE = 4,
+    WL_ROW_SIZE = 32,
+    WL_CONTEXT_SIZE = 96,
+    WL_VERIFIER_CHANNELS = 32,
+    WL_WHOLE_SIZE = 4 * WL_VERIFIER_CHANNELS + WL_CONTEXT_SIZE,
 };
 
 typedef enum { WL_DENSE, WL_DEPTHWISE, WL_ADD, WL_CONVOLUTION, WL_WINDOW } wl_operator;
 
+/* The engine only reports a phrase's action. Other commands are numbered on from these. */
 typedef enum { WL_ACTION_NONE, WL_ACTION_ON, WL_ACTION_OFF } wl_action;
+
+/* The parts of a sentence. A free phrase has only the first. The tail is "please", or the name
+ * that begins another command. */
+typedef enum { WL_SLOT_NAME, WL_SLOT_COMMAND, WL_SLOT_TAIL, WL_SLOTS } wl_slot;
+
+/* What may come after a sentence. */
+typedef enum { WL_FOLLOWER_ANY, WL_FOLLOWER_PAUSE, WL_FOLLOWER_COMMAND } wl_follower;
 
 /* Multiplies by (1 + fraction / 2^32) / 2^shift, rounding twice as TensorFlow Lite Micro does. */
 typedef struct {
@@ -86,41 +111,72 @@ typedef struct {
     wl_patches patches;
 } wl_layer;
 
-/* These two suit one encoder. Costs and leads are scores, and times are steps.
- * wakelamp/engine/decoding.py says what each field is for. */
+/* A phoneme of a grammar or, with a label of 0, a junction of two paths. Node 0 is the start, and
+ * parents come before their children. */
 typedef struct {
-    int32_t step_cost, haste_cost, blank_cost, neighbour_cost, no_pause_cost;
-    int32_t doubt_percent, fading_percent;
-    uint32_t after_steps, hold_steps;
-} wl_matching;
+    uint16_t parent, other_parent;
+    uint8_t label;
+    uint8_t slot;    /* a wl_slot */
+    uint8_t wording; /* that ends here, or WL_NO_WORDING */
+    uint8_t unused;
+} wl_node;
+
+/* A node at which a sentence is whole. */
+typedef struct {
+    int32_t least_fit; /* that is worth verifying */
+    uint16_t node;
+    uint8_t phrase;
+    uint8_t follower; /* a wl_follower */
+} wl_ending;
 
 typedef struct {
-    uint32_t shortest_contest_steps, longest_contest_steps, unopposed_steps, rest_steps;
-    int32_t sure_lead, typed_lead, tuned_lead, near_miss_range;
-} wl_deciding;
+    uint32_t node_count, nodes_at;
+    uint32_t ending_count, endings_at;
+} wl_grammar;
 
+/* A name with a command, or a free phrase. */
 typedef struct {
-    char text[WL_TEXT_BYTES]; /* UTF-8, ends with a NUL */
+    char text[WL_TEXT_BYTES];       /* of its first wording: UTF-8, ends with a NUL */
+    char command[WL_COMMAND_BYTES]; /* its key in lamp.toml, or empty if it has no action */
     int32_t threshold;
-    uint32_t phonemes_at; /* bytes: each pronunciation's labels, and a 0 after each */
-    uint16_t phoneme_bytes;
     uint8_t position; /* of the name switch that listens for it */
-    uint8_t action;   /* a wl_action */
-    uint32_t head;    /* its output of the trigger head, or WL_NO_HEAD */
+    uint8_t action;   /* a wl_action, or the number of another command */
+    uint16_t unused;
 } wl_phrase;
+
+/* One way to say a phrase. */
+typedef struct {
+    char text[WL_TEXT_BYTES];            /* with the name */
+    int32_t name_offset, command_offset; /* the log-odds that score 0 */
+    uint8_t phrase;
+    uint8_t head;      /* its output of the trigger head, or WL_NO_HEAD */
+    uint8_t head_slot; /* the wl_slot at whose end that peaks */
+    uint8_t unused;
+} wl_wording;
+
+typedef struct {
+    wl_layer phoneme, whole; /* each a WL_DENSE with a ReLU, and a zero point of -128 */
+    int8_t codes[WL_MAX_LABELS][WL_CODE_SIZE + WL_COMPETITOR_CODE_SIZE];
+    int8_t exits[2][WL_VERIFIER_CHANNELS]; /* to the name's log-odds, and to the command's */
+    int32_t exit_biases[2];
+    int32_t exit_unit; /* the score of a sum of 1, times 65536 */
+} wl_verifier_weights;
 
 typedef struct {
     uint32_t magic, version, size_bytes;
     uint32_t checksum; /* CRC-32 (as in zlib) of every byte after this field */
     uint32_t layer_count, layers_at;
     uint32_t phrase_count, phrases_at;
-    uint32_t arena_bytes; /* the network's tensors and history; its input lies at offset 0 */
+    uint32_t wording_count, wordings_at;
+    uint32_t history_steps; /* a power of two, which the longest sentence takes less than */
+    uint32_t arena_bytes;   /* the network's tensors and history; its input lies at offset 0 */
     uint32_t logits, label_count; /* in the arena: the blank's, then each phoneme's */
     uint32_t heads, head_count;
-    int32_t logit_unit, head_unit; /* the score of one int8 step of each, times 256 */
-    int32_t head_zero;
-    wl_matching matching;
-    wl_deciding deciding;
+    uint32_t evidence, evidence_count; /* which may be 0 */
+    int32_t logit_unit, head_unit;     /* the score of one int8 step of each, times 256 */
+    int32_t head_zero, evidence_zero;
+    wl_grammar grammars[WL_MAX_POSITIONS];
+    wl_verifier_weights verifier;
     wl_frontend_tables frontend;
 } wl_model;
 
@@ -137,6 +193,16 @@ uint32_t wl_crc32(const void *bytes, size_t count);
 /* Checks size_bytes of 4-byte aligned memory. After WL_MODEL_OK they may be used as a wl_model,
  * and the engine stays inside them and its own memory, whatever else they hold. */
 wl_model_status wl_model_check(const void *bytes, size_t size_bytes);
+
+static inline int32_t wl_larger(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int32_t wl_smaller(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
 
 /* The number of channels that a layer's weights and history are padded to. */
 static inline size_t wl_tiled(size_t channels)
@@ -162,6 +228,11 @@ static inline const wl_layer *wl_model_layers(const wl_model *model)
 static inline const wl_phrase *wl_model_phrases(const wl_model *model)
 {
     return wl_model_at(model, model->phrases_at);
+}
+
+static inline const wl_wording *wl_model_wordings(const wl_model *model)
+{
+    return wl_model_at(model, model->wordings_at);
 }
 
 #endif

@@ -25,7 +25,7 @@ void wl_network_init(wl_network *network, const wl_model *model, int8_t *arena, 
 void wl_network_reset(wl_network *network);
 
 /* Reads WL_INPUT_SIZE features at the arena's start, which it leaves as they are, and writes the
- * outputs at model->logits and model->heads. */
+ * outputs at model->logits, model->heads and model->evidence. */
 void wl_network_step(wl_network *network);
 
 /* Returns a part of the model: in the copy, if that has the whole of it. */

@@ -68,7 +68,7 @@ static void act_on(wl_lamp *lamp, wl_event event)
     }
     lamp->heard = (wl_timer){lamp->now_ms, HEARD_MS};
     const uint8_t action = wl_model_phrases(lamp->engine.model)[event.phrase].action;
-    if (action != WL_ACTION_NONE) {
+    if (action == WL_ACTION_ON || action == WL_ACTION_OFF) {
         wl_relay_request(&lamp->relay, action == WL_ACTION_ON, "voice");
     }
 }

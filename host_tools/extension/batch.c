@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "description.h"
 #include "engine.h"
 
 #include "batch.h"
@@ -20,49 +21,97 @@ void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *m
     }
 }
 
+static size_t output_bytes(const wl_model *model)
+{
+    return model->label_count + model->head_count + model->evidence_count;
+}
+
 void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t *outputs)
 {
     const wl_model *model = engine->model;
+    const size_t labels = model->label_count, heads = model->head_count;
     int8_t *arena = engine->network.arena;
     wl_network_reset(&engine->network);
-    for (size_t i = 0; i < steps; i++, outputs += model->label_count + model->head_count) {
+    for (size_t i = 0; i < steps; i++, outputs += output_bytes(model)) {
         memcpy(arena, inputs + i * WL_INPUT_SIZE, WL_INPUT_SIZE);
         wl_network_step(&engine->network);
-        memcpy(outputs, arena + model->logits, model->label_count);
-        memcpy(outputs + model->label_count, arena + model->heads, model->head_count);
+        memcpy(outputs, arena + model->logits, labels);
+        memcpy(outputs + labels, arena + model->heads, heads);
+        memcpy(outputs + labels + heads, arena + model->evidence, model->evidence_count);
     }
 }
 
-void batch_match(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *scores)
+static void search_step(wl_engine *engine, const int8_t *outputs, size_t step)
 {
     const wl_model *model = engine->model;
+    const size_t labels = model->label_count, heads = model->head_count;
     int8_t *arena = engine->network.arena;
-    wl_matcher_reset(&engine->matcher, model, engine->matcher.paths);
-    for (size_t i = 0; i < steps; i++, outputs += model->label_count + model->head_count) {
-        memcpy(arena + model->logits, outputs, model->label_count);
-        memcpy(arena + model->heads, outputs + model->label_count, model->head_count);
-        wl_matcher_step(&engine->matcher, model, arena, scores + i * model->phrase_count);
+    if (step == 0) {
+        wl_engine_restart_decoding(engine);
+    }
+    outputs += step * output_bytes(model);
+    memcpy(arena + model->logits, outputs, labels);
+    memcpy(arena + model->heads, outputs + labels, heads);
+    memcpy(arena + model->evidence, outputs + labels + heads, model->evidence_count);
+    wl_history_push(&engine->history, arena);
+    wl_search_step(&engine->search, &engine->history);
+}
+
+void batch_fit(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *fits)
+{
+    const size_t phrases = engine->model->phrase_count;
+    for (size_t i = 0; i < steps; i++) {
+        search_step(engine, outputs, i);
+        memcpy(fits + i * phrases, engine->search.fits, phrases * sizeof *fits);
     }
 }
 
-void batch_decide(const wl_engine *engine, const int32_t *scores, size_t steps, wl_event *events)
+size_t batch_align(wl_engine *engine, const int8_t *outputs, size_t steps, size_t most,
+                   wl_alignment *alignments, int8_t *rows, int8_t *contexts)
 {
-    wl_decision decision = {0};
-    for (size_t i = 0; i < steps; i++, scores += engine->model->phrase_count) {
-        events[i] = wl_decision_step(&decision, engine->model, engine->position, scores);
+    size_t count = 0;
+    for (size_t i = 0; i < steps; i++) {
+        search_step(engine, outputs, i);
+        while (count < most &&
+               wl_search_take(&engine->search, &engine->history, &alignments[count])) {
+            const wl_alignment *one = &alignments[count];
+            for (size_t at = 0; at < one->slot_ends[WL_SLOTS - 1]; at++, rows += WL_ROW_SIZE) {
+                wl_describe_phoneme(&engine->history, one, at, rows);
+            }
+            wl_describe_context(&engine->history, one, contexts + count++ * WL_CONTEXT_SIZE);
+        }
+    }
+    return count;
+}
+
+void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_candidate *candidates)
+{
+    for (size_t i = 0; i < steps; i++) {
+        search_step(engine, outputs, i);
+        candidates[i] = wl_verifier_step(&engine->verifier, &engine->search, &engine->history,
+                                         &engine->network);
+    }
+}
+
+void batch_decide(wl_engine *engine, const wl_candidate *candidates, size_t steps, int32_t shift,
+                  wl_event *events)
+{
+    for (size_t i = 0; i < steps; i++) {
+        wl_candidate shifted = candidates[i];
+        shifted.score -= shift;
+        events[i] = wl_decision_step(&engine->decision, engine->model, shifted);
     }
 }
 
 size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power, size_t frames,
-                  int32_t *scores, wl_event *events)
+                  wl_candidate *candidates, wl_event *events)
 {
-    const size_t phrases = engine->model->phrase_count;
     size_t steps = 0;
     for (size_t i = 0; i < frames; i++) {
         const wl_event event = power ? wl_engine_feed_power(engine, power + i * WL_BANDS)
                                      : wl_engine_feed(engine, samples + i * WL_HOP_SAMPLES);
         if (engine->frames == 0) {
-            memcpy(scores + steps * phrases, engine->scores, phrases * sizeof *scores);
+            candidates[steps] = engine->candidate;
             events[steps++] = event;
         }
     }

@@ -7,16 +7,26 @@ void batch_power(const void *tables, const int16_t *samples, size_t hops, float 
 /* `frames` rows of powers in, as many rows of MFCCs out. */
 void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *mfcc);
 
-/* The network alone, from a reset. Each step's output is its logits, then its heads. */
+/* The network alone, from a reset. Each step's output is its logits, heads and evidence. */
 void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t *outputs);
 
-/* The matcher alone, from a reset, on outputs laid out as above. Gives each step's scores. */
-void batch_match(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *scores);
+/* The search alone, from a reset, on outputs laid out as above. Gives each step's fits. */
+void batch_fit(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *fits);
 
-/* The decision alone, from a reset, on each step's scores. Gives each step's event. */
-void batch_decide(const wl_engine *engine, const int32_t *scores, size_t steps, wl_event *events);
+/* The same, but gives up to `most` candidates as the verifier would be told of them, with their
+ * phonemes' rows end to end. Returns how many. */
+size_t batch_align(wl_engine *engine, const int8_t *outputs, size_t steps, size_t most,
+                   wl_alignment *alignments, int8_t *rows, int8_t *contexts);
+
+/* The search and the verifier, from a reset. Gives each step's candidate. */
+void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_candidate *candidates);
+
+/* The decision alone, with no reset, as if every threshold were higher by `shift`. Gives each
+ * step's event. */
+void batch_decide(wl_engine *engine, const wl_candidate *candidates, size_t steps, int32_t shift,
+                  wl_event *events);
 
 /* The whole engine on `frames` hops of `samples`, or on rows of `power` if that is not NULL.
- * Gives each step's scores and event, and returns the number of steps. */
+ * Gives each step's candidate and event, and returns the number of steps. */
 size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power, size_t frames,
-                  int32_t *scores, wl_event *events);
+                  wl_candidate *candidates, wl_event *events);

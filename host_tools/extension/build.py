@@ -13,11 +13,24 @@ builder.cdef(
     """
     enum { WL_SAMPLE_RATE_HZ, WL_HOP_SAMPLES, WL_WINDOW_SAMPLES, WL_FFT_SIZE, WL_BANDS, ... };
     enum { WL_MODEL_MAGIC, WL_MODEL_VERSION, WL_STEP_FRAMES, WL_INPUT_FRAMES, WL_MAX_LABELS, ... };
-    enum { WL_MAX_PHRASES, WL_TEXT_BYTES, WL_SCORE_ONE, WL_NO_HEAD, WL_MAX_HOLD_STEPS, ... };
+    enum { WL_MAX_PHRASES, WL_TEXT_BYTES, WL_SCORE_ONE, WL_NO_HEAD, WL_NO_WORDING, ... };
+    enum { WL_MAX_POSITIONS, WL_MAX_PHONEMES, WL_MAX_HISTORY_STEPS, WL_COMMAND_BYTES, ... };
+    enum { WL_SLOT_NAME, WL_SLOT_COMMAND, WL_SLOT_TAIL, WL_SLOTS, WL_SCORE_MIN, ... };
+    enum { WL_FOLLOWER_ANY, WL_FOLLOWER_PAUSE, WL_FOLLOWER_COMMAND, WL_PAUSE_STEPS, ... };
+    enum { WL_EVIDENCE_TAPS, WL_SOUND_SIZE, WL_CODE_SIZE, WL_COMPETITOR_CODE_SIZE, ... };
+    enum { WL_ROW_SIZE, WL_CONTEXT_SIZE, WL_VERIFIER_CHANNELS, WL_WHOLE_SIZE, WL_SUM_DIVISOR, ... };
+    enum { WL_ROW_EVIDENCE, WL_ROW_CODE, WL_ROW_COMPETITOR, WL_CONTEXT_SOUNDS, ... };
+    extern const int32_t wl_evidence_steps[...], wl_windows[...][2];
     enum { WL_MODEL_OK, WL_EVENT_DETECTION, WL_DENSE, WL_DEPTHWISE, WL_ADD, ... };
     enum { WL_CONVOLUTION, WL_WINDOW, WL_MAX_CHANNELS, WL_MAX_TAPS, WL_SLACK_BYTES, ... };
     enum { WL_MAX_ARENA_BYTES, WL_TILE_CHANNELS, WL_DEPTH_UNIT, WL_ODD_INPUT_OFFSET, ... };
-    typedef struct { uint32_t arena_bytes, phrase_count, label_count, head_count; ...; } wl_model;
+    typedef struct {
+        uint32_t phrase_count, wording_count, label_count, head_count, evidence_count; ...;
+    } wl_model;
+    typedef struct { uint8_t phrase; ...; } wl_wording;
+    typedef struct { ...; } wl_alignment;
+    typedef struct { ...; } wl_candidate;
+    const wl_wording *wl_model_wordings(const wl_model *);
     typedef struct { ...; } wl_engine;
     typedef struct { ...; } wl_event;
     int wl_model_check(const void *, size_t);
@@ -29,7 +42,7 @@ builder.cdef(
 )
 builder.set_source(
     "wakelamp._engine",
-    '#include "engine.h"\n#include "batch.h"',
+    '#include "description.h"\n#include "engine.h"\n#include "batch.h"',
     sources=[path.as_posix() for path in [*sorted(ENGINE.glob("*.c")), HERE / "batch.c"]],
     depends=[path.as_posix() for path in [*sorted(ENGINE.glob("*.h")), HERE / "batch.h"]],
     include_dirs=[ENGINE.as_posix(), HERE.as_posix()],

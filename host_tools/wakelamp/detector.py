@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import soxr
@@ -12,20 +11,18 @@ from numpy.typing import NDArray
 
 from wakelamp import audio
 from wakelamp.audio.mixing import Downmixer
-from wakelamp.engine.binding import Detection, Engine
+from wakelamp.engine.binding import Detection, Engine, Heard
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.lamp import settings as lamp_toml
 from wakelamp.lamp import streaming
 from wakelamp.lamp.definition import Lamp, configure
-from wakelamp.language.phrases import Action
 
 Signal = NDArray[np.int16] | NDArray[np.floating]
 
 _RATES_HZ = range(4_000, 768_001)
 _LOUDEST = 100  # times full scale. Floats may pass 1, but not by 40 dB.
 _MAX_CHANNELS = 32
-_ACTIONS: dict[Action, Literal["on", "off"]] = {Action.ON: "on", Action.OFF: "off"}
 
 
 @dataclass(frozen=True)
@@ -33,9 +30,9 @@ class Event:
     """A phrase that was heard."""
 
     time_s: float  # from the start of the stream
-    phrase: str  # in lower case
+    phrase: str  # the name and the wording that was heard, in lower case
     score: float  # higher is surer
-    action: Literal["on", "off"] | None  # what the lamp would do; None if the phrase is not its own
+    action: str | None  # its key under [commands], or None if the phrase is not the lamp's own
 
 
 def _scaled(samples: Signal) -> NDArray[np.float32]:
@@ -61,7 +58,8 @@ class Detector:
         if sample_rate not in _RATES_HZ:
             raise InputError(f"sample_rate is {sample_rate!r}. Give it in hertz, such as 44100.")
         self._lamp, self._switch, self._sample_rate = lamp, switch, sample_rate
-        self._texts = {index: phrase.text for index, phrase in lamp.phrases_at(switch).items()}
+        phrases = lamp.phrases_at(switch).items()
+        self._numbers = {text: number for number, phrase in phrases for text in phrase.texts}
         self._image = lamp.image
         self._start()
 
@@ -69,27 +67,29 @@ class Detector:
         self._engine = Engine(self._image, self._switch)
         self._downmix = Downmixer()
         self._resampler = soxr.ResampleStream(self._sample_rate, SAMPLE_RATE, 1)
-        self._scores = dict.fromkeys(self._texts.values(), -np.inf)
+        self._latest: Heard | None = None
 
     @property
     def thresholds(self) -> dict[str, float]:
         """The phrases that it listens for, and the score that each must pass."""
-        return {text: self._lamp.phrases[index].threshold for index, text in self._texts.items()}
+        return {text: self._lamp.phrases[at].threshold for text, at in self._numbers.items()}
 
     @property
     def scores(self) -> dict[str, float]:
-        """Each phrase's highest score in the latest samples. A score comes every 30 ms."""
-        return dict(self._scores)
+        """Each phrase's highest score in the latest samples. The wordings of a command share one."""
+        if self._latest is None:
+            return dict.fromkeys(self._numbers, -np.inf)
+        highest = self._latest.scores.max(axis=0).tolist()
+        return {text: highest[at] for text, at in self._numbers.items()}
 
     def _event(self, found: Detection) -> Event:
-        phrase = self._lamp.phrases[found.phrase]
-        return Event(found.time_s, phrase.text, found.score, _ACTIONS.get(phrase.action))
+        action = self._lamp.phrases[found.phrase].action
+        return Event(found.time_s, self._lamp.text_of(found), found.score, action)
 
     def _run(self, samples: Samples) -> list[Event]:
         heard = self._engine.feed(samples)
-        if len(heard.scores):
-            highest = heard.scores.max(axis=0).tolist()
-            self._scores = {text: highest[index] for index, text in self._texts.items()}
+        if len(heard.candidates):
+            self._latest = heard
         return [*map(self._event, heard.detections)]
 
     def feed(self, samples: Signal) -> list[Event]:

@@ -8,25 +8,35 @@ import struct
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wakelamp import grammar
 from wakelamp._engine import lib
-from wakelamp.engine import frontend
+from wakelamp.engine import frontend, verifier
 from wakelamp.engine.binding import CACHE_LINE_BYTES, SCORE_ONE
 from wakelamp.engine.decoding import Decoding
 from wakelamp.engine.layers import Addition, Layer, Network, Tensor, Weighted, Window, padded
 from wakelamp.errors import InputError
-from wakelamp.language.phrases import PHONEMES, Phrase, labels
+from wakelamp.language.phrases import ACTIONS, PHONEMES, Phrase
 
 MAX_PHRASES: int = lib.WL_MAX_PHRASES
 MAX_TEXT_BYTES: int = lib.WL_TEXT_BYTES - 1
 
 _PREFIX = struct.Struct("<4I")
-_HEADER = struct.Struct("<9I3i7i2I4I4i")
 _LAYER = struct.Struct("<B3b4H3I7H2x")
-_PHRASE = struct.Struct(f"<{lib.WL_TEXT_BYTES}siIH2BI")
+_VERIFIER = struct.Struct(
+    f"<{2 * _LAYER.size}s{lib.WL_MAX_LABELS * verifier.CODE_SIZE}s{2 * verifier.CHANNELS}s3i"
+)
+_HEADER = struct.Struct(f"<14I4i{4 * lib.WL_MAX_POSITIONS}I{_VERIFIER.size}s")
+_PHRASE = struct.Struct(f"<{lib.WL_TEXT_BYTES}s{lib.WL_COMMAND_BYTES}si2B2x")
+_WORDING = struct.Struct(f"<{lib.WL_TEXT_BYTES}s2i3Bx")
+_NODE = struct.Struct("<2H3Bx")
+_ENDING = struct.Struct("<iH2B")
+# Half the history is 3.8 s, which holds this many phonemes of slow speech.
+_SHORT_SENTENCE = 26
 _ADD_HEADROOM = 1 << 20
 _TILE: int = lib.WL_TILE_CHANNELS
 _TILE_SCALES = np.dtype(
@@ -138,17 +148,10 @@ def _patches(layer: Weighted) -> tuple[int, ...]:
     return rows, columns * channels, pitch, across, across_step * channels, down, down_step * pitch
 
 
-def _store_weights(network: Network, body: _Body) -> dict[int, tuple[int, int]]:
-    """Return where each weighted layer's weights and scales lie, by its output.
-
-    A chip copies the first into RAM.
-    """
-    stored = {}
-    for layer in sorted(network.weighted, key=lambda layer: -layer.positions):
-        parameters_at = body.add(_tile_scales(layer))
-        weights_at = body.add(_weights(layer).tobytes(), CACHE_LINE_BYTES)
-        stored[layer.output.index] = weights_at, parameters_at
-    return stored
+def _store(layer: Weighted, body: _Body) -> tuple[int, int]:
+    """Return where its weights lie, and its scales."""
+    parameters_at = body.add(_tile_scales(layer))
+    return body.add(_weights(layer).tobytes(), CACHE_LINE_BYTES), parameters_at
 
 
 def _layer(layer: Layer, constants: tuple[int, int], body: _Body, arena: _Arena) -> bytes:
@@ -173,56 +176,92 @@ def _layer(layer: Layer, constants: tuple[int, int], body: _Body, arena: _Arena)
     return _LAYER.pack(kind, *zeros, depth, channels, *places, *constants, *patches)
 
 
-def _decoding_fields(decoding: Decoding) -> list[int]:
-    """Return a `wl_matching` and a `wl_deciding`, whose fields are in the same order."""
-    return [
-        round(getattr(record, name) * (SCORE_ONE if field.annotation is float else 1))
-        for record in (decoding.matching, decoding.deciding)
-        for name, field in type(record).model_fields.items()
-    ]
+def _score(nats: float) -> int:
+    return round(nats * SCORE_ONE)
 
 
-def _phrase(phrase: Phrase, decoding: Decoding, body: _Body) -> bytes:
-    text = phrase.text.encode()
-    if len(text) > MAX_TEXT_BYTES:
-        raise InputError(f"{phrase.text!r} is longer than {MAX_TEXT_BYTES} bytes. Shorten it.")
+def _verifier(network: Network, body: _Body, arena: _Arena) -> bytes:
+    """Return a `wl_verifier_weights`."""
+    made = verifier.quantised(network)
+    layers = (_layer(one, _store(one, body), body, arena) for one in (made.phoneme, made.whole))
+    exit_unit = _score(made.exit_scale * 65536)
+    parts = b"".join(layers), made.codes.tobytes(), made.exits.tobytes()
+    return _VERIFIER.pack(*parts, *map(_score, made.exit_biases), exit_unit)
+
+
+def _text(text: str) -> bytes:
+    if len(text.encode()) > MAX_TEXT_BYTES:
+        raise InputError(f"{text!r} is longer than {MAX_TEXT_BYTES} bytes. Shorten it.")
+    return text.encode()
+
+
+def _phrase(phrase: Phrase) -> bytes:
+    number = ACTIONS.index(phrase.action) + 1 if phrase.action else 0
+    texts = _text(phrase.text), (phrase.action or "").encode()
+    return _PHRASE.pack(*texts, _score(phrase.threshold), phrase.position, number)
+
+
+def _wordings(number: int, phrase: Phrase, decoding: Decoding) -> bytes:
+    offsets = decoding.offsets
+    typed_offset = offsets.name if phrase.wordings else offsets.phrase
+    packed = b""
+    for text, own in zip(phrase.texts, phrase.wordings or [None], strict=True):
+        slot = lib.WL_SLOT_COMMAND if own and own.head else lib.WL_SLOT_NAME
+        head = (own and own.head) or phrase.head
+        index, offset = (head.index, head.offset) if head else (lib.WL_NO_HEAD, typed_offset)
+        scores = _score(offset), _score(offsets.command)
+        packed += _WORDING.pack(_text(text), *scores, number, index, slot)
+    return packed
+
+
+def _grammar(graph: grammar.Grammar, decoding: Decoding, body: _Body) -> list[int]:
+    """Return a `wl_grammar`."""
     own = [0, *(decoding.phonemes.index(phoneme) + 1 for phoneme in PHONEMES)]
-    spelt = b"".join(dict.fromkeys(labels(variant) + b"\0" for variant in phrase.pronunciations))
-    phonemes = bytes(own[label] for label in spelt)
-    head = lib.WL_NO_HEAD if phrase.head is None else phrase.head
-    threshold = round(phrase.threshold * SCORE_ONE)
-    return _PHRASE.pack(
-        text, threshold, body.add(phonemes), len(phonemes), phrase.position, phrase.action, head
-    )
+    nodes = [
+        _NODE.pack(*node[:2], own[node.label], node.slot, graph.wordings.get(at, lib.WL_NO_WORDING))
+        for at, node in enumerate(graph.nodes)
+    ]
+    beams = (decoding.beam + decoding.beam_a_phoneme * count for count in graph.shortest)
+    least_fits = [-_score(beam) for beam in beams]
+    endings = [_ENDING.pack(least_fits[ending.node], *ending) for ending in graph.endings]
+    return [len(nodes), body.add(b"".join(nodes)), len(endings), body.add(b"".join(endings))]
 
 
 def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
     """Return a `wl_model`."""
     if len(phrases) > MAX_PHRASES:
         raise InputError(f"{len(phrases)} phrases are too many: the engine takes {MAX_PHRASES}.")
-    body, arena = _Body(), _Arena()
+    graphs = grammar.by_position(phrases)
+    longest = max(max(graph.longest) for graph in graphs)
+    body, arena, decoding = _Body(), _Arena(), network.decoding
     arena.place(network.input)
-    stored, decoding = _store_weights(network, body), network.decoding
+    # A chip copies what comes first into RAM.
+    verifying = _verifier(network, body, arena)
+    by_use = sorted(network.weighted, key=lambda layer: -layer.positions)
+    stored = {layer.output.index: _store(layer, body) for layer in by_use}
     layers = [
         _layer(layer, stored.get(layer.output.index, (0, 0)), body, arena)
         for layer in network.layers
     ]
-    layers_at = body.add(b"".join(layers))
-    phrases_at = body.add(b"".join([_phrase(phrase, decoding, body) for phrase in phrases]))
+    wordings = b"".join(_wordings(*numbered, decoding) for numbered in enumerate(phrases))
+    evidence = network.evidence or replace(network.logits, size=0)
+    outputs = [(arena.place(one), one.size) for one in (network.logits, network.heads, evidence)]
     checked = _HEADER.pack(
-        len(network.layers),
-        layers_at,
+        len(layers),
+        body.add(b"".join(layers)),
         len(phrases),
-        phrases_at,
+        body.add(b"".join(map(_phrase, phrases))),
+        len(wordings) // _WORDING.size,
+        body.add(wordings),
+        lib.WL_MAX_HISTORY_STEPS // (2 if longest <= _SHORT_SENTENCE else 1),
         arena.size,
-        arena.place(network.logits),
-        network.logits.size,
-        arena.place(network.heads),
-        network.heads.size,
-        round(network.logits.scale * SCORE_ONE * 256),
-        round(network.heads.scale * SCORE_ONE * 256),
+        *chain(*outputs),
+        _score(network.logits.scale * 256),
+        _score(network.heads.scale * 256),
         network.heads.zero,
-        *_decoding_fields(decoding),
+        evidence.zero,
+        *chain(*(_grammar(graph, decoding, body) for graph in graphs)),
+        verifying,
     ) + bytes(body.data)
     size = _PREFIX.size + len(checked)
     prefix = _PREFIX.pack(lib.WL_MODEL_MAGIC, lib.WL_MODEL_VERSION, size, zlib.crc32(checked))

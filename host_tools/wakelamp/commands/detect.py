@@ -87,8 +87,9 @@ def detect(
         results = streaming.peaks(heard, lamp.phrases_at(switch)) if peaks else detections(heard)
         with _deferring_errors(errors):
             for found in results:
-                text = lamp.phrases[found.phrase].text
-                record = {"file": file, **vars(found), "phrase": text}
+                text, action = lamp.text_of(found), lamp.phrases[found.phrase].action
+                record = {"file": file, "time_s": found.time_s, "phrase": text}
+                record |= {"score": found.score, "action": action}
                 line = f"{file}  {found.time_s:7.2f} s  {text}  (score {found.score:.1f})"
                 emit({"event": "peak" if peaks else "detection", **record}, line, as_json=as_json)
     if errors:

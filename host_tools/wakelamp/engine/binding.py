@@ -1,6 +1,7 @@
 """The chip's engine, running on the host."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,18 @@ from wakelamp.errors import InputError
 
 SCORE_ONE: int = lib.WL_SCORE_ONE
 CACHE_LINE_BYTES = 64  # a vector that straddles two is slower to load
-_EVENT = np.dtype([("kind", np.intc), ("phrase", np.uint32), ("score", np.int32)])
+LEAST_SCORE: float = lib.WL_SCORE_MIN / SCORE_ONE  # a phrase has it at a step with no candidate
+_EVENT = np.dtype([("kind", np.intc), ("phrase", "u4"), ("score", "i4"), ("wording", "u4")])
+_CANDIDATE = np.dtype([("wording", "u4"), ("score", "i4"), ("start_age", "u4"), ("end_age", "u4")])
+_ALIGNMENT = np.dtype(
+    [
+        *(("wording", "u4"), ("follower", "u4"), ("slot_ends", "u4", lib.WL_SLOTS), ("fit", "i4")),
+        *(("steps", "u4", lib.WL_MAX_PHONEMES), ("labels", "u1", lib.WL_MAX_PHONEMES)),
+    ]
+)
+
+Outputs = NDArray[np.int8]  # for each step of the network: its logits, its heads and its evidence
+Candidates = NDArray[np.void]  # a `wl_candidate` for each step
 
 
 @dataclass(frozen=True)
@@ -20,14 +32,34 @@ class Detection:
     time_s: float
     phrase: int  # index among the phrases that the image was packed with
     score: float
+    wording: int = 0  # index among that phrase's
 
 
 @dataclass(frozen=True)
 class Heard:
-    """The result of one piece of audio."""
+    """The result of one piece of audio. Step n of a stream ends at (n + 1) * STEP_S."""
 
     detections: list[Detection]
-    scores: NDArray[np.float32]  # [step, phrase]; step n of a stream ends at (n + 1) * STEP_S
+    candidates: Candidates
+    owners: list[int]  # each wording's phrase
+
+    @cached_property
+    def scores(self) -> NDArray[np.float32]:
+        """[step, phrase]"""
+        scores = np.full((len(self.candidates), len(set(self.owners))), LEAST_SCORE, np.float32)
+        steps = np.flatnonzero(self.candidates["wording"] != lib.WL_NO_WORDING)
+        found = self.candidates[steps]
+        scores[steps, np.array(self.owners, int)[found["wording"]]] = found["score"] / SCORE_ONE
+        return scores
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """Candidates as the verifier is told of them: see `engine/description.h`."""
+
+    alignments: NDArray[np.void]  # `wl_alignment`s, whose first step is number 1
+    rows: NDArray[np.int8]  # of all their phonemes, end to end
+    contexts: NDArray[np.int8]
 
 
 def _pointer(kind: str, array: NDArray[Any]) -> Any:
@@ -39,17 +71,6 @@ def _aligned(image: bytes) -> NDArray[np.uint8]:
     copy = room[-room.ctypes.data % CACHE_LINE_BYTES :][: len(image)]
     copy[:] = np.frombuffer(image, np.uint8)
     return copy
-
-
-def _detections(events: NDArray[np.void], first_step: int) -> list[Detection]:
-    return [
-        Detection(
-            round((first_step + int(step) + 1) * STEP_S, 2),
-            int(events[step]["phrase"]),
-            int(events[step]["score"]) / SCORE_ONE,
-        )
-        for step in np.flatnonzero(events["kind"] == lib.WL_EVENT_DETECTION)
-    ]
 
 
 class Engine:
@@ -65,6 +86,8 @@ class Engine:
         self._engine = ffi.new("wl_engine *")
         lib.wl_engine_init(self._engine, self._model, self._memory, self.memory_bytes)
         lib.wl_engine_select(self._engine, position)
+        wordings = lib.wl_model_wordings(self._model)
+        self._owners = [wordings[at].phrase for at in range(self._model.wording_count)]
         self._unused = np.empty(0, np.int16)
         self._steps = 0
 
@@ -81,34 +104,65 @@ class Engine:
         return self._run(ffi.NULL, _pointer("float", rows), len(rows))
 
     def _run(self, samples: Any, power: Any, frames: int) -> Heard:
-        scores = np.empty((frames // STEP_FRAMES + 1, self._model.phrase_count), np.int32)
-        events = np.zeros(len(scores), _EVENT)
-        results = _pointer("int32_t", scores), _pointer("wl_event", events)
+        candidates = np.empty(frames // STEP_FRAMES + 1, _CANDIDATE)
+        events = np.empty(len(candidates), _EVENT)
+        results = _pointer("wl_candidate", candidates), _pointer("wl_event", events)
         steps = lib.batch_feed(self._engine, samples, power, frames, *results)
-        detections = _detections(events, self._steps)
-        self._steps += steps
-        return Heard(detections, np.divide(scores[:steps], SCORE_ONE, dtype=np.float32))
+        return self._heard(candidates[:steps], events[:steps])
 
-    def network_outputs(self, inputs: NDArray[np.int8]) -> NDArray[np.int8]:
-        """Run the network alone, from a reset. Each row is the phoneme logits, then the heads."""
+    def _heard(self, candidates: Candidates, events: NDArray[np.void]) -> Heard:
+        detections = []
+        for step in (events["kind"] == lib.WL_EVENT_DETECTION).nonzero()[0].tolist():
+            _, phrase, score, wording = events[step].item()
+            time_s = round((self._steps + step + 1) * STEP_S, 2)
+            wording -= self._owners.index(phrase)
+            detections.append(Detection(time_s, phrase, score / SCORE_ONE, wording))
+        self._steps += len(events)
+        return Heard(detections, candidates, self._owners)
+
+    def _width(self) -> int:
+        width: int = self._model.label_count + self._model.head_count + self._model.evidence_count
+        return width
+
+    def _given(self, outputs: Outputs) -> tuple[Any, Any, int]:
+        rows = np.ascontiguousarray(outputs, np.int8).reshape(len(outputs), self._width())
+        return self._engine, _pointer("int8_t", rows), len(rows)
+
+    def network_outputs(self, inputs: NDArray[np.int8]) -> Outputs:
+        """Run the network alone, from a reset."""
         source = _pointer("int8_t", np.ascontiguousarray(inputs, np.int8))
-        outputs = np.empty((len(inputs), self._model.label_count + self._model.head_count), np.int8)
+        outputs = np.empty((len(inputs), self._width()), np.int8)
         lib.batch_network(self._engine, source, len(inputs), _pointer("int8_t", outputs))
         return outputs
 
-    def match(self, outputs: NDArray[np.int8]) -> NDArray[np.float32]:
-        """Run the matcher alone, from a reset, on rows as `network_outputs` gives them."""
-        source = _pointer("int8_t", np.ascontiguousarray(outputs, np.int8))
-        scores = np.empty((len(outputs), self._model.phrase_count), np.int32)
-        lib.batch_match(self._engine, source, len(outputs), _pointer("int32_t", scores))
-        return np.divide(scores, SCORE_ONE, dtype=np.float32)
+    def fits(self, outputs: Outputs) -> NDArray[np.float32]:
+        """Run the search alone, from a reset. Returns [step, phrase]: the fit of the best path
+        whose last phoneme comes at that step, in nats under the likeliest labels."""
+        fits = np.empty((len(outputs), self._model.phrase_count), np.int32)
+        lib.batch_fit(*self._given(outputs), _pointer("int32_t", fits))
+        return np.divide(fits, SCORE_ONE, dtype=np.float32)
 
-    def decide(self, scores: NDArray[np.float32]) -> list[Detection]:
-        """Run the decision alone, from a reset, on scores as `Heard` holds them."""
-        whole = np.rint(scores * SCORE_ONE).astype(np.int32, order="C")
-        whole = whole.reshape(len(scores), self._model.phrase_count)
-        events = np.zeros(len(scores), _EVENT)
-        lib.batch_decide(
-            self._engine, _pointer("int32_t", whole), len(scores), _pointer("wl_event", events)
-        )
-        return _detections(events, 0)
+    def align(self, outputs: Outputs) -> Aligned:
+        """Run the search alone, from a reset, and return its candidates."""
+        most = (len(outputs) // lib.WL_PAUSE_STEPS + 1) * self._model.phrase_count
+        alignments = np.empty(most, _ALIGNMENT)
+        rows = np.empty((most * lib.WL_MAX_PHONEMES, lib.WL_ROW_SIZE), np.int8)
+        contexts = np.empty((most, lib.WL_CONTEXT_SIZE), np.int8)
+        pointers = _pointer("wl_alignment", alignments), _pointer("int8_t", rows)
+        count = lib.batch_align(*self._given(outputs), most, *pointers, _pointer("int8_t", contexts))
+        phonemes = alignments["slot_ends"][:count, -1].sum()
+        return Aligned(alignments[:count], rows[:phonemes], contexts[:count])
+
+    def decode(self, outputs: Outputs) -> Heard:
+        """Run all that comes after the network, from a reset."""
+        candidates = np.empty(len(outputs), _CANDIDATE)
+        lib.batch_verify(*self._given(outputs), _pointer("wl_candidate", candidates))
+        self._steps = 0
+        return self.decide(candidates)
+
+    def decide(self, candidates: Candidates, shift: float = 0) -> Heard:
+        """Run the decision alone on a stream's next candidates, with each threshold `shift` higher."""
+        events = np.empty(len(candidates), _EVENT)
+        given = _pointer("wl_candidate", np.ascontiguousarray(candidates)), len(candidates)
+        lib.batch_decide(self._engine, *given, round(shift * SCORE_ONE), _pointer("wl_event", events))
+        return self._heard(candidates, events)

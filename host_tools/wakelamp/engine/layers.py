@@ -1,10 +1,11 @@
 """Reads a streaming int8 `.tflite` file as the list of layers that the engine runs.
 
-The file takes `features` and any number of `history...` inputs, and gives `phonemes`, `heads` and
-a `next_history...` for each history. Whatever the engine would not run exactly as TensorFlow Lite
-Micro does is refused.
+The file takes `features` and any number of `history...` inputs, and gives `phonemes`, `heads`, perhaps
+`evidence`, and a `next_history...` for each history. Whatever the engine would not run exactly as
+TensorFlow Lite Micro does is refused.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import prod
 
@@ -94,7 +95,9 @@ class Network:
     input: Tensor
     logits: Tensor
     heads: Tensor
+    evidence: Tensor | None = None  # for the verifier, which otherwise has only the logits
     decoding: Decoding = DEFAULT_DECODING
+    verifier: Mapping[str, NDArray[np.float32]] | None = None  # see `engine.verifier`
 
     @property
     def weighted(self) -> list[Weighted]:
@@ -112,6 +115,11 @@ class Network:
 def padded(size: int, unit: int) -> int:
     """Round up to whole units, as the engine stores a layer."""
     return size + -size % unit
+
+
+def evidence_size(labels: int) -> int:
+    size: int = lib.WL_EVIDENCE_TAPS * labels + lib.WL_SOUND_SIZE
+    return size
 
 
 def _require(condition: object, fault: str) -> None:
@@ -354,4 +362,7 @@ def read_network(flatbuffer: bytes, decoding: Decoding = DEFAULT_DECODING) -> Ne
         f"it gives {logits.size} `phonemes`, and the blank and the model's list "
         f"make {len(decoding.phonemes) + 1}",
     )
-    return Network(tuple(reader.layers), features, logits, heads, decoding)
+    evidence = reader.value(graph.outputs["evidence"]) if "evidence" in graph.outputs else None
+    size = evidence_size(logits.size)
+    _require(not evidence or evidence.size == size, f"its `evidence` is not {size} values")
+    return Network(tuple(reader.layers), features, logits, heads, evidence, decoding)

@@ -48,43 +48,17 @@ class Run:
         return self.curve[0]
 
 
-def _batches(scores: Iterable[NDArray[np.float32]]) -> Iterator[NDArray[np.float32]]:
-    held = []
-    steps = 0
-    for piece in scores:
-        held.append(piece)
-        steps += len(piece)
-        if steps >= _BATCH_STEPS:
-            yield np.concatenate(held)
-            held, steps = [], 0
-    if held:
-        yield np.concatenate(held)
-
-
 def _events(lamp: Lamp, image: bytes, clip: Clip, position: int) -> dict[int, list[Event]]:
-    """Return the events at each shift. At 0, they are those of `wakelamp detect`.
-
-    For the others the engine's decision runs again on the scores, afresh for each batch.
-    """
-    engine, decider = Engine(image, position), Engine(image, position)
+    """Return the events at each shift. At 0, they are those of `wakelamp detect`."""
+    engine = Engine(image, position)
+    deciders = {shift: Engine(image, position) for shift in SHIFTS}
     events: dict[int, list[Event]] = {shift: [] for shift in SHIFTS}
-
-    def keep(shift: int, detections: list[Detection], start_s: float = 0) -> None:
-        events[shift] += [
-            Event(start_s + one.time_s, lamp.phrases[one.phrase].text, one.score, position)
-            for one in detections
-        ]
-
-    def scores() -> Iterator[NDArray[np.float32]]:
-        for heard in map(engine.feed, with_tail(audio.blocks(clip.path))):
-            keep(0, heard.detections)
-            yield heard.scores
-
-    start_s = 0.0
-    for batch in _batches(scores()):
-        for shift in filter(None, SHIFTS):
-            keep(shift, decider.decide(batch - shift), start_s)
-        start_s += len(batch) * STEP_S
+    for heard in map(engine.feed, with_tail(audio.blocks(clip.path))):
+        for shift, decider in deciders.items():
+            events[shift] += [
+                Event(one.time_s, lamp.phrases[one.phrase].text, one.score, position)
+                for one in decider.decide(heard.candidates, shift).detections
+            ]
     return events
 
 

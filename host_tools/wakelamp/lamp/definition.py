@@ -3,20 +3,23 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
+from wakelamp.engine.binding import Detection
 from wakelamp.errors import InputError
-from wakelamp.image import MAX_PHRASES, pack
+from wakelamp.image import pack
 from wakelamp.lamp import model as models
 from wakelamp.lamp import names
 from wakelamp.lamp import settings as lamp_toml
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
-from wakelamp.language.phrases import Action, Phrase
-from wakelamp.language.pronounce import pronunciations, words
+from wakelamp.language.phrases import Phrase, Wording
+from wakelamp.language.pronounce import keys, pronunciations, words
 from wakelamp.support.text import plain
 
+MAX_FREE_PHRASES = 16
 SENSITIVITY_SPAN = 8.0  # score units between the thresholds at sensitivity 0 and at 1
 NO_NAMES = ("",)  # phrases that are not a lamp's own have one switch position, with no name
 
@@ -43,6 +46,10 @@ class Lamp:
         """Those that it listens for at one position of the name switch, by index."""
         return {index: one for index, one in enumerate(self.phrases) if one.position == position}
 
+    def text_of(self, found: Detection) -> str:
+        """The name, and the wording that was heard."""
+        return self.phrases[found.phrase].texts[found.wording]
+
     def check_switch(self, position: int) -> None:
         """Refuse a position at which the lamp would hear nothing."""
         if position in self.positions:
@@ -57,22 +64,36 @@ class Lamp:
 
 
 def _phrase(text: str, settings: Settings) -> Phrase:
-    return Phrase(plain(text), pronunciations(text, settings.lexicon), threshold=0)
+    return Phrase(plain(text), pronunciations(text, settings.lexicon))
 
 
-def _own_phrases(settings: Settings) -> list[Phrase]:
-    names.check(settings)
-    commands = (Action.ON, settings.commands.on), (Action.OFF, settings.commands.off)
+def _with_commands(name: Phrase, settings: Settings) -> list[Phrase]:
     return [
-        replace(_phrase(f"{name} {command}", settings), position=position, action=action)
-        for position, name in enumerate(settings.names)
-        for action, command in commands
+        replace(
+            name,
+            action=action,
+            wordings=tuple(Wording(plain(one), pronunciations(one, settings.lexicon)) for one in texts),
+        )
+        for action, texts in names.wordings(settings).items()
     ]
 
 
+def _own_phrases(settings: Settings) -> list[Phrase]:
+    """On and off for each name come first, as a trace lists them."""
+    names.check(settings)
+    phrases = [
+        phrase
+        for position, name in enumerate(settings.names)
+        for phrase in _with_commands(replace(_phrase(name, settings), position=position), settings)
+    ]
+    return sorted(phrases, key=lambda phrase: phrase.action not in ("on", "off"))
+
+
 def _given_phrases(settings: Settings, texts: Sequence[str]) -> list[Phrase]:
-    if len(texts) > MAX_PHRASES:
-        raise InputError(f"--phrase is given {len(texts)} times. The engine takes {MAX_PHRASES}.")
+    if len(texts) > MAX_FREE_PHRASES:
+        raise InputError(
+            f"--phrase is given {len(texts)} times. The engine takes {MAX_FREE_PHRASES}."
+        )
     phrases: dict[tuple[str, ...], Phrase] = {}
     for text in texts:
         names.check_pronounceable(f"--phrase {names.quoted(text)}", text, settings.lexicon)
@@ -89,68 +110,75 @@ def _given_phrases(settings: Settings, texts: Sequence[str]) -> list[Phrase]:
 
 
 def wanted_phrases(settings: Settings, texts: Sequence[str] = ()) -> list[Phrase]:
-    """Return `texts`, or else the lamp's own phrases, checked and with no threshold set yet."""
+    """Return `texts`, or else the lamp's own phrases, checked and with no heads yet."""
     phrases = _given_phrases(settings, texts) if texts else _own_phrases(settings)
-    all_text = " ".join([*texts, *settings.names, settings.commands.on, settings.commands.off])
-    for word in sorted(settings.pronunciations.keys() - words(all_text)):
+    typed = [*texts, *settings.names, *chain(*dict(settings.commands).values())]
+    for word in sorted(settings.pronunciations.keys() - set().union(*map(keys, typed))):
         _log.warning(
             "%s: pronunciations.%s is in no phrase, and is not used.", lamp_toml.FILE, word
         )
     return phrases
 
 
-def _with_threshold(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
-    """Give a phrase the model's head and threshold for it, or else the typed rule's threshold."""
-    # A head knows only the pronunciations that it was tuned on.
-    overridden = settings.pronunciations.keys() & words(phrase.text)
-    for tuned in model.tuned:
-        was_trained = not overridden or set(phrase.pronunciations) <= set(tuned.pronunciations)
-        if was_trained and words(tuned.text) == words(phrase.text):
-            variants = phrase.pronunciations if overridden else tuned.pronunciations
-            return replace(
-                phrase, pronunciations=variants, threshold=tuned.threshold, head=tuned.head
-            )
-    return replace(phrase, threshold=model.description.typed.threshold(phrase.pronunciations))
+def _tuned(wanted: Phrase, known: Sequence[Phrase], settings: Settings) -> Phrase | None:
+    """Return the one with these words, unless the maker has since given it a new pronunciation."""
+    overridden = settings.pronunciations.keys() & keys(wanted.text)
+    for tuned in known:
+        was_trained = not overridden or set(wanted.pronunciations) <= set(tuned.pronunciations)
+        if was_trained and words(tuned.text) == words(wanted.text):
+            variants = wanted.pronunciations if overridden else tuned.pronunciations
+            return replace(tuned, pronunciations=variants)
+    return None
+
+
+def _with_heads(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
+    """Give a phrase what the model has for its name, and for that with each whole wording."""
+    known = model.tuned_names if phrase.wordings else model.tuned_phrases
+    name = _tuned(replace(phrase, wordings=()), known, settings) or replace(phrase, head=None)
+    wholes = (_tuned(sentence, model.tuned_phrases, settings) for sentence in phrase.sentences)
+    wordings = [
+        replace(wording, head=whole.head if whole else None)
+        for wording, whole in zip(phrase.wordings, wholes, strict=False)
+    ]
+    return replace(phrase, pronunciations=name.pronunciations, head=name.head, wordings=(*wordings,))
 
 
 def _lamp(model: Model, phrases: Sequence[Phrase], settings: Settings) -> Lamp:
-    shift = SENSITIVITY_SPAN * (0.5 - settings.sensitivity)
-    shifted = tuple(replace(phrase, threshold=phrase.threshold + shift) for phrase in phrases)
+    threshold = SENSITIVITY_SPAN * (0.5 - settings.sensitivity)
+    fitted = (replace(_with_heads(one, model, settings), threshold=threshold) for one in phrases)
     is_own = any(phrase.action for phrase in phrases)
-    return Lamp(model, shifted, settings.names if is_own else NO_NAMES, settings.hardware)
+    return Lamp(model, (*fitted,), settings.names if is_own else NO_NAMES, settings.hardware)
 
 
 def assemble(settings: Settings, model: Model, texts: Sequence[str] = ()) -> Lamp:
     """Return a lamp that listens for `texts`, or else for its own names and commands."""
-    phrases = [
-        _with_threshold(phrase, model, settings) for phrase in wanted_phrases(settings, texts)
-    ]
-    return _lamp(model, phrases, settings)
+    return _lamp(model, wanted_phrases(settings, texts), settings)
 
 
 def with_model(lamp: Lamp, model: Model, settings: Settings) -> Lamp:
     """Return a lamp that listens for the same phrases with another model."""
-    phrases = [
-        _with_threshold(replace(phrase, head=None), model, settings) for phrase in lamp.phrases
-    ]
-    return _lamp(model, phrases, settings)
+    return _lamp(model, lamp.phrases, settings)
 
 
 def assemble_tuned(settings: Settings, model: Model) -> Lamp:
-    """Return a lamp that listens for the model's phrases. Those that are its own move the relay."""
-    own = {tuple(words(phrase.text)): phrase for phrase in _own_phrases(settings)}
+    """Return a lamp that listens for what the model is tuned for. What is its own moves the relay."""
+    own = _own_phrases(settings)
     phrases = []
-    for tuned in model.tuned:
-        role = own.get(tuple(words(tuned.text)), tuned)
-        phrases.append(replace(tuned, position=role.position, action=role.action))
-    return _lamp(model, phrases, settings)
+    for name in model.tuned_names:
+        phrases += [one for one in own if words(one.name) == words(name.text)] or [
+            replace(one, action=None) for one in _with_commands(name, settings)
+        ]
+    by_text = {tuple(words(text)): phrase for phrase in own for text in phrase.texts}
+    phrases += [by_text.get(tuple(words(tuned.text)), tuned) for tuned in model.tuned_phrases]
+    in_order = [one for one in own if one in phrases] + [one for one in phrases if one not in own]
+    return _lamp(model, in_order, settings)
 
 
 def configure(settings: Settings, model_folder: Path | None, phrase_texts: Sequence[str]) -> Lamp:
     """Apply `--model` and `--phrase` to the settings."""
     named = Path(settings.model) if settings.model else models.SHIPPED
     model = models.load(model_folder or named)
-    if model_folder and model.tuned and not phrase_texts:
+    if model_folder and model.description.phrases and not phrase_texts:
         return assemble_tuned(settings, model)
     return assemble(settings, model, phrase_texts)
 

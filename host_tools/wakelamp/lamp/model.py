@@ -1,21 +1,32 @@
-"""A model folder: `model.json`, the int8 network, and the float weights that tuning starts from."""
+"""A model folder: `model.json`, the network, the verifier, and the weights that tuning starts from."""
 
 import hashlib
-from dataclasses import dataclass
+import io
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, FiniteFloat, ValidationError, model_validator
+import numpy as np
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from wakelamp.engine.decoding import DEFAULT_DECODING, Decoding, Record
+from wakelamp.engine import verifier
+from wakelamp.engine.decoding import Decoding, LogOdds, Record
 from wakelamp.engine.layers import Network, read_network
 from wakelamp.errors import InputError
-from wakelamp.language.phrases import PHONEMES, Phrase, Pronunciation, labels
+from wakelamp.language.phrases import PHONEMES, Head, Phrase
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 DESCRIPTION_FILE = "model.json"
 NETWORK_FILE = "network.tflite"
+VERIFIER_FILE = "verifier.npz"
 WEIGHTS_FILE = "weights.npz"
+
+# A folder of format 2 has no verifier. This one reads the logits alone, and was trained and
+# calibrated on the encoder that those folders hold.
+FORMAT_2_VERIFIER = Path(__file__).with_name("format-2-verifier.npz")
+_FORMAT_2_DECODING = {"offsets": {"phrase": 0, "name": 0, "command": 0}}
+_FORMAT_2_THRESHOLD = 0  # of each tuned phrase, whose own was on another scale
 
 
 def _known_phonemes(text: str) -> str:
@@ -34,26 +45,8 @@ def _has_every_phoneme(decoding: Decoding) -> Decoding:
 class TunedPhrase(Record):
     text: str
     pronunciations: list[Annotated[str, AfterValidator(_known_phonemes)]] = Field(min_length=1)
-    threshold: float = Field(ge=-1000, le=1000)
-
-
-class TypedRule(Record):
-    """The threshold for a phrase that the model is not tuned for: a sum over its phonemes."""
-
-    base: FiniteFloat
-    phonemes: list[FiniteFloat] = Field(min_length=len(PHONEMES), max_length=len(PHONEMES))
-    # As in `Decoding`, these defaults are format 2's values.
-    # What a phoneme costs even when it is said clearly: a stricter threshold is seldom passed.
-    clear_phoneme: float = Field(default=-1.1, ge=-100, le=0)
-    # Speech at large never comes near a long phrase, but the phrase less a word costs this more.
-    missing_word: float = Field(default=-9.0, ge=-100, le=0)
-
-    def threshold(self, pronunciations: tuple[Pronunciation, ...]) -> float:
-        """The pronunciation that other speech most resembles sets the threshold."""
-        variants = [*map(labels, pronunciations)]
-        fitted = self.base + max(sum(self.phonemes[label - 1] for label in one) for one in variants)
-        clear = self.clear_phoneme * len(variants[0])
-        return min(max(fitted, clear + self.missing_word), clear)
+    threshold: LogOdds  # the average of its head and the verifier that scores 0
+    is_name: bool = False  # a command follows it
 
 
 class Credit(Record):
@@ -70,18 +63,21 @@ class Description(Record):
 
     format: Literal[3] = 3
     network_sha256: str
+    verifier_sha256: str | None  # None for format 2's
     phrases: list[TunedPhrase]
-    typed: TypedRule
-    decoding: Annotated[Decoding, AfterValidator(_has_every_phoneme)] = DEFAULT_DECODING
+    decoding: Annotated[Decoding, AfterValidator(_has_every_phoneme)]
     credits: list[Credit]
     training: dict[str, str | int | float]
 
     @model_validator(mode="before")
     @classmethod
     def _from_format_2(cls, fields: Any) -> Any:
-        """It lacks only fields whose defaults are its values."""
-        is_older = isinstance(fields, dict) and fields.get("format") == 2
-        return fields | {"format": 3} if is_older else fields
+        if not isinstance(fields, dict) or fields.get("format") != 2:
+            return fields
+        kept = {key: value for key, value in fields.items() if key != "typed"}
+        with suppress(KeyError, TypeError):  # validation will name what is wrong with them
+            kept["phrases"] = [one | {"threshold": _FORMAT_2_THRESHOLD} for one in kept["phrases"]]
+        return kept | {"format": 3, "verifier_sha256": None, "decoding": _FORMAT_2_DECODING}
 
     @property
     def model_hash(self) -> str:
@@ -94,41 +90,65 @@ class Model:
     description: Description
     network: Network
 
-    @property
-    def tuned(self) -> list[Phrase]:
-        """The phrases that it was tuned for."""
+    def _tuned(self, *, names: bool) -> list[Phrase]:
         return [
             Phrase(
                 phrase.text,
                 tuple(tuple(text.split()) for text in phrase.pronunciations),
-                phrase.threshold,
-                head,
+                head=Head(index, phrase.threshold),
             )
-            for head, phrase in enumerate(self.description.phrases)
+            for index, phrase in enumerate(self.description.phrases)
+            if phrase.is_name == names
         ]
 
+    @property
+    def tuned_phrases(self) -> list[Phrase]:
+        return self._tuned(names=False)
 
-def load(folder: Path = SHIPPED) -> Model:
+    @property
+    def tuned_names(self) -> list[Phrase]:
+        return self._tuned(names=True)
+
+
+def _read(path: Path, sha256: str | None = None) -> bytes:
     try:
-        description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
-        flatbuffer = (folder / NETWORK_FILE).read_bytes()
+        data = path.read_bytes()
     except OSError as error:
         raise InputError(
             f"{error.filename}: {error.strerror}. Give a folder that `wakelamp train` wrote."
         ) from error
+    if sha256 is not None and hashlib.sha256(data).hexdigest() != sha256:
+        raise InputError(
+            f"{path} is damaged: its checksum is not the one in {DESCRIPTION_FILE}. "
+            "Copy the folder again, or train again."
+        )
+    return data
+
+
+def _verifier(folder: Path, description: Description) -> verifier.Weights:
+    sha256 = description.verifier_sha256
+    path = FORMAT_2_VERIFIER if sha256 is None else folder / VERIFIER_FILE
+    with np.load(io.BytesIO(_read(path, sha256))) as stored:
+        weights = dict(stored)
+    shapes = {name: array.shape for name, array in weights.items() if np.isfinite(array).all()}
+    if shapes != verifier.shapes(len(description.decoding.phonemes) + 1):
+        raise InputError(f"{path}: is no verifier for this model. Train again.")
+    return weights
+
+
+def load(folder: Path = SHIPPED) -> Model:
+    try:
+        description = Description.model_validate_json(_read(folder / DESCRIPTION_FILE))
     except ValidationError as error:
         first = error.errors()[0]
         cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise InputError(f"{folder / DESCRIPTION_FILE} is damaged ({cause}).") from error
-    if hashlib.sha256(flatbuffer).hexdigest() != description.network_sha256:
-        raise InputError(
-            f"{folder / NETWORK_FILE} is damaged: its checksum is not the one in "
-            f"{DESCRIPTION_FILE}. Copy the folder again, or train again."
-        )
+    flatbuffer = _read(folder / NETWORK_FILE, description.network_sha256)
     try:
-        return Model(description, read_network(flatbuffer, description.decoding))
+        network = read_network(flatbuffer, description.decoding)
     except ValueError as error:
         raise InputError(
             f"{folder / NETWORK_FILE}: the engine cannot run it: {error}. "
             "Give a folder that `wakelamp train` wrote."
         ) from error
+    return Model(description, replace(network, verifier=_verifier(folder, description)))

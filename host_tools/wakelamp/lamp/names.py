@@ -4,12 +4,13 @@ import logging
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 from wakelamp.errors import InputError
 from wakelamp.image import MAX_TEXT_BYTES
+from wakelamp.lamp.commands import FIRST_WORDINGS, MAX_WORDINGS
 from wakelamp.lamp.settings import FILE, Settings
-from wakelamp.language.phrases import Pronunciation
+from wakelamp.language.phrases import Pronunciation, labels
 from wakelamp.language.pronounce import (
     Lexicon,
     guesses,
@@ -133,26 +134,48 @@ def _check_names(settings: Settings) -> None:
     for index, name in enumerate(settings.names):
         label = f"names[{index}] {quoted(name)}"
         check_pronounceable(f"{FILE}: {label}", name, settings.lexicon)
-        for _, command in settings.commands:
-            check_length(f"{FILE}: {label} with {quoted(command)}", f"{name} {command}".lower())
         variants[label] = pronunciations(name, settings.lexicon)
         check_long_enough(f"{FILE}: {label}", name, settings.lexicon)
     for first, second in combinations(variants, 2):
         check_apart(f"{FILE}: {second}", variants[second], first, variants[first])
 
 
+def wordings(settings: Settings) -> dict[str, list[str]]:
+    """Return each command's wordings. A default one gives way to the maker's own, and to a long name."""
+    commands, lexicon = settings.commands, settings.lexicon
+    longest_name = max((name.lower().encode(errors="replace") for name in settings.names), key=len)
+    owners: dict[bytes, tuple[str, str]] = {}
+    kept: dict[str, list[str]] = {key: [] for key, _ in commands}
+    for key, texts in sorted(commands, key=lambda command: command[0] not in commands.model_fields_set):
+        for text in texts:
+            label, is_given = f"commands.{key} {quoted(text)}", key in commands.model_fields_set
+            sounds = [*map(labels, pronunciations(text, lexicon))]
+            taken = [owners[one][1] for one in sounds if one in owners and owners[one][0] != key]
+            if taken and is_given:
+                raise InputError(f"{FILE}: {label} sounds the same as {taken[0]}. Change one.")
+            fits = len(longest_name) + len(text) < MAX_TEXT_BYTES or text in FIRST_WORDINGS
+            if is_given or (fits and not taken):
+                owners |= dict.fromkeys(sounds, (key, label))
+                kept[key].append(text)
+    return {key: texts for key, texts in kept.items() if texts}
+
+
 def _check_commands(settings: Settings) -> None:
-    for key, command in settings.commands:
-        check_pronounceable(f"{FILE}: commands.{key} {quoted(command)}", command, settings.lexicon)
-    variants = (pronunciations(command, settings.lexicon) for _, command in settings.commands)
-    if any(on[: len(off)] == off[: len(on)] for on, off in product(*variants)):
+    for key in sorted(settings.commands.model_fields_set):
+        for text in getattr(settings.commands, key):
+            check_pronounceable(f"{FILE}: commands.{key} {quoted(text)}", text, settings.lexicon)
+    texts = [*chain(*wordings(settings).values())]
+    if not 0 < len(texts) <= MAX_WORDINGS:
         raise InputError(
-            f"{FILE}: commands.on and commands.off sound the same, or one begins with the other, "
-            "so the lamp would act too soon. Change one of them."
+            f"{FILE}: [commands] has {len(texts)} wordings, with the default ones of keys that are "
+            f"left out. It takes 1 to {MAX_WORDINGS}."
         )
+    for (index, name), text in product(enumerate(settings.names), texts):
+        label = f"{FILE}: names[{index}] {quoted(name)} with {quoted(text)}"
+        check_length(label, f"{name} {text}".lower())
 
 
 def check(settings: Settings) -> None:
     """Raise InputError for the first name or command that cannot work."""
-    _check_commands(settings)
     _check_names(settings)
+    _check_commands(settings)

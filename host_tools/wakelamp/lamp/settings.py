@@ -13,12 +13,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from pydantic_core import ErrorDetails
 
 from wakelamp.errors import InputError, unknown_format
+from wakelamp.lamp.commands import Commands
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, parse_phonemes, words
 from wakelamp.support.storage import write_all
 
 FILE = Path("lamp.toml")
-FORMAT = 1
+FORMAT = 2
 MAX_NAMES = 3  # positions of the name switch
 
 
@@ -45,15 +46,10 @@ _Variants = Annotated[
 ]
 
 
-class Commands(BaseModel, frozen=True, extra="forbid"):
-    on: str = Field(default="turn on", description="Said after the name, closes the relay.")
-    off: str = Field(default="turn off", description="Said after the name, opens the relay.")
-
-
 class Settings(BaseModel, frozen=True, extra="forbid"):
     """The whole file. Every key may be left out."""
 
-    format: Literal[1] = Field(default=1, description="The version of this file's layout.")
+    format: Literal[1, 2] = Field(default=2, description="The version of this file's layout.")
     names: tuple[str, ...] = Field(
         default=("Robert", "Lena", "Alice"),
         min_length=1,
@@ -65,13 +61,17 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         ge=0,
         le=1,
         strict=True,
-        description="From 0 to 1. Higher misses less, and switches by mistake more often.",
+        description="From 0 to 1. At 0.5 it aims at one false switch a day, and each 0.1 more\n"
+        "about doubles that, for fewer misses.",
     )
     model: str = Field(
         default="",
         description="A folder that `wakelamp train` wrote. Empty means the shipped model.",
     )
-    commands: Commands = Commands()
+    commands: Commands = Field(
+        default=Commands(),
+        description="What may be said after the name: one wording, or a list. [] leaves it out.",
+    )
     pronunciations: Annotated[dict[str, _Variants], AfterValidator(_by_word)] = Field(
         default={},
         description="A word's ARPAbet phonemes, in place of the dictionary's. For example:\n"
@@ -153,6 +153,9 @@ def read(path: Path) -> Settings:
         raise InputError(f"{path}: is empty. Delete it, and run `wakelamp init` for a new one.")
     if isinstance(version := table.get("format"), int) and version > FORMAT:
         raise unknown_format(path, version, FORMAT, "Update it, or run `wakelamp init` afresh.")
+    # Format 1's `init` wrote these, and any words might follow them, as in "turn on the light".
+    if version == 1 and table.get("commands") == {"on": "turn on", "off": "turn off"}:
+        del table["commands"]
     try:
         settings = Settings.model_validate(table)
     except ValidationError as error:
@@ -182,7 +185,9 @@ def _lines(table: BaseModel, prefix: str = "") -> Iterator[str]:
             yield from ("", f"[{prefix}{key}]", *comment)
         else:
             # JSON spells strings, numbers, booleans and lists as TOML does.
-            yield from ("", *comment, f"{key} = {json.dumps(value)}")
+            line = f"{key} = {json.dumps(value)}"
+            line = line if len(line) <= 100 else f"{key} = {json.dumps(value, indent=4)}"
+            yield from ("", *comment, line)
 
 
 def write_default() -> None:

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp import audio
-from wakelamp.engine.binding import Detection, Engine, Heard
+from wakelamp.engine.binding import LEAST_SCORE, Detection, Engine, Heard
 from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S, Samples
 from wakelamp.lamp.definition import Lamp
 from wakelamp.support.peaks import stream_peaks
 
-TAIL_S = 0.5  # of silence after a file, so that a phrase at its very end is decided
+TAIL_S = 0.6  # of silence after a file, so that a phrase at its very end is decided
 PEAK_REACH_STEPS = int(1 / STEP_S)  # so that a phrase's peaks are more than a second apart
 
 
@@ -34,7 +34,8 @@ def find_peaks(pieces: Iterable[NDArray[np.float32]]) -> Iterator[Detection]:
     The pieces are one stream's scores, [step, phrase], cut anywhere.
     """
     for step, phrase, score in stream_peaks(pieces, PEAK_REACH_STEPS):
-        yield Detection(round((step + 1) * STEP_S, 2), phrase, score)
+        if score > LEAST_SCORE:
+            yield Detection(round((step + 1) * STEP_S, 2), phrase, score)
 
 
 def detections(pieces: Iterable[Heard]) -> Iterator[Detection]:

@@ -1,0 +1,32 @@
+/* What the verifier is told of a candidate: a row of numbers for each phoneme, and one for the
+ * whole. Training takes its rows from here too. */
+#ifndef WL_DESCRIPTION_H
+#define WL_DESCRIPTION_H
+
+#include "search.h"
+
+/* Where each part of a row starts. */
+enum {
+    WL_ROW_EVIDENCE = 11, /* the phoneme's own, at each of wl_evidence_steps */
+    WL_ROW_SOUND = WL_ROW_EVIDENCE + WL_EVIDENCE_TAPS, /* at the first of those */
+    WL_ROW_CODE = WL_ROW_SOUND + WL_SOUND_SIZE,
+    WL_ROW_COMPETITOR = WL_ROW_CODE + WL_CODE_SIZE, /* the code of the likeliest other phoneme */
+
+    WL_WINDOWS = 8, /* half before the first phoneme, and half after the last */
+    WL_CONTEXT_SOUNDS = WL_CONTEXT_SIZE - WL_WINDOWS * WL_SOUND_SIZE, /* at each window's end */
+};
+
+/* In steps from the phoneme's label, which comes about four after the sound itself. */
+extern const int32_t wl_evidence_steps[WL_EVIDENCE_TAPS];
+
+/* Each window's first step and its last: from the first phoneme if negative, else from the last. */
+extern const int32_t wl_windows[WL_WINDOWS][2];
+
+/* Writes WL_ROW_SIZE numbers. */
+void wl_describe_phoneme(const wl_history *history, const wl_alignment *alignment, size_t index,
+                         int8_t *row);
+
+/* Writes WL_CONTEXT_SIZE numbers: the pace of each slot, and what is heard before and after. */
+void wl_describe_context(const wl_history *history, const wl_alignment *alignment, int8_t *row);
+
+#endif

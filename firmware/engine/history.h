@@ -1,0 +1,53 @@
+/* The network's outputs over the last few seconds, which the search and the verifier read.
+ * Steps are numbered from a counter that wraps, so only their differences mean anything. */
+#ifndef WL_HISTORY_H
+#define WL_HISTORY_H
+
+#include "model.h"
+
+enum {
+    WL_COST_ONE = 8,   /* a cost of one nat */
+    WL_DOUBT_ONE = 32, /* a doubt of one nat */
+};
+
+typedef struct {
+    const wl_model *model;
+    uint8_t *rows; /* for each step: its costs, its doubt, its heads and its evidence */
+    size_t row_bytes;
+    uint32_t now; /* the latest step */
+} wl_history;
+
+size_t wl_history_bytes(const wl_model *model);
+
+/* Forgets all that was heard. `memory` has wl_history_bytes, and outlives `history`. */
+void wl_history_reset(wl_history *history, const wl_model *model, uint8_t *memory);
+
+/* Appends the outputs that the network has left in `arena`. */
+void wl_history_push(wl_history *history, const int8_t *arena);
+
+/* For each label, how far its logit is under the best one. A step that is older than the history
+ * gives the oldest that there is. */
+static inline const uint8_t *wl_history_costs(const wl_history *history, uint32_t step)
+{
+    const uint32_t oldest = history->model->history_steps - 1;
+    const uint32_t kept = history->now - step > oldest ? history->now - oldest : step;
+    return history->rows + (kept & oldest) * history->row_bytes;
+}
+
+/* The negative log-probability of the best label. */
+static inline uint8_t wl_history_doubt(const wl_history *history, uint32_t step)
+{
+    return wl_history_costs(history, step)[history->model->label_count];
+}
+
+static inline const int8_t *wl_history_heads(const wl_history *history, uint32_t step)
+{
+    return (const int8_t *)wl_history_costs(history, step) + history->model->label_count + 1;
+}
+
+static inline const int8_t *wl_history_evidence(const wl_history *history, uint32_t step)
+{
+    return wl_history_heads(history, step) + history->model->head_count;
+}
+
+#endif

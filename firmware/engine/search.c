@@ -1,0 +1,165 @@
+#include "search.h"
+
+#include <string.h>
+
+enum {
+    STEP_COST = 12,    /* 1.6 nats a second: of two paths that fit alike, the later start wins */
+    LONGEST_WAIT = 48, /* 1.44 s from one phoneme to the next ends a path */
+    LONGEST_QUEUE = 4, /* steps for which a candidate waits for the verifier */
+    /* A later path displaces a candidate if it explains the speech since better. One that fits this
+     * much worse never does, since other words may follow a phrase. */
+    DISPLACING_RANGE = 6 * WL_SCORE_ONE,
+    COST_SCORE = WL_SCORE_ONE / WL_COST_ONE,
+};
+
+static size_t choice_words(size_t nodes)
+{
+    return (nodes + 31) / 32;
+}
+
+size_t wl_search_bytes(const wl_model *model)
+{
+    size_t nodes = 0;
+    for (size_t i = 0; i < WL_MAX_POSITIONS; i++) {
+        nodes = model->grammars[i].node_count > nodes ? model->grammars[i].node_count : nodes;
+    }
+    return nodes * sizeof(wl_path) + model->history_steps * choice_words(nodes) * sizeof(uint32_t);
+}
+
+void wl_search_reset(wl_search *search, const wl_model *model, uint32_t position, void *memory)
+{
+    static const wl_grammar EMPTY = {0};
+    memset(search, 0, sizeof *search);
+    memset(memory, 0, wl_search_bytes(model));
+    search->grammar = position < WL_MAX_POSITIONS ? &model->grammars[position] : &EMPTY;
+    search->paths = memory;
+    search->choices = (uint32_t *)(search->paths + search->grammar->node_count);
+    for (size_t i = 1; i < search->grammar->node_count; i++) {
+        search->paths[i] = (wl_path){WL_FIT_MIN, WL_FIT_MIN, 1};
+    }
+}
+
+static uint32_t *choices_at(const wl_search *search, const wl_model *model, uint32_t step)
+{
+    const size_t row = step & (model->history_steps - 1);
+    return search->choices + row * choice_words(search->grammar->node_count);
+}
+
+/* A choice is 1 where a path comes to a phoneme, and where a junction takes its other parent. */
+static void advance(wl_search *search, const wl_history *history)
+{
+    const wl_node *nodes = wl_model_at(history->model, search->grammar->nodes_at);
+    const size_t count = search->grammar->node_count;
+    const uint8_t *costs = wl_history_costs(history, history->now);
+    const int32_t blank_cost = costs[0];
+    uint32_t *choices = choices_at(search, history->model, history->now);
+    wl_path *paths = search->paths;
+    uint32_t word = 0;
+    for (size_t i = 1; i < count; i++) {
+        const wl_node node = nodes[i];
+        wl_path *path = &paths[i];
+        int32_t kept, other;
+        path->before = path->now;
+        if (node.label == 0) {
+            kept = paths[node.parent].now;
+            other = paths[node.other_parent].now;
+        } else {
+            /* A phoneme may come again after a blank, as the shared T does in "Robert ... turn". */
+            const int32_t cost = costs[node.label];
+            kept = path->now - STEP_COST - COST_SCORE * wl_smaller(cost, blank_cost);
+            kept = path->waited < LONGEST_WAIT ? kept : WL_FIT_MIN;
+            other = paths[node.parent].before - STEP_COST - COST_SCORE * cost;
+        }
+        const bool chosen = other > kept;
+        path->now = wl_larger(chosen ? other : kept, WL_FIT_MIN);
+        path->waited = chosen ? 0 : path->waited + (path->waited < LONGEST_WAIT);
+        word = (i % 32 == 0 ? 0 : word) | (uint32_t)chosen << i % 32;
+        choices[i / 32] = word;
+    }
+}
+
+void wl_search_step(wl_search *search, const wl_history *history)
+{
+    const wl_model *model = history->model;
+    advance(search, history);
+    for (size_t phrase = 0; phrase < model->phrase_count; phrase++) {
+        search->fits[phrase] = WL_FIT_MIN;
+        if (history->now - search->pending[phrase].step > WL_PAUSE_STEPS + LONGEST_QUEUE) {
+            search->pending[phrase].ending = NULL;
+        }
+    }
+    const wl_ending *endings = wl_model_at(model, search->grammar->endings_at);
+    for (size_t i = 0; i < search->grammar->ending_count; i++) {
+        const wl_ending *ending = &endings[i];
+        const wl_path *path = &search->paths[ending->node];
+        if (path->waited != 0) {
+            continue;
+        }
+        wl_pending *pending = &search->pending[ending->phrase];
+        search->fits[ending->phrase] = wl_larger(search->fits[ending->phrase], path->now);
+        if (path->now >= ending->least_fit &&
+            (!pending->ending || (path->now >= search->paths[pending->ending->node].now &&
+                                  path->now > pending->fit - DISPLACING_RANGE))) {
+            *pending = (wl_pending){ending, path->now, history->now};
+        }
+    }
+}
+
+/* Fails if the path began before the history does. */
+static bool trace_back(const wl_search *search, const wl_history *history, wl_pending pending,
+                       wl_alignment *alignment)
+{
+    const wl_model *model = history->model;
+    const wl_node *nodes = wl_model_at(model, search->grammar->nodes_at);
+    size_t first = WL_MAX_PHONEMES; /* the arrays fill from their ends */
+    memset(alignment->slot_ends, 0, sizeof alignment->slot_ends);
+    alignment->wording = WL_NO_WORDING;
+    for (uint32_t at = pending.ending->node, step = pending.step; at != 0;) {
+        if (first == 0 || history->now - step >= model->history_steps) {
+            return false;
+        }
+        const wl_node node = nodes[at];
+        const bool chosen = choices_at(search, model, step)[at / 32] >> at % 32 & 1U;
+        if (node.label == 0) {
+            at = chosen ? node.other_parent : node.parent;
+            continue;
+        }
+        if (chosen) {
+            alignment->labels[--first] = node.label;
+            alignment->steps[first] = step;
+            for (size_t slot = node.slot; slot < WL_SLOTS; slot++) {
+                alignment->slot_ends[slot]++;
+            }
+            if (alignment->wording == WL_NO_WORDING) {
+                alignment->wording = node.wording;
+            }
+            at = node.parent;
+        }
+        step--;
+    }
+    for (size_t i = 0; first + i < WL_MAX_PHONEMES; i++) {
+        alignment->labels[i] = alignment->labels[first + i];
+        alignment->steps[i] = alignment->steps[first + i];
+    }
+    alignment->follower = pending.ending->follower;
+    alignment->fit = pending.fit;
+    return alignment->wording != WL_NO_WORDING && alignment->slot_ends[WL_SLOT_NAME] > 0;
+}
+
+bool wl_search_take(wl_search *search, const wl_history *history, wl_alignment *alignment)
+{
+    wl_pending *best = NULL;
+    for (size_t phrase = 0; phrase < history->model->phrase_count; phrase++) {
+        wl_pending *one = &search->pending[phrase];
+        if (one->ending && history->now - one->step >= WL_PAUSE_STEPS &&
+            (!best || one->fit - one->ending->least_fit > best->fit - best->ending->least_fit)) {
+            best = one;
+        }
+    }
+    if (!best) {
+        return false;
+    }
+    const wl_pending taken = *best;
+    best->ending = NULL;
+    return trace_back(search, history, taken, alignment);
+}

@@ -1,0 +1,98 @@
+#include "verifier.h"
+
+#include "description.h"
+#include "kernels.h"
+
+/* Steps around a last phoneme, within which a trigger head peaks. */
+enum { HEAD_EARLY = 3, HEAD_LATE = 6 };
+
+static void read_phoneme(wl_verifier *verifier, const wl_history *history, wl_network *network)
+{
+    const wl_layer *layer = &network->model->verifier.phoneme;
+    const size_t pool = verifier->read >= verifier->alignment.slot_ends[WL_SLOT_NAME];
+    wl_describe_phoneme(history, &verifier->alignment, verifier->read++,
+                        network->arena + layer->input);
+    wl_dense(network, layer);
+    const int8_t *outputs = network->arena + layer->output;
+    for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
+        const int32_t value = outputs[i] - INT8_MIN;
+        verifier->sums[pool][i] = (uint16_t)(verifier->sums[pool][i] + value);
+        verifier->peaks[pool][i] = (uint8_t)wl_larger(verifier->peaks[pool][i], value);
+    }
+}
+
+static void read_whole(const wl_verifier *verifier, const wl_history *history, wl_network *network)
+{
+    const wl_layer *layer = &network->model->verifier.whole;
+    int8_t *input = network->arena + layer->input;
+    for (size_t pool = 0; pool < 2; pool++, input += 2 * WL_VERIFIER_CHANNELS) {
+        for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
+            const int32_t sum = (verifier->sums[pool][i] + WL_SUM_DIVISOR / 2) / WL_SUM_DIVISOR;
+            input[i] = (int8_t)(wl_smaller(sum, UINT8_MAX) + INT8_MIN);
+            input[WL_VERIFIER_CHANNELS + i] = (int8_t)(verifier->peaks[pool][i] + INT8_MIN);
+        }
+    }
+    wl_describe_context(history, &verifier->alignment, input);
+    wl_dense(network, layer);
+}
+
+static int32_t log_odds(const wl_network *network, wl_slot slot)
+{
+    const wl_verifier_weights *weights = &network->model->verifier;
+    const int8_t *inputs = network->arena + weights->whole.output;
+    int64_t sum = 0;
+    for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
+        sum += weights->exits[slot][i] * (inputs[i] - INT8_MIN);
+    }
+    return (int32_t)(sum * weights->exit_unit / 65536) + weights->exit_biases[slot];
+}
+
+static int32_t head_peak(const wl_history *history, size_t head, uint32_t around)
+{
+    int32_t peak = INT8_MIN;
+    for (uint32_t step = around - HEAD_EARLY; step != around + HEAD_LATE + 1; step++) {
+        peak = wl_larger(peak, wl_history_heads(history, step)[head]);
+    }
+    return (peak - history->model->head_zero) * history->model->head_unit / 256;
+}
+
+static int32_t score_of(const wl_alignment *alignment, const wl_history *history,
+                        const wl_network *network)
+{
+    const wl_wording *wording = &wl_model_wordings(history->model)[alignment->wording];
+    int32_t score = log_odds(network, WL_SLOT_NAME);
+    if (wording->head != WL_NO_HEAD) {
+        const uint32_t last = alignment->slot_ends[wording->head_slot] - 1;
+        score = (score + head_peak(history, wording->head, alignment->steps[last])) / 2;
+    }
+    score -= wording->name_offset;
+    if (alignment->follower != WL_FOLLOWER_ANY) {
+        score = wl_smaller(score, log_odds(network, WL_SLOT_COMMAND) - wording->command_offset);
+    }
+    return wl_larger(score, WL_SCORE_MIN);
+}
+
+wl_candidate wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl_history *history,
+                              wl_network *network)
+{
+    const wl_candidate none = {WL_NO_WORDING, WL_SCORE_MIN, 0, 0};
+    wl_alignment *alignment = &verifier->alignment;
+    if (verifier->read == 0) {
+        if (!wl_search_take(search, history, alignment)) {
+            return none;
+        }
+        memset(verifier->sums, 0, sizeof verifier->sums);
+        memset(verifier->peaks, 0, sizeof verifier->peaks);
+    }
+    for (size_t done = 0; verifier->read < alignment->slot_ends[WL_SLOTS - 1]; done++) {
+        if (done == WL_PHONEMES_A_STEP) {
+            return none;
+        }
+        read_phoneme(verifier, history, network);
+    }
+    verifier->read = 0;
+    read_whole(verifier, history, network);
+    const uint32_t end = alignment->steps[alignment->slot_ends[WL_SLOT_COMMAND] - 1];
+    return (wl_candidate){alignment->wording, score_of(alignment, history, network),
+                          history->now - alignment->steps[0], history->now - end};
+}
