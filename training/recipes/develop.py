@@ -14,7 +14,6 @@ import numpy as np
 
 from wakelamp import audio
 from wakelamp.audio.folders import audio_under
-from wakelamp.lamp import model
 from wakelamp_training.corpora import speech
 from wakelamp_training.development import conditions, scoring
 from wakelamp_training.features import rooms
@@ -31,7 +30,7 @@ def main(corpus: Path, trained_rooms: Path, held_back: Path, *folders: Path) -> 
     for folder in folders:
         encoder = networks.Stack(weights.load(folder, "encoder"))
         table.writerow([folder, *conditions.CONDITIONS])
-        for name, row in scoring.figures(development, encoder, model.load(folder).network).items():
+        for name, row in scoring.figures(development, encoder).items():
             table.writerow([name, *(f"{value:.3g}" for value in row)])
 
 

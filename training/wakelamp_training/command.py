@@ -177,6 +177,6 @@ def pretrain(
     schedule = loop.Schedule(steps, decay_steps or steps)
     with cluster.together():
         description = pretraining.pretrain(
-            out, heard, Noise(noise), schedule, start=base or networks.ENCODER, seed=seed
+            out, heard, Noise(noise), pretraining.Effort(schedule), start=base or networks.ENCODER, seed=seed
         )
         _report(out, description, as_json=as_json)

@@ -112,6 +112,13 @@ class Network:
         return sum(layer.weights.size * layer.positions for layer in self.weighted)
 
 
+def search_only(logit_scale: float, decoding: Decoding = DEFAULT_DECODING) -> Network:
+    """A network with no layers and no heads, for searching logits that are at hand."""
+    logits = Tensor(1, len(decoding.phonemes) + 1, logit_scale, 0)
+    features = Tensor(0, INPUT_FRAMES * BANDS, 1, 0)
+    return Network((), features, logits, Tensor(2, 0, 1, 0), decoding=decoding)
+
+
 def padded(size: int, unit: int) -> int:
     """Round up to whole units, as the engine stores a layer."""
     return size + -size % unit

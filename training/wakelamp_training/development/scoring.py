@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from wakelamp.engine.binding import Engine
-from wakelamp.engine.layers import Network
+from wakelamp.engine.layers import search_only
 from wakelamp.image import MAX_PHRASES, pack
 from wakelamp.language.phrases import Phrase, labels
 from wakelamp_training import parallel
@@ -17,11 +17,13 @@ from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.development.conditions import DevelopmentSet
 from wakelamp_training.models.ctc import phoneme_loss
+from wakelamp_training.models.export import rounded_logits
 from wakelamp_training.models.networks import INPUT_SCALE, Stack
 
 Logits = NDArray[np.float32]  # [step, label] over a condition's stream
 _PHRASE_LABELS = range(6, 11)
 _MOST_PHRASES = 320
+_LOGIT_SCALE = 0.15
 _FALSE_ALARMS = 3  # misses are the mean at each count below this, which is steadier than at one
 
 
@@ -52,22 +54,19 @@ def _phrases(utterances: Sequence[Spoken]) -> list[Phrase]:
 
 
 def typed_misses(
-    development: DevelopmentSet, logits: Mapping[str, Logits], network: Network
+    development: DevelopmentSet, logits: Mapping[str, Logits]
 ) -> dict[str, float]:
     """In percent. A phrase's false alarms are the utterances without it, in any condition.
 
-    `network` gives the matcher its int8 scale.
+    It goes by the search's fit alone, so that an encoder needs no verifier to be judged.
     """
-    outputs = {}
-    for condition, values in logits.items():
-        steps = np.rint((values - values.max(axis=1, keepdims=True)) / network.logits.scale)
-        rows = np.maximum(steps + 127, -128).astype(np.int8)
-        outputs[condition] = np.pad(rows, ((0, 0), (0, network.heads.size)))
+    network = search_only(_LOGIT_SCALE)
+    outputs = {name: rounded_logits(values, _LOGIT_SCALE) for name, values in logits.items()}
     starts = next(iter(development.streams.values())).starts
     missed = []
     for group in parallel.in_groups(_phrases(development.utterances), MAX_PHRASES):
         engine = Engine(pack(network, group))
-        best = [np.maximum.reduceat(engine.match(rows), starts) for rows in outputs.values()]
+        best = [np.maximum.reduceat(engine.fits(rows), starts) for rows in outputs.values()]
         for phrase, scores in zip(group, np.transpose(best), strict=True):
             way = labels(phrase.pronunciations[0])
             says = np.array([way in (one.labels or b"") for one in development.utterances])
@@ -77,7 +76,7 @@ def typed_misses(
 
 
 def figures(
-    development: DevelopmentSet, encoder: Stack, network: Network
+    development: DevelopmentSet, encoder: Stack
 ) -> dict[str, list[float]]:
     """Return each figure in each condition."""
     streams = development.streams
@@ -88,5 +87,5 @@ def figures(
     return {
         "loss": [loss(streams[name], logits[name]) for name in streams],
         "phoneme errors": [phoneme_errors(streams[name], logits[name]) for name in streams],
-        "typed misses": list(typed_misses(development, logits, network).values()),
+        "typed misses": list(typed_misses(development, logits).values()),
     }

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from wakelamp.audio.endpoints import speech_frames
-from wakelamp.engine.binding import Engine
+from wakelamp.engine.binding import Engine, Outputs
 from wakelamp.engine.frontend import STEP_FRAMES
+from wakelamp.engine.layers import search_only
 from wakelamp.image import pack
 from wakelamp.language import pronounce
 from wakelamp.language.phrases import Phrase, Pronunciation, labels
@@ -15,7 +16,7 @@ from wakelamp.language.pronounce import Lexicon
 from wakelamp_training import parallel
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.models.alignment import LAG_FRAMES, Aligner, Outputs
+from wakelamp_training.models.alignment import LAG_FRAMES, Aligner, word_gap
 from wakelamp_training.synthesis.accents import accented
 from wakelamp_training.synthesis.scripts import Script
 from wakelamp_training.synthesis.speaking import synthesise
@@ -49,10 +50,7 @@ def _locate(script: Script, said: list[Pronunciation], clip: Clip, aligner: Alig
     end = int(frames[last_label(len(script.before) + len(script.words))])
     gap, first = None, last_label(len(script.before) + 1)
     if len(script.words) > 1 and first + 1 < len(frames):
-        # The quietest frame between the two phonemes parts the words.
-        start, stop = np.maximum(frames[first : first + 2] - LAG_FRAMES, 0).tolist()
-        loudness = clip.cut(start, stop + 1).power().sum(axis=1)
-        gap = start + int(loudness.argmin())
+        gap = word_gap(clip, alignment, first + 1)
     return Example(clip, script.phrase, end, gap, alignment.cost)
 
 
@@ -107,9 +105,9 @@ def lookalikes(
     aligner: Aligner,
     count: int,
 ) -> list[Example]:
-    """Cut out the moments of real speech that the matcher finds most like each phrase."""
-    engine = Engine(pack(aligner.network, phrases))
-    scores = (engine.match(heard) for heard in outputs)
+    """Cut out the moments of real speech that the search finds most like each phrase."""
+    engine = Engine(pack(search_only(aligner.network.logits.scale), phrases))
+    scores = (engine.fits(heard) for heard in outputs)
     best, steps = map(np.array, zip(*((one.max(0), one.argmax(0)) for one in scores), strict=True))
     found = []
     for index, phrase in enumerate(phrases):

@@ -7,7 +7,7 @@ import numpy as np
 from wakelamp.engine.frontend import BANDS, Power
 from wakelamp_training.augment import effects
 from wakelamp_training.augment.effects import Augmenter
-from wakelamp_training.augment.noise import Noise
+from wakelamp_training.augment.noise import Noise, excerpt
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.features.clips import Clip
@@ -18,6 +18,7 @@ from wakelamp_training.sampling import pick
 _AFTER_SPEECH, _BEFORE_SPEECH = 0.3, 0.12
 _PAUSING, _LONGEST_PAUSE_FRAMES = 0.25, 95
 _BACKWARDS = 0.25
+_TALKER, _TALKER_DB = 0.1, (-22, -11)  # someone who talks on throughout, further away
 
 
 def piece(speech: Sequence[Clip], rng: np.random.Generator) -> Clip:
@@ -37,7 +38,7 @@ class SceneMixer:
         return effects.levelled(effects.voice(piece(self.speech, rng), rng), rng.normal(0, 3))
 
     def scene(
-        self, example: Example, rng: np.random.Generator, noise_probability: float = 1
+        self, example: Example, rng: np.random.Generator, noise_probability: float = 1, *, is_followed: bool | None = None
     ) -> tuple[Power, int]:
         """Return the scene, and the frame in it to which the example's `end` has moved."""
         voice = effects.voice(example.clip, rng, effects.ROOM_SHARE * noise_probability)
@@ -55,7 +56,7 @@ class SceneMixer:
             parts.append((self._other_speech(rng), 0))
             start = max(len(parts[0][0]) + int(rng.integers(-LEAD_FRAMES, 15)), 0)
         parts.append((voice, start))
-        if rng.random() < _BEFORE_SPEECH:
+        if rng.random() < _BEFORE_SPEECH if is_followed is None else is_followed:
             parts.append(
                 (self._other_speech(rng), start + max(len(voice) - int(rng.integers(20)), 0))
             )
@@ -63,4 +64,7 @@ class SceneMixer:
         mixed = np.zeros((frames + int(rng.integers(15)), BANDS), np.float32)
         for sound, at in parts:
             mixed[at : at + len(sound)] += sound
+        if rng.random() < _TALKER * noise_probability:
+            talker = excerpt(effects.voice(pick(self.speech, rng), rng), len(mixed), rng)
+            mixed += effects.levelled(talker, rng.uniform(*_TALKER_DB))
         return self.augmenter.hear(mixed, rng, noise_probability), start + end

@@ -1,5 +1,6 @@
 """Runs a trained int8 network over clips, and finds when each of their phonemes is heard."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp.engine import frontend
-from wakelamp.engine.binding import Engine
+from wakelamp.engine.binding import Engine, Outputs
 from wakelamp.engine.frontend import STEP_FRAMES, Power
 from wakelamp.engine.layers import Network
 from wakelamp.image import pack
@@ -16,7 +17,6 @@ from wakelamp.support.cache import cached_array
 from wakelamp_training import parallel
 from wakelamp_training.features.clips import Clip
 
-Outputs = NDArray[np.int8]  # [step, the phonemes' logits and then the heads']
 _GROUP_CLIPS = 250
 LAG_FRAMES = 15  # from the middle of a phoneme to its label, as `Splicer.delays` measures it
 
@@ -52,25 +52,38 @@ def _best_path(
     return steps, total
 
 
+def word_gap(clip: Clip, alignment: Alignment, labels_before: int) -> int:
+    """Return the quietest frame between two labels, which is where their words part."""
+    around = alignment.frames[max(labels_before - 1, 0) : labels_before + 1][[0, -1]]
+    start, stop = np.clip(around - LAG_FRAMES, 0, len(clip) - 1).tolist()
+    # A phoneme's middle is no edge, however quiet a stop is.
+    start, stop = start + (stop - start) // 4, stop - (stop - start) // 4
+    return int(start + clip.cut(start, stop + 1).power().sum(axis=1).argmin())
+
+
 class Aligner:
     def __init__(self, network: Network) -> None:
         self.network = network
         self._image = pack(network, [])
+        self._local = threading.local()  # an engine serves one thread
 
     def outputs(self, streams: Sequence[Power]) -> list[Outputs]:
-        engine = Engine(self._image)
+        if not hasattr(self._local, "engine"):
+            self._local.engine = Engine(self._image)
+        engine = self._local.engine
         return [engine.network_outputs(frontend.network_inputs(power)) for power in streams]
 
     def _cached(self, sounds: Sequence[Clip]) -> list[Outputs]:
         def compute() -> Outputs:
-            return np.concatenate(self.outputs([clip.power() for clip in sounds]))
+            outputs = np.concatenate(self.outputs([clip.power() for clip in sounds]))
+            return outputs[:, : self.network.logits.size]
 
         outputs = cached_array("heard", (self._image, [clip.packed[0] for clip in sounds]), compute)
         ends = np.cumsum([len(clip) // STEP_FRAMES for clip in sounds])
         return np.split(outputs, ends[:-1])
 
     def listen(self, sounds: Sequence[Clip]) -> list[Outputs]:
-        """Return the outputs for hours of clips, from the cache where it has them."""
+        """Return the logits for hours of clips, from the cache where it has them."""
         groups = parallel.each(self._cached, parallel.in_groups(sounds, _GROUP_CLIPS), "Listening")
         return [outputs for group in groups for outputs in group]
 

@@ -1,7 +1,7 @@
 """Turns the trained stacks into one streaming, fully int8 TensorFlow Lite network.
 
 The file takes one step's `features` and each convolution's `history`, and gives `phonemes`,
-`heads` and the next histories. A stream starts with each history at its zero point.
+`heads`, any `evidence` and the next histories. A stream starts with each history at its zero point.
 """
 
 import contextlib
@@ -16,9 +16,7 @@ from numpy.typing import NDArray
 from wakelamp.engine.frontend import BANDS, INPUT_FRAMES
 from wakelamp_training.models import networks
 from wakelamp_training.models.networks import FRONT_STRIDES, INPUT_SCALE, Stack
-
-# How much the head's logit counts beside the matcher's score. The export folds it in.
-HEAD_WEIGHT = 1.5
+from wakelamp_training.models.weights import Weights
 
 Array = NDArray[np.float32]
 
@@ -34,8 +32,8 @@ def _units(peaks: Array) -> Array:
     return units
 
 
-def _equalised(stack: Stack, inputs: Array, input_units: Array, gain: float) -> tuple[Stack, Array]:
-    """Return a stack with no norms and `gain` times these logits, and its embedding's units."""
+def _equalised(stack: Stack, inputs: Array, input_units: Array) -> tuple[Stack, Array]:
+    """Return a stack with no norms that gives the same logits, and its embedding's units."""
     seen = stack.activations(inputs * input_units)
     peaks = {name: _peaks(tensor.numpy()) for name, tensor in seen.items()}
     streams = [one / one.max() for name, one in peaks.items() if name.startswith("stream")]
@@ -60,7 +58,7 @@ def _equalised(stack: Stack, inputs: Array, input_units: Array, gain: float) -> 
             convert(projection, convert(mixer, units, _units(peaks[mixer])), stream)
         else:
             convert(mixer, units, stream)
-    convert("exit", stream, np.array([1 / gain], np.float32))
+    convert("exit", stream, np.ones(1, np.float32))
     return Stack(weights), stream
 
 
@@ -115,14 +113,23 @@ def _step(
     return stream, dense("exit", stream)
 
 
-def to_tflite(encoder: Stack, head: Stack, calibration: NDArray[np.int8]) -> bytes:
+def rounded_logits(logits: Array, scale: float) -> NDArray[np.int8]:
+    """Float logits as the search takes them. Only each one's distance from the best matters."""
+    steps = np.rint((logits - logits.max(axis=1, keepdims=True)) / scale)
+    rounded: NDArray[np.int8] = np.maximum(steps + 127, -128).astype(np.int8)
+    return rounded
+
+
+def to_tflite(
+    encoder: Stack, head: Stack, calibration: NDArray[np.int8], evidence: Weights | None = None
+) -> bytes:
     """`calibration` is a stream of network inputs, with the phrases in it: it sets the ranges."""
     features = calibration.astype(np.float32) * INPUT_SCALE
     # With both extremes present, the input's scale comes out as the front end's own.
     features[0, -2:] = -128 * INPUT_SCALE, 127 * INPUT_SCALE
-    lower, units = _equalised(encoder, features, np.ones(1, np.float32), 1)
+    lower, units = _equalised(encoder, features, np.ones(1, np.float32))
     embedding = lower(features)[0].numpy()
-    upper, _ = _equalised(head, embedding, units, HEAD_WEIGHT)
+    upper, _ = _equalised(head, embedding, units)
     held = _histories(lower, features) + _histories(upper, embedding)
     inputs = {"features": features[:, None]} | {f"history{at:02}": h for at, h in enumerate(held)}
 
@@ -132,6 +139,9 @@ def to_tflite(encoder: Stack, head: Stack, calibration: NDArray[np.int8]) -> byt
         embedding, phonemes = _step(lower, features, waiting, kept)
         _, heads = _step(upper, embedding, waiting, kept)
         following = {f"next_history{at:02}": history for at, history in enumerate(kept)}
+        if evidence:
+            sums = embedding @ (evidence["kernel"] * units[:, None])
+            following["evidence"] = tf.nn.bias_add(sums, evidence["bias"])
         return {"phonemes": phonemes, "heads": heads, **following}
 
     specs = [tf.TensorSpec(steps.shape[1:], name=name) for name, steps in inputs.items()]

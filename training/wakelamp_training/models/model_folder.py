@@ -1,29 +1,32 @@
 """Writes a model folder, with the card that tells people what is in it."""
 
 import hashlib
+import io
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
+from wakelamp.engine.decoding import Decoding
 from wakelamp.lamp.model import (
     DESCRIPTION_FILE,
     NETWORK_FILE,
+    VERIFIER_FILE,
     Credit,
     Description,
     TunedPhrase,
-    TypedRule,
 )
 from wakelamp.language.phrases import Phrase
 from wakelamp.support.storage import atomic
 from wakelamp_training.models import weights
-from wakelamp_training.models.networks import Stack
 
 CARD_FILE = "README.md"
 _CARD = """\
 # Wakelamp model
 
-An int8 phoneme encoder and trigger head for English at 16 kHz. It is tuned for the phrases below,
-and listens for any other by its phonemes alone.
+An int8 phoneme encoder, verifier and trigger head for English at 16 kHz. It is tuned for the names
+or phrases below, and listens for any other by its phonemes alone.
 
 {phrases}
 ## Training
@@ -79,32 +82,40 @@ def card(description: Description) -> str:
 def write(
     folder: Path,
     flatbuffer: bytes,
-    stacks: Mapping[str, Stack],
+    parts: Mapping[str, weights.Weights],
     *,
-    phrases: Sequence[Phrase],
-    typed: TypedRule,
+    verifier: weights.Weights,
+    decoding: Decoding,
+    phrases: Sequence[Phrase] = (),
     credited: Sequence[Credit],
     training: dict[str, str | int | float],
 ) -> Description:
+    """A phrase's head has its threshold. Of a phrase with wordings, only the name is stored."""
+    verifier_file = io.BytesIO()
+    np.savez(verifier_file, allow_pickle=False, **verifier)
     description = Description(
         network_sha256=hashlib.sha256(flatbuffer).hexdigest(),
+        verifier_sha256=hashlib.sha256(verifier_file.getvalue()).hexdigest(),
         phrases=[
             TunedPhrase(
-                text=phrase.text,
+                text=phrase.name,
                 pronunciations=[" ".join(way) for way in phrase.pronunciations],
-                threshold=round(phrase.threshold, 2),
+                threshold=round(phrase.head.offset, 2),
+                is_name=bool(phrase.wordings),
             )
             for phrase in phrases
+            if phrase.head
         ],
-        typed=typed,
+        decoding=decoding,
         credits=list(dict.fromkeys(credited)),
         training=training,
     )
     folder.mkdir(parents=True, exist_ok=True)
-    weights.save(folder, {part: stack.arrays() for part, stack in stacks.items()})
+    weights.save(folder, parts)
     # The description comes last: it makes the folder a model.
     for name, data in (
         (NETWORK_FILE, flatbuffer),
+        (VERIFIER_FILE, verifier_file.getvalue()),
         (CARD_FILE, card(description).encode()),
         (DESCRIPTION_FILE, description.model_dump_json(indent=2).encode() + b"\n"),
     ):

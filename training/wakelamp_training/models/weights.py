@@ -1,4 +1,4 @@
-"""Float weights on disk: an `.npz` file whose keys are `encoder/NAME` and `head/NAME`."""
+"""Float weights on disk: an `.npz` file whose keys are `PART/NAME`, as in `encoder/exit.bias`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,7 +11,7 @@ from wakelamp.errors import InputError
 from wakelamp.lamp.model import WEIGHTS_FILE
 from wakelamp.support.storage import atomic
 
-FORMAT = 2  # adds the spectral front and blocks of two layers to 1, which reads as it is
+FORMAT = 2  # adds the spectral front, blocks of two layers and `evidence` to 1, which reads as it is
 
 Weights = Mapping[str, NDArray[np.float32]]
 

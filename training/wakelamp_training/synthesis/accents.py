@@ -27,10 +27,10 @@ _MANNERS |= dict.fromkeys(VOWELS, "vowel")
 _AFFRICATES = {"CH": "T", "JH": "T"}  # a stop that is let go slowly becomes one of these
 
 
-def accented(phonemes: Pronunciation, rng: np.random.Generator) -> Pronunciation:
+def accented(phonemes: Pronunciation, rng: np.random.Generator, share: float = _SHIFTED_SHARE) -> Pronunciation:
     return tuple(
         pick(_SHIFTS.get(phoneme, phoneme).split(), rng)
-        if rng.random() < _SHIFTED_SHARE
+        if rng.random() < share
         else phoneme
         for phoneme in phonemes
     )

@@ -11,7 +11,21 @@ from wakelamp.language.pronounce import Lexicon
 from wakelamp_training.sampling import pick
 from wakelamp_training.synthesis.near_misses import NearMisses, Words
 
-_OPENERS = ("hey", "okay", "hi", "now", "so", "and", "oh")
+OPENERS = ("hey", "hey", "hey", "okay", "hi", "now", "so", "and", "oh")
+# What people say after a name that is no command. The blank is "on" or "off".
+NOT_COMMANDS = (
+    "turn", "turn it", "turn around", "turn up", "turn down", "turn out", "turn in", "turn over",
+    "turn left", "turn away", "turn back", "turn it up", "turn it down", "switch over", "lights out",
+    "come _", "go _", "hold _", "get _", "carry _", "hang _", "move _", "take _", "put it _",
+    "went _", "is _", "it's _", "_", "later _", "right _", "write it _", "which one", "turned _",
+    "turns _", "turning _", "switched _", "turned _ the light", "turned _ the road",
+    "don't turn _", "don't turn it _", "never turn _", "didn't turn _ the light", "can't switch _",
+    "turn _ the radio", "turn _ the oven", "turn _ the water", "turn _ the heating",
+    "turn _ your phone", "turn _ the laptop", "turn _ the alarm", "turn _ that noise",
+    "turn the music _", "switch _ the fan", "the lights are _", "left the light _",
+    "dinner", "dinner is ready", "remember", "later", "right there", "make it better",
+    "come here", "what is it", "are you there", "thank you", "look at this", "stop it",
+)  # fmt: skip
 _CLOSERS = ("please", "now", "the light", "the lamp", "again", "for me", "what is", "can you")
 # What goes in a near miss's gaps. The list is fixed, so that synthesis is cached across corpora.
 _COMMON = (
@@ -73,7 +87,7 @@ class ScriptWriter:
 
         turns = (index % len(self._texts) for index in range(count))
         return [
-            Script(self._texts[turn], turn, perhaps(_OPENERS, 0.1), perhaps(_CLOSERS, 0.15))
+            Script(self._texts[turn], turn, perhaps(OPENERS, 0.1), perhaps(_CLOSERS, 0.15))
             for turn in turns
         ]
 

@@ -1,100 +1,125 @@
-"""Teaches the encoder English: phonemes from real speech, by CTC."""
+"""Teaches a model English: the encoder its phonemes, by CTC, and then the verifier."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from wakelamp.engine.layers import read_network
+from wakelamp.engine.decoding import Decoding
 from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
 from wakelamp_training import sources
 from wakelamp_training.augment import streams
 from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.augment.noise import Noise
-from wakelamp_training.calibration import thresholds, typed_rule
-from wakelamp_training.corpora.speech import Speech, hours
-from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.corpora.speech import Speech, Spoken, hours
 from wakelamp_training.examples.segments import segments
 from wakelamp_training.models import export, model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.ctc import phoneme_loss
-from wakelamp_training.train import loop
+from wakelamp_training.synthesis.voices import Flite, Piper
+from wakelamp_training.train import loop, verifying
+from wakelamp_training.trials.gathering import Quotas, gather
 
 _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 2e-3, 0.04
 _STREAM_FRAMES = 5400
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
 
 
+@dataclass(frozen=True)
+class Effort:
+    schedule: loop.Schedule  # of the encoder
+    verifier: verifying.Effort = field(default=verifying.Effort())
+    quotas: Quotas = field(default=Quotas())
+    held_back_quotas: Quotas = field(default=Quotas(spliced=2500, voices=((Piper, 150), (Flite, 150))))
+
+
+def _batches(
+    speech: Sequence[Spoken], augmenter: Augmenter, easy_steps: int, seed: int
+) -> Callable[[int, int], loop.Batch]:
+    def batch(step: int, index: int) -> loop.Batch:
+        rng = np.random.default_rng([seed, step, index])
+        stream = streams.Stream()
+        chance = min((step + 1) / (easy_steps + 1), 1)
+        streams.add_speech(stream, _STREAM_FRAMES, speech, augmenter, rng, noise_probability=chance)
+        inputs = stream.inputs()
+        return np.pad(inputs, ((0, -len(inputs) % loop.LENGTH_UNIT), (0, 0))), *stream.targets()
+
+    return batch
+
+
+def _losses(encoder: networks.Stack) -> Callable[..., loop.Losses]:
+    def losses(features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> loop.Losses:
+        _, logits = encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE, training=True)
+        return {"phonemes": phoneme_loss(logits, spans, labels)}
+
+    return losses
+
+
 def pretrain(
     out: Path,
     speech: Speech,
     noise: Noise,
-    schedule: loop.Schedule,
+    effort: Effort,
     *,
     start: Path | networks.Shape = networks.ENCODER,
     seed: int = 0,
 ) -> Description:
     """Write a model that is tuned for nothing. `start` is a model to go on from, or a new shape."""
     keras.utils.set_random_seed(seed)
-    earlier = None
+    earlier, schedule = None, effort.schedule
     if isinstance(start, Path):
         earlier = models.load(start).description
         encoder = networks.Stack(weights.load(start, "encoder"))
     else:
         encoder = networks.new_encoder(start, seed)
-    transcribed = segments(speech.training, Aligner(models.load().network))
+    aligner = Aligner(models.load().network)
+    transcribed = segments(speech.training, aligner)
     augmenter = Augmenter(noise, [spoken.clip for spoken in speech.training])
-
-    def batch(step: int, index: int) -> loop.Batch:
-        rng = np.random.default_rng([seed, step, index])
-        noise_probability = 1 if earlier else min(step / _EASY_STEPS, 1)
-        stream = streams.Stream()
-        streams.add_speech(
-            stream, _STREAM_FRAMES, transcribed, augmenter, rng, noise_probability=noise_probability
-        )
-        inputs = stream.inputs()
-        return np.pad(inputs, ((0, -len(inputs) % loop.LENGTH_UNIT), (0, 0))), *stream.targets()
-
-    def losses(features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> loop.Losses:
-        _, logits = encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE, training=True)
-        return {"phonemes": phoneme_loss(logits, spans, labels)}
-
+    batch = _batches(transcribed, augmenter, 0 if earlier else _EASY_STEPS, seed)
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
-    checkpoint = loop.checkpoint_for(out.resolve(), earlier or start, hours(transcribed), seed)
-    rate = _RESUMED_RATE if earlier else _RATE
-    loop.fit(encoder, losses, batch, schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY)
-
-    calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
-    flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), calibration)
-    network = read_network(flatbuffer)
-    mixer = SceneMixer(noise, speech.held_back)
-    background = thresholds.background(speech.held_back, mixer, Aligner(network), seed)
-    command = (
-        f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps} "
-        f"--seed {seed}"
+    identity = out.resolve(), earlier or start, hours(transcribed), seed
+    checkpoints = [loop.checkpoint_for(*identity), loop.checkpoint_for(*identity, effort)]
+    record = {key: value for key, value in earlier.training.items() if key.startswith("encoder_")} if earlier else {}
+    if schedule.steps:
+        rate = _RESUMED_RATE if earlier else _RATE
+        loop.fit(encoder, _losses(encoder), batch, schedule, checkpoints[0], rate=rate, weight_decay=_WEIGHT_DECAY)
+        command = f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps}"
+        commands = record.get("encoder_command"), f"{command} --seed {seed}"
+        record |= {
+            "encoder_command": "; then ".join(map(str, filter(None, commands))),
+            "encoder_hours_of_speech": round(hours(transcribed), 1),
+            "encoder_corpus_sha256": speech.sha256,
+            **{f"encoder_{key}": loss for key, loss in loop.last_losses(checkpoints[0]).items()},
+        }
+    held_back = segments(speech.held_back, aligner)
+    cases = (
+        (gather(transcribed, aligner, effort.quotas, seed), transcribed),
+        (gather(held_back, aligner, effort.held_back_quotas, seed + 1), held_back),
     )
+    verifier, offsets, figures = verifying.train(
+        encoder, cases, noise, effort.verifier, checkpoints[1], seed
+    )
+    calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
+    evidence = verifier.evidence()
     description = model_folder.write(
         out,
-        flatbuffer,
-        {"encoder": encoder},
-        phrases=[],
-        typed=typed_rule.fit(network, background, seed),
+        export.to_tflite(encoder, networks.idle_head(encoder), calibration, evidence),
+        {"encoder": encoder.arrays(), "evidence": evidence},
+        verifier=verifier.arrays(),
+        decoding=Decoding(offsets=offsets),
         credited=[
             *(earlier.credits if earlier else []),
             *speech.credits,
             *noise.credits,
+            *(voices.credit for voices, _ in effort.quotas.voices),
             sources.CMUDICT,
         ],
-        training={
-            "encoder_command": (
-                f"{earlier.training['encoder_command']}; then {command}" if earlier else command
-            ),
-            "encoder_hours_of_speech": round(hours(transcribed), 1),
-            "encoder_corpus_sha256": speech.sha256,
-            **{f"encoder_{key}": loss for key, loss in loop.last_losses(checkpoint).items()},
-        },
+        training=record | figures,
     )
-    checkpoint.unlink()
+    for checkpoint in checkpoints:
+        checkpoint.unlink(missing_ok=True)
     return description

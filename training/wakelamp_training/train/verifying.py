@@ -1,0 +1,150 @@
+"""Trains the verifier for one encoder, on many thousands of texts, and calibrates it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from wakelamp.engine.binding import Outputs
+from wakelamp.engine.decoding import Offsets
+from wakelamp.engine.layers import search_only
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.calibration import offsets
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.models import export, networks
+from wakelamp_training.models.verifier import Verifier
+from wakelamp_training.progress import track
+from wakelamp_training.train import loop
+from wakelamp_training.trials.cases import Cases, Kind
+from wakelamp_training.trials.running import Mix, Runner, Trials
+
+_RATE, _WEIGHT_DECAY = 6e-3, 0.02
+_LOGIT_SCALE = 0.15
+# For each kind: how much a candidate counts for the name's log-odds and for the command's. It is
+# negative if they should be low. The command's are those given that the name was said.
+_SHARES = {
+    Kind.PHRASE: (1, 0.3),
+    Kind.PHRASE_IN_SPEECH: (1, -0.5),
+    Kind.COMMAND: (1, 1),
+    Kind.LIKE_PHRASE: (-0.1, 0),
+    Kind.LIKE_NAME: (-0.4, 0),
+    Kind.OTHER_NAME: (-2, 0),
+    Kind.OTHER_WORDS: (0, -0.7),
+    Kind.OTHER_COMMAND: (0, -1.5),
+    Kind.FALSE_PHRASE: (-1, 0),
+    Kind.FALSE_COMMAND: (-1, 0),
+}
+# Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.
+_STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
+
+
+@dataclass(frozen=True)
+class Effort:
+    streams: int = 360
+    held_back_streams: int = 90
+    steps: int = 4000
+    mix: Mix = field(default=Mix(cases=160, speech_frames=20_000, passes=12))
+    # An hour of held-back speech has 330 short runs between pauses, and so has this.
+    held_back_mix: Mix = field(default=Mix(cases=60, speech_frames=48_000, passes=12))
+
+
+def run_trials(
+    encoder: networks.Stack,
+    cases: Cases,
+    speech: Sequence[Spoken],
+    noise: Noise,
+    mixes: Sequence[Mix],
+    seed: int,
+) -> list[Trials]:
+    forward = tf.function(
+        lambda features: encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE),
+        [tf.TensorSpec((None, networks.INPUT_SIZE), tf.int8)],
+    )
+
+    def encode(inputs: NDArray[np.int8]) -> tuple[NDArray[np.float16], Outputs]:
+        embeddings, logits = (part.numpy() for part in forward(_padded(inputs, _STEPS_UNIT)))
+        rounded = export.rounded_logits(logits[: len(inputs)], _LOGIT_SCALE)
+        return embeddings.astype(np.float16), rounded
+
+    runner = Runner(cases, speech, SceneMixer(noise, speech), encode, search_only(_LOGIT_SCALE))
+    numbered = track(enumerate(mixes), "Trials", len(mixes))
+    return [runner.run(mix, np.random.default_rng([seed, number])) for number, mix in numbered]
+
+
+def _padded(array: NDArray[np.generic], unit: int, value: int = 0) -> NDArray[np.generic]:
+    widths = [(0, -len(array) % unit)] + [(0, 0)] * (array.ndim - 1)
+    return np.pad(array, widths, constant_values=value)
+
+
+def _batch(trials: Trials) -> loop.Batch:
+    """Rows that are padding belong to no candidate, and candidates that are count for nothing."""
+    shares = np.array([_SHARES[kind] for kind in Kind], np.float32)[trials.kinds]
+    return (
+        trials.embeddings,
+        _padded(trials.rows, _ROWS_UNIT),
+        _padded(trials.row_steps, _ROWS_UNIT),
+        _padded(trials.row_pools, _ROWS_UNIT, -2),
+        _padded(trials.contexts, _CANDIDATES_UNIT),
+        _padded(shares * trials.weights[:, None], _CANDIDATES_UNIT),
+    )
+
+
+def fit(verifier: Verifier, trials: Sequence[Trials], steps: int, checkpoint: Path) -> None:
+    def batch_of(step: int, index: int) -> loop.Batch:
+        epoch, turn = divmod(step * loop.STREAMS + index, len(trials))
+        return _batch(trials[np.random.default_rng(epoch).permutation(len(trials))[turn]])
+
+    def losses(*batch: tf.Tensor) -> loop.Losses:
+        shares = batch[-1]
+        each = tf.abs(shares) * tf.nn.softplus(-tf.sign(shares) * verifier(batch[:-1]))
+        names, commands = tf.unstack(tf.reduce_sum(each, 0) / tf.reduce_sum(tf.nn.relu(shares)), 2)
+        return {"names": names, "commands": commands}
+
+    schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
+    loop.fit(verifier, losses, batch_of, schedule, checkpoint, rate=_RATE, weight_decay=_WEIGHT_DECAY)
+
+
+def score(verifier: Verifier, trials: Sequence[Trials]) -> offsets.Scored:
+    log_odds = [
+        verifier(tuple(map(tf.constant, _batch(one)[:-1]))).numpy()[: len(one.kinds)]
+        for one in trials
+    ]
+    return offsets.Scored(
+        *np.concatenate(log_odds).T,
+        np.concatenate([one.kinds for one in trials]),
+        np.concatenate([one.weights for one in trials]),
+        np.sum([one.tried for one in trials], axis=0),
+    )
+
+
+def figures(scored: offsets.Scored, chosen: Offsets) -> dict[str, float]:
+    """What passes of each kind, for the run's record."""
+    hourly = Kind.FALSE_PHRASE, Kind.FALSE_COMMAND
+    return {
+        f"verifier_{kind.name.lower()}_{'a_day' if kind in hourly else 'percent'}": round(
+            float(rate) * (24 if kind in hourly else 100), 2
+        )
+        for kind, rate in scored.rates(chosen).items()
+    }
+
+
+def train(
+    encoder: networks.Stack,
+    cases: Sequence[tuple[Cases, Sequence[Spoken]]],
+    noise: Noise,
+    effort: Effort,
+    checkpoint: Path,
+    seed: int,
+) -> tuple[Verifier, Offsets, dict[str, float]]:
+    """`cases` has those for training with their speech, and then those that are held back."""
+    trials = run_trials(encoder, *cases[0], noise, [effort.mix] * effort.streams, seed)
+    verifier = Verifier(trials[0].embeddings, seed)
+    fit(verifier, trials, effort.steps, checkpoint)
+    mixes = [effort.held_back_mix] * effort.held_back_streams
+    scored = score(verifier, run_trials(encoder, *cases[1], noise, mixes, seed + 1))
+    chosen = offsets.calibrate(scored)
+    return verifier, chosen, figures(scored, chosen)

@@ -1,0 +1,219 @@
+"""Draws something to say, and texts to try against it: the right one, and wrong ones of each kind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from wakelamp.lamp.commands import Commands
+from wakelamp.language.phrases import Phrase, Wording, labels
+from wakelamp_training.examples.labelling import Example
+from wakelamp_training.sampling import pick
+from wakelamp_training.synthesis.near_misses import Words
+from wakelamp_training.trials import edits
+from wakelamp_training.trials.edits import Variants
+from wakelamp_training.trials.sayings import Saying, variants
+
+_NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 14)
+_ACCENTED_SHARE = 0.2
+_PLEASE = ("please",)
+
+
+class Kind(IntEnum):
+    """What a candidate is."""
+
+    PHRASE = 0  # a free phrase, and then a pause
+    PHRASE_IN_SPEECH = 1  # and then other words
+    COMMAND = 2
+    LIKE_PHRASE = 3
+    LIKE_NAME = 4  # and the right command
+    OTHER_NAME = 5  # or none
+    OTHER_WORDS = 6  # after the right name
+    OTHER_COMMAND = 7  # a default command for another
+    FALSE_PHRASE = 8  # the search's own false candidates, in audio that has nothing to do with it
+    FALSE_COMMAND = 9
+
+
+@dataclass(frozen=True)
+class Case:
+    heard: Saying
+    gap: int | None  # a frame at which the speaker might pause
+    texts: list[tuple[Phrase, Kind]]
+    is_followed: bool = False  # by other speech, which the scene adds
+    is_chained: bool = False  # by another command
+
+    @property
+    def example(self) -> Example:
+        return Example(self.heard.clip, end=len(self.heard.clip), gap=self.gap)
+
+    @property
+    def said(self) -> bytes:
+        return labels(tuple(chain(*(variants((word,))[0] for word in self.heard.words))))
+
+
+def _phrase(name: Variants, *wordings: Variants) -> Phrase:
+    return Phrase("", name, wordings=tuple(Wording("", one) for one in wordings))
+
+
+@cache
+def default_commands() -> list[dict[Words, Variants]]:
+    keyed = ([tuple(text.split()) for text in texts] for _, texts in Commands())
+    return [{words: variants(words) for words in wordings} for wordings in keyed]
+
+
+def _length(words: Words) -> int:
+    return sum(len(variants((word,))[0]) for word in words)
+
+
+class Cases:
+    """Most words keep their own start or end, since a cut there blurs the phoneme beside it."""
+
+    def __init__(self, real: Sequence[Saying], made_up: Sequence[Sequence[Saying]]) -> None:
+        self._real = real
+        self._made_up = [source for source in made_up if source]
+        self._short = [one for one in real if _length(one.words) in _PHRASE_PHONEMES] or real
+        self._words = [one for one in real if len(one.words) == 1] or real
+
+    def _any_made_up(self, rng: np.random.Generator) -> Saying:
+        shares = np.array([len(source) ** 0.5 for source in self._made_up])
+        return pick(self._made_up[rng.choice(len(shares), p=shares / shares.sum())], rng)
+
+    def _run(
+        self, lengths: range, rng: np.random.Generator, *, at_end: bool
+    ) -> tuple[Saying, int, int]:
+        """Return a real saying, and the bounds of its first words or its last."""
+        while True:
+            saying = pick(self._short if rng.random() < 0.6 else self._real, rng)
+            count = len(saying.words)
+            taken = count if _length(saying.words) in lengths else min(rng.integers(1, 6), count)
+            first, end = (count - taken, count) if at_end else (0, taken)
+            if _length(saying.words[first:end]) in lengths or rng.random() < 0.01:
+                return saying, first, end
+
+    def _cut(self, lengths: range, rng: np.random.Generator, *, at_end: bool) -> Saying:
+        saying, first, end = self._run(lengths, rng, at_end=at_end)
+        return saying.part(first, end)
+
+    def _name(self, rng: np.random.Generator) -> Saying:
+        if rng.random() < 0.3:
+            saying = self._any_made_up(rng)
+            return saying.part(saying.name.start, saying.name.stop)
+        return self._cut(_NAME_PHONEMES, rng, at_end=rng.random() < 0.5)
+
+    def _text(self, lengths: range, rng: np.random.Generator) -> Variants:
+        saying, first, end = self._run(lengths, rng, at_end=rng.random() < 0.5)
+        return variants(saying.words[first:end])
+
+    def any_name(self, rng: np.random.Generator) -> Variants:
+        if rng.random() < 0.4:
+            saying = self._any_made_up(rng)
+            return variants(saying.words[saying.name.start : saying.name.stop])
+        return self._text(_NAME_PHONEMES, rng)
+
+    def any_phrase(self, rng: np.random.Generator) -> Phrase:
+        """A text that the audio has nothing to do with."""
+        kind = rng.random()
+        if kind < 0.7:
+            return _phrase(self.any_name(rng) if kind < 0.5 else self._text(_PHRASE_PHONEMES, rng))
+        wordings = [*pick(default_commands(), rng).values()]
+        said = pick(wordings, rng) if kind < 0.85 else self._text(_COMMAND_PHONEMES, rng)
+        return _phrase(self.any_name(rng), said)
+
+    def _free_phrase(self, rng: np.random.Generator) -> Case:
+        if rng.random() < 0.3:
+            saying = self._any_made_up(rng)
+            first, end = saying.name.start, saying.name.stop
+        else:
+            saying, first, end = self._run(_PHRASE_PHONEMES, rng, at_end=rng.random() < 0.7)
+        said = variants(saying.words[first:end])
+        before = min(first, 3) if saying.name or rng.random() < 0.25 else 0
+        after = min(len(saying.words) - end, 3) if rng.random() < 0.3 else 0
+        is_followed = not after and rng.random() < 0.05
+        kind = Kind.PHRASE_IN_SPEECH if after or is_followed else Kind.PHRASE
+        typed = edits.with_accent(said, rng) if rng.random() < _ACCENTED_SHARE else said
+        wrong = [one for _ in range(2) if edits.differs(one := edits.like(said, rng), said + typed)]
+        texts = [(_phrase(typed), kind), *((_phrase(one), Kind.LIKE_PHRASE) for one in wrong)]
+        heard = saying.part(first - before, end + after)
+        gap = heard.starts[before + 1] if end - first > 1 and rng.random() < 0.3 else None
+        return Case(heard, gap, texts, is_followed)
+
+    def _sentence(self, rng: np.random.Generator) -> Saying:
+        """A name and some words after it, said by one voice or by two."""
+        kind = rng.random()
+        if kind < 0.35:
+            return self._any_made_up(rng)
+        if kind < 0.55:
+            saying = self._cut(range(8, 22), rng, at_end=True)
+            counts = range(1, len(saying.words))
+            if fitting := [at for at in counts if _length(saying.words[:at]) in _NAME_PHONEMES]:
+                return replace(saying, name=range(pick(fitting, rng)))
+        name = self._name(rng)
+        if kind < 0.7:
+            command = self._cut(_COMMAND_PHONEMES, rng, at_end=True)
+        elif kind < 0.88 or (command := self._any_made_up(rng)).name.stop == len(command.words):
+            command = pick(self._words, rng)
+        else:
+            command = command.part(command.name.stop, len(command.words))
+        joined = name.then(command, int(rng.integers(40)))
+        return replace(joined, name=range(len(name.words)))
+
+    def _other_words(self, said: Words, rng: np.random.Generator) -> list[Variants]:
+        """Wordings that these words are nearly, or begin with, or end in, or fall short of."""
+        own, word = variants(said), variants(pick(self._words, rng).words)[0]
+        found = [edits.like(own, rng), edits.like(own, rng, last=3), (own[0] + word,)]
+        found += [((*variants(said[:-1])[0], *word) if len(said) > 1 else word,)] * 2
+        if len(said) > 1:
+            cut = int(rng.integers(1, len(said)))
+            found += [variants(said[:cut]), variants(said[:cut]), variants(said[cut:])]
+        chosen = dict.fromkeys(pick(found, rng) for _ in range(3))
+        return [one for one in chosen if edits.differs(one, own)]
+
+    def _commands(self, name: Variants, said: Words, rng: np.random.Generator) -> list[Phrase]:
+        """Each default command, with the wordings that are likeliest to be taken for these words."""
+        phrases = []
+        for wordings in default_commands():
+            shuffled = [[*wordings][at] for at in rng.permutation(len(wordings))]
+            nearest = sorted(shuffled, key=lambda words: (words != said, -len({*words} & {*said})))
+            chosen = dict.fromkeys([*nearest[:3], next(iter(wordings))])
+            phrases.append(_phrase(name, *(wordings[words] for words in chosen)))
+        return phrases
+
+    def _command(self, rng: np.random.Generator) -> Case:
+        saying = self._sentence(rng)
+        name = variants(saying.words[saying.name.start : saying.name.stop])
+        typed = edits.with_accent(name, rng) if rng.random() < _ACCENTED_SHARE else name
+        said = saying.words[saying.name.stop :]
+        gap = saying.starts[saying.name.stop] if said else None
+        said = said[:-1] if said[1:] and said[-1:] == _PLEASE else said
+        owners = [said in wordings for wordings in default_commands()]
+        texts: list[tuple[Phrase, Kind]] = []
+        if any(owners) or not said or (len(saying.words) > 2 and rng.random() < 0.5):
+            wrong = Kind.OTHER_COMMAND if any(owners) else Kind.OTHER_WORDS
+            kinds = (Kind.COMMAND if is_own else wrong for is_own in owners)
+            texts += zip(self._commands(typed, said, rng), kinds, strict=True)
+        else:
+            wording = variants(said)
+            if len(wording[0]) > 4 and rng.random() < _ACCENTED_SHARE:
+                wording = edits.with_accent(wording, rng)
+            texts.append((_phrase(typed, wording), Kind.COMMAND))
+            others = [one for one in self._other_words(said, rng) if edits.differs(one, wording)]
+            texts += [(_phrase(typed, one), Kind.OTHER_WORDS) for one in others]
+        if not said:
+            return Case(saying, None, texts)
+        event = rng.random()
+        if event < 0.1:  # the command alone, perhaps after other speech
+            names = [self.any_name(rng) for _ in range(3)]
+            texts = [(_phrase(one, variants(said)), Kind.OTHER_NAME) for one in names]
+            return Case(saying.part(saying.name.stop, len(saying.words)), None, texts)
+        for other, kind in (edits.like(name, rng), Kind.LIKE_NAME), (self.any_name(rng), Kind.OTHER_NAME):
+            if edits.differs(other, name + typed):
+                texts.append((_phrase(other, variants(said)), kind))
+        if is_chained := event < 0.14 and saying.words[-1:] != _PLEASE and not saying.name.start:
+            saying = saying.then(saying.part(0, saying.name.stop + 1), int(rng.integers(20)))
+        return Case(saying, gap, texts, is_chained=is_chained)
+
+    def draw(self, rng: np.random.Generator) -> Case:
+        return self._free_phrase(rng) if rng.random() < 0.4 else self._command(rng)

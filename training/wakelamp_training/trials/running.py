@@ -1,0 +1,179 @@
+"""Plays cases to the encoder and the search, and keeps the candidates with what each really is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wakelamp._engine import lib
+from wakelamp.engine.binding import SCORE_ONE, Aligned, Engine, Outputs
+from wakelamp.engine.frontend import STEP_S
+from wakelamp.engine.layers import Network
+from wakelamp.image import MAX_PHRASES, pack
+from wakelamp.language.phrases import Phrase, labels
+from wakelamp_training.augment import effects, streams
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.examples import scenes
+from wakelamp_training.examples.labelling import Example
+from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.sampling import pick
+from wakelamp_training.trials.cases import Case, Cases, Kind
+
+_SAID = Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.COMMAND
+_WRONG_KEPT = 3  # of the candidates for one wrong text
+_FALSE_KEPT = 2  # for each text that is tried on a whole stream
+_MOST_FALSE_WEIGHT = 40
+_PHONEME_CREDIT, _TEMPERATURE = 1.6, 2.0  # in nats, for judging which false candidates are hard
+_CLEAN_SHARE = 0.25
+
+Encode = Callable[[NDArray[np.int8]], tuple[NDArray[np.float16], Outputs]]
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The candidates in one stream. Their phonemes' rows lie end to end."""
+
+    embeddings: NDArray[np.float16]  # [step, channel]
+    rows: NDArray[np.int8]
+    row_steps: NDArray[np.int32]
+    row_pools: NDArray[np.int32]  # twice the candidate's number, and one more after the name
+    contexts: NDArray[np.int8]
+    kinds: NDArray[np.int32]
+    weights: NDArray[np.float32]  # the candidates that each stands for
+    # For each kind, the texts that were tried, or for false candidates the hours of listening.
+    tried: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Mix:
+    """What one stream holds."""
+
+    cases: int
+    speech_frames: int
+    passes: int  # through the whole, each with as many unrelated texts as the engine takes
+
+
+def _owners(found: Aligned, phrases: Sequence[Phrase]) -> NDArray[np.intp]:
+    numbers = np.repeat(np.arange(len(phrases)), [len(phrase.texts) for phrase in phrases])
+    return numbers[found.alignments["wording"]]
+
+
+def _of_case(found: Aligned, case: Case) -> Iterator[tuple[int, Kind, float]]:
+    """Of a text that was said, only the best candidate is the phrase itself."""
+    owners, alignments = _owners(found, [text for text, _ in case.texts]), found.alignments
+    is_chained = alignments["follower"] == lib.WL_FOLLOWER_COMMAND
+    last = alignments["slot_ends"][:, -1] - 1
+    # Of the candidates that fit, it is the one that explains the most.
+    merits = alignments["fit"] / SCORE_ONE + 3 * last
+    for number, (_, kind) in enumerate(case.texts):
+        own = owners == number
+        if kind in _SAID:
+            own &= is_chained == case.is_chained
+        elif case.is_chained:
+            continue
+        for at in sorted(np.flatnonzero(own), key=lambda at: -merits[at])[:_WRONG_KEPT]:
+            yield at, kind, 1
+            if kind in _SAID:
+                break
+
+
+def _false_kind(phrase: Phrase) -> Kind:
+    return Kind.FALSE_COMMAND if phrase.wordings else Kind.FALSE_PHRASE
+
+
+def _of_stream(
+    found: Aligned, phrases: Sequence[Phrase], rng: np.random.Generator
+) -> Iterator[tuple[int, Kind, float]]:
+    """Most false candidates are easy. Priority sampling keeps the hard ones, and is unbiased."""
+    alignments, owners = found.alignments, _owners(found, phrases)
+    merits = alignments["fit"] / SCORE_ONE + _PHONEME_CREDIT * alignments["slot_ends"][:, -1]
+    sizes = np.exp(merits / _TEMPERATURE)
+    priorities = sizes / rng.random(len(sizes))
+    for number, phrase in enumerate(phrases):
+        own = np.flatnonzero(owners == number)
+        own = own[np.argsort(-priorities[own])]
+        least = priorities[own[_FALSE_KEPT]] if len(own) > _FALSE_KEPT else 0
+        for at in own[:_FALSE_KEPT]:
+            yield at, _false_kind(phrase), min(max(least / sizes[at], 1), _MOST_FALSE_WEIGHT)
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.tried = np.zeros(len(Kind))
+        self._kept: list[tuple[NDArray[np.generic], ...]] = []
+
+    def keep(
+        self, found: Aligned, chosen: Iterator[tuple[int, Kind, float]], first_step: int = 0
+    ) -> None:
+        ends = np.cumsum(found.alignments["slot_ends"][:, -1], dtype=int)
+        for at, kind, weight in chosen:
+            name, _, count = map(int, found.alignments["slot_ends"][at])
+            self._kept.append(
+                (
+                    found.rows[ends[at] - count : ends[at]].copy(),
+                    found.alignments["steps"][at, :count].astype(np.int32) + (first_step - 1),
+                    np.add(2 * len(self._kept), np.arange(count) >= name, dtype=np.int32),
+                    found.contexts[at : at + 1].copy(),
+                    np.array([kind], np.int32),
+                    np.array([weight], np.float32),
+                )
+            )
+
+    def trials(self, embeddings: NDArray[np.float16]) -> Trials:
+        return Trials(embeddings, *map(np.concatenate, zip(*self._kept, strict=True)), self.tried)
+
+
+@dataclass(frozen=True)
+class Runner:
+    cases: Cases
+    speech: Sequence[Spoken]
+    mixer: SceneMixer
+    encode: Encode
+    network: Network  # with no layers: it gives the search the logits' scale, and its beam
+
+    def _add_background(self, stream: streams.Stream, frames: int, rng: np.random.Generator) -> None:
+        """Speech as recorded, speech in a home, pieces that are no words, and noise alone."""
+        end, augmenter = stream.frames + frames, self.mixer.augmenter
+        while stream.frames < end:
+            kind = rng.random()
+            if kind < 0.5:
+                spoken = pick(self.speech, rng)
+                stream.add(effects.levelled(spoken.clip.power(), 24), spoken.labels)
+            elif kind < 0.75:
+                streams.add_speech(stream, 300, self.speech, augmenter, rng)
+            elif kind < 0.93:
+                stream.add(self.mixer.scene(Example(scenes.piece(self.mixer.speech, rng)), rng)[0])
+            else:
+                stream.add(augmenter.hear(effects.levelled(augmenter.noise.draw(300, rng)), rng))
+
+    def run(self, mix: Mix, rng: np.random.Generator) -> Trials:
+        drawn = [self.cases.draw(rng) for _ in range(mix.cases)]
+        stream = streams.Stream()
+        for case in drawn:
+            noise_probability = 0.15 if rng.random() < _CLEAN_SHARE else 1
+            scene, _ = self.mixer.scene(case.example, rng, noise_probability, is_followed=case.is_followed)
+            stream.add(scene)
+        self._add_background(stream, mix.speech_frames + 1, rng)
+        embeddings, outputs = self.encode(stream.inputs())
+
+        collector, said = _Collector(), [stream.targets()[1].tobytes()]
+        for case, start, end in zip(drawn, stream.starts, stream.starts[1:], strict=False):
+            first = max(start - 30, 0)  # so that it has what came before
+            phrases = [text for text, _ in case.texts]
+            found = Engine(pack(self.network, phrases)).align(outputs[first:end])
+            collector.keep(found, _of_case(found, case), first)
+            np.add.at(collector.tried, [kind for _, kind in case.texts], 1)
+            said.append(case.said)
+        everything = b"\0".join(said)
+        for _ in range(mix.passes):
+            texts = (self.cases.any_phrase(rng) for _ in range(MAX_PHRASES))
+            phrases = [
+                phrase
+                for phrase in dict.fromkeys(texts)
+                if not any(labels(one) in everything for one in phrase.pronunciations)
+            ]
+            found = Engine(pack(self.network, phrases)).align(outputs)
+            collector.keep(found, _of_stream(found, phrases, rng))
+            np.add.at(collector.tried, [*map(_false_kind, phrases)], len(outputs) * STEP_S / 3600)
+        return collector.trials(embeddings)
