@@ -1,6 +1,8 @@
 """`wakelamp train` and `wakelamp pretrain`. TensorFlow loads only once the input is checked."""
 
 import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +12,7 @@ from wakelamp.commands import emit, options
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, model, settings
 from wakelamp.lamp.model import Description
+from wakelamp.language.phrases import Phrase
 from wakelamp_training.corpora import recordings
 from wakelamp_training.models import weights
 from wakelamp_training.runtime import start_tensorflow
@@ -51,6 +54,15 @@ def _check_out(out: Path, *, force: bool) -> None:
     if not force and any(out.iterdir()):
         raise InputError(f"--out {out} is not empty. Give a new folder, or add --force.")
     tempfile.TemporaryFile(dir=out).close()
+
+
+def _by_name(phrases: Sequence[Phrase]) -> list[Phrase]:
+    """Join each name's commands into one phrase, since it is the name that is tuned."""
+    joined: dict[str, Phrase] = {}
+    for phrase in phrases:
+        earlier = joined[phrase.name].wordings if phrase.name in joined else ()
+        joined[phrase.name] = replace(phrase, action=None, wordings=earlier + phrase.wordings)
+    return [*joined.values()]
 
 
 def _report(out: Path, description: Description, *, as_json: bool) -> None:
@@ -103,18 +115,19 @@ def train(
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Tune a model for the lamp's phrases, from their text and any recordings.
+    """Tune a model for the lamp's names, from their text and any recordings.
 
     If it is stopped, the same command goes on from where it was.
     """
     chosen = settings.load()
-    phrases = definition.wanted_phrases(chosen, phrase or [])
+    phrases = _by_name(definition.wanted_phrases(chosen, phrase or []))
     base = base or model.SHIPPED
     _check_base(base)
     if max_recordings is not None and not recorded:
         raise InputError("--max-recordings has none to choose from. Add --recordings DIR.")
     _check_out(out, force=force)
-    own = recordings.load(recorded, negatives or [], phrases, most=max_recordings, seed=seed)
+    names = [replace(one, wordings=()) for one in phrases]
+    own = recordings.load(recorded, negatives or [], names, most=max_recordings, seed=seed)
     start_tensorflow()
     from wakelamp_training import downloads
     from wakelamp_training.augment.noise import Noise
@@ -149,7 +162,12 @@ def pretrain(
         Path | None,
         typer.Option(metavar="DIR", help="The model whose encoder to go on from, if any."),
     ] = None,
-    steps: Steps = 20000,
+    steps: Annotated[
+        int,
+        typer.Option(
+            min=0, metavar="N", help="Of the encoder. With 0, only the verifier is trained."
+        ),
+    ] = 20000,
     decay_steps: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="The rate falls over the last N steps, or all."),
@@ -158,12 +176,14 @@ def pretrain(
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Train the phoneme encoder on real speech, which takes about an hour.
+    """Train the phoneme encoder and its verifier on real speech, which takes about an hour.
 
     A lamp maker does not need this. If it is stopped, the same command goes on from where it was.
     """
     if base:
         _check_base(base)
+    elif not steps:
+        raise InputError("--steps 0 leaves no encoder to verify. Add --base DIR.")
     _check_out(out, force=force)
     start_tensorflow()
     from wakelamp_training import downloads
@@ -174,9 +194,14 @@ def pretrain(
     from wakelamp_training.models import networks
     from wakelamp_training.train import cluster, loop, pretraining
 
-    schedule = loop.Schedule(steps, decay_steps or steps)
+    schedule = loop.Schedule(steps, decay_steps or steps or 1)
     with cluster.together():
         description = pretraining.pretrain(
-            out, heard, Noise(noise), pretraining.Effort(schedule), start=base or networks.ENCODER, seed=seed
+            out,
+            heard,
+            Noise(noise),
+            pretraining.Effort(schedule),
+            start=base or networks.ENCODER,
+            seed=seed,
         )
         _report(out, description, as_json=as_json)

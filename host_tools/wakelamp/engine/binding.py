@@ -149,7 +149,9 @@ class Engine:
         rows = np.empty((most * lib.WL_MAX_PHONEMES, lib.WL_ROW_SIZE), np.int8)
         contexts = np.empty((most, lib.WL_CONTEXT_SIZE), np.int8)
         pointers = _pointer("wl_alignment", alignments), _pointer("int8_t", rows)
-        count = lib.batch_align(*self._given(outputs), most, *pointers, _pointer("int8_t", contexts))
+        count = lib.batch_align(
+            *self._given(outputs), most, *pointers, _pointer("int8_t", contexts)
+        )
         phonemes = alignments["slot_ends"][:count, -1].sum()
         return Aligned(alignments[:count], rows[:phonemes], contexts[:count])
 
@@ -164,5 +166,7 @@ class Engine:
         """Run the decision alone on a stream's next candidates, with each threshold `shift` higher."""
         events = np.empty(len(candidates), _EVENT)
         given = _pointer("wl_candidate", np.ascontiguousarray(candidates)), len(candidates)
-        lib.batch_decide(self._engine, *given, round(shift * SCORE_ONE), _pointer("wl_event", events))
+        lib.batch_decide(
+            self._engine, *given, round(shift * SCORE_ONE), _pointer("wl_event", events)
+        )
         return self._heard(candidates, events)

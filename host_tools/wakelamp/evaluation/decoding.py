@@ -1,15 +1,10 @@
 """Runs a lamp's engine on a test set's clips, in bounded memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from wakelamp import audio
-from wakelamp.engine.binding import Detection, Engine
-from wakelamp.engine.frontend import STEP_S
+from wakelamp.engine.binding import Engine
 from wakelamp.evaluation.events import Event, Outcome, match
 from wakelamp.evaluation.metrics import Metrics, measure
 from wakelamp.evaluation.testset import TestSet

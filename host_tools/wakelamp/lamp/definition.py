@@ -72,7 +72,9 @@ def _with_commands(name: Phrase, settings: Settings) -> list[Phrase]:
         replace(
             name,
             action=action,
-            wordings=tuple(Wording(plain(one), pronunciations(one, settings.lexicon)) for one in texts),
+            wordings=tuple(
+                Wording(plain(one), pronunciations(one, settings.lexicon)) for one in texts
+            ),
         )
         for action, texts in names.wordings(settings).items()
     ]
@@ -131,7 +133,7 @@ def _tuned(wanted: Phrase, known: Sequence[Phrase], settings: Settings) -> Phras
     return None
 
 
-def _with_heads(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
+def with_heads(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
     """Give a phrase what the model has for its name, and for that with each whole wording."""
     known = model.tuned_names if phrase.wordings else model.tuned_phrases
     name = _tuned(replace(phrase, wordings=()), known, settings) or replace(phrase, head=None)
@@ -140,12 +142,14 @@ def _with_heads(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
         replace(wording, head=whole.head if whole else None)
         for wording, whole in zip(phrase.wordings, wholes, strict=False)
     ]
-    return replace(phrase, pronunciations=name.pronunciations, head=name.head, wordings=(*wordings,))
+    return replace(
+        phrase, pronunciations=name.pronunciations, head=name.head, wordings=(*wordings,)
+    )
 
 
 def _lamp(model: Model, phrases: Sequence[Phrase], settings: Settings) -> Lamp:
     threshold = SENSITIVITY_SPAN * (0.5 - settings.sensitivity)
-    fitted = (replace(_with_heads(one, model, settings), threshold=threshold) for one in phrases)
+    fitted = (replace(with_heads(one, model, settings), threshold=threshold) for one in phrases)
     is_own = any(phrase.action for phrase in phrases)
     return Lamp(model, (*fitted,), settings.names if is_own else NO_NAMES, settings.hardware)
 

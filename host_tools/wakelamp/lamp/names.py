@@ -146,7 +146,9 @@ def wordings(settings: Settings) -> dict[str, list[str]]:
     longest_name = max((name.lower().encode(errors="replace") for name in settings.names), key=len)
     owners: dict[bytes, tuple[str, str]] = {}
     kept: dict[str, list[str]] = {key: [] for key, _ in commands}
-    for key, texts in sorted(commands, key=lambda command: command[0] not in commands.model_fields_set):
+    for key, texts in sorted(
+        commands, key=lambda command: command[0] not in commands.model_fields_set
+    ):
         for text in texts:
             label, is_given = f"commands.{key} {quoted(text)}", key in commands.model_fields_set
             sounds = [*map(labels, pronunciations(text, lexicon))]

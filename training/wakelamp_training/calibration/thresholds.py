@@ -1,6 +1,5 @@
-"""Sets thresholds from speakers whom training never heard."""
+"""Puts each trigger head on the one scale, by speakers whom training never heard."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -8,32 +7,33 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp.engine.binding import Engine
+from wakelamp.engine.binding import Engine, Outputs
+from wakelamp.engine.decoding import Offsets
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.engine.layers import Network
 from wakelamp.image import pack
-from wakelamp.language.phrases import Phrase
+from wakelamp.language.phrases import Head, Phrase
 from wakelamp.support.peaks import peak_steps
 from wakelamp_training import parallel
 from wakelamp_training.augment import streams
 from wakelamp_training.augment.noise import Noise
+from wakelamp_training.calibration.offsets import HOURS_A_FALSE_SWITCH
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples import scenes
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.training_set import TrainingSet
-from wakelamp_training.models.alignment import Aligner, Outputs
+from wakelamp_training.models.alignment import Aligner
 
-# Of unbroken speech. The phrases that are listened for at once share the one false alarm.
-HOURS_A_FALSE_ALARM = 24
 # An hour of held-back speech has 330 short runs between pauses, and an hour of pieces has 2,100.
 PIECES_SHARE = 330 / 2100
 # Many near misses are one slurred consonant from the phrase, and no threshold keeps those out.
 NEAR_MISS_SHARE = 0.1
 # The rise in score that makes false alarms e times rarer, as measured on held-back speech.
 # A slope fitted to each phrase's own few peaks is too often far out.
-TUNED_SLOPE, TYPED_SLOPE = 2.5, 2.05
+SLOPE = 1.0
 _RANK = 4
+_DECIDING_FRAMES = 15
 _GROUP_CLIPS = 100
 
 Scores = NDArray[np.float32]
@@ -55,14 +55,15 @@ class Background:
     recorded: Outputs
     pieces: Outputs  # each of about a second, in noise and rooms
 
-    def thresholds(self, image: bytes, slope: float, together: int) -> NDArray[np.float64]:
+    def thresholds(self, image: bytes, together: int) -> NDArray[np.float64]:
         """Each phrase's `quiet_threshold` for a mix of the two, whose false alarms add up."""
         levels = [
-            [quiet_threshold(column, slope, together) for column in Engine(image).match(outputs).T]
+            [quiet_threshold(column, together) for column in Engine(image).decode(outputs).scores.T]
             for outputs in (self.recorded, self.pieces)
         ]
         shares = np.array([1 - PIECES_SHARE, PIECES_SHARE])
-        return slope * np.log(shares @ np.exp(np.array(levels) / slope))
+        mixed: NDArray[np.float64] = SLOPE * np.log(shares @ np.exp(np.array(levels) / SLOPE))
+        return mixed
 
 
 def background(
@@ -82,8 +83,8 @@ def background(
     return Background(*map(np.concatenate, zip(*heard, strict=True)))
 
 
-def quiet_threshold(scores: Scores, slope: float, phrases: int) -> float:
-    """Where the peaks of so many phrases like this one would come once in `HOURS_A_FALSE_ALARM`.
+def quiet_threshold(scores: Scores, phrases: int) -> float:
+    """Where the peaks of so many phrases like this one would come once in `HOURS_A_FALSE_SWITCH`.
 
     A few hours cannot show that, so it is reckoned from the level that a few peaks reach. The
     very highest are passed over: they may be the phrase itself.
@@ -92,7 +93,7 @@ def quiet_threshold(scores: Scores, slope: float, phrases: int) -> float:
     peaks = np.sort(scores[places])[::-1][: 2 * _RANK - 1]
     level = np.median(peaks) if len(peaks) else scores.max()
     hours = len(scores) * STEP_S / 3600
-    return float(level + slope * np.log(_RANK * phrases * HOURS_A_FALSE_ALARM / hours))
+    return float(level + SLOPE * np.log(_RANK * phrases * HOURS_A_FALSE_SWITCH / hours))
 
 
 def _example_scores(
@@ -106,7 +107,8 @@ def _example_scores(
 
     def score(index: int) -> Scores:
         rng = np.random.default_rng([seed, index])
-        scene, _ = mixer.scene(examples[index], rng, noise_probability)
+        whole = replace(examples[index], end=len(examples[index].clip) + _DECIDING_FRAMES)
+        scene, _ = mixer.scene(whole, rng, noise_probability, is_followed=False)
         return Engine(image).feed_power(scene).scores.max(axis=0)
 
     return np.array(parallel.each(score, range(len(examples)), "Held-back examples"))
@@ -118,9 +120,11 @@ def calibrate(
     """Give each phrase a threshold that keeps out both ordinary speech and its near misses."""
     mixer = SceneMixer(noise, held_back.speech)
     heard = background(held_back.speech, mixer, Aligner(network), seed)
-    image = pack(network, phrases)
-    together = max(Counter(phrase.position for phrase in phrases).values())
-    levels = heard.thresholds(image, TUNED_SLOPE, together)
+    heads = [replace(one, head=Head(at), position=0) for at, one in enumerate(phrases)]
+    # A name is judged by itself, however well the command after it is heard.
+    decoding = network.decoding.model_copy(update={"offsets": Offsets(command=-100)})
+    image = pack(replace(network, decoding=decoding), heads)
+    levels = heard.thresholds(image, together=sum(not one.wordings for one in phrases) or 1)
     # Near misses score highest in a quiet room.
     sources = filter(None, held_back.negatives)
     near = [_example_scores(source, mixer, image, seed, noise_probability=0) for source in sources]
@@ -136,7 +140,7 @@ def calibrate(
         right = (scores.argmax(axis=1) == own) & (scores.max(axis=1) >= levels[own])
         figures["held_back_phrases_heard_percent"] = _percent(right)
     return Calibration(
-        [replace(one, threshold=float(level)) for one, level in zip(phrases, levels, strict=True)],
+        [replace(one, head=Head(at, float(levels[at]))) for at, one in enumerate(phrases)],
         figures,
     )
 

@@ -53,9 +53,7 @@ def _phrases(utterances: Sequence[Spoken]) -> list[Phrase]:
     return list(found.values())[:: len(found) // _MOST_PHRASES + 1]
 
 
-def typed_misses(
-    development: DevelopmentSet, logits: Mapping[str, Logits]
-) -> dict[str, float]:
+def typed_misses(development: DevelopmentSet, logits: Mapping[str, Logits]) -> dict[str, float]:
     """In percent. A phrase's false alarms are the utterances without it, in any condition.
 
     It goes by the search's fit alone, so that an encoder needs no verifier to be judged.
@@ -75,9 +73,7 @@ def typed_misses(
     return dict(zip(outputs, (100 * np.mean(missed, axis=0)).tolist(), strict=True))
 
 
-def figures(
-    development: DevelopmentSet, encoder: Stack
-) -> dict[str, list[float]]:
+def figures(development: DevelopmentSet, encoder: Stack) -> dict[str, list[float]]:
     """Return each figure in each condition."""
     streams = development.streams
     logits = {

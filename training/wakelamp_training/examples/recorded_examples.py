@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import FRAME_S
 from wakelamp.image import pack
+from wakelamp.lamp.definition import with_heads
 from wakelamp.lamp.model import Model
+from wakelamp.lamp.settings import Settings
 from wakelamp.lamp.streaming import find_peaks
 from wakelamp.language.phrases import Phrase, labels
 from wakelamp_training import parallel
@@ -47,7 +49,7 @@ def _positive(part: Part, phrase: Phrase, aligner: Aligner) -> Example:
     fits = (aligner.align(outputs, labels(variant)) for variant in phrase.pronunciations)
     best = min(fits, key=lambda fit: fit.cost)
     start, end = max(int(best.frames[0]) - _LEAD_FRAMES, 0), int(best.frames[-1])
-    clip = part.clip.cut(start, end + _TAIL_FRAMES)
+    clip = part.clip.cut(start, len(part.clip) if phrase.wordings else end + _TAIL_FRAMES)
     return Example(clip, part.phrase, end - start, cost=best.cost)
 
 
@@ -65,19 +67,12 @@ def _pieces(parts: Sequence[Part], *, labelled: bool) -> Iterator[Clip]:
 
 def false_triggers(parts: Sequence[Part], phrases: Sequence[Phrase], model: Model) -> list[Trigger]:
     """Play the model all that holds no phrase. It uses its own heads, where it has them."""
-    tuned = {phrase.text: phrase for phrase in model.tuned}
-    typed = model.description.typed.threshold
-    fitted = [
-        tuned.get(one.text) or replace(one, threshold=typed(one.pronunciations)) for one in phrases
-    ]
-    image = pack(model.network, fitted)
+    together = [replace(phrase, position=0) for phrase in phrases]
+    image = pack(model.network, [with_heads(one, model, Settings()) for one in together])
 
     def search(part: Part) -> list[Trigger]:
         peaks = find_peaks([Engine(image).feed_power(part.clip.power()).scores])
-        found = (
-            Trigger(part, round(peak.time_s / FRAME_S), peak.score - fitted[peak.phrase].threshold)
-            for peak in peaks
-        )
+        found = (Trigger(part, round(peak.time_s / FRAME_S), peak.score) for peak in peaks)
         return [one for one in found if one.margin > -_NEARLY]
 
     rest = [part for part in parts if part.phrase is None]

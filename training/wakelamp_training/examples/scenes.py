@@ -38,7 +38,12 @@ class SceneMixer:
         return effects.levelled(effects.voice(piece(self.speech, rng), rng), rng.normal(0, 3))
 
     def scene(
-        self, example: Example, rng: np.random.Generator, noise_probability: float = 1, *, is_followed: bool | None = None
+        self,
+        example: Example,
+        rng: np.random.Generator,
+        noise_probability: float = 1,
+        *,
+        is_followed: bool | None = None,
     ) -> tuple[Power, int]:
         """Return the scene, and the frame in it to which the example's `end` has moved."""
         voice = effects.voice(example.clip, rng, effects.ROOM_SHARE * noise_probability)

@@ -1,7 +1,7 @@
 """Prepares all the examples for one tuning run, from the phrases' text alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 from wakelamp.language import pronounce
@@ -25,7 +25,7 @@ class TrainingSet:
 
 
 def _says(spoken: Spoken, phrases: Sequence[Phrase]) -> bool:
-    texts = (" ".join(pronounce.words(phrase.text)) for phrase in phrases)
+    texts = (" ".join(pronounce.words(phrase.name)) for phrase in phrases)
     variants = (labels(phonemes) for phrase in phrases for phonemes in phrase.pronunciations)
     return any(f" {text}" in f" {spoken.text}" for text in texts) or any(
         phonemes in (spoken.labels or b"") for phonemes in variants
@@ -62,6 +62,12 @@ class ExampleBuilder:
         speech = list(compress(speech, without_phrase))
         outputs = list(compress(outputs, without_phrase))
         if lookalikes:
-            found = labelling.lookalikes(self.phrases, speech, outputs, self.aligner, lookalikes)
+            found = labelling.lookalikes(
+                [replace(one, wordings=(), position=0) for one in self.phrases],
+                speech,
+                outputs,
+                self.aligner,
+                lookalikes,
+            )
             negatives.append(found)
         return TrainingSet(positives, negatives, speech)

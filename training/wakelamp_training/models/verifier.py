@@ -6,8 +6,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
-
 from wakelamp._engine import lib
+
 from wakelamp.engine import verifier
 from wakelamp.engine.layers import evidence_size
 from wakelamp.engine.verifier import CHANNELS, UNIT

@@ -11,7 +11,9 @@ from wakelamp.errors import InputError
 from wakelamp.lamp.model import WEIGHTS_FILE
 from wakelamp.support.storage import atomic
 
-FORMAT = 2  # adds the spectral front, blocks of two layers and `evidence` to 1, which reads as it is
+FORMAT = (
+    2  # adds the spectral front, blocks of two layers and `evidence` to 1, which reads as it is
+)
 
 Weights = Mapping[str, NDArray[np.float32]]
 

@@ -27,11 +27,11 @@ _MANNERS |= dict.fromkeys(VOWELS, "vowel")
 _AFFRICATES = {"CH": "T", "JH": "T"}  # a stop that is let go slowly becomes one of these
 
 
-def accented(phonemes: Pronunciation, rng: np.random.Generator, share: float = _SHIFTED_SHARE) -> Pronunciation:
+def accented(
+    phonemes: Pronunciation, rng: np.random.Generator, share: float = _SHIFTED_SHARE
+) -> Pronunciation:
     return tuple(
-        pick(_SHIFTS.get(phoneme, phoneme).split(), rng)
-        if rng.random() < share
-        else phoneme
+        pick(_SHIFTS.get(phoneme, phoneme).split(), rng) if rng.random() < share else phoneme
         for phoneme in phonemes
     )
 

@@ -1,7 +1,7 @@
 """Decides what is said in the examples: each phrase in some setting, and things that are not it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -65,9 +65,16 @@ class Quota:
 
 
 class ScriptWriter:
+    """Of a phrase with wordings, only the name counts. One of them mostly follows it."""
+
     def __init__(self, phrases: Sequence[Phrase], lexicon: Lexicon) -> None:
-        self._texts = [tuple(pronounce.words(phrase.text)) for phrase in phrases]
-        self._near = [NearMisses(phrase, phrases, lexicon, _COMMON) for phrase in phrases]
+        names = [replace(phrase, wordings=()) for phrase in phrases]
+        self._texts = [tuple(pronounce.words(name.text)) for name in names]
+        self._near = [NearMisses(name, names, lexicon, _COMMON) for name in names]
+        self._commands = [wording.text for phrase in phrases for wording in phrase.wordings]
+
+    def _command(self, rng: np.random.Generator) -> Words:
+        return tuple(pronounce.words(pick(self._commands, rng))) if self._commands else ()
 
     def write(self, quota: Quota, seed: int) -> list[Script]:
         growth = len(self._texts) ** 0.5
@@ -87,17 +94,30 @@ class ScriptWriter:
 
         turns = (index % len(self._texts) for index in range(count))
         return [
-            Script(self._texts[turn], turn, perhaps(OPENERS, 0.1), perhaps(_CLOSERS, 0.15))
+            Script(
+                self._texts[turn],
+                turn,
+                perhaps(OPENERS, 0.1),
+                self._command(rng) or perhaps(_CLOSERS, 0.15),
+            )
             for turn in turns
         ]
 
     def _near_misses(self, count: int, rng: np.random.Generator) -> list[Script]:
         share = -(-count // len(self._near))
-        return [Script(words) for near in self._near for words in near.draw(share, rng)]
+        return [
+            Script(words, after=self._command(rng))
+            for near in self._near
+            for words in near.draw(share, rng)
+        ]
 
     def _others(self, count: int, rng: np.random.Generator) -> list[Script]:
         """Words at random, so that sounding synthetic or spliced tells nothing."""
         entries = [word for word in pronounce.dictionary() if word.isalpha()]
         pools = _COMMON, entries
         drawn = [tuple(pick(pool, rng) for pool in pools[rng.integers(2) :]) for _ in range(count)]
-        return [Script(words) for words in drawn if all(one.differs(words) for one in self._near)]
+        return [
+            Script(words, after=self._command(rng))
+            for words in drawn
+            if all(one.differs(words) for one in self._near)
+        ]

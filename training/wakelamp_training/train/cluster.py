@@ -99,6 +99,18 @@ class NotLeadingError(Exception):
 
 
 @contextmanager
+def alone() -> Iterator[None]:
+    """What is inside this is the leader's alone, even a `loop.fit`."""
+    if not leads():
+        raise NotLeadingError
+    config = os.environ.pop("TF_CONFIG", "")
+    try:
+        yield
+    finally:
+        os.environ["TF_CONFIG"] = config
+
+
+@contextmanager
 def together() -> Iterator[None]:
     """Train inside this. A machine that does not lead leaves it once `loop.fit` is through."""
     strategy = _join()

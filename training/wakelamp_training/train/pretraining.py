@@ -21,7 +21,7 @@ from wakelamp_training.models import export, model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.ctc import phoneme_loss
 from wakelamp_training.synthesis.voices import Flite, Piper
-from wakelamp_training.train import loop, verifying
+from wakelamp_training.train import cluster, loop, verifying
 from wakelamp_training.trials.gathering import Quotas, gather
 
 _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 2e-3, 0.04
@@ -34,7 +34,9 @@ class Effort:
     schedule: loop.Schedule  # of the encoder
     verifier: verifying.Effort = field(default=verifying.Effort())
     quotas: Quotas = field(default=Quotas())
-    held_back_quotas: Quotas = field(default=Quotas(spliced=2500, voices=((Piper, 150), (Flite, 150))))
+    held_back_quotas: Quotas = field(
+        default=Quotas(spliced=2500, voices=((Piper, 150), (Flite, 150)))
+    )
 
 
 def _batches(
@@ -83,10 +85,22 @@ def pretrain(
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
     identity = out.resolve(), earlier or start, hours(transcribed), seed
     checkpoints = [loop.checkpoint_for(*identity), loop.checkpoint_for(*identity, effort)]
-    record = {key: value for key, value in earlier.training.items() if key.startswith("encoder_")} if earlier else {}
+    record = (
+        {key: value for key, value in earlier.training.items() if key.startswith("encoder_")}
+        if earlier
+        else {}
+    )
     if schedule.steps:
         rate = _RESUMED_RATE if earlier else _RATE
-        loop.fit(encoder, _losses(encoder), batch, schedule, checkpoints[0], rate=rate, weight_decay=_WEIGHT_DECAY)
+        loop.fit(
+            encoder,
+            _losses(encoder),
+            batch,
+            schedule,
+            checkpoints[0],
+            rate=rate,
+            weight_decay=_WEIGHT_DECAY,
+        )
         command = f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps}"
         commands = record.get("encoder_command"), f"{command} --seed {seed}"
         record |= {
@@ -95,14 +109,15 @@ def pretrain(
             "encoder_corpus_sha256": speech.sha256,
             **{f"encoder_{key}": loss for key, loss in loop.last_losses(checkpoints[0]).items()},
         }
-    held_back = segments(speech.held_back, aligner)
-    cases = (
-        (gather(transcribed, aligner, effort.quotas, seed), transcribed),
-        (gather(held_back, aligner, effort.held_back_quotas, seed + 1), held_back),
-    )
-    verifier, offsets, figures = verifying.train(
-        encoder, cases, noise, effort.verifier, checkpoints[1], seed
-    )
+    with cluster.alone():
+        held_back = segments(speech.held_back, aligner)
+        cases = (
+            (gather(transcribed, aligner, effort.quotas, seed), transcribed),
+            (gather(held_back, aligner, effort.held_back_quotas, seed + 1), held_back),
+        )
+        verifier, offsets, figures = verifying.train(
+            encoder, cases, noise, effort.verifier, checkpoints[1], seed
+        )
     calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
     evidence = verifier.evidence()
     description = model_folder.write(

@@ -13,7 +13,7 @@ from wakelamp.engine.layers import read_network
 from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
 from wakelamp.language.phrases import Phrase
-from wakelamp.language.pronounce import Lexicon
+from wakelamp.language.pronounce import Lexicon, pronunciations, words
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.calibration import thresholds
 from wakelamp_training.corpora import recordings
@@ -41,6 +41,19 @@ class Effort:
     lookalikes: int = 1500
 
 
+def _as_said(phrases: Sequence[Phrase], lexicon: Lexicon) -> tuple[list[Phrase], Lexicon]:
+    """A name whose lower-case words would be misread, as "LED lamp" would, becomes one new word."""
+    said, own = [], dict(lexicon)
+    for phrase in phrases:
+        spelt = words(phrase.name)
+        if pronunciations(" ".join(spelt), lexicon) == phrase.pronunciations:
+            said.append(phrase)
+        else:
+            said.append(replace(phrase, name="".join(spelt)))
+            own["".join(spelt)] = phrase.pronunciations
+    return said, own
+
+
 def tune(
     out: Path,
     phrases: Sequence[Phrase],
@@ -53,13 +66,16 @@ def tune(
     own: recordings.Recordings = recordings.NONE,
     seed: int = 0,
 ) -> Description:
-    """Write a model folder. A run that is killed goes on from its last checkpoint."""
+    """Write a model folder. A run that is killed goes on from its last checkpoint.
+
+    Each phrase gets a head, which for a phrase with wordings learns only the name.
+    """
     keras.utils.set_random_seed(seed)
     earlier = models.load(base)
     encoder = networks.Stack(weights.load(base, "encoder"))
     head = networks.new_head(encoder, len(phrases), seed=seed)
     aligner = Aligner(earlier.network)
-    builder = training_set.ExampleBuilder(phrases, lexicon, aligner, seed)
+    builder = training_set.ExampleBuilder(*_as_said(phrases, lexicon), aligner, seed)
     training = builder.build(speech.training, effort.splices, effort.voices, effort.lookalikes)
     held_back = replace(builder, seed=seed + 1).build(  # so that the voices say new takes
         speech.held_back, effort.held_back_splices, [(Flite, effort.held_back_flite)]
@@ -91,18 +107,22 @@ def tune(
     record |= {f"tuning_{key}": loss for key, loss in loop.last_losses(checkpoint).items()}
     rng = np.random.default_rng(seed)
     heard = [tuning.batch(training, mixer, len(phrases), rng, one)[0] for one in _RANGE_SCENES]
-    flatbuffer = export.to_tflite(encoder, head, np.concatenate(heard))
+    evidence = weights.load(base, "evidence")
+    flatbuffer = export.to_tflite(encoder, head, np.concatenate(heard), evidence)
 
-    tuned = [replace(phrase, head=index) for index, phrase in enumerate(phrases)]
-    result = thresholds.calibrate(read_network(flatbuffer), tuned, held_back, noise, seed)
-    command = ["wakelamp", "train", *(f"--phrase={phrase.text}" for phrase in phrases)]
+    decoding, verifier = earlier.description.decoding, earlier.network.verifier or {}
+    network = replace(read_network(flatbuffer, decoding), verifier=verifier)
+    result = thresholds.calibrate(network, phrases, held_back, noise, seed)
+    free = (phrase.text for phrase in phrases if not phrase.wordings)
+    command = ["wakelamp", "train", *(f"--phrase={text}" for text in free)]
     inherited = earlier.description.training.items()
     description = model_folder.write(
         out,
         flatbuffer,
-        {"encoder": encoder, "head": head},
+        {"encoder": encoder.arrays(), "head": head.arrays(), "evidence": evidence},
+        verifier=verifier,
+        decoding=decoding,
         phrases=result.phrases,
-        typed=earlier.description.typed,
         credited=[
             *earlier.description.credits,
             *speech.credits,
@@ -110,7 +130,9 @@ def tune(
             *own.credits,
             *(voices.credit for voices, _ in effort.voices),
         ],
-        training={key: value for key, value in inherited if key.startswith("encoder_")}
+        training={
+            key: value for key, value in inherited if key.startswith(("encoder_", "verifier_"))
+        }
         | {
             "tuning_command": f"{shlex.join(command)} --steps {effort.steps} --seed {seed}",
             "tuning_hours_of_speech": round(hours(training.speech), 1),

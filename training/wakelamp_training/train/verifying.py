@@ -105,7 +105,9 @@ def fit(verifier: Verifier, trials: Sequence[Trials], steps: int, checkpoint: Pa
         return {"names": names, "commands": commands}
 
     schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
-    loop.fit(verifier, losses, batch_of, schedule, checkpoint, rate=_RATE, weight_decay=_WEIGHT_DECAY)
+    loop.fit(
+        verifier, losses, batch_of, schedule, checkpoint, rate=_RATE, weight_decay=_WEIGHT_DECAY
+    )
 
 
 def score(verifier: Verifier, trials: Sequence[Trials]) -> offsets.Scored:

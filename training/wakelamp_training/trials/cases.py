@@ -208,7 +208,10 @@ class Cases:
             names = [self.any_name(rng) for _ in range(3)]
             texts = [(_phrase(one, variants(said)), Kind.OTHER_NAME) for one in names]
             return Case(saying.part(saying.name.stop, len(saying.words)), None, texts)
-        for other, kind in (edits.like(name, rng), Kind.LIKE_NAME), (self.any_name(rng), Kind.OTHER_NAME):
+        for other, kind in (
+            (edits.like(name, rng), Kind.LIKE_NAME),
+            (self.any_name(rng), Kind.OTHER_NAME),
+        ):
             if edits.differs(other, name + typed):
                 texts.append((_phrase(other, variants(said)), kind))
         if is_chained := event < 0.14 and saying.words[-1:] != _PLEASE and not saying.name.start:

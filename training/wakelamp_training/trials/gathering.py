@@ -43,7 +43,9 @@ def gather(speech: Sequence[Spoken], aligner: Aligner, quotas: Quotas, seed: int
         said = (pick(sayings.variants((word,)), rng) for word in asked[number].words)
         return splicer.say(labels(tuple(chain(*said))), rng)
 
-    made_up = [sayings.made_up(asked, parallel.each(splice, range(len(asked)), "Splicing"), aligner)]
+    made_up = [
+        sayings.made_up(asked, parallel.each(splice, range(len(asked)), "Splicing"), aligner)
+    ]
     for number, (voices, count) in enumerate(quotas.voices, 1):
         own = sayings.scripts(count, np.random.default_rng([seed, number]))
         sounds = synthesise(voices(), [script.words for script in own], {}, seed)

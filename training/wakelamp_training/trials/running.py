@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-
 from wakelamp._engine import lib
+
 from wakelamp.engine.binding import SCORE_ONE, Aligned, Engine, Outputs
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.engine.layers import Network
@@ -132,7 +132,9 @@ class Runner:
     encode: Encode
     network: Network  # with no layers: it gives the search the logits' scale, and its beam
 
-    def _add_background(self, stream: streams.Stream, frames: int, rng: np.random.Generator) -> None:
+    def _add_background(
+        self, stream: streams.Stream, frames: int, rng: np.random.Generator
+    ) -> None:
         """Speech as recorded, speech in a home, pieces that are no words, and noise alone."""
         end, augmenter = stream.frames + frames, self.mixer.augmenter
         while stream.frames < end:
@@ -152,7 +154,9 @@ class Runner:
         stream = streams.Stream()
         for case in drawn:
             noise_probability = 0.15 if rng.random() < _CLEAN_SHARE else 1
-            scene, _ = self.mixer.scene(case.example, rng, noise_probability, is_followed=case.is_followed)
+            scene, _ = self.mixer.scene(
+                case.example, rng, noise_probability, is_followed=case.is_followed
+            )
             stream.add(scene)
         self._add_background(stream, mix.speech_frames + 1, rng)
         embeddings, outputs = self.encode(stream.inputs())
