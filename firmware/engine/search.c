@@ -48,33 +48,37 @@ static uint32_t *choices_at(const wl_search *search, const wl_model *model, uint
 /* A choice is 1 where a path comes to a phoneme, and where a junction takes its other parent. */
 static void advance(wl_search *search, const wl_history *history)
 {
-    const wl_node *nodes = wl_model_at(history->model, search->grammar->nodes_at);
-    const size_t count = search->grammar->node_count;
+    const wl_model *model = history->model;
+    const wl_node *nodes = wl_model_at(model, search->grammar->nodes_at);
     const uint8_t *costs = wl_history_costs(history, history->now);
-    const int32_t blank_cost = costs[0];
-    uint32_t *choices = choices_at(search, history->model, history->now);
+    /* A phoneme may come again after a blank, as the shared T does in "Robert ... turn". */
+    int16_t entering[WL_MAX_LABELS], staying[WL_MAX_LABELS];
+    for (size_t label = 0; label < model->label_count; label++) {
+        entering[label] = (int16_t)(STEP_COST + COST_SCORE * costs[label]);
+        staying[label] = (int16_t)wl_smaller(entering[label], entering[0]);
+    }
+    uint32_t *choices = choices_at(search, model, history->now);
     wl_path *paths = search->paths;
-    uint32_t word = 0;
-    for (size_t i = 1; i < count; i++) {
-        const wl_node node = nodes[i];
-        wl_path *path = &paths[i];
-        int32_t kept, other;
-        path->before = path->now;
-        if (node.label == 0) {
-            kept = paths[node.parent].now;
-            other = paths[node.other_parent].now;
-        } else {
-            /* A phoneme may come again after a blank, as the shared T does in "Robert ... turn". */
-            const int32_t cost = costs[node.label];
-            kept = path->now - STEP_COST - COST_SCORE * wl_smaller(cost, blank_cost);
-            kept = path->waited < LONGEST_WAIT ? kept : WL_FIT_MIN;
-            other = paths[node.parent].before - STEP_COST - COST_SCORE * cost;
+    for (size_t i = 1, count = search->grammar->node_count; i < count;) {
+        uint32_t word = 0;
+        for (const size_t end = (i | 31) < count ? (i | 31) + 1 : count; i < end; i++) {
+            const wl_node *node = &nodes[i];
+            wl_path *path = &paths[i];
+            int32_t kept, other;
+            if (node->label == 0) {
+                kept = paths[node->parent].now;
+                other = paths[node->other_parent].now;
+            } else {
+                kept = path->waited < LONGEST_WAIT ? path->now - staying[node->label] : WL_FIT_MIN;
+                other = paths[node->parent].before - entering[node->label];
+            }
+            /* No branch depends on the choice, which a host's processor could not predict. */
+            const uint32_t chosen = (uint32_t)(kept - other) >> 31;
+            const int32_t fit = wl_larger(wl_larger(kept, other), WL_FIT_MIN);
+            *path = (wl_path){path->now, fit, (path->waited + 1) & (chosen - 1)};
+            word |= chosen << i % 32;
         }
-        const bool chosen = other > kept;
-        path->now = wl_larger(chosen ? other : kept, WL_FIT_MIN);
-        path->waited = chosen ? 0 : path->waited + (path->waited < LONGEST_WAIT);
-        word = (i % 32 == 0 ? 0 : word) | (uint32_t)chosen << i % 32;
-        choices[i / 32] = word;
+        *choices++ = word;
     }
 }
 
