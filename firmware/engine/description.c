@@ -98,7 +98,7 @@ void wl_describe_context(const wl_history *history, const wl_alignment *alignmen
     out[0] = alignment->follower == WL_FOLLOWER_COMMAND ? YES : 0;
     out[1] = saturated((uint32_t)-alignment->fit / (WL_SCORE_ONE / 2));
     out[2] = saturated((uint32_t)-alignment->fit / (WL_SCORE_ONE / 16) / (last + 1));
-    out += 4;
+    out = row + WL_CONTEXT_GAPS;
     for (size_t window = 0; window < WL_WINDOWS; window++, out += 2) {
         const size_t beside = wl_windows[window][0] < 0 ? 0 : last;
         const uint32_t first = steps[beside] + (uint32_t)wl_windows[window][0];

@@ -25,8 +25,8 @@ WEIGHTS_FILE = "weights.npz"
 # A folder of format 2 has no verifier. This one reads the logits alone, and was trained and
 # calibrated on the encoder that those folders hold.
 FORMAT_2_VERIFIER = Path(__file__).with_name("format-2-verifier.npz")
-_FORMAT_2_DECODING = {"offsets": {"phrase": 0, "name": 0, "command": 0}}
-_FORMAT_2_THRESHOLD = 0  # of each tuned phrase, whose own was on another scale
+_FORMAT_2_DECODING = {"offsets": {"phrase": 1.0, "name": 0.6, "command": 0.5}}
+_FORMAT_2_THRESHOLD = 0.5  # of each tuned phrase, whose own was on another scale
 
 
 def _known_phonemes(text: str) -> str:

@@ -47,9 +47,11 @@ class Effort:
     streams: int = 360
     held_back_streams: int = 90
     steps: int = 4000
-    mix: Mix = field(default=Mix(cases=160, speech_frames=20_000, passes=12))
+    mix: Mix = field(default=Mix(cases=160, speech_frames=20_000, passes=10, false_candidates=150))
     # An hour of held-back speech has 330 short runs between pauses, and so has this.
-    held_back_mix: Mix = field(default=Mix(cases=60, speech_frames=48_000, passes=12))
+    held_back_mix: Mix = field(
+        default=Mix(cases=60, speech_frames=48_000, passes=10, false_candidates=400)
+    )
 
 
 def run_trials(

@@ -19,6 +19,7 @@ from wakelamp_training.trials.sayings import Saying, variants
 
 _NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 14)
 _ACCENTED_SHARE = 0.2
+_TAKES, _WORD_TAKES = 25, 300  # of one text: a few corpora say a few words thousands of times
 _PLEASE = ("please",)
 
 
@@ -68,14 +69,21 @@ def _length(words: Words) -> int:
     return sum(len(variants((word,))[0]) for word in words)
 
 
+def _at_most(takes: int, sayings: Sequence[Saying]) -> list[Saying]:
+    by_words: dict[Words, list[Saying]] = {}
+    for saying in sayings:
+        by_words.setdefault(saying.words, []).append(saying)
+    return [one for same in by_words.values() for one in same[:: len(same) // takes + 1]]
+
+
 class Cases:
     """Most words keep their own start or end, since a cut there blurs the phoneme beside it."""
 
     def __init__(self, real: Sequence[Saying], made_up: Sequence[Sequence[Saying]]) -> None:
-        self._real = real
+        self._real = _at_most(_TAKES, real)
         self._made_up = [source for source in made_up if source]
-        self._short = [one for one in real if _length(one.words) in _PHRASE_PHONEMES] or real
-        self._words = [one for one in real if len(one.words) == 1] or real
+        self._short = [one for one in self._real if _length(one.words) in _PHRASE_PHONEMES] or real
+        self._words = _at_most(_WORD_TAKES, [one for one in real if len(one.words) == 1] or real)
 
     def _any_made_up(self, rng: np.random.Generator) -> Saying:
         shares = np.array([len(source) ** 0.5 for source in self._made_up])

@@ -22,9 +22,8 @@ from wakelamp_training.trials.cases import Case, Cases, Kind
 
 _SAID = Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.COMMAND
 _WRONG_KEPT = 3  # of the candidates for one wrong text
-_FALSE_KEPT = 2  # for each text that is tried on a whole stream
-_MOST_FALSE_WEIGHT = 40
-_PHONEME_CREDIT, _TEMPERATURE = 1.6, 2.0  # in nats, for judging which false candidates are hard
+# In nats, for judging which false candidates are hard.
+_PHONEME_CREDIT, _MOST_NEIGHBOUR_COST, _TEMPERATURE = 1.6, 4.0, 3.0
 _CLEAN_SHARE = 0.25
 
 Encode = Callable[[NDArray[np.int8]], tuple[NDArray[np.float16], Outputs]]
@@ -52,6 +51,7 @@ class Mix:
     cases: int
     speech_frames: int
     passes: int  # through the whole, each with as many unrelated texts as the engine takes
+    false_candidates: int  # that are kept of each pass
 
 
 def _owners(found: Aligned, phrases: Sequence[Phrase]) -> NDArray[np.intp]:
@@ -83,19 +83,19 @@ def _false_kind(phrase: Phrase) -> Kind:
 
 
 def _of_stream(
-    found: Aligned, phrases: Sequence[Phrase], rng: np.random.Generator
+    found: Aligned, phrases: Sequence[Phrase], count: int, rng: np.random.Generator
 ) -> Iterator[tuple[int, Kind, float]]:
     """Most false candidates are easy. Priority sampling keeps the hard ones, and is unbiased."""
     alignments, owners = found.alignments, _owners(found, phrases)
+    windows = found.contexts[:, lib.WL_CONTEXT_GAPS : lib.WL_CONTEXT_SOUNDS : 2] / lib.WL_COST_ONE
+    neighbours = windows[:, 2:4].sum(axis=1), windows[:, 4:].sum(axis=1)
     merits = alignments["fit"] / SCORE_ONE + _PHONEME_CREDIT * alignments["slot_ends"][:, -1]
-    sizes = np.exp(merits / _TEMPERATURE)
+    sizes = np.exp((merits - np.minimum(neighbours, _MOST_NEIGHBOUR_COST).sum(0)) / _TEMPERATURE)
     priorities = sizes / rng.random(len(sizes))
-    for number, phrase in enumerate(phrases):
-        own = np.flatnonzero(owners == number)
-        own = own[np.argsort(-priorities[own])]
-        least = priorities[own[_FALSE_KEPT]] if len(own) > _FALSE_KEPT else 0
-        for at in own[:_FALSE_KEPT]:
-            yield at, _false_kind(phrase), min(max(least / sizes[at], 1), _MOST_FALSE_WEIGHT)
+    order = np.argsort(-priorities)
+    least = priorities[order[count]] if len(order) > count else 0
+    for at in order[:count]:
+        yield at, _false_kind(phrases[owners[at]]), max(least / sizes[at], 1)
 
 
 class _Collector:
@@ -134,8 +134,12 @@ class Runner:
 
     def _add_background(
         self, stream: streams.Stream, frames: int, rng: np.random.Generator
-    ) -> None:
-        """Speech as recorded, speech in a home, pieces that are no words, and noise alone."""
+    ) -> list[bytes]:
+        """Speech as recorded, speech in a home, pieces that are no words, and noise alone.
+
+        Returns labels that hold all that may be heard.
+        """
+        said = []
         end, augmenter = stream.frames + frames, self.mixer.augmenter
         while stream.frames < end:
             kind = rng.random()
@@ -145,9 +149,13 @@ class Runner:
             elif kind < 0.75:
                 streams.add_speech(stream, 300, self.speech, augmenter, rng)
             elif kind < 0.93:
-                stream.add(self.mixer.scene(Example(scenes.piece(self.mixer.speech, rng)), rng)[0])
+                spoken = pick(self.speech, rng)
+                scene, _ = self.mixer.scene(Example(scenes.piece([spoken.clip], rng)), rng)
+                stream.add(scene)
+                said.append(spoken.labels or b"")
             else:
                 stream.add(augmenter.hear(effects.levelled(augmenter.noise.draw(300, rng)), rng))
+        return [*said, stream.targets()[1].tobytes()]
 
     def run(self, mix: Mix, rng: np.random.Generator) -> Trials:
         drawn = [self.cases.draw(rng) for _ in range(mix.cases)]
@@ -158,10 +166,10 @@ class Runner:
                 case.example, rng, noise_probability, is_followed=case.is_followed
             )
             stream.add(scene)
-        self._add_background(stream, mix.speech_frames + 1, rng)
+        said = self._add_background(stream, mix.speech_frames + 1, rng)
         embeddings, outputs = self.encode(stream.inputs())
 
-        collector, said = _Collector(), [stream.targets()[1].tobytes()]
+        collector = _Collector()
         for case, start, end in zip(drawn, stream.starts, stream.starts[1:], strict=False):
             first = max(start - 30, 0)  # so that it has what came before
             phrases = [text for text, _ in case.texts]
@@ -178,6 +186,6 @@ class Runner:
                 if not any(labels(one) in everything for one in phrase.pronunciations)
             ]
             found = Engine(pack(self.network, phrases)).align(outputs)
-            collector.keep(found, _of_stream(found, phrases, rng))
+            collector.keep(found, _of_stream(found, phrases, mix.false_candidates, rng))
             np.add.at(collector.tried, [*map(_false_kind, phrases)], len(outputs) * STEP_S / 3600)
         return collector.trials(embeddings)
