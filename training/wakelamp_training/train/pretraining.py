@@ -24,7 +24,7 @@ from wakelamp_training.synthesis.voices import Flite, Piper
 from wakelamp_training.train import cluster, loop, verifying
 from wakelamp_training.trials.gathering import Quotas, gather
 
-_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 2e-3, 0.04
+_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.04
 _STREAM_FRAMES = 5400
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
 
