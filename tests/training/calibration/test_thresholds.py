@@ -2,16 +2,18 @@ import numpy as np
 import pytest
 
 from tests.support import voices
+from wakelamp.engine import frontend
 from wakelamp.image import pack
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
-from wakelamp.language.phrases import PHONEMES, Phrase, labels
+from wakelamp.language.phrases import Phrase
 from wakelamp_training.augment.noise import Noise
-from wakelamp_training.calibration import thresholds, typed_rule
+from wakelamp_training.calibration import thresholds
 from wakelamp_training.corpora import speech
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.features import clips, rendering
+from wakelamp_training.models.alignment import Aligner
 
 
 def hours_of_peaks(hours, seed):
@@ -22,51 +24,50 @@ def hours_of_peaks(hours, seed):
 
 
 def test_a_few_hours_foretell_the_level_that_days_would_reach():
-    found = [thresholds.quiet_threshold(hours_of_peaks(4, seed), 1, 2) for seed in range(30)]
-    expected = np.log(2 * thresholds.HOURS_A_FALSE_ALARM * 1200)
+    found = [thresholds.quiet_threshold(hours_of_peaks(4, seed), 2) for seed in range(30)]
+    expected = np.log(2 * thresholds.HOURS_A_FALSE_SWITCH * 1200)
     assert np.mean(found) == pytest.approx(expected, abs=0.6)
 
 
 def test_one_true_saying_in_the_background_does_not_move_the_threshold():
     scores = hours_of_peaks(4, 0)
-    before = thresholds.quiet_threshold(scores, 1, 1)
+    before = thresholds.quiet_threshold(scores, 1)
     scores[scores.argmax()] = 100
-    assert thresholds.quiet_threshold(scores, 1, 1) == before
+    assert thresholds.quiet_threshold(scores, 1) == before
+
+
+def heard(*parts):
+    network = model.load().network
+    power = frontend.mel_power(voices.scene(*parts)[0])
+    return Aligner(network).outputs([power])[0]
 
 
 def test_pieces_count_for_their_share_of_the_day():
-    network = model.load().network
-    image = pack(network, [Phrase("cat", (("K", "AE", "T"),), 0)])
-    silence = np.full((900, network.logits.size + network.heads.size), -128, np.int8)
-    silence[:, 0] = 127
-    cats = silence.copy()
-    for offset, label in enumerate(labels(("K", "AE", "T"))):
-        cats[10 + 3 * offset :: 100, [0, label]] = -128, 127
+    image = pack(model.load().network, definition.wanted_phrases(Settings(), ["garden window"]))
+    said = np.tile(heard(1, voices.said("garden window"), 2), (9, 1))
+    silence = np.resize(heard(3)[-1:], said.shape)
 
     def threshold(recorded, pieces):
-        return thresholds.Background(recorded, pieces).thresholds(image, 2, 1)[0]
+        return thresholds.Background(recorded, pieces).thresholds(image, 1)[0]
 
-    fall = threshold(cats, cats) - threshold(silence, cats)
-    assert fall == pytest.approx(2 * np.log(2100 / 330), abs=0.01)
+    fall = threshold(said, said) - threshold(silence, said)
+    assert fall == pytest.approx(thresholds.SLOPE * np.log(2100 / 330), abs=0.01)
 
 
-@pytest.mark.parametrize(("positions", "together"), [([0], 1), ([0, 0], 2), ([0, 0, 1, 1], 2)])
-def test_the_phrases_of_one_switch_position_share_the_days_false_alarm(
-    monkeypatch, positions, together
-):
-    network = model.load().network
-    silence = np.zeros((9, network.logits.size + network.heads.size), np.int8)
+def test_free_phrases_share_the_days_false_alarm(monkeypatch):
+    silence = heard(1)
     monkeypatch.setattr(
         thresholds, "background", lambda *_: thresholds.Background(silence, silence)
     )
 
-    def threshold(positions):
-        phrases = [Phrase("cat", (("K", "AE", "T"),), 0, position=one) for one in positions]
-        held_back = TrainingSet([[]], [[]], [])
-        return thresholds.calibrate(network, phrases, held_back, None, 0).phrases[0].threshold
+    def threshold(count):
+        phrases = [Phrase("cat", (("K", "AE", "T"),))] * count
+        made = thresholds.calibrate(
+            model.load().network, phrases, TrainingSet([[]], [[]], []), None, 0
+        )
+        return made.phrases[0].head.offset
 
-    rise = threshold(positions) - threshold([0])
-    assert rise == pytest.approx(thresholds.TUNED_SLOPE * np.log(together))
+    assert threshold(3) - threshold(1) == pytest.approx(thresholds.SLOPE * np.log(3))
 
 
 @pytest.mark.usefixtures("cache")
@@ -84,22 +85,7 @@ def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus):
     phrases = definition.wanted_phrases(Settings(), ["purple giraffe"])
     spoken, noise = speech.load(corpus).held_back * 8, Noise()
     lax, strict = calibrated([]), calibrated(said("purple giraffes", "purple giraffe"))
-    assert strict.phrases[0].threshold > lax.phrases[0].threshold + 1
+    assert strict.phrases[0].head.offset > lax.phrases[0].head.offset + 1
     assert strict.figures["held_back_near_misses_heard_percent"] == 10
-    heard = [one.figures["held_back_phrases_heard_percent"] for one in (strict, lax)]
-    assert heard[0] < heard[1]
-
-
-def test_the_typed_rule_gives_the_thresholds_that_were_measured():
-    class Measured:
-        """Each phoneme lowers a threshold by 2, and each S by 1 more."""
-
-        def thresholds(self, phrases, *_, **__):
-            ways = [min(map(labels, phrase.pronunciations), key=len) for phrase in phrases]
-            return np.array([3 - 2 * len(way) - way.count(labels(("S",))) for way in ways])
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(typed_rule, "pack", lambda _, phrases: phrases)
-        rule = typed_rule.fit(None, Measured(), 0)
-    each = dict(zip(PHONEMES, rule.phonemes, strict=True))
-    assert (rule.base, each["N"], each["S"]) == pytest.approx((3, -2, -3), abs=0.15)
+    found = [one.figures["held_back_phrases_heard_percent"] for one in (strict, lax)]
+    assert found[0] < found[1]

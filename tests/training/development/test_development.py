@@ -23,7 +23,7 @@ def test_the_shipped_encoder_beats_an_untrained_one_and_does_best_in_quiet(corpu
     noises, room = [rng.normal(size=16000).astype(np.float32)], rooms.simulated(rng)
     development = conditions.render(speech.load(corpus).held_back, noises, [room])
     shipped, untrained = (
-        scoring.figures(development, encoder, model.load().network)
+        scoring.figures(development, encoder)
         for encoder in (
             networks.Stack(weights.load(model.SHIPPED, "encoder")),
             networks.new_encoder(networks.Shape(8, 1, 3)),

@@ -17,9 +17,9 @@ from wakelamp_training.features import clips
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis import prompts
 from wakelamp_training.synthesis.near_misses import NearMisses
-from wakelamp_training.synthesis.scripts import Quota
+from wakelamp_training.synthesis.scripts import Quota, ScriptWriter
 
-LAMP = definition.wanted_phrases(Settings())
+LAMP = [phrase.sentences[0] for phrase in definition.wanted_phrases(Settings())[:6]]
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +48,14 @@ def test_a_near_miss_is_never_a_way_to_say_a_phrase(text, differs):
     assert NearMisses(LAMP[0], LAMP, {}, ["the"]).differs(tuple(text.split())) == differs
 
 
+def test_a_name_and_the_names_like_it_are_said_before_commands():
+    robert = definition.wanted_phrases(Settings())[:1]
+    scripts = ScriptWriter(robert, {}).write(Quota(10, 10, 0), 0)
+    assert {script.words == ("robert",) for script in scripts if script.phrase is None} == {False}
+    assert {script.words for script in scripts if script.phrase == 0} == {("robert",)}
+    assert {f"robert {' '.join(script.after)}" for script in scripts} <= {*robert[0].texts}
+
+
 def test_voices_say_a_name_as_its_owner_spells_it_out():
     lexicon = {"lena": [("L", "EY", "N", "AH")]}
     for seed in range(8):
@@ -62,7 +70,7 @@ def test_a_splice_says_words_that_the_corpus_never_had_together(corpus, aligner)
     splicer = labelling.splicer(spoken, aligner.listen([one.clip for one in spoken]), aligner)
     said, other = definition.wanted_phrases(Settings(), ["the garden window", "the lamp burning"])
     clip = splicer.say(labels(said.pronunciations[0]), np.random.default_rng(0))
-    scores = Engine(pack(aligner.network, [said, other])).feed_power(clip.power()).scores
+    scores = Engine(pack(aligner.network, [said, other])).fits(aligner.outputs([clip.power()])[0])
     assert scores[:, 0].max() > scores[:, 1].max() + 10
     assert splicer.say(labels(("ZH", "OY")), np.random.default_rng(0)) is None
 

@@ -14,12 +14,17 @@ SAMPLES = np.concatenate([examples.samples(name) for name in sorted(examples.NAM
 INPUTS = frontend.network_inputs(frontend.mel_power(SAMPLES))
 
 
-def agreement_db(encoder, head, network):
-    """How far the int8 engine's error is below the float outputs, for the worse of the two."""
+def agreement_db(encoder, head, evidence, network):
+    """How far the int8 engine's error is below the float outputs, for the worst of the three."""
     embedding, phonemes = encoder(INPUTS.astype(np.float32) * INPUT_SCALE)
-    heads = head(embedding)[1] * export.HEAD_WEIGHT
+    heads = head(embedding)[1]
     outputs = Engine(pack(network, [])).network_outputs(INPUTS).astype(float)
-    pairs = (phonemes, network.logits, outputs[:, :40]), (heads, network.heads, outputs[:, 40:])
+    pairs = zip(
+        (phonemes, heads, embedding @ evidence["kernel"] + evidence["bias"]),
+        (network.logits, network.heads, network.evidence),
+        np.split(outputs, [40, 40 + network.heads.size], axis=1),
+        strict=True,
+    )
     errors = [
         np.mean(((stored - tensor.zero) * tensor.scale - trained.numpy()) ** 2) / np.var(trained)
         for trained, tensor, stored in pairs
@@ -41,14 +46,17 @@ def uneven(inputs, shape, outputs):
 
 def test_the_shipped_network_is_that_of_the_shipped_weights():
     encoder, head = (Stack(weights.load(model.SHIPPED, part)) for part in ("encoder", "head"))
-    assert agreement_db(encoder, head, model.load().network) > 20
+    evidence = weights.load(model.SHIPPED, "evidence")
+    assert agreement_db(encoder, head, evidence, model.load().network) > 20
 
 
 @pytest.mark.parametrize("shape", [Shape(32, 2, 5), Shape(32, 2, 5, hidden=48, front=(8, 16))])
 def test_an_exported_network_gives_what_the_trained_one_does(shape):
     encoder, head = uneven(INPUT_SIZE, shape, 40), uneven(32, Shape(16, 1, 9), 3)
-    network = read_network(export.to_tflite(encoder, head, INPUTS))
-    assert agreement_db(encoder, head, network) > 25
+    bias, *kernel = np.random.default_rng(0).normal(size=(33, 128)).astype(np.float32)
+    evidence = {"kernel": np.array(kernel), "bias": bias}
+    network = read_network(export.to_tflite(encoder, head, INPUTS, evidence))
+    assert agreement_db(encoder, head, evidence, network) > 25
 
 
 def test_a_quiet_calibration_leaves_the_inputs_scale_the_front_ends():

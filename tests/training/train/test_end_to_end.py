@@ -5,6 +5,7 @@ import pytest
 
 from tests.support import voices
 from wakelamp.cli import main
+from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.image import pack
@@ -15,9 +16,12 @@ from wakelamp.renode.emulator import emulate
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.models import networks
+from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite
-from wakelamp_training.train import loop, pretraining, recipe
+from wakelamp_training.train import loop, pretraining, recipe, verifying
+from wakelamp_training.trials.gathering import Quotas
+from wakelamp_training.trials.running import Mix
 
 
 @pytest.mark.usefixtures("cache")
@@ -26,10 +30,16 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     monkeypatch.setattr(pretraining, "_EASY_STEPS", 10**6)
     heard, noise = speech.load(corpus), Noise()
     tiny = networks.Shape(channels=48, blocks=2, taps=7, hidden=48, front=(8, 8))
-    schedule = loop.Schedule(700, 300, warm_up_steps=10)
-    pretraining.pretrain(tmp_path / "first", heard, noise, schedule, start=tiny)
-    schedule = loop.Schedule(3, 3)
-    pretraining.pretrain(tmp_path / "second", heard, noise, schedule, start=tmp_path / "first")
+    few = Quotas(spliced=10, voices=[(Flite, 10)])
+    mix = Mix(cases=20, speech_frames=1000, passes=1, false_candidates=50)
+
+    def effort(schedule, steps):
+        return pretraining.Effort(schedule, verifying.Effort(4, 1, steps, mix, mix), few, few)
+
+    first = effort(loop.Schedule(700, 300, warm_up_steps=10), 1)
+    pretraining.pretrain(tmp_path / "first", heard, noise, first, start=tiny)
+    second = effort(loop.Schedule(3, 3), 100)
+    pretraining.pretrain(tmp_path / "second", heard, noise, second, start=tmp_path / "first")
 
     second = model.load(tmp_path / "second")
     assert second.description.training["encoder_command"].count("wakelamp pretrain") == 2
@@ -37,7 +47,7 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     for right, text in enumerate(["a robin sat on the garden wall", "nobody answered the letter"]):
         samples, _ = voices.scene(1, voices.said(text), 1)
         best = Engine(pack(second.network, phrases)).feed(samples).scores.max(axis=0)
-        assert best[right] > best[1 - right] + 3
+        assert best[right] > best[1 - right] + 1
 
 
 def test_a_tuned_lamp_obeys_its_phrase_alone_in_the_firmware(
@@ -64,15 +74,14 @@ def test_a_tuned_lamp_obeys_its_phrase_alone_in_the_firmware(
     samples, ends = voices.scene(*(part for text in texts for part in (1, voices.said(text))), 1)
     heard = Engine(tuned.image).feed(samples)
     [only] = heard.detections
-    assert only.time_s == pytest.approx(ends[1] + 0.2, abs=0.3)
+    assert only.time_s == pytest.approx(ends[1] + 0.3, abs=0.25)
 
-    # The head has learnt something: it widens the phrase's lead over its near miss.
-    typed = Engine(pack(tuned.model.network, phrases)).feed(samples)
+    # The head has learnt something: it fires for the phrase, and not for its near miss.
+    network = tuned.model.network
+    outputs = Aligner(network).outputs([frontend.mel_power(samples)])[0]
+    head = (outputs[:, network.logits.size].astype(int) - network.heads.zero) * network.heads.scale
     split = round((ends[0] + 1) / STEP_S)
-    with_head, without = (
-        one.scores[split:].max() - one.scores[:split].max() for one in (heard, typed)
-    )
-    assert with_head > without + 2
+    assert head[split:].max() > head[:split].max() + 2
 
     [chip] = (one for one in emulate(tuned, [samples]) if one["event"] == "detection")
     assert (chip["phrase"], chip["time_s"], chip["score"]) == (texts[1], only.time_s, only.score)

@@ -16,7 +16,8 @@ from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import Power
 from wakelamp.engine.layers import read_network
 from wakelamp.image import pack
-from wakelamp.language.phrases import Phrase
+from wakelamp.lamp.model import FORMAT_2_VERIFIER, VERIFIER_FILE
+from wakelamp.language.phrases import Head, Phrase
 from wakelamp_training.augment import streams
 from wakelamp_training.baselines.models import Baseline
 from wakelamp_training.examples.scenes import SceneMixer
@@ -81,10 +82,13 @@ def _in_float(logits_of: Callable[[tf.Tensor], tf.Tensor], stride: int = 1) -> S
     return score
 
 
-def _in_engine(encoder: Stack, head: Stack, task: Task) -> Scorer:
+def _in_engine(encoder: Stack, head: Stack, task: Task, base: Path | None = None) -> Scorer:
+    """An encoder that is not a `base` model's gets the verifier that reads the logits alone."""
     calibration = np.concatenate([task.batch(0, index)[0] for index in range(3)])
-    network = read_network(export.to_tflite(encoder, head, calibration))
-    image = pack(network, [replace(task.phrase, head=0)])
+    evidence = weights.load(base, "evidence") if base else None
+    network = read_network(export.to_tflite(encoder, head, calibration, evidence))
+    with np.load(base / VERIFIER_FILE if evidence and base else FORMAT_2_VERIFIER) as stored:
+        image = pack(replace(network, verifier=dict(stored)), [replace(task.phrase, head=Head(0))])
     return lambda power: Engine(image).feed_power(power).scores[:, 0]
 
 
@@ -123,11 +127,11 @@ def pretrained(base: Path, task: Task, steps: int) -> Callable[[], Scorer]:
             checkpoint=checkpoint,
             seed=task.seed,
         )
-    return lambda: _in_engine(encoder, head, task)
+    return lambda: _in_engine(encoder, head, task, base)
 
 
 def from_scratch(task: Task, steps: int, *, phonemes: bool) -> Callable[[], Scorer]:
-    """Our encoder and head, trained together. With no phonemes, there is no matcher either."""
+    """Our encoder and head, trained together. With no phonemes, there is no search either."""
     both = keras.layers.Layer()
     both.encoder = encoder = networks.new_encoder(seed=task.seed)
     both.head = head = networks.new_head(encoder, 1, seed=task.seed)

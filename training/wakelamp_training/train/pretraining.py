@@ -111,12 +111,17 @@ def pretrain(
         }
     with cluster.alone():
         held_back = segments(speech.held_back, aligner)
-        cases = (
+        sources_of_trials = (
             (gather(transcribed, aligner, effort.quotas, seed), transcribed),
             (gather(held_back, aligner, effort.held_back_quotas, seed + 1), held_back),
         )
         verifier, offsets, figures = verifying.train(
-            encoder, cases, noise, effort.verifier, checkpoints[1], seed
+            encoder,
+            *sources_of_trials,
+            noise,
+            effort.verifier,
+            checkpoint=checkpoints[1],
+            seed=seed,
         )
     calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
     evidence = verifier.evidence()

@@ -41,6 +41,8 @@ _SHARES = {
 # Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.
 _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
 
+Source = tuple[Cases, Sequence[Spoken]]  # and the speech that goes between them
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -56,8 +58,7 @@ class Effort:
 
 def run_trials(
     encoder: networks.Stack,
-    cases: Cases,
-    speech: Sequence[Spoken],
+    source: Source,
     noise: Noise,
     mixes: Sequence[Mix],
     seed: int,
@@ -72,6 +73,7 @@ def run_trials(
         rounded = export.rounded_logits(logits[: len(inputs)], _LOGIT_SCALE)
         return embeddings.astype(np.float16), rounded
 
+    cases, speech = source
     runner = Runner(cases, speech, SceneMixer(noise, speech), encode, search_only(_LOGIT_SCALE))
     numbered = track(enumerate(mixes), "Trials", len(mixes))
     return [runner.run(mix, np.random.default_rng([seed, number])) for number, mix in numbered]
@@ -138,17 +140,18 @@ def figures(scored: offsets.Scored, chosen: Offsets) -> dict[str, float]:
 
 def train(
     encoder: networks.Stack,
-    cases: Sequence[tuple[Cases, Sequence[Spoken]]],
+    training: Source,
+    held_back: Source,
     noise: Noise,
     effort: Effort,
+    *,
     checkpoint: Path,
     seed: int,
 ) -> tuple[Verifier, Offsets, dict[str, float]]:
-    """`cases` has those for training with their speech, and then those that are held back."""
-    trials = run_trials(encoder, *cases[0], noise, [effort.mix] * effort.streams, seed)
+    trials = run_trials(encoder, training, noise, [effort.mix] * effort.streams, seed)
     verifier = Verifier(trials[0].embeddings, seed)
     fit(verifier, trials, effort.steps, checkpoint)
     mixes = [effort.held_back_mix] * effort.held_back_streams
-    scored = score(verifier, run_trials(encoder, *cases[1], noise, mixes, seed + 1))
+    scored = score(verifier, run_trials(encoder, held_back, noise, mixes, seed + 1))
     chosen = offsets.calibrate(scored)
     return verifier, chosen, figures(scored, chosen)

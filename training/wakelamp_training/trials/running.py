@@ -98,7 +98,7 @@ def _of_stream(
         yield at, _false_kind(phrases[owners[at]]), max(least / sizes[at], 1)
 
 
-class _Collector:
+class Collector:
     def __init__(self) -> None:
         self.tried = np.zeros(len(Kind))
         self._kept: list[tuple[NDArray[np.generic], ...]] = []
@@ -169,7 +169,7 @@ class Runner:
         said = self._add_background(stream, mix.speech_frames + 1, rng)
         embeddings, outputs = self.encode(stream.inputs())
 
-        collector = _Collector()
+        collector = Collector()
         for case, start, end in zip(drawn, stream.starts, stream.starts[1:], strict=False):
             first = max(start - 30, 0)  # so that it has what came before
             phrases = [text for text, _ in case.texts]
