@@ -8,7 +8,15 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks.accuracy import false_switches, groups, phrase_ends, real_phrases, report, synthetic
+from benchmarks.accuracy import (
+    false_switches,
+    groups,
+    phrase_ends,
+    real_phrases,
+    report,
+    synthetic,
+    whole_commands,
+)
 from benchmarks.data import dialogue, script
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
@@ -16,7 +24,6 @@ from benchmarks.engines.detectors import Detector, Wakelamp
 from benchmarks.engines.peers import PEERS
 from wakelamp.commands import complain, emit, emit_all, new_application, options
 from wakelamp.errors import InputError
-from wakelamp.evaluation.statistics import FalseSwitchRate
 from wakelamp.lamp.definition import resolve
 from wakelamp.lamp.model import SHIPPED, Model, load
 
@@ -29,6 +36,9 @@ DataArgument = Annotated[
 ]
 BaseOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="In place of the shipped model.")
+]
+RobustnessOption = Annotated[
+    bool, typer.Option(help="Also test Wakelamp with other levels, hum, an alarm and so on.")
 ]
 LimitOption = Annotated[
     int | None, typer.Option(min=1, help="For a trial: use only so many files of each folder.")
@@ -57,7 +67,7 @@ def _detectors(
                 from benchmarks.engines.in_float import InFloat
 
                 int8 = detector_for(folder, data)
-                yield InFloat(f"{int8.name}, in float", int8.lamp, folder)
+                yield InFloat(int8.model, f"{int8.name}, in float", int8.phrases, folder=folder)
     for peer in (PEERS[name] for name in engines if name in PEERS):
         complain(f"Comparing with {peer.name}.")  # refuses a missing one before the long work
         yield peer
@@ -78,9 +88,7 @@ def measure_accuracy(
     tuned: Annotated[
         list[Path] | None, typer.Option(help="A model tuned for one phrase. May be repeated.")
     ] = None,
-    robustness: Annotated[
-        bool, typer.Option(help="Also test Wakelamp with other levels, hum, an alarm and so on.")
-    ] = True,
+    robustness: RobustnessOption = True,
     conditions: Annotated[
         list[str] | None,
         typer.Option("--condition", help=f"For robustness, only these: {', '.join(ROBUSTNESS)}."),
@@ -123,25 +131,20 @@ def count_false_switches(
     limit: LimitOption = None,
     as_json: options.Json = False,
 ) -> None:
-    """Count the lamp's false switches in each switch position, over all the test audio."""
+    """Count false switches over all the test audio, for the lamp's names and twenty typed ones."""
     lamp = resolve(model)
     streams = Data(folder, limit).everything()
-    counts = dict.fromkeys(lamp.positions, 0)
-    for found in false_switches.find(lamp, streams):
-        counts[found.position] += 1
-        text = f"{found.phrase}: {found.file} at {found.time_s} s ({found.condition})"
-        emit({"event": "false_switch", **asdict(found)}, text, as_json=as_json)
-    hours = sum(stream.hours for stream in streams)
-    for position, count in counts.items():
-        rate, name = FalseSwitchRate(count, hours), lamp.names[position]
-        bound = rate.upper_bound_per_day
-        record = {"position": position, "name": name, "count": count, "hours": hours}
-        rates = {"per_day": rate.per_day, "upper_bound_per_day": bound}
+    found = []
+    for one in false_switches.find(lamp, streams):
+        found.append(one)
+        text = f"{one.phrase} ({one.score}): {one.file} at {one.time_s} s ({one.condition})"
+        emit({"event": "false_switch", **asdict(one)}, text, as_json=as_json)
+    for total in false_switches.totals(lamp, found, sum(stream.hours for stream in streams)):
         text = (
-            f"Switch {position} {name}: {count} in {hours:.1f} h, "
-            f"{rate.per_day:.2f} a day, at most {bound:.2f} with 95% confidence"
+            f"{total.name}: {total.count} in {total.hours:.1f} h, {total.per_day:.2f} a day, "
+            f"at most {total.upper_bound_per_day:.2f} with 95% confidence"
         )
-        emit({"event": "total", **record, **rates}, text, as_json=as_json)
+        emit({"event": "total", **asdict(total)}, text, as_json=as_json)
 
 
 def _add_table_command(
@@ -161,7 +164,8 @@ def _add_table_command(
         _print(results, table(results), as_json=as_json)
 
 
-_add_table_command("lamp", synthetic.measure, report.synthetic_table)
+_add_table_command("commands", whole_commands.measure, report.commands_tables)
+_add_table_command("lamp", synthetic.measure, report.synthetic_tables)
 _add_table_command("groups", groups.measure, report.groups_table)
 _add_table_command("phrase-ends", phrase_ends.measure, report.phrase_ends_table)
 
@@ -174,10 +178,13 @@ def synthesise(folder: DataArgument) -> None:
 
 
 @application.command()
-def prepare(folder: DataArgument, *, limit: LimitOption = None) -> None:
-    """Render every stream and cache its mel power now, and not when it is first needed."""
+def prepare(
+    folder: DataArgument, *, robustness: RobustnessOption = True, limit: LimitOption = None
+) -> None:
+    """Cache the mel power for `accuracy` and `false-switches` now, and not when it is needed."""
     data = Data(folder, limit)
-    positives = [data.phrase(*pair) for pair in product(data.phrases, (*MAIN, *ROBUSTNESS))]
+    conditions = (*MAIN, *ROBUSTNESS) if robustness else MAIN
+    positives = [data.phrase(*pair) for pair in product(data.phrases, conditions)]
     spliced = [data.phrase(SPLICED_NAME, condition) for condition in SPLICED]
     for stream in [*positives, *spliced, *data.everything()]:
         stream.power()

@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 from benchmarks.accuracy.scoring import detected, percent
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import Data, Stream
-from wakelamp.engine.binding import Engine
-from wakelamp.engine.frontend import STEP_S
-from wakelamp.image import MAX_PHRASES, pack
+from benchmarks.engines.detectors import Wakelamp, decoder, times_of
 from wakelamp.lamp.model import Model
 from wakelamp.language.phrases import Phrase, labels
 from wakelamp.language.pronounce import dictionary, pronunciations, words
@@ -20,6 +18,7 @@ from wakelamp.language.pronounce import dictionary, pronunciations, words
 FOLDER = "speechocean762"
 MIN_PHONEMES = 9  # as "smart mirror" has
 ADULT_YEARS = 18
+_BATCH = 16  # sentences, which are each other's controls
 GROUPS = ("women", "men", "children")
 
 
@@ -72,14 +71,11 @@ def utterances(data: Data) -> list[Utterance]:
 
 
 def _fired(model: Model, batch: Sequence[Utterance], data: Data) -> NDArray[np.bool_]:
-    """Return, for each utterance's phrase, which utterances take it to its threshold."""
-    variants = [pronunciations(utterance.phrase) for utterance in batch]
-    phrases = [Phrase("", each, model.description.typed.threshold(each)) for each in variants]
+    """Return, for each utterance's phrase, which utterances fire a lamp that has it alone."""
     stream = Stream(data, Condition.CLEAN, tuple(utterance.path for utterance in batch))
-    scores = Engine(pack(model.network, phrases)).feed_power(stream.power()).scores
-    passed = scores >= [phrase.threshold for phrase in phrases]
-    ends_s = np.linspace(STEP_S, len(scores) * STEP_S, len(scores))
-    return np.array([detected(stream.spans, ends_s[steps]) for steps in passed.T])
+    outputs = Wakelamp(model).outputs(stream)
+    engines = (decoder(model, [Phrase("", pronunciations(one.phrase))]) for one in batch)
+    return np.array([detected(stream.spans, times_of(one.decode(outputs))) for one in engines])
 
 
 def measure(model: Model, data: Data) -> Iterator[Result]:
@@ -87,8 +83,8 @@ def measure(model: Model, data: Data) -> Iterator[Result]:
     everyone = utterances(data)
     hits: dict[Utterance, bool] = {}
     controls: dict[Utterance, list[bool]] = {}
-    for first in range(0, len(everyone), MAX_PHRASES):
-        batch = everyone[first : first + MAX_PHRASES]
+    for first in range(0, len(everyone), _BATCH):
+        batch = everyone[first : first + _BATCH]
         for utterance, row in zip(batch, _fired(model, batch, data), strict=True):
             fired = dict(zip(batch, row, strict=True))
             hits[utterance] = fired[utterance]

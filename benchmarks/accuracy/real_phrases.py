@@ -1,7 +1,7 @@
 """Misses against false alarms, on real recordings of phrases that the model was given as text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 from typing import TypeGuard
@@ -13,11 +13,9 @@ from benchmarks.accuracy import scoring
 from benchmarks.accuracy.scoring import Delay, OperatingPoint, Peaks, Tradeoff, percent
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import SPLICED, SPLICED_NAME, Data, Stream
-from benchmarks.engines.detectors import Detector, Wakelamp
+from benchmarks.engines.detectors import Detector, Wakelamp, untuned
 from wakelamp.errors import InputError
 from wakelamp.lamp import model as models
-from wakelamp.lamp.definition import assemble
-from wakelamp.lamp.settings import Settings
 
 ALLOWED_FALSE_ALARMS = 1
 AVERAGED_FALSE_ALARMS = range(6)
@@ -53,16 +51,14 @@ def knows_spliced(detector: Detector) -> TypeGuard[Wakelamp]:
 
 def typed(folder: Path, data: Data) -> Wakelamp:
     """Return a model that listens for every phrase as typed, even one that it is tuned for."""
-    model = models.load(folder)
-    untuned = replace(model, description=model.description.model_copy(update={"phrases": []}))
     texts = [*data.phrases, *SPLICED_PHRASES.values()]
-    return Wakelamp("Wakelamp, typed", assemble(Settings(), untuned, texts))
+    return Wakelamp(untuned(models.load(folder)), "Wakelamp, typed", texts)
 
 
 def tuned(folder: Path, data: Data) -> Wakelamp:
     model = models.load(folder)
-    texts = [phrase.text for phrase in model.tuned]
-    detector = Wakelamp("Wakelamp, tuned", assemble(Settings(), model, texts))
+    texts = [phrase.text for phrase in model.tuned_phrases]
+    detector = Wakelamp(model, "Wakelamp, tuned", texts)
     known = set(texts) & set(data.phrases)
     if len(known) > 1:
         raise InputError(f"{folder}: is tuned for {len(known)} of the phrases. Tune each alone.")

@@ -8,19 +8,23 @@ from statistics import mean
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from benchmarks.accuracy import groups, phrase_ends, synthetic
+from benchmarks.accuracy import groups, phrase_ends, synthetic, whole_commands
 from benchmarks.accuracy.real_phrases import Result, SplicedResult
 from benchmarks.accuracy.scoring import PROMPT_S, Delay
+from benchmarks.data.command_sets import COMMAND
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import MAIN, ROBUSTNESS
 
 Row = Sequence[str | int | float | None]
 
-_DELAY_HEADING = ("Delay, 95th percentile (s)", f"Within {PROMPT_S} s (%)")
+_DELAY_HEADING = ("Delay, median (s)", "95th percentile (s)", f"Within {PROMPT_S} s (%)")
+_SYNTHETIC_SECTIONS = {"group": "Kind", "sentence": "Said", "name": "Plain commands to"}
 
 
 def _delay(delay: Delay | None) -> Row:
-    return (f"{delay.p95_s:.2f}", delay.prompt_percent) if delay else (None, None)
+    if not delay:
+        return [None] * len(_DELAY_HEADING)
+    return f"{delay.median_s:.2f}", f"{delay.p95_s:.2f}", delay.prompt_percent
 
 
 def table(heading: Row, rows: Iterable[Row]) -> str:
@@ -84,10 +88,54 @@ def _phrase_sections(results: Sequence[Result]) -> Iterator[str]:
     yield table(["Phrase", "Engine", *_DELAY_HEADING], rows)
 
 
-def synthetic_table(results: Sequence[synthetic.Result]) -> str:
-    heading = ["Said", "Condition", "Plays", "Right (%)", "Wrong (%)", "Another name (%)"]
-    rows = [[*astuple(result)[:-1], *_delay(result.delay)] for result in results]
-    return table([*heading, *_DELAY_HEADING], rows)
+def commands_tables(results: Sequence[whole_commands.Result]) -> str:
+    conditions = whole_commands.CONDITIONS
+    titles = [one.capitalize() for one in conditions]
+    obeyed: list[Row] = []
+    fired: list[Row] = []
+    for result in results:
+        commands, kinds = result.commands, dict(result.by_kind)
+        under = kinds.pop(COMMAND)
+        right = [under[one].right_percent for one in conditions]
+        faults = commands.wrong_percent, result.must_do_nothing.wrong_percent
+        rest = *faults, commands.repeated_percent, *_delay(commands.delay)
+        obeyed.append([result.title, under[Condition.CLEAN].plays, *right, *rest])
+        for kind, under in kinds.items():
+            wrong = [tally.wrong_percent for tally in under.values()]
+            fired.append([result.title, kind, under[Condition.CLEAN].plays, *wrong])
+    faults_heading = "Wrong action", 'Fired by "must do nothing"', "Repeated"
+    sections = (
+        "## Commands obeyed (%)",
+        table(["Set", "Clips", *titles, *faults_heading, *_DELAY_HEADING], obeyed),
+        '## Fired by "must do nothing" (%)',
+        table(["Set", "Kind", "Clips", *titles, "All"], fired),
+    )
+    return "\n\n".join(sections)
+
+
+def synthetic_tables(results: Sequence[synthetic.Result]) -> str:
+    def row(result: synthetic.Result) -> Row:
+        clean = result.by_condition[Condition.CLEAN]
+        right = [tally.right_percent for tally in result.by_condition.values()]
+        faults = result.changed_by_hum_percent, result.opposite_in_noise_percent
+        return (
+            result.title,
+            clean.plays,
+            *right,
+            *faults,
+            clean.repeated_percent,
+            *_delay(clean.delay),
+        )
+
+    heading = [
+        "Clips",
+        *(f"Right, {condition} (%)" for condition in synthetic.PLAYS),
+        *("Changed by hum (%)", "Opposite in noise (%)", "Repeated (%)", *_DELAY_HEADING),
+    ]
+    return "\n\n".join(
+        table([title, *heading], (row(one) for one in results if one.section == section))
+        for section, title in _SYNTHETIC_SECTIONS.items()
+    )
 
 
 def phrase_ends_table(results: Sequence[phrase_ends.Result]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from benchmarks.data.conditions import Condition, Spans
 from benchmarks.data.streams import Stream, Times
@@ -13,7 +13,7 @@ from benchmarks.engines.detectors import Scores
 from wakelamp.support.peaks import peak_steps
 from wakelamp.support.spans import first_within
 
-PROMPT_S = 0.35
+PROMPT_S = 0.5
 PEAK_REACH_S = 1
 
 
@@ -43,8 +43,8 @@ def delays_s(spans: Spans, times: Times) -> Times:
     return delays
 
 
-def percent(which: NDArray[np.bool_]) -> float:
-    return 100 * float(which.mean())
+def percent(which: ArrayLike) -> float:
+    return 100 * float(np.asarray(which).mean())
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,7 @@ class Tradeoff:
 
 @dataclass(frozen=True)
 class Delay:
+    median_s: float
     p95_s: float
     prompt_percent: float  # of detections, those within PROMPT_S
 
@@ -85,6 +86,7 @@ class Delay:
     def of(cls, delays: Times) -> Self | None:
         """Sum up the delays of the clips that were detected, if any was."""
         known = delays[np.isfinite(delays)]
-        return (
-            cls(float(np.percentile(known, 95)), percent(known <= PROMPT_S)) if len(known) else None
-        )
+        if not len(known):
+            return None
+        median_s, p95_s = np.percentile(known, [50, 95]).tolist()
+        return cls(median_s, p95_s, percent(known <= PROMPT_S))

@@ -1,79 +1,77 @@
-"""The lamp's own phrases and their near misses, in voices that training never heard."""
+"""Commands and near misses for ten names, in voices that training never heard."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-from benchmarks.accuracy import scoring
-from benchmarks.accuracy.scoring import Delay, percent
+from benchmarks.accuracy.actions import Play, Tally, play
+from benchmarks.accuracy.scoring import percent
 from benchmarks.data import script
 from benchmarks.data.conditions import Condition
-from benchmarks.data.streams import AS_NEGATIVES, Data
-from benchmarks.engines.detectors import Wakelamp
+from benchmarks.data.streams import Data
+from benchmarks.data.utterances import Utterances
+from wakelamp.errors import InputError
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
 
-PLAYS = 4  # of each clip in noise and from afar, each time with other noise in another room
-ALL_NEAR_MISSES = "all near misses"
-
-# One row each time that a clip is played.
-_OUTCOME = np.dtype([("wanted", bool), ("wrong", bool), ("other_name", bool), ("delay_s", float)])
+# How often each clip is played. The opposite action is rare, so noise has more.
+PLAYS = {Condition.CLEAN: 1, Condition.HUM: 1, Condition.NOISE: 3, Condition.FAR: 1}
+_OPPOSITES = {"on": "off", "off": "on", "brighter": "dimmer", "dimmer": "brighter"}
+_GROUPS = {line.text: line.group for line in script.LINES}
 
 
 @dataclass(frozen=True)
 class Result:
-    text: str
-    condition: Condition
-    plays: int
-    right_percent: float | None  # None for a near miss, which should fire nothing
-    wrong_percent: float  # its name's lamp did the opposite, or did anything on a near miss
-    other_name_percent: float  # either of the other two lamps did anything
-    delay: Delay | None
+    section: str  # "group", "sentence" or "name"
+    title: str
+    by_condition: dict[Condition, Tally]
+    changed_by_hum_percent: float
+    opposite_in_noise_percent: float | None  # of the clips that ask for one action
 
 
-def _outcomes(
-    detector: Wakelamp, line: script.Line, data: Data, condition: Condition
-) -> NDArray[np.void]:
-    stream = data.stream(line.folder, condition)
-    if condition is not Condition.CLEAN:
-        stream = replace(stream, files=stream.files * PLAYS)
-    outcomes = np.zeros(len(stream.spans), _OUTCOME)
-    for phrase, times in detector.at_every_position(stream):
-        if phrase.text == line.wanted:
-            column = "wanted"
-            outcomes["delay_s"] = scoring.delays_s(stream.spans, times)
-        else:
-            name = detector.lamp.names[phrase.position]
-            column = "wrong" if line.name in (None, name) else "other_name"
-        outcomes[column] |= scoring.detected(stream.spans, times)
-    return outcomes
+def _result(section: str, title: str, plays: Sequence[Play]) -> Result:
+    under = {one: [played for played in plays if played.condition is one] for one in PLAYS}
+    pairs = zip(under[Condition.CLEAN], under[Condition.HUM], strict=True)
+    opposite = [
+        _OPPOSITES[one.clip.wanted[0]] in one.heard
+        for one in under[Condition.NOISE]
+        if len(one.clip.wanted) == 1 and one.clip.wanted[0] in _OPPOSITES
+    ]
+    return Result(
+        section,
+        title,
+        {condition: Tally.of(own) for condition, own in under.items()},
+        percent([clean.heard != hum.heard for clean, hum in pairs]),
+        percent(opposite) if opposite else None,
+    )
+
+
+def summarise(by_name: Mapping[str | None, Sequence[Play]]) -> Iterator[Result]:
+    plays = [one for own in by_name.values() for one in own]
+    kinds = dict.fromkeys(one.clip.kind for one in plays)
+    for group in dict.fromkeys(_GROUPS[kind] for kind in kinds):
+        yield _result("group", group, [one for one in plays if _GROUPS[one.clip.kind] == group])
+    yield _result("group", "All", plays)
+    for kind in kinds:
+        yield _result("sentence", kind, [one for one in plays if one.clip.kind == kind])
+    for name, own in by_name.items():
+        if name:
+            plain = [one for one in own if _GROUPS[one.clip.kind] == script.PLAIN]
+            yield _result("name", name, plain)
+
+
+def _plays(model: Model, data: Data, name: str | None) -> list[Play]:
+    clips = script.clips(data.root, name)
+    if missing := [take for clip in clips for take in clip.takes if not take.exists()]:
+        raise InputError(f"{missing[0]}: is missing. Run `python -m benchmarks synthesise`.")
+    if name:
+        lamp = assemble(Settings(names=(name,)), model)
+    else:
+        lamp = assemble(Settings(), model, script.FREE_PHRASES)
+    return [*play(lamp, [Utterances.of(data, one, clips * times) for one, times in PLAYS.items()])]
 
 
 def measure(model: Model, data: Data) -> Iterator[Result]:
-    """Play the default lamp its commands and near misses, as `synthesise` recorded them."""
-    detector = Wakelamp("Wakelamp", assemble(Settings(), model))
-    lines = sorted(script.lines(), key=lambda line: (not line.wanted, "NAME" in line.kind))
-    commands = {line.kind for line in lines if line.wanted}
-    for condition in AS_NEGATIVES:
-        kinds: dict[str, list[NDArray[np.void]]] = defaultdict(list)
-        for line in lines:
-            kinds[line.kind].append(_outcomes(detector, line, data, condition))
-        kinds[ALL_NEAR_MISSES] = [
-            part for kind in kinds if kind not in commands for part in kinds[kind]
-        ]
-        for kind, parts in kinds.items():
-            outcomes = np.concatenate(parts)
-            right = outcomes["wanted"] & ~outcomes["wrong"]
-            yield Result(
-                kind,
-                condition,
-                len(outcomes),
-                percent(right) if kind in commands else None,
-                percent(outcomes["wrong"]),
-                percent(outcomes["other_name"]),
-                Delay.of(outcomes["delay_s"][right]),
-            )
+    """Play lamps of ten names their commands and near misses, as `synthesise` recorded them."""
+    names = [*script.NAMES, None][: data.limit]
+    return summarise({name: _plays(model, data, name) for name in names})

@@ -16,7 +16,7 @@ from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, running
 
 IMAGES: tuple[Image, ...] = ("lamp", "portable")
 _TITLES = {"lamp": "The lamp", "portable": "Portable C"}
-_TRACED_STEPS = 3  # steps differ only in the matcher and the decision
+_TRACED_STEPS = 3  # for the cycles an instruction, which the network dominates
 _DRAIN_S = 0.3  # for the audio that is still queued
 
 
@@ -28,7 +28,7 @@ class Speed:
     spectrum: float
     cepstrum: float
     network: float
-    matcher_and_decision: float
+    decoder: float
     outside_engine: float
     instructions_per_s: int
     network_instructions_per_mac: float
@@ -94,7 +94,7 @@ _ROWS = {
     "spectrum": "Samples to mel power, instructions a step",
     "cepstrum": "Mel power to MFCCs",
     "network": "Network",
-    "matcher_and_decision": "Matcher and decision",
+    "decoder": "Search, verifier and decision",
     "outside_engine": "Drivers, meter, contacts and log",
     "instructions_per_s": "All, instructions a second",
     "network_instructions_per_mac": "Network, instructions a multiply-accumulate",

@@ -1,6 +1,6 @@
 """The acoustic conditions, and how clips are rendered in each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -24,6 +24,7 @@ class Condition(StrEnum):
     CLEAN = "clean"
     NOISE = "noise"
     FAR = "far"
+    TALKER = "talker"
     AFTER_SPEECH = "after speech"
     LOUD = "-6 dBFS"
     QUIET = "-36 dBFS"
@@ -45,6 +46,7 @@ class Condition(StrEnum):
 _PEAK_DBFS = {Condition.LOUD: -6, Condition.QUIET: -36, Condition.CLIPPED: 12}
 _INTERFERENCE = {Condition.HUM: mixing.hum, Condition.ALARM: mixing.alarm}
 _SPEECH_BEFORE_S = 2
+_TALKER_SNR_DB = 15
 _DC_OFFSET = 0.1
 
 
@@ -86,6 +88,9 @@ class Renderer:
             signal = mixing.in_room(signal, self._rooms[random.integers(len(self._rooms))])
         if condition in (Condition.NOISE, Condition.FAR):
             signal = mixing.in_kitchen(signal, self._kitchen, random)
+        if condition is Condition.TALKER:
+            talker = mixing.random_piece(self._other_speech(), len(signal), random)
+            signal = mixing.with_noise(signal, talker, _TALKER_SNR_DB)
         if condition in _INTERFERENCE:
             signal = mixing.with_noise(signal, _INTERFERENCE[condition](len(signal), random), 0)
         if condition in _PEAK_DBFS:
@@ -97,12 +102,18 @@ class Renderer:
         return audio.to_samples(signal)
 
     def render(self, files: Sequence[Path]) -> tuple[Samples, Spans]:
-        padding = self.condition.padding_s * SAMPLE_RATE
+        said = (self._utterance(mixing.read(path)) for path in files)
+        return self.lay_out(said, self.condition.padding_s, self.condition.padding_s)
+
+    def lay_out(
+        self, utterances: Iterable[tuple[Signal, int]], before_s: int, after_s: int
+    ) -> tuple[Samples, Spans]:
+        """Pad and join signals. Each comes with the number of its samples after the speech."""
+        padding = before_s * SAMPLE_RATE, after_s * SAMPLE_RATE
         pieces, tails = [], []
-        for path in files:
-            signal, tail = self._utterance(mixing.read(path))
+        for signal, tail in utterances:
             pieces.append(self._at_microphone(np.pad(signal, padding)))
-            tails.append(tail + padding)
+            tails.append(tail + padding[1])
         ends = np.cumsum([len(piece) for piece in pieces])
         spans = np.zeros(len(pieces), SPAN)
         spans["end"], spans["speech_end"] = ends / SAMPLE_RATE, (ends - tails) / SAMPLE_RATE

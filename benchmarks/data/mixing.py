@@ -55,10 +55,10 @@ def from_onset(signal: Signal) -> Signal:
     return signal[max(0, speech_span(signal)[0] - LEAD_IN) :]
 
 
-def spliced(first: Signal, second: Signal, pause_samples: int = 0) -> Signal:
+def spliced(first: Signal, second: Signal) -> Signal:
     """Join two words, the first cut 100 ms after its end."""
     cut = first[: speech_span(first)[1] + SPLICE_GAP]
-    return np.concatenate([np.pad(cut, (0, pause_samples)), from_onset(second)])
+    return np.concatenate([cut, from_onset(second)])
 
 
 def at_half_speed(signal: Signal) -> Signal:

@@ -1,77 +1,125 @@
-"""What synthetic voices say to the shipped lamp, and how it gets into the data folder."""
+"""What synthetic voices say to lamps of ten names, and how it gets into the data folder."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
-from benchmarks.data import mixing
+from benchmarks.data.utterances import LEAD_S, TAIL_S, Clip
 from wakelamp import audio
-from wakelamp.engine.frontend import SAMPLE_RATE, Samples
+from wakelamp.engine.frontend import Samples
 from wakelamp.language import pronounce
 
-# Each of the lamp's names, and another that begins like it.
-SIMILAR = {"Robert": "Roger", "Lena": "Linda", "Alice": "Alan"}
-PAUSE_S = 0.7
-_PAUSED = f"NAME ({PAUSE_S} s) turn on"
-_ALSO_RIGHT = ("Hey NAME, turn on", "NAME turn on the light", _PAUSED)
-_NEAR_MISSES = ("NAME turn", "NAME turned around", "NAME, don't turn on", "SIMILAR turn on")
+# Each lamp's name, and two that sound like it.
+NAMES = {
+    "Robert": ("Roger", "Rupert"),
+    "Lena": ("Linda", "Nina"),
+    "Alice": ("Alan", "Alex"),
+    "Christopher": ("Christian", "Christina"),
+    "Oscar": ("Oliver", "Austin"),
+    "Mister Bright": ("Mister Brown", "Mister White"),
+    "Jennifer": ("Jessica", "Jenny"),
+    "Matilda": ("Melinda", "Matthew"),
+    "Gordon": ("Jordan", "Gloria"),
+    "Sophie": ("Sonia", "Toby"),
+}
+FREE_PHRASES = "good morning", "good morning kitchen"  # one lamp listens for both
+VOICES = 6
 
-Say = Callable[[str, str, float], Samples]  # takes the text, the voice and the speed
+PLAIN, OTHER_WORDS, LIKE_NAME = "Plain command", "Name with other words", "Like name"
+IN_CONTEXT, NO_NAME, NESTED = "Command in context", "No name", "Phrase that begins another"
+
+Say = Callable[[str, int], Samples]  # takes the text and the voice's number
 
 
 @dataclass(frozen=True)
 class Line:
-    kind: str  # its row in the results
-    text: str
-    name: str | None  # of the lamp that it is meant for, or nearly
-    wanted: str | None = None  # the phrase that it should fire
-    speeds: tuple[float, ...] = (1.0,)
-    voice_left_out: int | None = None  # synthesis is slow
+    group: str
+    parts: tuple[str, ...]  # each is synthesised alone
+    wanted: tuple[str, ...] = ()
+    pause_s: float = LEAD_S + TAIL_S  # between the parts' speech
 
     @property
-    def folder(self) -> str:
-        return f"synthetic/{re.sub(r'[^a-z0-9]+', '-', self.text.lower())}"
+    def text(self) -> str:
+        return f" ({self.pause_s:.2g} s) ".join(self.parts)
 
 
-def lines() -> Iterator[Line]:
-    """Yield every line. A paused one follows the two that it is joined from."""
-    yield Line("turn on", "turn on", None)
-    for index, (name, similar) in enumerate(SIMILAR.items()):
-        yield Line("NAME", name, name)
-        for text in (f"{name} turn on", f"{name} turn off"):
-            yield Line(f"{name} turn on, off", text, name, text.lower(), speeds=(0.9, 1.1))
-        for kind in _ALSO_RIGHT:
-            yield Line(kind, kind.replace("NAME", name), name, f"{name.lower()} turn on")
-        for kind in _NEAR_MISSES:
-            text = kind.replace("NAME", name).replace("SIMILAR", similar)
-            yield Line(kind, text, name, voice_left_out=index)
+_PLAIN = {
+    "NAME, turn on": "on",
+    "NAME, turn off": "off",
+    "NAME turn on the light": "on",
+    "NAME turn off the lights": "off",
+    "NAME, lights on": "on",
+    "NAME, switch off": "off",
+    "NAME, turn it off": "off",
+    "hey NAME, turn on": "on",
+    "NAME turn on please": "on",
+    "NAME, brighter": "brighter",
+    "NAME, dimmer": "dimmer",
+}
+_OTHER_WORDS = (
+    "NAME", "NAME, turn around", "NAME, hang on", "NAME, come on", "NAME, turn up",
+    "NAME turned off the road", "NAME, turn off the TV", "NAME turned on the radio",
+    "NAME, don't turn on",
+)  # fmt: skip
+_LIKE_NAMES = "LIKE1, turn on", "LIKE1 turn off", "LIKE2 turn on", "LIKE2, turn off"
+_ASIDE = "no, I mean that one"
+
+LINES = (
+    *(Line(PLAIN, (text,), (action,)) for text, action in _PLAIN.items()),
+    Line(IN_CONTEXT, ("NAME", "turn on"), ("on",), 0.7),
+    Line(IN_CONTEXT, ("NAME, turn off", _ASIDE), ("off",), 1),
+    Line(IN_CONTEXT, (_ASIDE, "NAME, turn on"), ("on",)),
+    Line(IN_CONTEXT, ("NAME turn off NAME turn on",), ("off", "on")),
+    *(Line(OTHER_WORDS, (text,)) for text in _OTHER_WORDS),
+    *(Line(LIKE_NAME, (text,)) for text in _LIKE_NAMES),
+    *(Line(NO_NAME, (text,)) for text in ("turn on", "turn on the office lights")),
+    *(Line(NESTED, (text,), (text,)) for text in FREE_PHRASES),
+)
+_NAMED = [*dict.fromkeys(p for line in LINES for p in line.parts if re.search("NAME|LIKE", p))]
 
 
-def _paused(name: Path, command: Path) -> Samples:
-    first, second = mixing.read(name), mixing.read(command)
-    # The soft edges of both words count as part of the pause.
-    gap = round(PAUSE_S * SAMPLE_RATE) - mixing.SPLICE_GAP - mixing.LEAD_IN
-    return audio.to_samples(mixing.spliced(first, second, gap))
+def _readings(name: str | None) -> Iterator[tuple[Line, list[str], int]]:
+    """Yield each line with its texts and a voice. Synthesis is slow, so what holds a name has one
+    voice, which moves on with the name and with the sentence. The rest has them all."""
+    for line in LINES:
+        if (line.group == NESTED) != (name is None):
+            continue
+        named = [part for part in line.parts if part in _NAMED]
+        if name and named:
+            first, second = NAMES[name]
+            texts = [
+                part.replace("NAME", name).replace("LIKE1", first).replace("LIKE2", second)
+                for part in line.parts
+            ]
+            yield line, texts, ([*NAMES].index(name) + _NAMED.index(named[0])) % VOICES
+        else:
+            yield from ((line, [*line.parts], voice) for voice in range(VOICES))
 
 
-def record(root: Path, voices: tuple[str, ...], say: Say) -> Iterator[Path]:
-    """Write each clip that is missing, and yield its path."""
-    folders = {line.text: root / line.folder for line in lines()}
-    for line in lines():
-        folder = folders[line.text]
-        folder.mkdir(parents=True, exist_ok=True)
-        for (index, voice), speed in product(enumerate(voices), line.speeds):
-            path = folder / f"{voice}-{speed}.wav"
-            if path.exists() or index == line.voice_left_out:
-                continue
-            if line.kind == _PAUSED and line.name:
-                samples = _paused(folders[line.name] / path.name, folders["turn on"] / path.name)
-            else:
-                samples = say(line.text, voice, speed)
-            audio.write(partial := path.with_suffix(".partial"), samples)
-            yield partial.replace(path)
+def _path(root: Path, text: str, voice: int) -> Path:
+    return root / "synthetic" / f"{re.sub(r'[^a-z]', '-', text.lower())}-{voice}.wav"
+
+
+def clips(root: Path, name: str | None) -> list[Clip]:
+    """Return what is played to the lamp of a name, or with None to that of the free phrases."""
+    found = []
+    for line, texts, voice in _readings(name):
+        silence_s = max(0, line.pause_s - LEAD_S - TAIL_S)
+        takes = tuple(_path(root, text, voice) for text in texts)
+        found.append(Clip(line.text, takes, line.wanted, (silence_s, silence_s)))
+    return found
+
+
+def record(root: Path, say: Say) -> Iterator[Path]:
+    """Write each take that is missing, and yield its path."""
+    for name in (*NAMES, None):
+        for _, texts, voice in _readings(name):
+            for text in texts:
+                if not (path := _path(root, text, voice)).exists():
+                    path.parent.mkdir(exist_ok=True)
+                    audio.write(partial := path.with_suffix(".partial"), say(text, voice))
+                    yield partial.replace(path)
 
 
 def record_with_kokoro(root: Path) -> Iterator[Path]:
@@ -81,9 +129,9 @@ def record_with_kokoro(root: Path) -> Iterator[Path]:
 
     kokoro = Kokoro(reserved=True)
 
-    def say(text: str, voice: str, speed: float) -> Samples:
-        accent = "en-gb-x-rp" if voice.startswith("b") else "en-us"
+    def say(text: str, voice: int) -> Samples:
+        accent = "en-gb-x-rp" if RESERVED[voice].startswith("b") else "en-us"
         ipa = ", ".join(pronounce.ipa(text.lower().split(", "), accent))
-        return kokoro.say_as(Prompt(text, f"{ipa}."), {voice: 1}, speed)
+        return kokoro.say_as(Prompt(text, f"{ipa}."), {RESERVED[voice]: 1}, 1)
 
-    return record(root, RESERVED, say)
+    return record(root, say)

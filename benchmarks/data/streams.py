@@ -27,7 +27,8 @@ SPLICED_NAME = "jarvis"
 AS_NEGATIVES = (Condition.CLEAN, Condition.NOISE, Condition.FAR)
 MAIN = (*AS_NEGATIVES, Condition.AFTER_SPEECH)
 SPLICED = (Condition.THEN_ON, Condition.THEN_OFF)
-ROBUSTNESS = tuple(one for one in Condition if one not in (Condition.BACKGROUND, *MAIN, *SPLICED))
+_NOT_ROBUSTNESS = (Condition.BACKGROUND, Condition.TALKER, *MAIN, *SPLICED)
+ROBUSTNESS = tuple(one for one in Condition if one not in _NOT_ROBUSTNESS)
 
 _FILES_A_STREAM = 500  # of background, so that a stream fits in memory
 
@@ -137,11 +138,14 @@ class Stream:
                     self.data.kitchen,
                     *self.data.files("rooms", lambda path: path.suffix == ".mat"),
                 )
-            case Condition.AFTER_SPEECH:
+            case Condition.AFTER_SPEECH | Condition.TALKER:
                 return self.data.files("librispeech")
             case Condition.THEN_ON | Condition.THEN_OFF:
                 return self.data.files(f"words/{self.condition}")
         return ()
+
+    def _recipe(self) -> object:
+        return conditions, mixing, endpoints, self.condition.value, self._seed
 
     @cached_property
     def _key(self) -> str:
@@ -150,7 +154,7 @@ class Stream:
             [_content_hash(path, path.stat().st_mtime_ns) for path in paths]
             for paths in (self.files, self._additions)
         ]
-        return digest(conditions, mixing, endpoints, self.condition.value, self._seed, hashes)
+        return digest(self._recipe(), hashes)
 
     def cached(
         self, kind: str, key: object, compute: Callable[[], Arrays], name: str
@@ -165,21 +169,27 @@ class Stream:
             array: NDArray[Any] = arrays[name]
         return array
 
-    def _render(self) -> Arrays:
-        renderer = Renderer(self.condition, np.random.default_rng(self._seed), self._additions)
-        return dict(zip(("samples", "spans"), renderer.render(self.files), strict=True))
+    def _rendered_by(self, renderer: Renderer) -> tuple[Samples, Spans]:
+        return renderer.render(self.files)
+
+    def _render(self) -> tuple[Samples, Spans]:
+        random = np.random.default_rng(self._seed)
+        return self._rendered_by(Renderer(self.condition, random, self._additions))
 
     def samples(self) -> Samples:
-        return self.cached("audio", (), self._render, "samples")
+        """Only the peers need these, which are twice the size of the mel power."""
+        return self.cached("audio", (), lambda: {"samples": self._render()[0]}, "samples")
+
+    def _analyse(self) -> Arrays:
+        samples, spans = self._render()
+        return {"power": mel_power(samples), "spans": spans}
 
     @cached_property
     def spans(self) -> Spans:
-        return self.cached("audio", (), self._render, "spans")
+        return self.cached("power", front_end_key(), self._analyse, "spans")
 
     def power(self) -> Power:
-        return self.cached(
-            "power", front_end_key(), lambda: {"power": mel_power(self.samples())}, "power"
-        )
+        return self.cached("power", front_end_key(), self._analyse, "power")
 
     @property
     def hours(self) -> float:

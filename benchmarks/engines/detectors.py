@@ -1,7 +1,7 @@
 """What the benchmark asks of an engine, and Wakelamp's int8 C engine in that shape."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Protocol
 
@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.data.streams import Stream, Times, front_end_key
-from wakelamp import _engine
-from wakelamp.engine import frontend
-from wakelamp.engine.binding import Engine
-from wakelamp.image import pack
-from wakelamp.lamp.definition import Lamp
+from wakelamp import _engine, image
+from wakelamp.engine import frontend, layers
+from wakelamp.engine.binding import LEAST_SCORE, Engine, Heard, Outputs
+from wakelamp.lamp.definition import assemble
+from wakelamp.lamp.model import Model
+from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import Phrase
 
 Scores = NDArray[np.float32]
@@ -35,59 +36,70 @@ class Detector(Protocol):
         """Return when it detects the phrase at its default threshold."""
 
 
+def untuned(model: Model) -> Model:
+    """Return a model that takes every name and phrase as typed, even one that it is tuned for."""
+    return replace(model, description=model.description.model_copy(update={"phrases": []}))
+
+
+def decoder(model: Model, phrases: Sequence[Phrase], position: int = 0) -> Engine:
+    """Return an engine for `decode` alone. Without the network's layers, it is quick to make."""
+    return Engine(image.pack(replace(model.network, layers=()), phrases), position)
+
+
+def times_of(heard: Heard, phrase: int = 0) -> Times:
+    return np.array([event.time_s for event in heard.detections if event.phrase == phrase])
+
+
 @dataclass(frozen=True)
 class Wakelamp:
-    """The network's outputs are cached, so other phrases and thresholds cost only the matcher."""
+    """The network's outputs are cached, so other phrases and verifiers cost only the decoder.
+
+    Phrases that are listened for together compete, so each is measured in a lamp of its own.
+    """
 
     step_s: ClassVar[float] = frontend.STEP_S
 
-    name: str
-    lamp: Lamp
-    _matched: dict[Stream, Scores] = field(default_factory=dict, init=False)
-
-    @property
-    def phrases(self) -> list[str]:
-        return [phrase.text for phrase in self.lamp.phrases]
-
-    @cached_property
-    def _engine(self) -> Engine:
-        return Engine(self.lamp.image)
+    model: Model
+    name: str = "Wakelamp"
+    phrases: Sequence[str] = ()
+    _decoders: dict[tuple[str, ...], Engine] = field(default_factory=dict, init=False)
+    _alone: dict[tuple[Stream, str], tuple[Scores, Times]] = field(default_factory=dict, init=False)
 
     @cached_property
     def _network_key(self) -> object:
-        return _engine, frontend, front_end_key(), pack(self.lamp.model.network, [])
+        code = _engine, frontend, layers, image
+        return code, front_end_key(), self.model.description.network_sha256
 
-    def _network_outputs(self, inputs: NDArray[np.int8]) -> NDArray[np.int8]:
-        return self._engine.network_outputs(inputs)
+    def _run_network(self, inputs: NDArray[np.int8]) -> Outputs:
+        return Engine(image.pack(self.model.network, [])).network_outputs(inputs)
 
-    def _scores(self, stream: Stream, phrases: Sequence[str]) -> Scores:
-        def run() -> dict[str, NDArray[np.int8]]:
-            return {"outputs": self._network_outputs(frontend.network_inputs(stream.power()))}
+    def outputs(self, stream: Stream) -> Outputs:
+        def run() -> dict[str, Outputs]:
+            return {"outputs": self._run_network(frontend.network_inputs(stream.power()))}
 
-        if stream not in self._matched:
-            outputs = stream.cached("network", self._network_key, run, "outputs")
-            self._matched[stream] = self._engine.match(outputs)
-        return self._matched[stream][:, [self.phrases.index(phrase) for phrase in phrases]]
+        return stream.cached("network", self._network_key, run, "outputs")
+
+    def _hear(self, stream: Stream, *texts: str) -> Heard:
+        if texts not in self._decoders:
+            phrases = assemble(Settings(), self.model, texts).phrases
+            self._decoders[texts] = decoder(self.model, phrases)
+        return self._decoders[texts].decode(self.outputs(stream))
+
+    def _hear_alone(self, stream: Stream, phrase: str) -> tuple[Scores, Times]:
+        if (stream, phrase) not in self._alone:
+            heard = self._hear(stream, phrase)
+            scores = heard.scores[:, 0]
+            scores[scores == LEAST_SCORE] = -np.inf
+            self._alone[stream, phrase] = scores, times_of(heard)
+        return self._alone[stream, phrase]
 
     def scores(self, stream: Stream, phrase: str) -> Scores:
-        return self._scores(stream, [phrase])[:, 0]
-
-    def decide(self, stream: Stream, competitors: Sequence[str]) -> dict[str, Times]:
-        """Return each phrase's detections when the engine listens for just these."""
-        phrases = [self.lamp.phrases[self.phrases.index(text)] for text in competitors]
-        engine = Engine(pack(self.lamp.model.network, phrases), phrases[0].position)
-        found = engine.decide(self._scores(stream, competitors))
-        return {
-            text: np.array([event.time_s for event in found if event.phrase == index])
-            for index, text in enumerate(competitors)
-        }
+        return self._hear_alone(stream, phrase)[0]
 
     def detections(self, stream: Stream, phrase: str) -> Times:
-        return self.decide(stream, [phrase])[phrase]
+        return self._hear_alone(stream, phrase)[1]
 
-    def at_every_position(self, stream: Stream) -> Iterator[tuple[Phrase, Times]]:
-        """Yield each phrase's detections with the name switch set to it."""
-        for position in self.lamp.positions:
-            phrases = self.lamp.phrases_at(position).values()
-            found = self.decide(stream, [phrase.text for phrase in phrases])
-            yield from zip(phrases, found.values(), strict=True)
+    def decide(self, stream: Stream, competitors: Sequence[str]) -> dict[str, Times]:
+        """Return each phrase's detections when the engine listens for all of these."""
+        heard = self._hear(stream, *competitors)
+        return {text: times_of(heard, index) for index, text in enumerate(competitors)}

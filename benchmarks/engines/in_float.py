@@ -12,36 +12,49 @@ from numpy.typing import NDArray
 from benchmarks.data.streams import front_end_key
 from benchmarks.engines.detectors import Wakelamp
 from wakelamp.engine import frontend
-from wakelamp.image import pack
+from wakelamp.engine.binding import Outputs
 from wakelamp_training.models import networks, weights
-from wakelamp_training.models.export import HEAD_WEIGHT
+
+_FORMAT_2_HEAD_GAIN = 1.5  # the int8 networks of that format have it folded in
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class InFloat(Wakelamp):
-    """The features and the matcher are the engine's, so the last layers' outputs are rounded."""
+    """The features and the decoder are the engine's, so the last layers' outputs are rounded."""
 
     folder: Path
 
     @cached_property
-    def _weights(self) -> list[weights.Weights]:
-        """The encoder's, and the head's if a phrase uses it."""
-        is_tuned = any(phrase.head is not None for phrase in self.lamp.phrases)
-        return [weights.load(self.folder, part) for part in ("encoder", "head")[: 1 + is_tuned]]
+    def _weights(self) -> dict[str, weights.Weights]:
+        """The parts that the decoder reads."""
+        used = {
+            "encoder": True,
+            "head": bool(self.model.description.phrases),
+            "evidence": self.model.network.evidence is not None,
+        }
+        return {part: weights.load(self.folder, part) for part in used if used[part]}
 
     @cached_property
-    def _networks(self) -> list[Any]:
-        return list(map(networks.Stack, self._weights))
+    def _stacks(self) -> dict[str, Any]:
+        parts = self._weights.keys() - {"evidence"}
+        return {part: networks.Stack(self._weights[part]) for part in parts}
 
     @cached_property
     def _network_key(self) -> object:
-        code = sys.modules[__name__], networks, frontend, front_end_key(), HEAD_WEIGHT
-        return code, self._weights, pack(self.lamp.model.network, [])
+        code = sys.modules[__name__], networks, frontend
+        return code, front_end_key(), self._weights, self.model.description.network_sha256
 
-    def _network_outputs(self, inputs: NDArray[np.int8]) -> NDArray[np.int8]:
-        network, (encoder, *head) = self.lamp.model.network, self._networks
-        embedding, logits = encoder(inputs * np.float32(network.input.scale))
-        heads = head[0](embedding)[1] if head else np.zeros((len(inputs), network.heads.size))
-        pairs = (logits, network.logits), (heads * HEAD_WEIGHT, network.heads)
+    def _run_network(self, inputs: NDArray[np.int8]) -> Outputs:
+        network = self.model.network
+        embedding, logits = self._stacks["encoder"](inputs * np.float32(network.input.scale))
+        heads = np.zeros((len(inputs), network.heads.size))
+        if "head" in self._stacks:
+            gain = 1 if self.model.description.verifier_sha256 else _FORMAT_2_HEAD_GAIN
+            heads = gain * self._stacks["head"](embedding)[1]
+        pairs = [(logits, network.logits), (heads, network.heads)]
+        if network.evidence:
+            layer = self._weights["evidence"]
+            evidence = np.asarray(embedding) @ layer["kernel"] + layer["bias"]
+            pairs.append((evidence, network.evidence))
         steps = [np.asarray(values) / tensor.scale + tensor.zero for values, tensor in pairs]
         return np.hstack(steps).round().clip(-128, 127).astype(np.int8)
