@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.io import savemat
 
 from benchmarks.data.streams import NEGATIVE_WORDS, Data
 from wakelamp import audio
+
+LENA = Path(__file__).parents[2] / "examples" / "lena.flac"  # turns on, and then off
 
 
 def write(path, signal):
@@ -23,6 +27,13 @@ def data(tmp_path, monkeypatch):
             write(root / "phrases" / phrase / f"{number}.wav", clip)
     for word in (*NEGATIVE_WORDS, "on", "off"):
         write(root / "words" / word / "0.wav", clip)
+    odessa = {
+        "a": ("Odessa1", "TurnOnTheLights1", "TurnOffTheLights1", "PlayMusic1", "odessaTest"),
+        "b": ("Odessa_1", "LightsOn_1", "LightsOff_1"),
+    }
+    for speaker, takes in odessa.items():
+        for take in takes:
+            write(root / "odessa" / speaker / f"{take}.wav", clip)
     for name in ("librispeech/1/2/0.wav", "background/music/0.wav", "kitchen.wav"):
         write(root / name, random.normal(0, 0.05, 4 * 16000))
     (root / "kitchen.wav").rename(root / "kitchen.flac")

@@ -6,18 +6,20 @@ from xml.etree import ElementTree as ET
 
 import pytest
 
+from benchmarks.accuracy import false_switches
 from benchmarks.cli import application
+from tests.benchmarks.conftest import LENA
 from wakelamp import audio
 from wakelamp.commands import run
 from wakelamp.lamp import streaming
 from wakelamp.lamp.definition import resolve
 from wakelamp.lamp.model import SHIPPED
 
-LENA = Path(__file__).parents[2] / "examples" / "lena.flac"
-
 
 @pytest.fixture
-def benchmark(data, capsys):
+def benchmark(data, capsys, monkeypatch):
+    monkeypatch.setattr(false_switches, "TYPED_NAMES", ("Lena", "Thomas"))
+
     def call(command, *options):
         status = run(application, [command, str(data.root), *options, "--json"], "benchmarks")
         output, errors = capsys.readouterr()
@@ -28,15 +30,24 @@ def benchmark(data, capsys):
 
 def test_a_command_hidden_in_the_background_is_counted_at_its_position(data, benchmark):
     audio.write(data.root / "background/music/1.wav", audio.read(LENA))
-    status, [*found, robert, lena, alice], _ = benchmark("false-switches")
+    status, [*found, robert, lena, alice, typed, everyone], _ = benchmark("false-switches")
     assert status == 0
     assert [robert["count"], lena["count"], alice["count"]] == [0, 2, 0]
+    assert [typed["count"], everyone["count"]] == [2, 4]
     # 4 s each of speech and music, ten words of 1 s, and four clips of 1 s in three conditions.
     assert lena["hours"] * 3600 == pytest.approx(30 + len(audio.read(LENA)) / 16000)
     expected = streaming.detections(streaming.hear(resolve(None, []), LENA, 1))
-    for switch, heard in zip(found, expected, strict=True):
+    for switch, heard in zip([one for one in found if not one["is_typed"]], expected, strict=True):
         assert switch["file"] == "background/music/1.wav"
         assert switch["time_s"] == pytest.approx(heard.time_s, abs=0.2)
+
+
+def test_tones_are_no_commands_and_fire_nothing(benchmark):
+    status, records, progress = benchmark("commands")
+    assert (status, [one["title"] for one in records]) == (0, ["Odessa", "Words"])
+    for one in records:
+        assert one["commands"]["right_percent"] == one["must_do_nothing"]["wrong_percent"] == 0
+    assert progress.count("network: ") == 8  # two sets in four conditions
 
 
 def test_accuracy_writes_its_tables_and_curves(benchmark):

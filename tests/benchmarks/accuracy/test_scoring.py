@@ -13,7 +13,7 @@ from benchmarks.engines.peers import PEERS
 
 # In the fixture's clean streams, clips span 0 to 3 s and 3 to 6 s, and end at 1.7 s and 4.7 s.
 SCRIPT = {
-    ("jarvis", Condition.CLEAN): [(1.9, 9), (5.2, 6)],
+    ("jarvis", Condition.CLEAN): [(1.9, 9), (5.3, 6)],
     ("jarvis", Condition.NOISE): [(1.7, 9), (2.9, 8), (4.8, 5)],
     ("2", Condition.BACKGROUND): [(1, 7), (1.5, 6.5), (3, 2)],  # the second is no peak
     ("alexa", Condition.FAR): [(2, 5)],
@@ -62,7 +62,8 @@ def test_the_steadier_figure_is_the_mean_over_zero_to_five_false_alarms(result):
 
 
 def test_delay_counts_from_the_end_of_the_speech(result):
-    assert result.delay.p95_s == pytest.approx(0.2 + 0.95 * 0.3)
+    assert result.delay.p95_s == pytest.approx(0.2 + 0.95 * 0.4)
+    assert result.delay.median_s == pytest.approx(0.4)
     assert result.delay.prompt_percent == 50
 
 
@@ -84,7 +85,7 @@ def test_a_clip_that_also_fires_the_opposite_is_not_right(data):
         def decide(self, stream, competitors):
             return dict(zip(competitors, map(np.array, heard[stream.condition]), strict=True))
 
-    assert real_phrases.measure_spliced(Competing("x", None), data) == real_phrases.SplicedResult(
+    assert real_phrases.measure_spliced(Competing(None, "x"), data) == real_phrases.SplicedResult(
         "x", 50, 25, 50
     )
 

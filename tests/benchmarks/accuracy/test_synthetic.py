@@ -1,17 +1,19 @@
-from collections import Counter
+from itertools import islice
 
 import numpy as np
 import pytest
 
-from benchmarks.accuracy import synthetic
-from benchmarks.data import mixing, script
+from benchmarks.accuracy import report, synthetic
+from benchmarks.accuracy.actions import Play
+from benchmarks.data import script
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import Data
-from benchmarks.engines.detectors import Wakelamp
+from benchmarks.data.utterances import Utterances
 from wakelamp import audio
+from wakelamp.errors import InputError
 from wakelamp.lamp import model
-
-VOICES = tuple("abcdef")
+from wakelamp.lamp.definition import assemble
+from wakelamp.lamp.settings import Settings
 
 
 @pytest.fixture
@@ -25,41 +27,50 @@ def say(data, said):
     return lambda *request: said.append(request) or clip
 
 
-def test_each_clip_is_synthesised_once(data, say, said):
-    assert len([*script.record(data.root, VOICES, say)]) == 210
-    assert [*script.record(data.root, VOICES, say)] == []
-    assert len(said) == len(set(said)) == 192
-    assert Counter(text for text, _, _ in said)["Robert, don't turn on"] == 5
+def test_synthesis_goes_on_where_it_stopped_and_makes_every_take_once(data, say, said):
+    list(islice(script.record(data.root, say), 7))
+    list(script.record(data.root, say))
+    assert len(said) == len(set(said)) <= 300
+    clips = [clip for name in (*script.NAMES, None) for clip in script.clips(data.root, name)]
+    assert {take for clip in clips for take in clip.takes} == set(data.files("synthetic"))
+    for words in ("Oscar", ", turn it off"):
+        assert len({voice for text, voice in said if words in text}) == 6
+
+
+def test_every_name_is_one_that_a_lamp_may_have():
+    shipped = model.load()
+    assert all(assemble(Settings(names=(name,)), shipped).phrases for name in script.NAMES)
 
 
 def test_the_pause_after_the_name_is_as_long_as_it_says(data, say):
-    paused = next(path for path in script.record(data.root, ("a",), say) if "0-7-s" in str(path))
-    start, end = mixing.speech_span(audio.read(paused).astype(np.float32))
-    assert (end - start) / 16000 == pytest.approx(0.4 + 0.7 + 0.4)
+    list(islice(script.record(data.root, say), 20))
+    [paused] = [one for one in script.clips(data.root, "Robert") if "0.7 s" in one.kind]
+    [end_s] = Utterances.of(data, Condition.CLEAN, [paused]).spans["speech_end"]
+    assert end_s == pytest.approx(1 + 0.1 + 0.4 + 0.7 + 0.4)
 
 
-def test_each_detection_is_counted_as_right_wrong_or_another_names(data, say, monkeypatch):
-    fires = {
-        "robert-turn-on": ["robert turn on"],
-        "robert-turn-off": ["robert turn on", "robert turn off", "alice turn on"],
-        "lena-turned-around": ["lena turn on"],
-        "turn-on": ["alice turn on"],
+def test_a_missing_take_says_how_to_make_it(data):
+    with pytest.raises(InputError, match="benchmarks synthesise"):
+        synthetic.measure(model.load(), data)
+
+
+def test_changes_under_hum_and_opposites_in_noise_are_counted(data, say, monkeypatch):
+    faults = {
+        (Condition.HUM, "NAME, dimmer"): (),
+        (Condition.NOISE, "NAME, turn off"): ("on",),
+        (Condition.NOISE, "NAME, turn on"): ("dimmer",),  # wrong, but not the opposite
+        (Condition.CLEAN, "LIKE1, turn on"): ("on",),
     }
 
-    def scripted(detector, stream):
-        for phrase in detector.lamp.phrases:
-            yield (
-                phrase,
-                np.array([1.9] * (phrase.text in fires.get(stream.files[0].parent.name, []))),
-            )
+    def scripted(_lamp, streams):
+        for stream in streams:
+            for clip in stream.clips:
+                heard = faults.get((stream.condition, clip.kind), clip.wanted)
+                yield Play(clip, stream.condition, heard, 0.3 if heard else np.nan)
 
-    monkeypatch.setattr(Wakelamp, "at_every_position", scripted)
-    monkeypatch.setattr(synthetic, "AS_NEGATIVES", [Condition.CLEAN])
-    list(script.record(data.root, VOICES[:2], say))
-    rows = {row.text: row for row in synthetic.measure(model.load(), Data(data.root, 1))}
-    robert = rows["Robert turn on, off"]
-    assert (robert.right_percent, robert.wrong_percent, robert.other_name_percent) == (50, 50, 50)
-    assert robert.delay.p95_s == pytest.approx(0.2)
-    assert rows["Lena turn on, off"].right_percent == 0
-    near = rows["all near misses"]
-    assert (near.plays, near.right_percent, near.wrong_percent) == (16, None, 100 * 2 / 16)
+    monkeypatch.setattr(synthetic, "play", scripted)
+    list(islice(script.record(data.root, say), 50))
+    text = report.synthetic_tables([*synthetic.measure(model.load(), Data(data.root, 1))])
+    for title in ("Plain command", "Robert"):
+        assert f"| {title} | 11 | 100.0 | 90.9 | 81.8 | 100.0 | 9.1 | 9.1 | 0.0 | 0.30 |" in text
+    assert "| Like name | 4 | 75.0 | 100.0 | 100.0 | 100.0 | 25.0 |  |" in text

@@ -44,6 +44,11 @@ def test_noise_lies_ten_decibels_below_the_clip(data):
     assert loudest_db(noise) == pytest.approx(-10, abs=0.1)
 
 
+def test_a_talker_lies_fifteen_decibels_below_the_clip(data):
+    talker = mixed(data, Condition.TALKER)[0] - mixed(data, Condition.CLEAN)[0]
+    assert loudest_db(between(talker, 0, 3)) == pytest.approx(-15, abs=0.1)
+
+
 def test_a_far_clip_has_the_echoes_of_the_rooms_first_half_second(data):
     signal, _ = mixed(data, Condition.FAR)
 

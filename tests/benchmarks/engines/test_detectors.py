@@ -1,17 +1,14 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from benchmarks.data.conditions import Condition
 from benchmarks.engines.detectors import Wakelamp
 from benchmarks.engines.in_float import InFloat
+from tests.benchmarks.conftest import LENA
 from wakelamp import audio
-from wakelamp.engine.binding import Engine
+from wakelamp.engine.binding import LEAST_SCORE, Engine
 from wakelamp.lamp.definition import resolve
-from wakelamp.lamp.model import SHIPPED
-
-LENA = Path(__file__).parents[3] / "examples" / "lena.flac"
+from wakelamp.lamp.model import SHIPPED, load
 
 
 @pytest.fixture
@@ -20,17 +17,19 @@ def stream(data):
     return data.stream("words/on", Condition.CLEAN)
 
 
-def test_scores_from_cached_outputs_are_those_of_the_streaming_engine(stream):
-    lamp = resolve(None, [])
-    detector = Wakelamp("int8", lamp)
-    scores = np.stack([detector.scores(stream, text) for text in detector.phrases], axis=1)
-    np.testing.assert_array_equal(scores, Engine(lamp.image).feed(stream.samples()).scores)
+def test_each_phrase_scores_as_in_a_streaming_lamp_of_its_own(stream):
+    detector = Wakelamp(load(), phrases=["lena turn", "lena turn on"])
+    for phrase in detector.phrases:
+        heard = Engine(resolve(None, [phrase]).image).feed(stream.samples())
+        expected = np.where(heard.scores == LEAST_SCORE, -np.inf, heard.scores)[:, 0]
+        assert np.isfinite(expected).any()
+        np.testing.assert_array_equal(detector.scores(stream, phrase), expected)
+        assert detector.detections(stream, phrase).tolist() == [d.time_s for d in heard.detections]
 
 
-@pytest.mark.parametrize("phrase", ["lena turn on", "turn off"], ids=["tuned", "typed"])
+@pytest.mark.parametrize("phrase", ["lena turn on", "turn off"])
 def test_float_weights_score_nearly_as_int8_does(stream, phrase):
-    lamp = resolve(None, [phrase])
-    int8 = Wakelamp("int8", lamp).scores(stream, phrase)
-    in_float = InFloat("float", lamp, SHIPPED).scores(stream, phrase)
-    assert in_float.max() == pytest.approx(int8.max(), abs=2)
+    int8 = Wakelamp(load()).scores(stream, phrase)
+    in_float = InFloat(load(), folder=SHIPPED).scores(stream, phrase)
+    assert in_float.max() == pytest.approx(int8.max(), abs=1)
     assert (in_float != int8).any()
