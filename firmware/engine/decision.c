@@ -47,8 +47,7 @@ static void enter(wl_decision *decision, const wl_model *model, wl_candidate can
 
 wl_event wl_decision_step(wl_decision *decision, const wl_model *model, wl_candidate candidate)
 {
-    /* What is older than the history overlaps no candidate, and must not wrap round to the present.
-     */
+    /* What is older than the history overlaps no candidate, and must never wrap round to now. */
     if (++decision->now - decision->used_end > WL_MAX_HISTORY_STEPS + WL_PAUSE_STEPS) {
         decision->used_end++;
     }

@@ -9,6 +9,18 @@ size_t wl_engine_memory_bytes(const wl_model *model)
     return model->arena_bytes + wl_search_bytes(model) + wl_history_bytes(model);
 }
 
+static void set_candidate(wl_engine *engine, wl_candidate candidate)
+{
+    engine->candidate = candidate;
+    for (size_t phrase = 0; phrase < engine->model->phrase_count; phrase++) {
+        engine->scores[phrase] = WL_SCORE_MIN;
+    }
+    if (candidate.wording != WL_NO_WORDING) {
+        engine->scores[wl_model_wordings(engine->model)[candidate.wording].phrase] =
+            candidate.score;
+    }
+}
+
 void wl_engine_restart_decoding(wl_engine *engine)
 {
     const wl_model *model = engine->model;
@@ -17,7 +29,7 @@ void wl_engine_restart_decoding(wl_engine *engine)
     wl_history_reset(&engine->history, model, memory + wl_search_bytes(model));
     engine->verifier.read = 0;
     engine->decision = (wl_decision){0};
-    engine->candidate.wording = WL_NO_WORDING;
+    set_candidate(engine, (wl_candidate){.wording = WL_NO_WORDING});
 }
 
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes)
@@ -71,15 +83,7 @@ wl_event wl_engine_feed_power(wl_engine *engine, const float *power)
     wl_network_step(&engine->network);
     wl_history_push(&engine->history, arena);
     wl_search_step(&engine->search, &engine->history);
-    engine->candidate =
-        wl_verifier_step(&engine->verifier, &engine->search, &engine->history, &engine->network);
+    set_candidate(engine, wl_verifier_step(&engine->verifier, &engine->search, &engine->history,
+                                           &engine->network));
     return wl_decision_step(&engine->decision, model, engine->candidate);
-}
-
-int32_t wl_engine_score(const wl_engine *engine, size_t phrase)
-{
-    const uint32_t wording = engine->candidate.wording;
-    const bool is_own =
-        wording != WL_NO_WORDING && wl_model_wordings(engine->model)[wording].phrase == phrase;
-    return is_own ? engine->candidate.score : WL_SCORE_MIN;
 }

@@ -21,8 +21,9 @@ typedef struct {
     wl_verifier verifier;
     wl_decision decision;
     uint32_t position;
-    uint32_t frames;        /* since the last step: 0 if the last call made one */
-    wl_candidate candidate; /* that the last step scored, if any */
+    uint32_t frames;                /* since the last step: 0 if the last call made one */
+    wl_candidate candidate;         /* that the last step scored, if any */
+    int32_t scores[WL_MAX_PHRASES]; /* of the last step: WL_SCORE_MIN but for its candidate's */
 } wl_engine;
 
 /* The working memory that a model needs, beside the wl_engine itself. */
@@ -45,8 +46,5 @@ wl_event wl_engine_feed_power(wl_engine *engine, const float *power);
 
 /* Forgets all that was heard after the network: the history, every path and every candidate. */
 void wl_engine_restart_decoding(wl_engine *engine);
-
-/* The last step's score for a phrase: its candidate's, or WL_SCORE_MIN if it had none. */
-int32_t wl_engine_score(const wl_engine *engine, size_t phrase);
 
 #endif

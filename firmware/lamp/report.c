@@ -20,6 +20,13 @@ static void add_name(wl_lamp *lamp)
     wl_log_text(&lamp->log, "name", lamp->config->names[lamp->position]);
 }
 
+static void add_action(wl_log *log, const wl_phrase *phrase)
+{
+    if (phrase->action != WL_ACTION_NONE) {
+        wl_log_text(log, "action", phrase->command);
+    }
+}
+
 static void add_drops(wl_lamp *lamp)
 {
     wl_log *log = &lamp->log;
@@ -52,9 +59,7 @@ void wl_report_event(wl_lamp *lamp, wl_event event)
     wl_log *log = begin(lamp, event.kind == WL_EVENT_DETECTION ? "detection" : "near_miss");
     wl_log_count(log, "sample", lamp->sample);
     wl_log_text(log, "phrase", wl_model_wordings(lamp->engine.model)[event.wording].text);
-    if (phrase->action != WL_ACTION_NONE) {
-        wl_log_text(log, "action", phrase->command);
-    }
+    add_action(log, phrase);
     wl_log_score(log, "score", event.score);
     wl_log_score(log, "threshold", phrase->threshold);
     wl_log_end(log);
@@ -66,6 +71,7 @@ void wl_report_phrase(wl_lamp *lamp, uint32_t index)
     wl_log *log = begin(lamp, "phrase");
     wl_log_count(log, "index", index);
     wl_log_text(log, "phrase", phrase->text);
+    add_action(log, phrase);
     wl_log_count(log, "position", phrase->position);
     wl_log_score(log, "threshold", phrase->threshold);
     wl_log_end(log);
@@ -111,15 +117,10 @@ void wl_report_heartbeat(wl_lamp *lamp)
 
 void wl_report_trace(wl_lamp *lamp)
 {
-    int32_t scores[WL_MAX_PHRASES];
-    const size_t count = lamp->engine.model->phrase_count;
-    for (size_t phrase = 0; phrase < count; phrase++) {
-        scores[phrase] = wl_engine_score(&lamp->engine, phrase);
-    }
     wl_log *log = begin(lamp, "trace");
     wl_log_count(log, "sample", lamp->sample);
     wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&lamp->step_meter));
-    wl_log_scores(log, "scores", scores, count);
+    wl_log_scores(log, "scores", lamp->engine.scores, lamp->engine.model->phrase_count);
     wl_log_end(log);
 }
 

@@ -93,13 +93,14 @@ void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_can
     }
 }
 
-void batch_decide(wl_engine *engine, const wl_candidate *candidates, size_t steps, int32_t shift,
-                  wl_event *events)
+void batch_decide(wl_decision *decision, const wl_model *model, const wl_candidate *candidates,
+                  size_t steps, int32_t shift, wl_event *events)
 {
     for (size_t i = 0; i < steps; i++) {
         wl_candidate shifted = candidates[i];
         shifted.score -= shift;
-        events[i] = wl_decision_step(&engine->decision, engine->model, shifted);
+        events[i] = wl_decision_step(decision, model, shifted);
+        events[i].score += shift;
     }
 }
 

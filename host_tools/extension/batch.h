@@ -23,8 +23,8 @@ void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_can
 
 /* The decision alone, with no reset, as if every threshold were higher by `shift`. Gives each
  * step's event. */
-void batch_decide(wl_engine *engine, const wl_candidate *candidates, size_t steps, int32_t shift,
-                  wl_event *events);
+void batch_decide(wl_decision *decision, const wl_model *model, const wl_candidate *candidates,
+                  size_t steps, int32_t shift, wl_event *events);
 
 /* The whole engine on `frames` hops of `samples`, or on rows of `power` if that is not NULL.
  * Gives each step's candidate and event, and returns the number of steps. */

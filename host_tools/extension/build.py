@@ -20,13 +20,15 @@ builder.cdef(
     enum { WL_EVIDENCE_TAPS, WL_SOUND_SIZE, WL_CODE_SIZE, WL_COMPETITOR_CODE_SIZE, ... };
     enum { WL_ROW_SIZE, WL_CONTEXT_SIZE, WL_VERIFIER_CHANNELS, WL_WHOLE_SIZE, WL_SUM_DIVISOR, ... };
     enum { WL_ROW_EVIDENCE, WL_ROW_CODE, WL_ROW_COMPETITOR, ... };
-    enum { WL_CONTEXT_GAPS, WL_CONTEXT_SOUNDS, WL_COST_ONE, ... };
+    enum { WL_CONTEXT_GAPS, WL_CONTEXT_SOUNDS, WL_COST_ONE, WL_PHONEMES_A_STEP, ... };
     extern const int32_t wl_evidence_steps[...], wl_windows[...][2];
     enum { WL_MODEL_OK, WL_EVENT_DETECTION, WL_DENSE, WL_DEPTHWISE, WL_ADD, ... };
     enum { WL_CONVOLUTION, WL_WINDOW, WL_MAX_CHANNELS, WL_MAX_TAPS, WL_SLACK_BYTES, ... };
     enum { WL_MAX_ARENA_BYTES, WL_TILE_CHANNELS, WL_DEPTH_UNIT, WL_ODD_INPUT_OFFSET, ... };
+    typedef struct { uint32_t node_count; ...; } wl_grammar;
     typedef struct {
-        uint32_t phrase_count, wording_count, label_count, head_count, evidence_count; ...;
+        uint32_t phrase_count, wording_count, label_count, head_count, evidence_count;
+        uint32_t history_steps; wl_grammar grammars[...]; ...;
     } wl_model;
     typedef struct { uint8_t phrase; ...; } wl_wording;
     typedef struct { ...; } wl_alignment;
@@ -34,6 +36,7 @@ builder.cdef(
     const wl_wording *wl_model_wordings(const wl_model *);
     typedef struct { ...; } wl_engine;
     typedef struct { ...; } wl_event;
+    typedef struct { ...; } wl_decision;
     int wl_model_check(const void *, size_t);
     size_t wl_engine_memory_bytes(const wl_model *);
     bool wl_engine_init(wl_engine *, const wl_model *, void *, size_t);

@@ -76,7 +76,7 @@ class Detector:
 
     @property
     def scores(self) -> dict[str, float]:
-        """Each phrase's highest score in the latest samples. The wordings of a command share one."""
+        """Each phrase's highest score in the latest samples. A command's wordings share one."""
         if self._latest is None:
             return dict.fromkeys(self._numbers, -np.inf)
         highest = self._latest.scores.max(axis=0).tolist()

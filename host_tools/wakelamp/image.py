@@ -231,6 +231,11 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
     """Return a `wl_model`."""
     if len(phrases) > MAX_PHRASES:
         raise InputError(f"{len(phrases)} phrases are too many: the engine takes {MAX_PHRASES}.")
+    if (count := sum(len(phrase.texts) for phrase in phrases)) > lib.WL_NO_WORDING:
+        raise InputError(
+            f"These names have {count} wordings in all, and the engine takes {lib.WL_NO_WORDING}. "
+            "Shorten the lists under [commands]."
+        )
     graphs = grammar.by_position(phrases)
     longest = max(max(graph.longest) for graph in graphs)
     body, arena, decoding = _Body(), _Arena(), network.decoding

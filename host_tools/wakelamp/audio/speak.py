@@ -12,28 +12,31 @@ from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.support import programs
 
-MAX_LETTERS = 1000
 _VOICE = "rms"  # espeak-ng's voices are too unlike a person's for the model
 _PAUSE_SAMPLES = SAMPLE_RATE // 2
 
 
-def flite(text: str, voice: str = _VOICE, **features: object) -> Samples:
-    """Have flite read ASCII text. `features` are its own, such as `duration_stretch`."""
+def flite(text: str, voice: str = _VOICE, entries: str = "", **features: object) -> Samples:
+    """Have flite read ASCII text. `features` are its own, such as `duration_stretch`.
+
+    `entries` are added to its dictionary: a line such as "lena : l iy1 n ax" for each word.
+    """
     programs.require(programs.FLITE)
     options = [word for name, value in features.items() for word in ("--setf", f"{name}={value}")]
     with TemporaryDirectory(prefix="wakelamp-") as scratch:
         path = Path(scratch, "said.wav")
+        if entries:
+            Path(scratch, "entries").write_text(entries, encoding="ascii")
+            options += ["-add_lex", str(Path(scratch, "entries"))]
         command = ["flite", "-voice", voice, "-t", text, "-o", str(path), *options]
         subprocess.run(command, check=True, capture_output=True)
         return audio.read(path)
 
 
-def say(sentence: str) -> Samples:
+def say(sentence: str, entries: str = "") -> Samples:
     """Return it with half a second of silence on either side."""
-    if len(sentence) > MAX_LETTERS:
-        raise InputError(f"A sentence may have at most {MAX_LETTERS} letters. Split it up.")
     plain = unicodedata.normalize("NFKD", sentence.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
     text = plain.encode("ascii", "ignore").replace(b"\0", b" ").decode()
     if not any(map(str.isalnum, text)):
         raise InputError(f'"{sentence}" has nothing that the voice can say. Type it in English.')
-    return np.pad(flite(text), _PAUSE_SAMPLES)
+    return np.pad(flite(text, entries=entries), _PAUSE_SAMPLES)

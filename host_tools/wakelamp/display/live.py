@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from wakelamp.audio import levels
 from wakelamp.detector import Detector
@@ -11,7 +11,7 @@ from wakelamp.lamp.definition import Lamp
 from wakelamp.log import Line
 
 SILENT_S = 3  # of one constant value, which no room gives
-HELD_BLOCKS = round(1 / STEP_S)  # a score peaks too briefly to be seen, so it is held for a second
+HELD_BLOCKS = round(1 / STEP_S)  # a score lasts one step, so it is held for a second
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Snapshot:
 
     is_on: bool
     level_dbfs: float
-    scores: dict[str, float]  # each phrase's highest of late
+    scores: dict[str, float]  # each command's highest of late, by its first wording
     thresholds: dict[str, float]
     warning: str | None  # about the microphone, as a sentence for the user
     events: Sequence[Line] = ()  # in this block: each detection, and any switching
@@ -40,20 +40,20 @@ def _microphone_warning(silent_s: float, block: Samples) -> str | None:
 def follow(lamp: Lamp, position: int, blocks: Iterable[Samples]) -> Iterator[Snapshot]:
     """Yield a snapshot for each block. The blocks are the microphone's: about a step long."""
     detector = Detector(lamp, position)
+    thresholds = {one.text: one.threshold for one in lamp.phrases_at(position).values()}
     recent: deque[dict[str, float]] = deque(maxlen=HELD_BLOCKS)
     is_on, samples, last_sound = lamp.hardware.power_on == "on", 0, 0
     for block in blocks:
         events: list[Line] = []
         for found in detector.feed(block):
-            fields = {"time_s": found.time_s, "phrase": found.phrase, "score": found.score}
-            events.append({"event": "detection", **fields})
-            if found.action and is_on != (found.action == "on"):
+            events.append({"event": "detection", **asdict(found)})
+            if found.action == ("off" if is_on else "on"):
                 is_on = not is_on
                 events.append({"event": "relay", "time_s": found.time_s, "on": is_on})
         samples += len(block)
         level = float(block.std())
         last_sound = samples if level else last_sound
         recent.append(detector.scores)
-        held = {text: max(scores[text] for scores in recent) for text in recent[-1]}
+        held = {text: max(scores[text] for scores in recent) for text in thresholds}
         warning = _microphone_warning((samples - last_sound) / SAMPLE_RATE, block)
-        yield Snapshot(is_on, levels.dbfs(level), held, detector.thresholds, warning, events)
+        yield Snapshot(is_on, levels.dbfs(level), held, thresholds, warning, events)

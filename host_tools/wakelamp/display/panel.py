@@ -7,6 +7,7 @@ from rich.text import Text
 
 from wakelamp.audio.levels import QUIETEST_DBFS
 from wakelamp.display.live import Snapshot
+from wakelamp.engine.binding import LEAST_SCORE
 
 _CELLS = 30
 _THRESHOLD_CELL = 20  # a cell is one unit of score
@@ -35,7 +36,7 @@ def _meters(snapshot: Snapshot, *, ascii_only: bool) -> Table:
     bar = _bar(level, "blue", ascii_only=ascii_only)
     table.add_row("microphone", bar, f"{snapshot.level_dbfs:.0f} dB")
     for text, score in snapshot.scores.items():
-        lead = score - snapshot.thresholds[text]
+        lead = score - snapshot.thresholds[text] if score > LEAST_SCORE else -_THRESHOLD_CELL
         colour = "green" if lead >= 0 else "cyan"
         bar = _bar(_THRESHOLD_CELL + lead, colour, ascii_only=ascii_only, mark=_THRESHOLD_CELL)
         table.add_row(Text(text), bar, f"{score:.1f}" if lead > -_THRESHOLD_CELL else "")

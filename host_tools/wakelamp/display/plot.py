@@ -17,7 +17,7 @@ from wakelamp.support.text import one_line
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _RANGE_DB = 70  # under the loudest band
-SCORE_RANGE = 30  # under the lowest threshold
+SCORE_RANGE = 15  # under the lowest threshold. A step with no candidate lies below it.
 _TICKS_HZ = (250, 1000, 2000, 4000, 7000)
 
 
@@ -47,7 +47,7 @@ def draw_spectrogram(axes: Axes, power: Power, span_s: tuple[float, float]) -> N
 def draw_scores(
     axes: Axes, scores: NDArray[np.float32], phrases: Sequence[Phrase], span_s: tuple[float, float]
 ) -> None:
-    """Draw [step, phrase] scores, spread over `span_s`, with each threshold as a dashed line."""
+    """Draw [step, phrase] scores, a spike for each candidate. Each threshold is a dashed line."""
     times_s = np.linspace(*span_s, len(scores) + 1)[1:]
     lines = axes.plot(times_s, scores, linewidth=1.2)
     for line, phrase in zip(lines, phrases, strict=True):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,16 @@ class Detection:
     wording: int = 0  # index among that phrase's
 
 
+class Scored(NamedTuple):
+    """A candidate. Its steps count from the start of its piece of audio."""
+
+    step: int  # at which the verifier scored it
+    last: int  # at which its wording's last phoneme came
+    phrase: int
+    wording: int  # index among that phrase's
+    score: float
+
+
 @dataclass(frozen=True)
 class Heard:
     """The result of one piece of audio. Step n of a stream ends at (n + 1) * STEP_S."""
@@ -47,10 +57,20 @@ class Heard:
     def scores(self) -> NDArray[np.float32]:
         """[step, phrase]"""
         scores = np.full((len(self.candidates), len(set(self.owners))), LEAST_SCORE, np.float32)
-        steps = np.flatnonzero(self.candidates["wording"] != lib.WL_NO_WORDING)
-        found = self.candidates[steps]
-        scores[steps, np.array(self.owners, int)[found["wording"]]] = found["score"] / SCORE_ONE
+        for one in self.scored:
+            scores[one.step, one.phrase] = one.score
         return scores
+
+    @cached_property
+    def scored(self) -> list[Scored]:
+        """Its candidates, whatever their scores."""
+        found = []
+        for step in np.flatnonzero(self.candidates["wording"] != lib.WL_NO_WORDING).tolist():
+            wording, score, _, end_age = self.candidates[step].item()
+            phrase = self.owners[wording]
+            wording -= self.owners.index(phrase)
+            found.append(Scored(step, step - end_age, phrase, wording, score / SCORE_ONE))
+        return found
 
 
 @dataclass(frozen=True)
@@ -82,6 +102,8 @@ class Engine:
             raise InputError("The model is damaged, or is not one that this engine can run.")
         self._model = ffi.cast("wl_model *", self._image)
         self.memory_bytes: int = lib.wl_engine_memory_bytes(self._model)
+        self.node_count: int = max(grammar.node_count for grammar in self._model.grammars)
+        self.history_steps: int = self._model.history_steps
         self._memory = ffi.new("int8_t[]", self.memory_bytes)
         self._engine = ffi.new("wl_engine *")
         lib.wl_engine_init(self._engine, self._model, self._memory, self.memory_bytes)
@@ -90,6 +112,7 @@ class Engine:
         self._owners = [wordings[at].phrase for at in range(self._model.wording_count)]
         self._unused = np.empty(0, np.int16)
         self._steps = 0
+        self._decisions: dict[float, tuple[Any, int]] = {}  # by shift: its state, and its steps
 
     def feed(self, samples: Samples) -> Heard:
         """Take any number of 16 kHz samples."""
@@ -108,16 +131,16 @@ class Engine:
         events = np.empty(len(candidates), _EVENT)
         results = _pointer("wl_candidate", candidates), _pointer("wl_event", events)
         steps = lib.batch_feed(self._engine, samples, power, frames, *results)
-        return self._heard(candidates[:steps], events[:steps])
+        self._steps += steps
+        return self._heard(candidates[:steps], events[:steps], self._steps - steps)
 
-    def _heard(self, candidates: Candidates, events: NDArray[np.void]) -> Heard:
+    def _heard(self, candidates: Candidates, events: NDArray[np.void], first: int) -> Heard:
         detections = []
         for step in (events["kind"] == lib.WL_EVENT_DETECTION).nonzero()[0].tolist():
             _, phrase, score, wording = events[step].item()
-            time_s = round((self._steps + step + 1) * STEP_S, 2)
+            time_s = round((first + step + 1) * STEP_S, 2)
             wording -= self._owners.index(phrase)
             detections.append(Detection(time_s, phrase, score / SCORE_ONE, wording))
-        self._steps += len(events)
         return Heard(detections, candidates, self._owners)
 
     def _width(self) -> int:
@@ -159,14 +182,18 @@ class Engine:
         """Run all that comes after the network, from a reset."""
         candidates = np.empty(len(outputs), _CANDIDATE)
         lib.batch_verify(*self._given(outputs), _pointer("wl_candidate", candidates))
-        self._steps = 0
+        self._decisions.clear()
         return self.decide(candidates)
 
     def decide(self, candidates: Candidates, shift: float = 0) -> Heard:
-        """Run the decision alone on a stream's next candidates, with each threshold `shift` higher."""
+        """Run the decision alone on a stream's next candidates, with thresholds `shift` higher.
+
+        Each shift has a decision of its own, apart from the one that `feed` runs.
+        """
+        decision, steps = self._decisions.get(shift) or (ffi.new("wl_decision *"), 0)
+        self._decisions[shift] = decision, steps + len(candidates)
         events = np.empty(len(candidates), _EVENT)
         given = _pointer("wl_candidate", np.ascontiguousarray(candidates)), len(candidates)
-        lib.batch_decide(
-            self._engine, *given, round(shift * SCORE_ONE), _pointer("wl_event", events)
-        )
-        return self._heard(candidates, events)
+        raised = round(shift * SCORE_ONE)
+        lib.batch_decide(decision, self._model, *given, raised, _pointer("wl_event", events))
+        return self._heard(candidates, events, steps)

@@ -1,4 +1,4 @@
-"""What a network costs on the chip, reckoned from its layers."""
+"""What a lamp costs on the chip, reckoned from its network's layers and its grammar's size."""
 
 from wakelamp._engine import lib
 from wakelamp.engine.frontend import STEP_S, tables
@@ -10,7 +10,7 @@ CPU_HZ = 64_000_000
 ENGINE_RAM_BYTES = 168 * 1024
 MAX_STEP_MS = 25.5  # 85% of the 30 that there are, since no board has confirmed the estimate
 
-# Cycles, as `python -m benchmarks.chip speed` traces them.
+# Cycles. `python -m benchmarks.chip speed` sets their sum beside a trace.
 _DENSE_MAC = 1.31
 _DENSE_INPUT = 3.5
 _DEPTHWISE_MAC = 5.2
@@ -18,8 +18,15 @@ _OUTPUT = 16.5
 _ADDED = 22.0
 _KEPT = 1.5  # a byte of a window
 _FLASH_BYTE = 0.5
-_OUTSIDE_NETWORK = 176_000  # a step
+_FRONT_END = 166_000  # a step, with the drivers and the history
+_NODE = 50.0  # of the grammar, at every step
+_VERIFIED_PHONEME = 3600
+_VERIFIED_WHOLE = 20_000  # with the tracing back
+
 _SCALE_BYTES = 9  # for each channel
+_PATH_BYTES = 12  # for each node
+_VERIFIER_BYTES = (lib.WL_ROW_SIZE + lib.WL_WHOLE_SIZE) * lib.WL_VERIFIER_CHANNELS
+_USUAL_NODES = 250  # a name with the default wordings
 
 
 def macs_per_s(network: Network) -> int:
@@ -44,10 +51,19 @@ def _cost(layer: Layer) -> tuple[float, int]:
     return cycles, channels * (depth + _SCALE_BYTES)
 
 
-def chip_step_ms(network: Network) -> float:
-    """Return the time that the whole firmware takes for a step."""
+def _decoder_bytes(network: Network, nodes: int, history_steps: int) -> int:
+    outputs = sum(one.size for one in (network.logits, network.heads, network.evidence) if one)
+    return int(_VERIFIER_BYTES + nodes * _PATH_BYTES + history_steps * (outputs + 1 + nodes / 8))
+
+
+def chip_step_ms(
+    network: Network, nodes: int = _USUAL_NODES, history_steps: int = lib.WL_MAX_HISTORY_STEPS // 2
+) -> float:
+    """Return the time that the whole firmware takes for its worst step, when the verifier runs."""
     cycles, stored_bytes = map(sum, zip(*map(_cost, network.layers), strict=True))
-    arena_bytes = sum(layer.output.size for layer in network.layers)
-    arena_bytes += sum(layer.weights.size for layer in network.weighted if layer.depthwise)
-    in_flash = max(0, stored_bytes + arena_bytes + len(tables()) - ENGINE_RAM_BYTES)
-    return float(1000 * (cycles + _FLASH_BYTE * in_flash + _OUTSIDE_NETWORK) / CPU_HZ)
+    cycles += _NODE * nodes + _VERIFIED_PHONEME * lib.WL_PHONEMES_A_STEP + _VERIFIED_WHOLE
+    ram_bytes = len(tables()) + _decoder_bytes(network, nodes, history_steps)
+    ram_bytes += sum(layer.output.size for layer in network.layers)
+    ram_bytes += sum(layer.weights.size for layer in network.weighted if layer.depthwise)
+    in_flash = max(0, stored_bytes + ram_bytes - ENGINE_RAM_BYTES)
+    return float(1000 * (cycles + _FLASH_BYTE * in_flash + _FRONT_END) / CPU_HZ)

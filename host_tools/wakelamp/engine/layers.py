@@ -1,8 +1,8 @@
 """Reads a streaming int8 `.tflite` file as the list of layers that the engine runs.
 
-The file takes `features` and any number of `history...` inputs, and gives `phonemes`, `heads`, perhaps
-`evidence`, and a `next_history...` for each history. Whatever the engine would not run exactly as
-TensorFlow Lite Micro does is refused.
+The file takes `features` and any number of `history...` inputs, and gives `phonemes`, `heads`,
+perhaps `evidence`, and a `next_history...` for each history. Whatever the engine would not run
+exactly as TensorFlow Lite Micro does is refused.
 """
 
 from collections.abc import Mapping

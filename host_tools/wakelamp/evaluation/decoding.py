@@ -13,7 +13,6 @@ from wakelamp.lamp.streaming import with_tail
 from wakelamp.recordings.dataset import Clip
 
 SHIFTS = range(-10, 11)  # added to every threshold, for the curves
-_BATCH_STEPS = 20_000  # ten minutes of scores are held at a time
 
 
 @dataclass(frozen=True)
@@ -45,14 +44,13 @@ class Run:
 
 def _events(lamp: Lamp, image: bytes, clip: Clip, position: int) -> dict[int, list[Event]]:
     """Return the events at each shift. At 0, they are those of `wakelamp detect`."""
-    engine = Engine(image, position)
-    deciders = {shift: Engine(image, position) for shift in SHIFTS}
+    engine, texts = Engine(image, position), [phrase.text for phrase in lamp.phrases]
     events: dict[int, list[Event]] = {shift: [] for shift in SHIFTS}
     for heard in map(engine.feed, with_tail(audio.blocks(clip.path))):
-        for shift, decider in deciders.items():
+        for shift in SHIFTS:
             events[shift] += [
-                Event(one.time_s, lamp.phrases[one.phrase].text, one.score, position)
-                for one in decider.decide(heard.candidates, shift).detections
+                Event(one.time_s, texts[one.phrase], one.score, position, lamp.text_of(one))
+                for one in engine.decide(heard.candidates, shift).detections
             ]
     return events
 

@@ -30,9 +30,14 @@ class Event:
     """A detection, by any kind of model."""
 
     time_s: float
-    phrase: str
+    phrase: str  # as for a `Command`, its first wording stands for all
     score: float = 0.0
     position: int = 0  # of the name switch
+    wording: str = ""  # with the name, if the model tells which it heard
+
+    @property
+    def text(self) -> str:
+        return self.wording or self.phrase
 
 
 class Kind(StrEnum):

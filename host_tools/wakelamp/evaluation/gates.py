@@ -41,7 +41,7 @@ def _stays_quiet(rate: FalseSwitchRate) -> Gate:
 
 
 def _is_fast(step_ms: float) -> Gate:
-    reason = f"About {step_ms:.0f} ms, reckoned from the network's layers."
+    reason = f"About {step_ms:.0f} ms, reckoned from the network and the phrases."
     if step_ms > 1000 * STEP_S:
         reason += f" The chip keeps up with the microphone only under {1000 * STEP_S:.0f} ms."
     return Gate(f"Under {MAX_STEP_MS} ms a step on the chip", step_ms < MAX_STEP_MS, reason)

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 
-from wakelamp.engine.cost import chip_step_ms
 from wakelamp.evaluation import gates, slices
 from wakelamp.evaluation.decoding import Run
 from wakelamp.evaluation.gates import Gate
@@ -50,7 +49,7 @@ class Result:
             "unlabelled": len(self.test_set.unlabelled),
             "recall_bounds": self.recall_bounds,
             **{f"weighted_{name}": value for name, value in weighted.items()},
-            "chip_step_ms": chip_step_ms(self.run.lamp.model.network),
+            "chip_step_ms": self.run.lamp.step_ms,
             "gates": [*map(asdict, self.gates)],
             "merit": self.merit,
             "passed": self.passed,
@@ -61,7 +60,7 @@ def score_run(test_set: TestSet, run: Run, weights: Weights) -> Result:
     return Result(
         test_set,
         run,
-        gates.check(run.metrics, chip_step_ms(run.lamp.model.network)),
+        gates.check(run.metrics, run.lamp.step_ms),
         slices.find(run.cases),
         slices.weigh(run.cases, weights) if weights and not test_set.unfound else None,
     )

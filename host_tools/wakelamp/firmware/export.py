@@ -13,7 +13,8 @@ from wakelamp.lamp.definition import Lamp
 from wakelamp.support import storage
 
 NAME = "exported_model"
-_RETIRED = ["sums_avx2.c"]  # from version 0.1. Left there, it would be compiled with the rest.
+# From version 0.1. Left there, they would be compiled with the rest.
+_RETIRED = ["sums_avx2.c", "matcher.c", "matcher.h"]
 
 _HEADER = """\
 /* Made by `wakelamp export`. Edits here are lost. */

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from wakelamp.engine.binding import Engine
-from wakelamp.engine.cost import ENGINE_RAM_BYTES, MAX_STEP_MS, chip_step_ms
+from wakelamp.engine.cost import ENGINE_RAM_BYTES, MAX_STEP_MS
 from wakelamp.errors import InputError
 from wakelamp.firmware.uf2 import FLASH_END, FLASH_START
 from wakelamp.lamp.definition import Lamp
@@ -21,18 +21,23 @@ SOURCE_FILE = "lamp_data.c"
 _CODE_BYTES = 32 * 1024  # of flash, kept for all that is not the model
 
 
-def _check_fit(lamp: Lamp, image: bytes) -> None:
-    """RAM needs no check here: `image.pack` refuses more than a quarter of the board's."""
+def _check_fit(lamp: Lamp, image: bytes, memory_bytes: int) -> None:
     room = FLASH_END - FLASH_START - _CODE_BYTES
     if len(image) > room:
         raise InputError(
             f"The model does not fit: it takes {len(image):,} bytes of flash, and the board has "
             f"{room:,} for it. Train a smaller one."
         )
-    if (step_ms := chip_step_ms(lamp.model.network)) > MAX_STEP_MS:
+    advice = "Give fewer wordings or phrases, or train a smaller model."
+    if memory_bytes > ENGINE_RAM_BYTES:
+        raise InputError(
+            f"The model does not fit: with its phrases it needs {memory_bytes:,} bytes of RAM, and "
+            f"the board has {ENGINE_RAM_BYTES:,} for it. {advice}"
+        )
+    if (step_ms := lamp.step_ms) > MAX_STEP_MS:
         raise InputError(
             f"The model does not fit: a step would take the board about {step_ms:.1f} ms, "
-            f"and it has {MAX_STEP_MS} for one. Train a smaller one."
+            f"and it has {MAX_STEP_MS} for one. {advice}"
         )
     pins = len(lamp.hardware.switch_pins)
     if len(lamp.names) > max(pins, 1):
@@ -64,8 +69,9 @@ def word_array(declaration: str, image: bytes) -> str:
 def source(lamp: Lamp) -> str:
     """Return the C source. Raises InputError if the board cannot run this lamp."""
     image, hardware = lamp.image, lamp.hardware
-    _check_fit(lamp, image)
-    memory_bytes = min(Engine(image).memory_bytes + len(image), ENGINE_RAM_BYTES)
+    needed_bytes = Engine(image).memory_bytes
+    _check_fit(lamp, image, needed_bytes)
+    memory_bytes = min(needed_bytes + len(image), ENGINE_RAM_BYTES)
     fields = {
         "version": f'"{version("wakelamp")}"',
         "model": "MODEL",

@@ -6,13 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wakelamp import audio
-from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp.audio import speak
+from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Pronunciation
-from wakelamp.language.pronounce import OFTEN_UNSTRESSED, VOWELS, Spoken
+from wakelamp.language.pronounce import OFTEN_UNSTRESSED, VOWELS, Lexicon, Spoken, read_aloud
 from wakelamp.support import programs
 from wakelamp.support.storage import write_outputs
 
+MAX_LETTERS = 1000
 _PAUSE = "pau pau"
 
 
@@ -22,6 +24,32 @@ def _phones(word: Pronunciation) -> Iterator[str]:
     for phoneme in word:
         yield "ax" if phoneme == "AH" and has_stress else phoneme.lower()
         has_stress |= phoneme in VOWELS
+
+
+def _entry(word: str | Pronunciation) -> tuple[str, str]:
+    """Return a spelling for flite, and any entry that its dictionary needs for that."""
+    if isinstance(word, str):
+        return word, ""
+    phones = [*_phones(word)]
+    spelling = f"zaza{'a'.join(phones)}"
+    stressed = (phone + "1" * (phone.upper() in VOWELS) for phone in phones)
+    return spelling, f"{spelling} : {' '.join(stressed)}\n"
+
+
+def say(sentence: str, own: Lexicon) -> Samples:
+    """Speak a sentence with its names, numbers and initials read as a lamp reads them."""
+    if len(sentence) > MAX_LETTERS:
+        raise InputError(f"A sentence may have at most {MAX_LETTERS} letters. Split it up.")
+    text, entries, rest = "", "", sentence
+    for typed, reading in read_aloud(sentence, own):
+        before, found, after = rest.partition(typed)
+        if found and reading != [typed.lower()]:
+            made = [_entry(word) for word in reading if word]
+            found = f" {' '.join(spelling for spelling, _ in made)}"
+            entries += "".join(entry for _, entry in made)
+        if found:
+            text, rest = text + before + found, after
+    return speak.say(text + rest, entries)
 
 
 def audition(variants: Iterable[Spoken], out: Path | None, *, play: bool) -> None:

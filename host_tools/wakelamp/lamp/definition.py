@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from wakelamp.engine.binding import Detection
+from wakelamp.engine.binding import Detection, Engine
+from wakelamp.engine.cost import chip_step_ms
 from wakelamp.errors import InputError
 from wakelamp.image import pack
 from wakelamp.lamp import model as models
@@ -16,7 +18,7 @@ from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import Phrase, Wording
-from wakelamp.language.pronounce import keys, pronunciations, words
+from wakelamp.language.pronounce import Lexicon, keys, pronunciations, words
 from wakelamp.support.text import plain
 
 MAX_FREE_PHRASES = 16
@@ -32,10 +34,17 @@ class Lamp:
     phrases: tuple[Phrase, ...]
     names: tuple[str, ...]  # one for each position of the name switch
     hardware: Hardware
+    lexicon: Lexicon = field(default_factory=dict, compare=False)  # the maker's pronunciations
 
-    @property
+    @cached_property
     def image(self) -> bytes:
         return pack(self.model.network, self.phrases)
+
+    @property
+    def step_ms(self) -> float:
+        """The longest that the chip takes for a step, by estimate."""
+        engine = Engine(self.image)
+        return chip_step_ms(self.model.network, engine.node_count, engine.history_steps)
 
     @property
     def positions(self) -> list[int]:
@@ -151,7 +160,8 @@ def _lamp(model: Model, phrases: Sequence[Phrase], settings: Settings) -> Lamp:
     threshold = SENSITIVITY_SPAN * (0.5 - settings.sensitivity)
     fitted = (replace(with_heads(one, model, settings), threshold=threshold) for one in phrases)
     is_own = any(phrase.action for phrase in phrases)
-    return Lamp(model, (*fitted,), settings.names if is_own else NO_NAMES, settings.hardware)
+    shown = settings.names if is_own else NO_NAMES
+    return Lamp(model, (*fitted,), shown, settings.hardware, settings.lexicon)
 
 
 def assemble(settings: Settings, model: Model, texts: Sequence[str] = ()) -> Lamp:
@@ -165,7 +175,7 @@ def with_model(lamp: Lamp, model: Model, settings: Settings) -> Lamp:
 
 
 def assemble_tuned(settings: Settings, model: Model) -> Lamp:
-    """Return a lamp that listens for what the model is tuned for. What is its own moves the relay."""
+    """Return a lamp that listens for what the model is tuned for. Only its own phrases act."""
     own = _own_phrases(settings)
     phrases = []
     for name in model.tuned_names:

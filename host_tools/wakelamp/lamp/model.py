@@ -1,4 +1,4 @@
-"""A model folder: `model.json`, the network, the verifier, and the weights that tuning starts from."""
+"""A model folder: `model.json`, the network, the verifier, and the weights for tuning."""
 
 import hashlib
 import io
@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from zipfile import BadZipFile
 
 import numpy as np
 from pydantic import AfterValidator, Field, ValidationError, model_validator
@@ -21,6 +22,7 @@ DESCRIPTION_FILE = "model.json"
 NETWORK_FILE = "network.tflite"
 VERIFIER_FILE = "verifier.npz"
 WEIGHTS_FILE = "weights.npz"
+_LARGEST = 1000  # of the verifier's weights, so that its scales fit in an image
 
 # A folder of format 2 has no verifier. This one reads the logits alone, and was trained and
 # calibrated on the encoder that those folders hold.
@@ -128,9 +130,13 @@ def _read(path: Path, sha256: str | None = None) -> bytes:
 def _verifier(folder: Path, description: Description) -> verifier.Weights:
     sha256 = description.verifier_sha256
     path = FORMAT_2_VERIFIER if sha256 is None else folder / VERIFIER_FILE
-    with np.load(io.BytesIO(_read(path, sha256))) as stored:
-        weights = dict(stored)
-    shapes = {name: array.shape for name, array in weights.items() if np.isfinite(array).all()}
+    data = _read(path, sha256)
+    try:
+        with np.load(io.BytesIO(data)) as stored:
+            weights = {name: array.astype(np.float32) for name, array in stored.items()}
+    except (ValueError, TypeError, EOFError, BadZipFile):
+        weights = {}
+    shapes = {name: one.shape for name, one in weights.items() if (abs(one) < _LARGEST).all()}
     if shapes != verifier.shapes(len(description.decoding.phonemes) + 1):
         raise InputError(f"{path}: is no verifier for this model. Train again.")
     return weights

@@ -141,7 +141,7 @@ def _check_names(settings: Settings) -> None:
 
 
 def wordings(settings: Settings) -> dict[str, list[str]]:
-    """Return each command's wordings. A default one gives way to the maker's own, and to a long name."""
+    """Return each command's wordings. A default gives way to the maker's own, or a long name."""
     commands, lexicon = settings.commands, settings.lexicon
     longest_name = max((name.lower().encode(errors="replace") for name in settings.names), key=len)
     owners: dict[bytes, tuple[str, str]] = {}

@@ -22,7 +22,9 @@ def _facts(description: Description) -> dict[str, Value]:
         **description.training,
         **{f"threshold: {phrase.text}": phrase.threshold for phrase in description.phrases},
         **{f"said as: {one.text}": ", ".join(one.pronunciations) for one in description.phrases},
+        **{f"offset: {kind}": offset for kind, offset in description.decoding.offsets},
         "network_sha256": description.network_sha256,
+        "verifier_sha256": description.verifier_sha256,
     }
 
 

@@ -1,6 +1,8 @@
 """Runs a lamp's engine over an audio file, in constant memory."""
 
+from collections import deque
 from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -28,6 +30,10 @@ def hear(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Heard]:
     return map(engine.feed, with_tail(audio.blocks(path)))
 
 
+def _time_s(step: int) -> float:
+    return round((step + 1) * STEP_S, 2)
+
+
 def find_peaks(pieces: Iterable[NDArray[np.float32]]) -> Iterator[Detection]:
     """Yield each score that is its phrase's highest for a second either side; of equals, the first.
 
@@ -35,7 +41,7 @@ def find_peaks(pieces: Iterable[NDArray[np.float32]]) -> Iterator[Detection]:
     """
     for step, phrase, score in stream_peaks(pieces, PEAK_REACH_STEPS):
         if score > LEAST_SCORE:
-            yield Detection(round((step + 1) * STEP_S, 2), phrase, score)
+            yield Detection(_time_s(step), phrase, score)
 
 
 def detections(pieces: Iterable[Heard]) -> Iterator[Detection]:
@@ -45,4 +51,17 @@ def detections(pieces: Iterable[Heard]) -> Iterator[Detection]:
 
 def peaks(pieces: Iterable[Heard], phrases: Container[int]) -> Iterator[Detection]:
     """Yield the peaks of the phrases with these indices, above their thresholds or below."""
-    return (peak for peak in find_peaks(heard.scores for heard in pieces) if peak.phrase in phrases)
+    wordings: deque[tuple[float, int]] = deque()  # of the candidates since the last peak, by time
+
+    def scores() -> Iterator[NDArray[np.float32]]:
+        steps = 0
+        for heard in pieces:
+            wordings.extend((_time_s(steps + one.step), one.wording) for one in heard.scored)
+            steps += len(heard.candidates)
+            yield heard.scores
+
+    for peak in find_peaks(scores()):
+        while wordings[0][0] < peak.time_s:
+            wordings.popleft()
+        if peak.phrase in phrases:
+            yield replace(peak, wording=wordings[0][1])

@@ -3,7 +3,7 @@
 import re
 import subprocess
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import distribution
 from itertools import chain, zip_longest
@@ -227,3 +227,14 @@ def guesses(text: str, own: Lexicon) -> dict[str, Spoken]:
         if key(token.text) not in own and (is_ambiguous or _unknown(token, own)):
             found[token.text] = ways[0]
     return found
+
+
+def read_aloud(text: str, own: Lexicon) -> Iterator[tuple[str, list[str | Pronunciation]]]:
+    """Yield each word as typed, with its likeliest reading: plain words, or else their phonemes."""
+
+    def plainest(word: str) -> str | Pronunciation:
+        said = _accents(word, own)[0][0]
+        return key(word) if dictionary().get(key(word), [])[:1] == [" ".join(said)] else said
+
+    for token in tokens(text, dictionary()):
+        yield token.text, [*map(plainest, _readings(token, own)[0])]

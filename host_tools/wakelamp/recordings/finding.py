@@ -4,6 +4,7 @@ A labeller that kept only what the lamp hears would hide the lamp's misses. This
 only which stretch of a clip fits a phrase best, and whether that could be the phrase at all.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp.engine import frontend
-from wakelamp.engine.binding import Engine
+from wakelamp.engine.binding import LEAST_SCORE, Engine
 from wakelamp.engine.frontend import FRAME_S, HOP, STEP_FRAMES, STEP_S, Power, Samples
+from wakelamp.engine.layers import search_only
 from wakelamp.image import pack
 from wakelamp.lamp import streaming
 from wakelamp.lamp.definition import Lamp
@@ -22,18 +24,17 @@ from wakelamp.recordings.capture import quality
 from wakelamp.recordings.edges import find_edges
 from wakelamp.recordings.labels import Label
 
-# What a phoneme may cost, in the matcher's units. Of real takes, nine in ten cost under 2, even in
-# noise. Another sentence's best stretch mostly costs far more.
+# What a phoneme may cost, in nats of the search's fit. Another sentence's best stretch mostly costs
+# far more than a real take.
 _SURE_COST, _LIKELY_COST, _POSSIBLE_COST = 1.8, 2.6, 3.7
-_LOWEST_SURE = -15.0  # a long phrase with one wrong word scores about this
+_LOWEST_SURE = -15.0  # a long phrase with one wrong word fits about this
 _LONGEST_STEPS = int(5 / STEP_S)
 _DURATION_COST = 8 * STEP_S  # extra, a step, so that a match borrows no sound from an earlier take
 _GAP_STEPS, _GAP_COST, _DELETION_COST = 6, 25 * STEP_S, 8.0  # the same, for a later sound
 _ISOLATION_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
 _REPEAT_STEPS = 4  # in which the encoder may give a last phoneme again
-_CONTINUOUS_MARGIN = 5.0  # under the lamp's threshold, which other speech passes about once a day
-_TRAILING_STEPS = 4  # after a last phoneme, over which the matcher listens for a pause
-_CACHED_MATCHERS = 64  # each holds a copy of the network
+_CONTINUOUS_MARGIN = 3.0  # under the lamp's threshold, which other speech passes about once a day
+_CACHED_SEARCHES, _CACHED_LAMPS = 256, 64  # each of the latter holds a copy of the network
 _LEAST_CONFIDENCE = 0.75
 _LAST_FRAMES = 5  # a phrase that ends in these may have been cut off
 
@@ -48,12 +49,11 @@ class Found:
 
 @dataclass(frozen=True)
 class _Match:
-    phrase: Phrase
+    phrase: Phrase  # in one wording
     first: int  # the steps at which the encoder gave its first phoneme and its last
     last: int
     fit: float  # of its phonemes
-    score: float  # with the trigger head, where there is one
-    context_penalty: float = 0  # what speech beside it took off the score, and not off the fit
+    score: float  # the lamp's own
 
     @property
     def length(self) -> int:
@@ -62,12 +62,12 @@ class _Match:
     @property
     def normalised_score(self) -> float:
         """Compares phrases of different lengths: "robert turn on" explains more than "robert"."""
-        return max(self.fit, self.score) + _LIKELY_COST * self.length
+        return self.fit + _LIKELY_COST * self.length
 
     @property
     def is_sure(self) -> bool:
         lenient = max(-_SURE_COST * self.length, _LOWEST_SURE)
-        return self.would_fire or self.score + self.context_penalty >= lenient
+        return self.would_fire or self.fit >= lenient
 
     @property
     def is_possible(self) -> bool:
@@ -83,47 +83,47 @@ class _Match:
 
 @dataclass(frozen=True)
 class _Matcher:
-    """The engine's own matcher, for one phrase without its head and with it."""
+    """The engine's own search, for one wording in one clip."""
 
     phrase: Phrase
     engine: Engine
-    hold_steps: int  # within which a trigger head peaks
+    scores: dict[int, float]  # the verifier's, by the step of the last phoneme
 
-    def best(self, outputs: _Outputs, start: int, end: int) -> _Match:
-        """Return a match whose steps are only bounds, and whose fit pays for speech beside it."""
-        fits, scores = self.engine.match(outputs[start:end]).T
-        at = int(fits.argmax())
-        score = scores[at : at + self.hold_steps].max()
-        return _Match(self.phrase, start, start + at, float(fits[at]), float(score))
+    def _fits(self, logits: _Outputs) -> NDArray[np.float32]:
+        return self.engine.fits(logits)[:, 0]
 
-    def aligned(self, match: _Match, outputs: _Outputs) -> _Match:
-        """Return the match with its own steps, and its fit as if it were said alone."""
-        pause = np.full((_TRAILING_STEPS, outputs.shape[1]), -128, np.int8)
-        pause[:, 0] = 127
+    def best(self, logits: _Outputs, start: int, end: int) -> _Match:
+        """Return a match whose steps are only bounds."""
+        fits = self._fits(logits[start:end])
+        last = start + int(fits.argmax())
+        near = range(last - _REPEAT_STEPS, last + _REPEAT_STEPS + 1)
+        score = max(self.scores.get(step, LEAST_SCORE) for step in near)
+        return _Match(self.phrase, start, last, float(fits.max()), score)
 
-        def fit(first: int, last: int) -> float:
-            alone = np.concatenate([outputs[first : last + 1], pause])
-            return float(self.engine.match(alone)[-1, 0])
+    def aligned(self, match: _Match, logits: _Outputs) -> _Match:
+        """Return the match with its own steps."""
+
+        def fits_from(first: int) -> NDArray[np.float32]:
+            return self._fits(logits[first : match.last + 1])
 
         steps = range(max(match.first, match.last - _LONGEST_STEPS), match.last + 1)
-        first = max(steps, key=lambda step: fit(step, match.last) + _DURATION_COST * step)
+        first = max(steps, key=lambda step: float(fits_from(step)[-1]) + _DURATION_COST * step)
         # Where a last phoneme is deleted, the best path waits for one in the sound that follows.
-        fits = np.array([fit(first, last) for last in range(first, match.last + 1)])
+        fits = fits_from(first)
         waited = fits.argmax() - np.arange(len(fits)) - _GAP_STEPS
         last = first + int(np.argmax(fits + np.clip(waited * _GAP_COST, 0, _DELETION_COST)))
-        best = float(fits.max())
-        return replace(match, first=first, last=last, fit=best, context_penalty=best - match.fit)
+        return replace(match, first=first, last=last, fit=float(fits.max()))
 
 
-def _matches(matchers: Sequence[_Matcher], outputs: _Outputs) -> Iterator[_Match]:
+def _matches(matchers: Sequence[_Matcher], logits: _Outputs) -> Iterator[_Match]:
     """Yield the clip's best match, then the best on each side of it, and so on."""
-    stretches = [(0, len(outputs))]
+    stretches = [(0, len(logits))] if matchers else []
     while stretches:
         start, end = stretches.pop()
-        candidates = ((one.best(outputs, start, end), one) for one in matchers)
+        candidates = ((one.best(logits, start, end), one) for one in matchers)
         match, matcher = max(candidates, key=lambda candidate: candidate[0].normalised_score)
-        if match.is_possible or end - start == len(outputs):
-            yield (match := matcher.aligned(match, outputs))
+        if match.is_possible or end - start == len(logits):
+            yield (match := matcher.aligned(match, logits))
         if match.is_possible:
             sides = (start, match.first), (match.last + _REPEAT_STEPS, end)
             stretches += [(first, last) for first, last in sides if last - first > _REPEAT_STEPS]
@@ -152,7 +152,7 @@ def _word_doubts(said: Sequence[Phrase], takes: list[_Match], rest: list[_Match]
     if not takes:
         yield "no phrase was found"
     for phrase in said:
-        if all(take.phrase != phrase for take in takes):
+        if all(take.phrase.text != phrase.text for take in takes):
             yield f'"{phrase.text}" was not found'
     for other in rest if takes else ():
         beside = [take for take in takes if take.first <= other.last and other.first <= take.last]
@@ -179,15 +179,29 @@ class Finder:
 
     def __init__(self, lamp: Lamp) -> None:
         self._lamp, self._engine = lamp, Engine(lamp.image)
-        self._matcher = lru_cache(_CACHED_MATCHERS)(self._new_matcher)
+        self._searcher = lru_cache(_CACHED_SEARCHES)(self._new_searcher)
+        self._decoders = lru_cache(_CACHED_LAMPS)(self._new_decoders)
 
-    def _new_matcher(self, phrase: Phrase) -> _Matcher:
+    def _new_searcher(self, sentence: Phrase) -> Engine:
         network = self._lamp.model.network
-        image = pack(network, [replace(phrase, head=None), phrase])
-        return _Matcher(phrase, Engine(image), network.decoding.matching.hold_steps)
+        bare = Phrase(sentence.name, sentence.pronunciations)
+        return Engine(pack(search_only(network.logits.scale, network.decoding), [bare]))
 
-    def _search(self, phrases: Sequence[Phrase], outputs: _Outputs) -> list[_Match]:
-        return list(_matches([*map(self._matcher, phrases)], outputs)) if phrases else []
+    def _new_decoders(self, phrases: tuple[Phrase, ...]) -> list[Engine]:
+        image = pack(self._lamp.model.network, phrases)
+        return [Engine(image, position) for position in {one.position for one in phrases}]
+
+    def _matchers(self, phrases: tuple[Phrase, ...], outputs: _Outputs) -> list[_Matcher]:
+        """Return one for each wording, with the scores that a lamp of these phrases gives it."""
+        scores: defaultdict[tuple[int, int], dict[int, float]] = defaultdict(dict)
+        for engine in self._decoders(phrases):
+            for one in sorted(engine.decode(outputs).scored, key=lambda one: one.score):
+                scores[one.phrase, one.wording][one.last] = one.score
+        return [
+            _Matcher(sentence, self._searcher(sentence), scores[number, wording])
+            for number, phrase in enumerate(phrases)
+            for wording, sentence in enumerate(phrase.sentences)
+        ]
 
     def find(self, samples: Samples, said: Sequence[Phrase] = ()) -> Found:
         """Label each take of what was `said`, or else of the lamp's phrases."""
@@ -195,13 +209,16 @@ class Finder:
             return Found((), "it is silent")
         power = frontend.mel_power(np.concatenate(list(streaming.with_tail([samples]))))
         outputs = self._engine.network_outputs(frontend.network_inputs(power))
-        logits = outputs[:, : self._lamp.model.network.logits.size]
-        matches = self._search(said or self._lamp.phrases, outputs)
+        logits = np.ascontiguousarray(outputs[:, : self._lamp.model.network.logits.size])
+        own = self._matchers(self._lamp.phrases, outputs)
+        asked = [one for phrase in said for one in self._matchers((phrase,), outputs)]
+        matches = list(_matches(asked or own, logits))
         takes = [one for one in matches if _is_take(one, logits, is_best=one is matches[0])]
         takes = takes or matches[: 1 if said else 0]
-        unasked = [phrase for phrase in self._lamp.phrases if said and phrase not in said]
+        texts = {text for phrase in said for text in phrase.texts}
+        unasked = [one for one in own if said and one.scores and one.phrase.text not in texts]
         rest = [one for one in matches if one not in takes and _is_isolated(one, logits)]
-        rest += [one for one in self._search(unasked, outputs) if one.would_fire]
+        rest += [one for one in _matches(unasked, logits) if one.would_fire]
         placed = [_placed(take, power[: len(samples) // HOP]) for take in takes]
         doubts = [*_word_doubts(said, takes, rest), *(doubt for _, doubt in placed if doubt)]
         return Found(tuple(sorted(label for label, _ in placed)), "; ".join(doubts[:3]) or None)

@@ -23,7 +23,11 @@ _MARKER_ADVICE = "Give it a label file or, if it holds no phrase, delete this fi
 
 def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:
     """Where nothing is found, a clip stays unlabelled: it may still hold a phrase."""
-    own = {tuple(words(phrase.text)): phrase for phrase in lamp.phrases}
+    own = {
+        tuple(words(text)): replace(phrase, wordings=phrase.wordings[at : at + 1])
+        for phrase in lamp.phrases
+        for at, text in enumerate(phrase.texts)
+    }
     chosen, finder = settings.load(), Finder(lamp)
 
     @cache

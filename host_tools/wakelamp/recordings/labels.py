@@ -23,14 +23,23 @@ class Label:
     text: str  # as `plain` gives it; empty if whoever labelled it typed no words
 
 
+def _holds(said: str, text: str, phrase: Phrase) -> bool:
+    """After a command may come only "please", or another: "turn off the TV" is no "turn off"."""
+    name = " ".join(words(phrase.name))
+    ending = rf"(?=( please)?( {name} .*)?$)" if phrase.wordings else "( |$)"
+    return bool(re.search(f"(^| ){text}{ending}", said))
+
+
 def phrase_of(text: str, phrases: Sequence[Phrase]) -> int | None:
-    """The longest phrase that these words hold. A label with no words means the only phrase."""
+    """The phrase whose longest wording these words hold. No words at all mean the only phrase."""
     if not text and len(phrases) == 1:
         return 0
-    said = f" {' '.join(words(text))} "
-    spelt = [f" {' '.join(words(phrase.text))} " for phrase in phrases]
-    held = (index for index, run in enumerate(spelt) if run in said)
-    return max(held, key=lambda index: len(spelt[index]), default=None)
+    said = " ".join(words(text))
+    spelt = (
+        (" ".join(words(one)), at) for at, phrase in enumerate(phrases) for one in phrase.texts
+    )
+    held = (pair for pair in spelt if pair[0] in said and _holds(said, pair[0], phrases[pair[1]]))
+    return max(held, key=lambda pair: len(pair[0]), default=("", None))[1]
 
 
 def checked(place: str, label: Label, duration_s: float) -> Label:

@@ -36,6 +36,7 @@ def _from_log(line: Line) -> Line:
         "event": "detection",
         "time_s": time_s,
         **{key: line[key] for key in ("phrase", "score")},
+        "action": line.get("action"),
     }
 
 

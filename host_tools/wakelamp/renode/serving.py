@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from wakelamp import audio, log
-from wakelamp.audio import speak
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.firmware.build import uf2_bytes
+from wakelamp.lamp.audition import say
 from wakelamp.lamp.definition import Lamp
 from wakelamp.log import Line
 from wakelamp.renode.board import Board, Renode, running
@@ -129,7 +129,7 @@ class EmulatedLamp:
             case _ if command.startswith(":"):
                 raise InputError(f"{command} cannot be done. Type {COMMANDS}.")
             case _:
-                self.play(speak.say(command))
+                self.play(say(command, self._lamp.lexicon))
 
     def step(self) -> Iterator[Line]:
         """Run for a slice, and yield the events that `emulator.play` would."""

@@ -11,10 +11,10 @@ from typing import Annotated
 import typer
 
 from wakelamp import audio
-from wakelamp.audio import speak
 from wakelamp.commands import complain, emit, options
 from wakelamp.commands.session import event_text, read_stdin_lines, until_stopped
 from wakelamp.errors import InputError
+from wakelamp.lamp.audition import say
 from wakelamp.lamp.definition import resolve
 from wakelamp.log import Line
 from wakelamp.renode import emulator, serving
@@ -72,7 +72,8 @@ def emulate(
         raise InputError('Give an AUDIO file, --say "Robert turn on", or --serve (see --help).')
     lamp = resolve(model, phrases)
     lamp.check_switch(switch)
-    blocks = chain(audio.blocks(Path(file)) if file else [], map(speak.say, sentences or []))
+    spoken = (say(sentence, lamp.lexicon) for sentence in sentences or [])
+    blocks = chain(audio.blocks(Path(file)) if file else [], spoken)
     if not (serve or port):
         _print(emulator.emulate(lamp, blocks, switch), file, as_json=as_json)
         return

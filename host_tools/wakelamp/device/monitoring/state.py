@@ -37,6 +37,14 @@ class State:
         chosen = (line for line in self.phrases.values() if line["position"] == self.position)
         return {line["phrase"]: line["threshold"] for line in chosen}
 
+    def command(self, line: Line) -> str:
+        """Return the first wording of what was heard, which stands for all, if it is known."""
+        for phrase in self.phrases.values():
+            is_same = "action" in line and phrase.get("action") == line["action"]
+            if is_same and phrase["position"] == self.position:
+                return str(phrase["phrase"])
+        return str(line["phrase"])
+
     def scores(self, trace: Line) -> dict[str, float]:
         """Return the scores of the phrases that it listens for now."""
         return {

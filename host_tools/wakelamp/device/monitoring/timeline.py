@@ -54,8 +54,8 @@ class _Timeline:
             for phrase, score in state.scores(line).items():
                 keep(self.scores[phrase], score)
         elif event in _MARKS:
-            self.thresholds[line["phrase"]] = line["threshold"]
-            keep(self.marks[event, line["phrase"]], line["score"])
+            self.thresholds[state.command(line)] = line["threshold"]
+            keep(self.marks[event, state.command(line)], line["score"])
         elif event in _LINES:
             self.faults[_LINES[event]].add(column)
 

@@ -60,7 +60,7 @@ def _worth(example: Example, examples: Sequence[Example], metrics: Metrics) -> s
 def _row(example: Example, worth: str) -> list[tables.Cell]:
     case, clip = example.case, example.case.clip
     label = example.label or Label(*case.span_s, "")
-    heard = case.heard.phrase if case.heard else ""
+    heard = case.heard.text if case.heard else ""
     return [
         *(example.number, case.kind.value, label.text, heard, round(example.score, 1)),
         *[""] * (len(CAUSES) + 2),

@@ -35,7 +35,7 @@ def _similar_words(word: str) -> list[str]:
     for other in _common_words():
         sounds = pronounce.dictionary()[other][0]
         matcher.set_seq1(sounds.split())
-        # A lamp acts on "turn off" before it could hear the rest of "often".
+        # A free phrase that ends in "off" fires before the rest of "often" is heard.
         if " ".join(phonemes) not in sounds and _SIMILARITY[0] <= matcher.ratio() <= _SIMILARITY[1]:
             similarity[other] = matcher.ratio()
     return sorted(similarity, key=lambda other: -similarity[other])
@@ -53,6 +53,7 @@ def _near_misses(phrase: Phrase) -> list[str]:
     ]
     if phrase.action:
         texts.insert(1, [f"{first},", "don't", *rest])
+        texts.append([first, *rest, "the", "radio"])
     texts += [[first, *rest[:-1], other] for other in _similar_words(rest[-1])[:1]]
     return [" ".join(text) for text in texts]
 
@@ -61,6 +62,13 @@ def near_misses(phrases: Sequence[Phrase], everything: Sequence[Phrase]) -> list
     """Return some for each of `phrases`. None holds any phrase of `everything`."""
     texts = dict.fromkeys(text for phrase in phrases for text in _near_misses(phrase))
     return [text for text in texts if phrase_of(text, everything) is None]
+
+
+def wordings(phrases: Sequence[Phrase], speaker: str) -> list[str]:
+    """Return the usual on and off, and then every other wording in this speaker's own order."""
+    usual = [phrase.text for phrase in phrases if phrase.action in ("on", "off", None)]
+    others = [text for phrase in phrases for text in phrase.texts if text not in usual]
+    return usual + Random(identity(speaker)).sample(others, len(others))
 
 
 def script(commands: Sequence[str], others: Sequence[str], speaker: str) -> Iterator[str]:
