@@ -68,8 +68,8 @@ def test_a_settings_file_is_read_only_if_named_and_finds_its_model_from_there(fo
     lamp_toml("not TOML")
     shutil.copytree(SHIPPED, folder / "desk/tuned")
     (folder / "desk/my.toml").write_text('names = ["Oscar"]\nmodel = "tuned"')
-    assert list(api.load().thresholds) == ["robert turn on", "robert turn off"]
-    assert list(api.load(settings="desk/my.toml").thresholds) == ["oscar turn on", "oscar turn off"]
+    assert {"robert turn on", "robert lights off"} < api.load().thresholds.keys()
+    assert {text.split()[0] for text in api.load(settings="desk/my.toml").thresholds} == {"oscar"}
     with pytest.raises(api.InputError, match=r"missing\.toml: No such file"):
         api.load(settings="missing.toml")
 

@@ -5,11 +5,29 @@ from itertools import count
 
 import numpy as np
 
-from wakelamp.engine.layers import Addition, Network, Patches, Tensor, Weighted, Window
-from wakelamp.lamp.model import Description, Model, TypedRule
+from wakelamp.engine import verifier
+from wakelamp.engine.decoding import Decoding
+from wakelamp.engine.layers import (
+    Addition,
+    Network,
+    Patches,
+    Tensor,
+    Weighted,
+    Window,
+    evidence_size,
+)
+from wakelamp.lamp.model import Description, Model
 
 
-def random_model(width, head_width, blocks, seed=0, *, front=0, hidden=0):
+def random_verifier(rng):
+    """Its log-odds lie within a few units of 0."""
+    weights = {name: rng.normal(0, 0.7, shape) for name, shape in verifier.shapes(40).items()}
+    for name in "phoneme.kernel", "whole.kernel", "exit.kernel":
+        weights[name] *= 1.4 / np.sqrt(len(weights[name]))
+    return {name: array.astype(np.float32) for name, array in weights.items()}
+
+
+def random_model(width, head_width, blocks, seed=0, *, front=0, hidden=0, evidence=False):
     """`front` is the channels of two convolutions, and `hidden` the width inside each block."""
     rng, indices, layers = np.random.default_rng(seed), count(), []
 
@@ -47,8 +65,10 @@ def random_model(width, head_width, blocks, seed=0, *, front=0, hidden=0):
         embedding = block(embedding, 7, hidden)
     logits = dense(embedding, 40)
     heads = dense(block(dense(embedding, head_width), 1), 3)
-    typed = TypedRule(base=-5, phonemes=[0] * 39)
+    told = dense(embedding, evidence_size(40)) if evidence else None
+    decoding = Decoding(beam=100, beam_a_phoneme=30)  # so that there are candidates
+    hashes = {"network_sha256": "0" * 64, "verifier_sha256": "0" * 64}
     return Model(
-        Description(network_sha256="0" * 64, phrases=[], typed=typed, credits=[], training={}),
-        Network(tuple(layers), features, logits, heads),
+        Description(**hashes, phrases=[], decoding=decoding, credits=[], training={}),
+        Network(tuple(layers), features, logits, heads, told, decoding, random_verifier(rng)),
     )

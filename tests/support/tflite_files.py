@@ -132,4 +132,5 @@ def interpret(flatbuffer, inputs):
             interpreter.set_input(value, takes[name])
         interpreter.invoke()
         histories = {name: interpreter.get_output(gives[f"next_{name}"]) for name in histories}
-        yield np.hstack([interpreter.get_output(gives[name])[0] for name in ("phonemes", "heads")])
+        names = [name for name in ("phonemes", "heads", "evidence") if name in gives]
+        yield np.hstack([interpreter.get_output(gives[name])[0] for name in names])

@@ -13,10 +13,14 @@ RATE = 16000
 
 
 @cache
-def said(text, voice="slt"):
-    """From its first 10 ms within 30 dB of the loudest to its last, with a peak of 0.25."""
+def said(text, voice="slt", fading_s=0):
+    """From its first 10 ms within 30 dB of the loudest to its last, with a peak of 0.25.
+
+    A last F is fainter than that, and needs `fading_s` more.
+    """
     signal = speak.flite(text, voice).astype(float)
-    return signal[slice(*endpoints.speech_samples(signal))] * 0.25 / np.abs(signal).max()
+    start, end = endpoints.speech_samples(signal)
+    return signal[start : end + round(fading_s * RATE)] * 0.25 / np.abs(signal).max()
 
 
 def scene(*parts, noise=0.0005, seed=0):

@@ -4,7 +4,9 @@ import shutil
 import struct
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -17,6 +19,7 @@ from wakelamp.lamp import model
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import Settings
+from wakelamp.language.phrases import PHONEMES, Phrase
 
 ROOT = Path(__file__).parents[3]
 
@@ -81,6 +84,14 @@ def test_a_model_that_does_not_fit_fails_with_the_numbers(tmp_path, width, block
     with pytest.raises(InputError, match=numbers):
         build(lamp, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_grammar_that_is_too_slow_or_too_large_fails_though_its_network_fits(tmp_path):
+    lamp, rng = assemble(Settings(), random_model(128, 16, 24), ["alexa"]), Random(0)
+    for count, cause in (170, "a step would take"), (400, r"needs [\d,]+ bytes of RAM"):
+        ways = tuple(tuple(rng.sample(PHONEMES, 24)) for _ in range(count))
+        with pytest.raises(InputError, match=cause):
+            build(replace(lamp, phrases=(Phrase("alexa", ways),)), tmp_path)
 
 
 def test_a_name_without_a_switch_pin_is_refused(tmp_path):

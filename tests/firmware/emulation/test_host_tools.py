@@ -82,7 +82,7 @@ def test_monitor_follows_the_lamp_through_noise_a_reset_and_a_dropped_port(renod
                 run_until("relay")
                 cable.noise = b'\xff\x00 noise\r\n{"v":1,"n":9,"ms":3,"ev'
                 lamp.execute(":reset")
-                run_until("phrase", 12)  # it has asked again
+                run_until("phrase", 2 * len(built().lamp.phrases))  # it has asked again
                 lamp.execute(":unplug")
                 lamp.execute(":button")
                 run_until("status", 3)

@@ -1,6 +1,6 @@
 /* Damages a model, mends its checksum, and runs the engine on whatever the check lets through.
- * Usage: fuzz_model SEED ROUNDS < IMAGE. Prints how many were accepted. Build it with sanitizers.
- */
+ * Usage: fuzz_model SEED ROUNDS < IMAGE. Prints how many were accepted, and how many candidates
+ * they verified. Build it with sanitizers. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +8,7 @@
 #include "engine.h"
 
 static uint32_t state;
+static unsigned verified;
 
 static uint32_t below(uint64_t limit)
 {
@@ -19,8 +20,15 @@ static uint32_t below(uint64_t limit)
 static size_t pick_offset(const wl_model *model)
 {
     const wl_layer *layer = &wl_model_layers(model)[below(model->layer_count)];
+    const wl_grammar *grammar = &model->grammars[0];
     const size_t offsets[] = {
-        below(offsetof(wl_model, frontend)),
+        below(offsetof(wl_model, verifier.codes)),
+        below(offsetof(wl_model, verifier.codes)),
+        offsetof(wl_model, verifier.exit_biases) + below(3 * sizeof(int32_t)),
+        grammar->nodes_at + below(grammar->node_count * sizeof(wl_node)),
+        grammar->nodes_at + below(grammar->node_count * sizeof(wl_node)),
+        grammar->endings_at + below(grammar->ending_count * sizeof(wl_ending)),
+        model->wordings_at + WL_TEXT_BYTES - 4 + below(sizeof(wl_wording) - WL_TEXT_BYTES + 4),
         offsetof(wl_model, frontend) + below(sizeof model->frontend),
         offsetof(wl_model, frontend.edges) + below(sizeof model->frontend.edges),
         model->layers_at + below(model->layer_count * sizeof *layer),
@@ -43,26 +51,78 @@ static void damage(const wl_model *model, uint8_t *bytes)
     }
 }
 
-static void run(const wl_model *model)
+/* Returns a digest of it. */
+static uint32_t checked(const wl_model *model, wl_event event)
 {
-    wl_engine engine;
+    if (event.kind != WL_EVENT_NONE &&
+        (event.phrase >= model->phrase_count || event.wording >= model->wording_count)) {
+        abort();
+    }
+    return wl_crc32(&event, sizeof event);
+}
+
+/* Runs all that follows the network on random logits. Returns a digest of the events. */
+static uint32_t decode(wl_engine *engine, uint32_t first_step, size_t steps)
+{
+    const wl_model *model = engine->model;
+    uint32_t digest = 0;
+    wl_engine_restart_decoding(engine);
+    engine->history.now = engine->decision.now = engine->decision.used_end = first_step;
+    for (; steps > 0; steps--) {
+        for (size_t label = 0; label < model->label_count; label++) {
+            engine->network.arena[model->logits + label] = (int8_t)below(100);
+        }
+        wl_history_push(&engine->history, engine->network.arena);
+        wl_search_step(&engine->search, &engine->history);
+        const wl_candidate candidate = wl_verifier_step(&engine->verifier, &engine->search,
+                                                        &engine->history, &engine->network);
+        verified += candidate.wording != WL_NO_WORDING;
+        digest =
+            31 * digest + checked(model, wl_decision_step(&engine->decision, model, candidate));
+    }
+    return digest;
+}
+
+/* Returns its memory, to be freed. */
+static void *start(wl_engine *engine, const wl_model *model)
+{
     const size_t spare_bytes = below(2) ? 0 : below(model->size_bytes + 100);
     const size_t memory_bytes = wl_engine_memory_bytes(model) + spare_bytes;
     void *memory = malloc(memory_bytes);
-    if (!memory || !wl_engine_init(&engine, model, memory, memory_bytes)) {
+    if (!memory || !wl_engine_init(engine, model, memory, memory_bytes)) {
         abort();
     }
-    for (size_t frame = 0; frame < 5 * WL_STEP_FRAMES; frame++) {
+    return memory;
+}
+
+static void run(const wl_model *model)
+{
+    wl_engine engine;
+    void *memory = start(&engine, model);
+    for (size_t frame = 0; frame < 2 * WL_STEP_FRAMES; frame++) {
         int16_t hop[WL_HOP_SAMPLES];
         for (size_t i = 0; i < WL_HOP_SAMPLES; i++) {
             hop[i] = (int16_t)((int32_t)below(1 << 16) + INT16_MIN);
         }
-        const wl_event event = wl_engine_feed(&engine, hop);
-        if (event.kind != WL_EVENT_NONE && event.phrase >= model->phrase_count) {
-            abort();
-        }
+        checked(model, wl_engine_feed(&engine, hop));
+    }
+    decode(&engine, 0U - below(30), 30);
+    free(memory);
+}
+
+static bool hears_the_same_as_its_counters_wrap(const wl_model *model)
+{
+    wl_engine engine;
+    void *memory = start(&engine, model);
+    uint32_t digests[8];
+    bool same = true;
+    for (uint32_t i = 0; i < 8; i++) {
+        state = 1;
+        digests[i] = decode(&engine, 0U - 37 * i, 400);
+        same = same && digests[i] == digests[0];
     }
     free(memory);
+    return same;
 }
 
 /* Each copy has a block of exactly its size, so that a read past its end is caught. */
@@ -94,11 +154,15 @@ int main(int count, char **arguments)
     if (count != 3 || wl_model_check(image, fread(image, 1, sizeof image, stdin)) != WL_MODEL_OK) {
         return 2;
     }
+    if (!hears_the_same_as_its_counters_wrap((const wl_model *)image)) {
+        return 3;
+    }
+    verified = 0;
     state = (uint32_t)strtoul(arguments[1], NULL, 10);
     unsigned accepted = 0;
     for (unsigned long rounds = strtoul(arguments[2], NULL, 10); rounds > 0; rounds--) {
         accepted += try_one((const wl_model *)image);
     }
-    printf("%u\n", accepted);
+    printf("%u %u\n", accepted, verified);
     return 0;
 }

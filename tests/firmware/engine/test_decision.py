@@ -1,93 +1,85 @@
-"""The decision, on scores that the tests make up."""
-
-from dataclasses import replace
+"""The decision, on candidates that the tests make up."""
 
 import numpy as np
 import pytest
 
-from wakelamp.engine.binding import Engine
-from wakelamp.engine.decoding import Deciding, Decoding
+from tests.support.logits import SCALE, clearly, phrase
+from wakelamp.engine.binding import SCORE_ONE, Engine
+from wakelamp.engine.layers import search_only
 from wakelamp.image import pack
-from wakelamp.language.phrases import Phrase
 
-CAT = Phrase("cat", (("K", "AE", "T"),), -5)
-
-
-@pytest.fixture
-def decide(shipped):
-    """Phrases 0 and 1 are competitors, and phrase 2 is at another switch position."""
-
-    def events(*bursts, thresholds=(0, 0, 0), position=0, head=None, **deciding):
-        phrases = [
-            replace(CAT, threshold=threshold, position=index // 2, head=head)
-            for index, threshold in enumerate(thresholds)
-        ]
-        scores = np.full((100, 3), -50, np.float32)
-        for phrase, start, end, score in bursts:
-            scores[start:end, phrase] = score
-        network = replace(shipped.network, decoding=Decoding(deciding=Deciding(**deciding)))
-        found = Engine(pack(network, phrases), position).decide(scores)
-        return [(detection.phrase, detection.score) for detection in found]
-
-    return events
+ON, OTHER_ON, OFF = range(3)  # wordings
 
 
-def test_a_phrase_gives_one_event_however_long_its_score_stays_up(decide):
-    assert decide((0, 10, 60, 3)) == [(0, 3)]
-    assert decide((0, 10, 21, 3), (0, 25, 36, 4)) == [(0, 3)]
+def lamp(off_threshold=0):
+    phrases = phrase("K AE T", "AA N", "AH P"), phrase("K AE T", "AO F", threshold=off_threshold)
+    return Engine(pack(search_only(SCALE), phrases))
 
 
-def test_on_and_then_off_a_second_later_gives_both(decide):
-    assert decide((0, 10, 25, 3), (1, 43, 58, 2)) == [(0, 3), (1, 2)]
+def stream(*candidates):
+    """Each is a wording, its score, and the steps at which it starts, ends and is scored."""
+    steps = lamp().decode(clearly("- " * 700)).candidates
+    for wording, score, start, end, step in candidates:
+        steps[step] = wording, score * SCORE_ONE, step - start, step - end
+    return steps
 
 
-def test_off_overtakes_an_on_that_passed_its_threshold_first(decide):
-    assert decide((0, 10, 21, 1), (1, 13, 24, 5)) == [(1, 5)]
+def events(*candidates, **options):
+    found = lamp(**options).decide(stream(*candidates)).detections
+    return [((ON, OFF)[one.phrase] + one.wording, one.score) for one in found]
 
 
-def test_an_on_that_barely_passes_waits_for_the_end_of_a_slow_off(decide):
-    assert decide((0, 10, 21, 2), (1, 18, 29, 4)) == [(1, 4)]
-    assert decide((0, 10, 21, 5), (1, 18, 29, 6)) == [(0, 5)]
+@pytest.mark.parametrize(("score", "expected"), [(0, [(OTHER_ON, 0)]), (-0.25, [])])
+def test_a_candidate_fires_from_its_threshold_up_and_keeps_its_wording(score, expected):
+    assert events((OTHER_ON, score, 10, 40, 48)) == expected
 
 
-def test_a_sure_on_waits_for_an_off_that_is_close_behind(decide):
-    assert decide((0, 10, 21, 5), (1, 10, 16, 3), (1, 16, 27, 8)) == [(1, 8)]
+def test_an_event_comes_within_a_tenth_of_a_second_of_its_candidate():
+    [found] = lamp().decide(stream((ON, 3, 10, 40, 49))).detections
+    assert 1.5 <= found.time_s <= 1.6
 
 
-def test_a_tie_between_on_and_off_does_nothing(decide):
-    assert decide((0, 10, 21, 3), (1, 10, 21, 3.25)) == []
-    assert decide((0, 10, 21, 3), (1, 10, 21, 4.75)) == [(1, 4.75)]
-    assert decide((0, 10, 21, 3), (1, 10, 21, 4.75), head=0) == []
+@pytest.mark.parametrize("wording", [ON, OFF])
+def test_an_event_uses_up_its_audio(wording):
+    assert events((OFF, 3, 10, 40, 48), (wording, 9, 10, 75, 83)) == [(OFF, 3)]
 
 
-def test_a_strict_threshold_does_not_hand_the_phrase_to_its_opposite(decide):
-    assert decide((0, 10, 21, 1), (1, 10, 21, 4), thresholds=(0, 5, 0)) == []
+def test_a_near_miss_uses_up_nothing():
+    assert events((ON, -1, 10, 40, 48), (OTHER_ON, 2, 10, 55, 63)) == [(OTHER_ON, 2)]
 
 
-def test_only_the_chosen_switch_position_is_heard(decide):
-    assert decide((2, 10, 21, 3)) == []
-    assert decide((2, 10, 21, 3), (0, 10, 21, 9), position=1) == [(2, 3)]
+@pytest.mark.parametrize("start", [41, 74, 600])
+def test_a_command_that_starts_after_another_is_heard_too(start):
+    later = ON, 2, start, start + 30, start + 38
+    assert events((OFF, 3, 10, 40, 60), later) == [(OFF, 3), (ON, 2)]
 
 
-@pytest.mark.parametrize(
-    ("bursts", "deciding", "events"),
-    [
-        ([(0, 10, 21, 3), (0, 25, 36, 4)], {"rest_steps": 2}, [(0, 3), (0, 4)]),
-        ([(0, 10, 21, 2), (1, 18, 29, 4)], {"longest_contest_steps": 8}, [(0, 2)]),
-        ([(0, 10, 21, 5), (1, 18, 29, 6)], {"shortest_contest_steps": 9}, [(1, 6)]),
-        ([(0, 10, 21, 5), (1, 18, 29, 6)], {"sure_lead": 6}, [(1, 6)]),
-        ([(0, 10, 21, 3), (1, 10, 21, 3.25)], {"typed_lead": 0.25}, [(1, 3.25)]),
-        ([(0, 10, 21, 3), (1, 10, 21, 4.75)], {"tuned_lead": 1, "head": 0}, [(1, 4.75)]),
-    ],
-)
-def test_a_model_sets_the_decisions_lags_and_leads(decide, bursts, deciding, events):
-    assert decide(*bursts, **deciding) == events
+@pytest.mark.parametrize(("first", "second"), [(48, 50), (50, 48)])
+def test_on_and_off_compete_before_either_fires(first, second):
+    assert events((ON, 1, 10, 40, first), (OFF, 5, 10, 40, second)) == [(OFF, 5)]
 
 
-@pytest.mark.parametrize(("steps", "time_s"), [(2, 0.36), (5, 0.45)])
-def test_a_phrase_with_no_competitor_fires_without_a_contest(shipped, steps, time_s):
-    scores = np.full((30, 1), -50, np.float32)
-    scores[10:21] = 1
-    network = replace(shipped.network, decoding=Decoding(deciding=Deciding(unopposed_steps=steps)))
-    [found] = Engine(pack(network, [CAT])).decide(scores)
-    assert found.time_s == time_s
+def test_a_tie_between_on_and_off_does_nothing_then_or_later():
+    assert events((ON, 3, 10, 40, 48), (OFF, 3.5, 10, 40, 49), (ON, 3, 10, 50, 58)) == []
+
+
+def test_a_tie_between_wordings_of_one_command_is_no_doubt():
+    assert events((ON, 3, 10, 40, 48), (OTHER_ON, 3.5, 10, 41, 49)) == [(OTHER_ON, 3.5)]
+
+
+def test_a_strict_threshold_does_not_hand_the_phrase_to_its_opposite():
+    assert events((ON, 1, 10, 40, 48), (OFF, 4, 10, 40, 49), off_threshold=5) == []
+
+
+@pytest.mark.parametrize(("first", "second"), [(48, 49), (49, 48)])
+@pytest.mark.parametrize(("longer", "expected"), [(1, [(OFF, 1)]), (-1, [(ON, 6)])])
+def test_a_phrase_that_ends_in_another_wins_if_it_passes(first, second, longer, expected):
+    assert events((ON, 6, 25, 40, first), (OFF, longer, 10, 40, second)) == expected
+
+
+def test_each_shift_of_the_thresholds_is_a_stream_of_its_own_however_it_is_cut():
+    engine, found = lamp(), {0: [], 2: [], 4: []}
+    for piece in np.split(stream((ON, 3, 10, 40, 48), (OFF, 1, 100, 130, 138)), [49, 139]):
+        for shift, kept in found.items():
+            kept += [(one.time_s, one.score) for one in engine.decide(piece, shift).detections]
+    assert found == {0: [(1.53, 3), (4.23, 1)], 2: [(1.53, 3)], 4: []}

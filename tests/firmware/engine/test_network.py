@@ -12,6 +12,8 @@ from wakelamp.engine.layers import read_network
 from wakelamp.errors import InputError
 from wakelamp.image import pack
 from wakelamp.lamp import model
+from wakelamp.lamp.definition import assemble
+from wakelamp.lamp.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -56,14 +58,14 @@ def test_the_network_takes_features_at_the_front_ends_scale(shipped):
 
 
 def test_training_sees_the_inputs_that_the_streaming_engine_sees(shipped, speech):
-    image = pack(shipped.network, shipped.tuned)
+    image = assemble(Settings(), shipped).image
     outputs = Engine(image).network_outputs(frontend.network_inputs(frontend.mel_power(speech)))
-    assert np.array_equal(Engine(image).match(outputs), Engine(image).feed(speech).scores)
+    assert np.array_equal(Engine(image).decode(outputs).scores, Engine(image).feed(speech).scores)
 
 
 @pytest.mark.parametrize("place", [0, 4, 8, 12, 20, 5000, 200000, -1])
 def test_an_image_with_one_wrong_bit_is_refused(shipped, place):
-    image = bytearray(pack(shipped.network, shipped.tuned))
+    image = bytearray(assemble(Settings(), shipped).image)
     image[place] ^= 4
     with pytest.raises(InputError, match="damaged"):
         Engine(bytes(image))

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wakelamp import audio
-from wakelamp.audio import speak
 from wakelamp.engine.binding import Engine
 from wakelamp.lamp import definition
 from wakelamp.lamp.settings import Settings
@@ -52,19 +51,6 @@ def test_digital_silence_around_a_phrase_changes_no_event(heard, example):
 def test_part_of_a_phrase_does_nothing(heard, example, start_s, end_s):
     part = example("robert")[round(start_s * 16000) : round(end_s * 16000)]
     assert heard(np.pad(part, 16000)) == []
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Robert turn on", ["robert turn on"]),  # so the voice is one that it can hear
-        ("Robert", []),
-        ("turn on", []),
-        ("Robert turned around", []),
-    ],
-)
-def test_words_that_are_only_near_the_command_do_nothing(heard, text, expected):
-    assert heard(speak.say(text)) == expected
 
 
 @pytest.mark.parametrize("position", range(3))

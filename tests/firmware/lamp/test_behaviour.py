@@ -128,8 +128,22 @@ def test_the_console_lists_the_phrases_in_the_order_of_a_traces_scores(program, 
     assert [(one["index"], one["phrase"], one["position"]) for one in lines] == [
         (index, phrase.text, phrase.position) for index, phrase in enumerate(lamp.phrases)
     ]
+    assert [line["action"] for line in lines] == [phrase.action for phrase in lamp.phrases]
     thresholds = [phrase.threshold for phrase in lamp.phrases]
     assert [line["threshold"] for line in lines] == pytest.approx(thresholds, abs=0.1)
+
+
+def test_a_command_that_a_relay_cannot_carry_out_is_logged_and_moves_nothing(lamp, tmp_path):
+    """The example's "turn on" stands for it, so that no other voice is needed."""
+    on, *others = lamp.phrases
+    other_first = replace(on, action="brighter", wordings=on.wordings[::-1])
+    program = simulator.compile_lamp(replace(lamp, phrases=(other_first, *others)), tmp_path, [])
+    result = run(program, [power_up(), play(np.r_[examples.samples("robert"), hiss(0.5)])])
+    assert [(line["phrase"], line["action"]) for line in result.lines("detection")] == [
+        ("robert turn on", "brighter"),
+        ("robert turn off", "off"),
+    ]
+    assert result.switchings == []
 
 
 def test_random_typing_breaks_neither_the_log_nor_the_hearing(program):
@@ -162,11 +176,13 @@ def test_random_typing_breaks_neither_the_log_nor_the_hearing(program):
 def awkward(tmp_path_factory):
     """Portable kernels on odd sizes, and text that would break C or JSON if it were pasted in."""
     text = 'zoë "x" \\n ??/ */ %s \t1'
-    plain = assemble(Settings(), random_model(width=37, head_width=13, blocks=2), ["hello lamp"])
+    plain = assemble(
+        Settings(), random_model(width=37, head_width=13, blocks=2, evidence=True), ["hello lamp"]
+    )
     samples = examples.samples("lena")
     best = float(Engine(plain.image).feed(samples).scores.max())
     lamp = replace(
-        plain, names=(text,), phrases=(replace(plain.phrases[0], text=text, threshold=best + 1),)
+        plain, names=(text,), phrases=(replace(plain.phrases[0], name=text, threshold=best + 1),)
     )
     flags = [*simulator.SANITIZED, "-DWL_PORTABLE"]
     program = simulator.compile_lamp(lamp, tmp_path_factory.mktemp("awkward"), flags)

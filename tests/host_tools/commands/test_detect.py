@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from tests.support.examples import FOLDER as EXAMPLES
+from tests.support.model_folders import copy_model
 from wakelamp import audio
+from wakelamp.lamp import model
 
 ROBERT = EXAMPLES / "robert.flac"
 NAMES = ["robert", "lena", "alice"]
@@ -27,9 +29,9 @@ def test_each_switch_position_hears_its_own_name_only_and_promptly(wakelamp, swi
     files = [EXAMPLES / f"{name}.flac" for name in NAMES]
     records = wakelamp("detect", *files, "--switch", switch, "--json").records
     for record, (end_s, text) in zip(records, labels(name), strict=True):
-        assert list(record) == ["event", "file", "time_s", "phrase", "score"]
+        assert list(record) == ["event", "file", "time_s", "phrase", "score", "action"]
         assert (record["event"], record["file"]) == ("detection", str(files[switch]))
-        assert record["phrase"] == text
+        assert (record["phrase"], record["action"]) == (text, text.split()[-1])
         assert record["time_s"] == pytest.approx(end_s, abs=0.5)
 
 
@@ -46,12 +48,23 @@ def test_a_typed_name_is_heard(wakelamp, lamp_toml):
     assert phrases(run) == ["leenuh turn on", "leenuh turn off"]
 
 
-def test_peaks_hold_the_detections_and_what_lies_below_the_threshold(wakelamp):
+def test_a_detection_and_its_peak_name_the_wording_that_was_heard(wakelamp, lamp_toml):
+    lamp_toml('[commands]\ndimmer = ["go to sleep", "turn off"]\noff = []')
+    for options in [], ["--peaks"]:
+        records = wakelamp("detect", ROBERT, "--json", *options).records
+        best = max((one for one in records if one["action"] == "dimmer"), key=lambda x: x["score"])
+        assert best["phrase"] == "robert turn off"
+
+
+def test_peaks_hold_the_detections_whatever_the_threshold(wakelamp):
     detections = wakelamp("detect", ROBERT, "--json").records
     peaks = wakelamp("detect", ROBERT, "--peaks", "--json").records
     assert {peak["event"] for peak in peaks} == {"peak"}
-    assert {peak["phrase"] for peak in peaks} == {"robert turn on", "robert turn off"}
-    assert len(peaks) > len(detections) == 2
+    assert {peak["phrase"].split()[0] for peak in peaks} == {"robert"}
+    assert len(detections) == 2
+    decoding = model.load().description.decoding.model_dump() | {"offsets": {"command": 15}}
+    strict = ["--model", copy_model("strict", decoding=decoding), "--peaks", "--json"]
+    assert min(peak["score"] for peak in wakelamp("detect", ROBERT, *strict).records) < 0
     for detection in detections:
         candidates = (peak for peak in peaks if peak["phrase"] == detection["phrase"])
         best = max(candidates, key=lambda peak: peak["score"])

@@ -30,7 +30,7 @@ def test_speech_into_the_microphone_switches_the_lamp_until_ctrl_c(virtual_micro
     on, lit, off, dark = (json.loads(process.stdout.readline()) for _ in range(4))
     process.send_signal(signal.SIGINT)
     assert (process.wait(60), process.stdout.read()) == (0, b"")
-    assert (on["phrase"], lit["on"]) == ("lena turn on", True)
+    assert (on["phrase"], on["action"], lit["on"]) == ("lena turn on", "on", True)
     assert (off["phrase"], dark["on"]) == ("lena turn off", False)
 
 
@@ -48,20 +48,30 @@ def test_the_microphones_are_listed(wakelamp):
     assert (device["name"], device["is_default"]) == ("default", True)
 
 
-def test_the_lamp_is_lit_between_the_commands_and_a_meter_passes_its_mark():
+def test_the_lamp_is_lit_between_the_commands_and_a_meter_reaches_its_mark():
     heard = snapshots(examples.samples("robert"))
     lit = [snapshot for snapshot in heard if snapshot.is_on]
     times_s = np.flatnonzero([snapshot.is_on for snapshot in heard])[[0, -1]] * 0.03
     assert times_s == pytest.approx(examples.phrase_ends_s("robert"), abs=0.5)
     assert {snapshot.warning for snapshot in heard} == {None}
     assert "Lamp ON" in drawn(lit[10])
-    assert "#|#" in drawn(lit[10], ascii_only=True)
-    assert "|#" not in drawn(heard[0], ascii_only=True)
+    assert [*lit[10].scores] == [
+        f"robert {x}" for x in ("turn on", "turn off", "brighter", "dimmer")
+    ]
+    assert "#|" in drawn(lit[10], ascii_only=True)
+    assert "#|" not in drawn(heard[0], ascii_only=True)
+
+
+def test_a_command_that_a_relay_cannot_carry_out_is_reported_and_moves_nothing(lamp_toml):
+    lamp_toml('[commands]\ndimmer = ["go to sleep", "turn off"]\noff = []')
+    heard = snapshots(examples.samples("robert"))
+    last = [event for snapshot in heard for event in snapshot.events][-1]
+    assert (last["phrase"], last["action"], heard[-1].is_on) == ("robert turn off", "dimmer", True)
 
 
 def test_a_phrase_that_is_not_the_lamps_own_lights_nothing_and_stays_text():
     heard = snapshots(examples.samples("robert"), ["[robert] turn on"])
-    assert any(snapshot.events for snapshot in heard)
+    assert [event["action"] for snapshot in heard for event in snapshot.events] == [None]
     assert not any(snapshot.is_on for snapshot in heard)
     assert "[robert] turn on" in drawn(heard[-1])
 

@@ -4,7 +4,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from wakelamp import audio
+from wakelamp import audio, load
+from wakelamp.audio import speak
+from wakelamp.lamp import audition
 
 
 def test_with_no_name_the_lamps_own_are_reviewed_together(wakelamp, lamp_toml):
@@ -75,3 +77,14 @@ def test_with_no_loudspeaker_a_file_is_suggested(wakelamp, monkeypatch):
     run = wakelamp("names", "Odessa", "--play")
     assert run.status == 2
     assert "--out names.wav" in run.errors
+
+
+def test_a_sentence_is_spoken_with_its_names_as_the_lamp_reads_them():
+    own = dict.fromkeys(["oscar", "小明"], (("R", "AA", "B", "ER", "T"),))
+    oscar, ming = (audition.say(f"{name}, turn on", own) for name in ("Oscar", "小明"))
+    assert np.array_equal(oscar, ming)
+    detector = load()
+    assert [event.phrase for event in detector.feed(oscar) + detector.finish()] == [
+        "robert turn on"
+    ]
+    assert np.array_equal(audition.say("Robert, turn on", {}), speak.say("Robert, turn on"))

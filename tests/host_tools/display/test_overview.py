@@ -25,6 +25,8 @@ def test_the_plot_shows_the_sound_and_the_chosen_names_scores_on_one_time_axis()
     assert [text.get_text() for text in below.get_legend().texts] == [
         "lena turn on",
         "lena turn off",
+        "lena brighter",
+        "lena dimmer",
     ]
     for line, end_s in zip(below.lines, examples.phrase_ends_s("lena"), strict=False):
         assert line.get_xdata()[line.get_ydata().argmax()] == pytest.approx(end_s, abs=0.5)

@@ -1,17 +1,15 @@
-import json
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.support import examples
+from tests.support.model_folders import copy_model, deaf_model
 from wakelamp import audio
 from wakelamp.evaluation import decoding, gates
 from wakelamp.evaluation.events import Command, Event, match
 from wakelamp.evaluation.metrics import measure
 from wakelamp.evaluation.testset import prepare
-from wakelamp.lamp import model
 from wakelamp.lamp.definition import resolve
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Notes
@@ -19,7 +17,6 @@ from wakelamp.recordings.labels import Label
 
 ON, OFF = "1.49\t2.48\t", "4.73\t5.84\t"  # in the example of Robert
 LABELS = (Label(1.49, 2.48, "robert turn on"), Label(4.73, 5.84, "robert turn off"))
-SHIPPED = json.loads((model.SHIPPED / "model.json").read_bytes())
 SILENCE = np.zeros(96000, np.int16)
 
 
@@ -37,12 +34,6 @@ def evaluate(wakelamp):
 def outcome(run):
     last = run.records[-1]
     return run.status, last["passed"], last["recall"], last["false_switches"]
-
-
-def copy_model(name, **changes):
-    Path(shutil.copytree(model.SHIPPED, name), "model.json").write_text(
-        json.dumps(SHIPPED | changes)
-    )
 
 
 def store(name, samples, **notes):
@@ -74,6 +65,21 @@ def test_with_a_switch_the_other_names_are_speech_to_stay_quiet_through(evaluate
 def test_labels_count_however_they_were_typed(evaluate, labelled, lines):
     labelled("robert", *lines)
     assert outcome(evaluate()) == (0, None, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Robert, lights off", (0, None, 1, 0)),
+        ("Robert, switch off please", (0, None, 1, 0)),
+        ("Robert, turn off the TV", (1, False, 1, 1)),
+    ],
+)
+def test_a_command_counts_in_any_wording_but_not_with_more_words(
+    evaluate, labelled, text, expected
+):
+    labelled("robert", ON + "robert turn on", OFF + text)
+    assert outcome(evaluate()) == expected
 
 
 def test_a_label_with_no_words_is_the_only_phrase_or_else_refused(evaluate, labelled):
@@ -153,7 +159,7 @@ def test_recall_is_given_by_slice_and_errors_can_be_weighted(evaluate):
 
 @pytest.mark.parametrize(("clips", "within_noise"), [("a", True), ("abc", False)])
 def test_two_models_differ_by_more_than_noise_only_on_enough_clips(evaluate, clips, within_noise):
-    copy_model("deaf", phrases=[phrase | {"threshold": 1000} for phrase in SHIPPED["phrases"]])
+    deaf_model("deaf")
     for name in clips:
         store(name, examples.samples("robert"))
     comparison = evaluate("--against", "deaf").records[-2]
@@ -166,8 +172,7 @@ def test_two_models_differ_by_more_than_noise_only_on_enough_clips(evaluate, cli
     assert comparison["against"]["passed"] is False
 
 
-def test_the_curve_is_what_the_lamp_does_at_other_sensitivities(lamp_toml, monkeypatch):
-    monkeypatch.setattr(decoding, "_BATCH_STEPS", 1000)
+def test_the_curve_is_what_the_lamp_does_at_other_sensitivities(lamp_toml):
     speech, rng = examples.samples("robert")[:112000], np.random.default_rng(0)
     noisy = [speech + rng.normal(0, level, len(speech)) for level in np.geomspace(500, 9000, 12)]
     labels = [Label(7 * n + a.start_s, 7 * n + a.end_s, a.text) for n in range(12) for a in LABELS]

@@ -10,7 +10,9 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support import examples
+from tests.support.model_folders import copy_model
 from wakelamp import audio
+from wakelamp.lamp import model
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Notes
 from wakelamp.recordings.labels import Label
@@ -57,16 +59,18 @@ def test_the_report_shows_and_plays_its_errors_with_no_network(wakelamp, browser
 
 
 def test_an_error_deep_in_a_file_has_its_own_sound_and_the_streams_score(wakelamp):
-    samples = np.concatenate([examples.samples("lena")] * 4)
+    samples = np.concatenate([examples.samples("robert")] * 4)
     Path("set").mkdir()
     audio.write(Path("set/long.wav"), samples)
-    peaks = wakelamp("detect", "set/long.wav", "--peaks", "--json").records
+    decoding = model.load().description.decoding.model_dump() | {"offsets": {"command": 15}}
+    strict = "--model", copy_model("strict", decoding=decoding)
+    peaks = wakelamp("detect", "set/long.wav", *strict, "--peaks", "--json").records
     peak = max(
         (one for one in peaks if one["time_s"] > 20 and one["phrase"] == "robert turn on"),
         key=lambda one: one["score"],
     )
     Path("set/long.txt").write_text(f"{peak['time_s'] - 1}\t{peak['time_s']}\trobert turn on")
-    wakelamp("evaluate", "set")
+    wakelamp("evaluate", "set", *strict)
 
     page = REPORT.read_text(encoding="utf-8")
     assert float(re.search(r"Score <b>(.*?)<", page)[1]) == pytest.approx(peak["score"], abs=0.5)

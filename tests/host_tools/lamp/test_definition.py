@@ -1,87 +1,85 @@
-import json
-import shutil
-
 import pytest
 
+from tests.support.model_folders import FORMAT_2, copy_model
 from wakelamp.errors import InputError
-from wakelamp.lamp import model
 from wakelamp.lamp.definition import resolve
-from wakelamp.language.phrases import PHONEMES, Action
+from wakelamp.language.phrases import Head
 
-OSCAR = {"oscar turn off": "AO S K ER T ER N AO F", "oscar turn on": "AO S K ER T ER N AA N"}
+OSCAR = {"oscar": "AO S K ER"}
+WHOLE = {"oscar turn off": "AO S K ER T ER N AO F", "oscar turn on": "AO S K ER T ER N AA N"}
+COMMANDS = ["on", "off", "brighter", "dimmer"]
 
 
 @pytest.fixture
 def tuned_for(folder):
-    """Writes a model with thresholds 10, 11 and so on, and a typed rule of -2 a phoneme."""
+    """Writes a model whose heads score 0 at 10, 11 and so on. Single words are names."""
 
     def write(phrases):
-        copy = shutil.copytree(model.SHIPPED, folder / "tuned")
-        description = json.loads((copy / "model.json").read_text(encoding="utf-8"))
-        description["typed"] = {"base": 0, "phonemes": [-2] * len(PHONEMES)}
-        description["phrases"] = [
-            {"text": text, "pronunciations": [way], "threshold": 10 + head}
-            for head, (text, way) in enumerate(phrases.items())
+        tuned = [
+            {"text": text, "pronunciations": [way], "threshold": head, "is_name": " " not in text}
+            for head, (text, way) in enumerate(phrases.items(), 10)
         ]
-        (copy / "model.json").write_text(json.dumps(description), encoding="utf-8")
-        return copy
+        return copy_model(folder / "tuned", FORMAT_2, phrases=tuned)
 
     return write
-
-
-def summary(lamp):
-    return [(p.text, p.head, p.threshold, p.position, p.action) for p in lamp.phrases]
 
 
 def test_with_no_lamp_toml_the_shipped_model_serves_its_three_names():
     lamp = resolve(None, [])
     assert lamp.names == ("Robert", "Lena", "Alice")
-    assert [phrase.position for phrase in lamp.phrases] == [0, 0, 1, 1, 2, 2]
-    assert {phrase.head for phrase in lamp.phrases} == set(range(6))
+    assert [phrase.position for phrase in lamp.phrases[:6]] == [0, 0, 1, 1, 2, 2]
+    assert [phrase.action for phrase in lamp.phrases_at(1).values()] == COMMANDS
+    assert all(phrase.head or phrase.wordings[0].head for phrase in lamp.phrases[:6])
+    assert {phrase.threshold for phrase in lamp.phrases} == {0}
 
 
 def test_one_lamp_mixes_typed_and_tuned_names(tuned_for, lamp_toml):
     tuned_for(OSCAR)
     lamp_toml('names = ["Lena", "OSCAR"]\nmodel = "tuned"')
-    assert summary(resolve(None, [])) == [
-        ("lena turn on", None, -18, 0, Action.ON),
-        ("lena turn off", None, -18, 0, Action.OFF),
-        ("oscar turn on", 1, 11, 1, Action.ON),
-        ("oscar turn off", 0, 10, 1, Action.OFF),
-    ]
+    heads = {(phrase.name, phrase.position, phrase.head) for phrase in resolve(None, []).phrases}
+    assert heads == {("lena", 0, None), ("oscar", 1, Head(0, 10))}
 
 
-def test_a_model_option_moves_the_relay_only_for_the_lamps_own_phrases(tuned_for, lamp_toml):
-    folder = tuned_for(OSCAR)
-    assert [phrase.action for phrase in resolve(folder, []).phrases] == [Action.NONE] * 2
+def test_a_head_for_a_whole_sentence_serves_that_wording_alone(tuned_for, lamp_toml):
+    tuned_for(WHOLE)
+    lamp_toml('names = ["Oscar"]\nmodel = "tuned"\n[commands]\non = ["wake up", "turn on"]')
+    on = resolve(None, []).phrases[0]
+    assert [on.head, *(wording.head for wording in on.wordings)] == [None, None, Head(1, 11)]
+
+
+@pytest.mark.parametrize(("tuned", "actions"), [(OSCAR, COMMANDS), (WHOLE, COMMANDS[:2])])
+def test_a_model_option_acts_only_for_the_lamps_own_phrases(tuned_for, lamp_toml, tuned, actions):
+    folder = tuned_for(tuned)
+    assert [phrase.action for phrase in resolve(folder, []).phrases] == [None] * len(actions)
     lamp_toml('names = ["Lena", "Oscar"]')
     lamp = resolve(folder, [])
-    assert [row[3:] for row in summary(lamp)] == [(1, Action.OFF), (1, Action.ON)]
+    assert [(one.position, one.action) for one in lamp.phrases] == [(1, one) for one in actions]
     with pytest.raises(InputError, match=r"Use 1 \(Oscar\)"):
         lamp.check_switch(0)
 
 
 def test_a_given_phrase_uses_its_head_if_it_has_one_and_never_the_relay(tuned_for, lamp_toml):
     lamp_toml('names = ["Oscar"]')
-    assert summary(resolve(tuned_for(OSCAR), ["Oscar, turn on!", "Alexa"])) == [
-        ("oscar, turn on!", 1, 11, 0, Action.NONE),
-        ("alexa", None, -12, 0, Action.NONE),
+    lamp = resolve(tuned_for(WHOLE | OSCAR), ["Oscar, turn on!", "Oscar"])
+    assert [(phrase.text, phrase.head, phrase.action) for phrase in lamp.phrases] == [
+        ("oscar, turn on!", Head(1, 11), None),
+        ("oscar", None, None),  # a name's head expects a command
     ]
 
 
-@pytest.mark.parametrize(("phonemes", "head"), [("AO S K ER", 0), ("OW S K AA R", None)])
+@pytest.mark.parametrize(("phonemes", "head"), [("AO S K ER", Head(0, 10)), ("OW S K AA R", None)])
 def test_a_head_serves_only_the_ways_that_it_was_tuned_on(tuned_for, lamp_toml, phonemes, head):
     tuned_for(OSCAR)
     lamp_toml(f'names = ["Oscar"]\nmodel = "tuned"\n[pronunciations]\nOscar = "{phonemes}"')
     off = resolve(None, []).phrases[1]
-    assert (off.head, off.pronunciations) == (head, (tuple(f"{phonemes} T ER N AO F".split()),))
+    assert (off.head, off.pronunciations) == (head, (tuple(phonemes.split()),))
 
 
 @pytest.mark.parametrize(("sensitivity", "shift"), [(0, 4), (0.5, 0), (0.75, -2), (1, -4)])
 def test_sensitivity_moves_typed_and_tuned_thresholds(tuned_for, lamp_toml, sensitivity, shift):
     lamp_toml(f"sensitivity = {sensitivity}")
-    lamp = resolve(tuned_for(OSCAR), ["oscar turn off", "alexa"])
-    assert [phrase.threshold for phrase in lamp.phrases] == [10 + shift, -12 + shift]
+    lamp = resolve(tuned_for(WHOLE), ["oscar turn off", "alexa"])
+    assert [phrase.threshold for phrase in lamp.phrases] == [shift, shift]
 
 
 @pytest.mark.parametrize(

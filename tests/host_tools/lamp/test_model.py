@@ -1,89 +1,85 @@
-"""Model folders, beginning with version 0.1's shipped one, which is kept without its float weights.
-
-The expected times and scores are what that version gave.
-"""
+"""Model folders, beginning with version 0.1's shipped one, kept without its float weights."""
 
 import hashlib
-import json
-import shutil
-from pathlib import Path
+import io
 
 import numpy as np
 import pytest
 
 import wakelamp
-from wakelamp import audio
+from tests.support.model_folders import FORMAT_2, copy_model
+from wakelamp.engine import verifier
 from wakelamp.errors import InputError
 from wakelamp.lamp import model
 
-FORMAT_2 = Path(__file__).parents[1] / "released/model-format-2"
-SPEECH = FORMAT_2 / "robert.flac"
-
 
 def heard(folder, phrases=()):
-    events = wakelamp.load(folder, phrases=phrases).detect(SPEECH)
-    return [(event.time_s, event.phrase, event.score) for event in events]
+    return list(wakelamp.load(folder, phrases=phrases).detect(FORMAT_2 / "robert.flac"))
 
 
-@pytest.fixture
-def rewritten(tmp_path):
-    """The same folder, saved in today's format, with some fields of `decoding` replaced."""
+def stored(weights):
+    np.savez(file := io.BytesIO(), **weights)
+    return file.getvalue()
 
-    def folder(**decoding):
-        shutil.copy(FORMAT_2 / model.NETWORK_FILE, tmp_path)
-        fields = json.loads(model.load(FORMAT_2).description.model_dump_json())
-        assert fields["format"] == 3
-        fields["decoding"] |= decoding
-        (tmp_path / model.DESCRIPTION_FILE).write_text(json.dumps(fields))
-        return tmp_path
 
+def with_verifier(contents):
+    folder = copy_model("own", FORMAT_2, verifier_sha256=hashlib.sha256(contents).hexdigest())
+    (folder / model.VERIFIER_FILE).write_bytes(contents)
     return folder
 
 
-def test_a_folder_in_format_2_hears_as_it_did_and_the_same_once_saved_again(rewritten):
-    expected = [(2.64, "robert turn on", 2.5), (6.0, "robert turn off", 4.01171875)]
-    assert heard(FORMAT_2) == heard(rewritten()) == expected
+@pytest.mark.parametrize(
+    ("phrases", "actions"),
+    [([], ["on", "off"]), (["robert turn on", "robert turn off"], [None] * 2)],
+)
+def test_a_folder_in_format_2_still_hears_its_phrases_and_the_same_once_saved_again(
+    phrases, actions
+):
+    events = heard(FORMAT_2, phrases)
+    assert [event.phrase for event in events] == ["robert turn on", "robert turn off"]
+    assert [event.action for event in events] == actions
+    assert [event.time_s for event in events] == pytest.approx([2.64, 6.0], abs=0.35)  # as it did
+    assert heard(copy_model("again", FORMAT_2), phrases) == events
+
+
+def test_the_engine_goes_by_the_verifier_in_the_folder():
+    doubting = verifier.untrained(40) | {"exit.bias": np.float32([-50, -50])}
+    assert heard(with_verifier(stored(doubting))) == []
 
 
 @pytest.mark.parametrize(
-    ("phrases", "digest"),
-    [([], "4b5cbf1d88a83f29"), (["robert turn on", "turn off"], "12e8125e4cc7a27d")],
+    "contents",
+    [
+        b"",
+        b"no archive",
+        stored(verifier.untrained(40))[:-9],
+        stored(verifier.untrained(41)),
+        stored(verifier.untrained(40) | {"exit.bias": np.float32([0, np.nan])}),
+        stored(verifier.untrained(40) | {"exit.bias": np.float32([0, 1e9])}),
+    ],
+    ids=["empty", "text", "cut off", "other labels", "not a number", "too large"],
 )
-def test_a_folder_in_format_2_gives_every_score_that_it_gave(phrases, digest):
-    detector, samples, scores = wakelamp.load(FORMAT_2, phrases=phrases), audio.read(SPEECH), []
-    for start in range(0, len(samples), 480):
-        detector.feed(samples[start : start + 480])
-        scores.append([*detector.scores.values()])
-    assert hashlib.sha256(np.array(scores, "<f4").tobytes()).hexdigest()[:16] == digest
+def test_a_verifier_that_the_engine_cannot_use_is_refused(contents):
+    with pytest.raises(InputError, match=r"verifier\.npz: is no verifier for this model"):
+        model.load(with_verifier(contents))
 
 
-def test_a_folder_in_format_2_gets_the_constants_that_were_compiled_in():
-    description = model.load(FORMAT_2).description
-    assert (description.typed.clear_phoneme, description.typed.missing_word) == (-1.1, -9)
-    assert description.decoding.deciding.model_dump() == {
-        "shortest_contest_steps": 4, "longest_contest_steps": 9, "unopposed_steps": 2,
-        "rest_steps": 12, "sure_lead": 4, "typed_lead": 0.5, "tuned_lead": 2, "near_miss_range": 3,
-    }  # fmt: skip
-
-
-def test_the_engine_goes_by_the_constants_in_the_folder(rewritten):
-    later = heard(rewritten(deciding={"shortest_contest_steps": 9}))
-    assert [time_s for time_s, *_ in later] == [2.79, 6.15]
+def test_a_verifier_that_has_changed_is_refused():
+    folder = with_verifier(stored(verifier.untrained(40)))
+    (folder / model.VERIFIER_FILE).write_bytes(model.FORMAT_2_VERIFIER.read_bytes())
+    with pytest.raises(InputError, match=r"verifier\.npz is damaged"):
+        model.load(folder)
 
 
 @pytest.mark.parametrize(
     ("decoding", "cause"),
     [
         ({"phonemes": ["AA"] * 39}, "decoding: .* must have AA once"),
-        (
-            {"phonemes": [*model.PHONEMES, "DX"]},
-            r"network\.tflite: the engine cannot run it: it gi",
-        ),
-        ({"matching": {"hold_steps": 17}}, r"decoding\.matching\.hold_steps: .* 16"),
-        ({"matching": {"hold_steps": 4}}, "hold_steps must be more than after_steps"),
-        ({"deciding": {"sure_lead": -1}}, r"decoding\.deciding\.sure_lead"),
+        ({"phonemes": [*model.PHONEMES, "DX"]}, r"network\.tflite: the engine cannot run it"),
+        ({"beam": -1}, r"decoding\.beam"),
+        ({"offsets": {"name": 1e9}}, r"decoding\.offsets\.name"),
     ],
 )
-def test_constants_that_the_engine_cannot_use_are_named(rewritten, decoding, cause):
+def test_constants_that_the_engine_cannot_use_are_named(decoding, cause):
     with pytest.raises(InputError, match=cause):
-        model.load(rewritten(**decoding))
+        model.load(copy_model("changed", FORMAT_2, decoding=decoding))

@@ -1,13 +1,9 @@
-import json
-import shutil
-from pathlib import Path
-
+from tests.support.model_folders import copy_model
 from wakelamp.lamp.model import SHIPPED
 
 
 def run_with(name, **training):
-    path = Path(shutil.copytree(SHIPPED, name), "model.json")
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"training": training}))
+    copy_model(name, training=training)
 
 
 def test_two_runs_are_compared_by_what_differs(wakelamp):

@@ -15,7 +15,7 @@ def test_init_writes_the_default_lamp_with_every_key(wakelamp, folder):
     assert wakelamp("init", "--json").records == [{"file": "lamp.toml"}]
     written = tomllib.loads((folder / "lamp.toml").read_text())
     assert written == Settings().model_dump(mode="json")
-    assert (written["format"], written["names"]) == (1, ["Robert", "Lena", "Alice"])
+    assert (written["format"], written["names"]) == (2, ["Robert", "Lena", "Alice"])
     assert settings.load() == Settings()
 
 
@@ -66,7 +66,7 @@ def test_phonemes_may_be_copied_from_cmudict_in_any_case(lamp_toml):
         ('names = ["Oscar",\n', "Mend 'names = [\"Oscar\",'"),
         ("", "is empty"),
         ('format = "1"', "format is '1'. It should be 1"),
-        ("format = 2\nnovelty = 1", "has format 2"),
+        ("format = 3\nnovelty = 1", "has format 3"),
         ('[pronunciations]\nLena = "LAY nah"', "pronunciations.Lena[0]: 'LAY' is not a phoneme"),
         ('[pronunciations]\nLena = ""', "'' is not a phoneme"),
         ('[pronunciations]\n"Mary Jane" = "M EH R IY"', "must be one word"),
@@ -91,11 +91,11 @@ def test_the_relay_may_not_be_on_the_pin_that_the_bootloader_pulls_up(lamp_toml)
 def test_a_file_that_version_0_1_wrote_gives_the_same_lamp():
     """`wakelamp init` wrote it, with every key, and six lines were then edited."""
     read = settings.read(Path(__file__).parents[1] / "released/lamp-format-1.toml")
-    assert [(one.text, one.position, one.action.name) for one in wanted_phrases(read)] == [
-        ("robert turn on", 0, "ON"),
-        ("robert go to sleep", 0, "OFF"),
-        ("zoë turn on", 1, "ON"),
-        ("zoë go to sleep", 1, "OFF"),
+    assert [(one.text, one.position, one.action) for one in wanted_phrases(read)[:4]] == [
+        ("robert turn on", 0, "on"),
+        ("robert go to sleep", 0, "off"),
+        ("zoë turn on", 1, "on"),
+        ("zoë go to sleep", 1, "off"),
     ]
     assert (read.sensitivity, read.lexicon) == (0.6, {"zoe": [("Z", "OW", "IY")]})
     assert read.hardware == Hardware(relay_active="low", min_switch_ms=800)

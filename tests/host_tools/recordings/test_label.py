@@ -50,6 +50,17 @@ def test_each_take_of_any_phrase_is_found_among_other_speech(wakelamp, noise):
     assert found == pytest.approx([known[1], *known[3:]], abs=0.1)
 
 
+def test_a_label_has_the_wording_that_was_said_and_ends_with_it(wakelamp):
+    texts = ["lena turn on the lamp", "robert lights on", "alice make it brighter"]
+    samples, known = scene(*(part for text in texts for part in (1, said(text))), 1)
+    dataset.add(SET, [samples], Notes(), "unasked")
+    dataset.add(SET, [samples[1:]], Notes(said=tuple(texts)), "asked")
+    wakelamp("label", SET)
+    for clip in stored("unasked"), stored("asked"):
+        assert [label.text for label in clip.labels] == texts
+        assert ends(clip.labels) == pytest.approx(known, abs=0.1)
+
+
 def test_a_take_is_found_with_no_pause_on_either_side(wakelamp):
     samples, known = scene(0.5, said(CHAT), said("magic window", "rms"), said(CHAT), 1)
     save("x.wav", samples)

@@ -110,6 +110,20 @@ def test_near_misses_are_offered_and_none_holds_a_command(texts):
     phrases = resolve(None, texts).phrases
     near = prompts.near_misses(phrases, phrases)
     assert len(near) >= 3
-    assert not [text for text in near for one in phrases if f" {one.text} " in f" {text} "]
-    assert texts or {"robert", "turn on", "lena, don't turn off"} <= set(near)
+    assert not {*near} & {text for one in phrases for text in one.texts}
+    assert not [text for text in near for one in texts if f" {one} " in f" {text} "]
+    assert texts or {"robert", "turn on", "lena, don't turn off", "alice turn on the radio"} <= set(
+        near
+    )
     assert "robert turn often" not in near
+
+
+def test_each_speaker_says_the_usual_commands_first_and_then_other_wordings():
+    phrases = resolve().phrases
+    anna, bo = (prompts.wordings(phrases, speaker) for speaker in ("Anna", "Bo"))
+    usual = [
+        f"{name} turn {word}" for name in ("robert", "lena", "alice") for word in ("on", "off")
+    ]
+    assert anna[:6] == bo[:6] == usual
+    assert anna[6:12] != bo[6:12]
+    assert sorted(anna) == sorted(text for phrase in phrases for text in phrase.texts)
