@@ -82,7 +82,8 @@ void wl_describe_phoneme(const wl_history *history, const wl_alignment *alignmen
 
 void wl_describe_context(const wl_history *history, const wl_alignment *alignment, int8_t *row)
 {
-    const uint32_t *steps = alignment->steps, last = alignment->slot_ends[WL_SLOTS - 1] - 1;
+    const uint32_t *steps = alignment->steps, count = alignment->slot_ends[WL_SLOTS - 1];
+    const uint32_t last = count > 0 ? count - 1 : 0;
     memset(row, 0, WL_CONTEXT_SIZE);
     int8_t *out = row;
     for (uint32_t slot = 0, first = 0; slot < WL_SLOTS; slot++, out += 4) {

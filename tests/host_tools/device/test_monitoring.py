@@ -18,6 +18,7 @@ from tests.conftest import wait_for
 from tests.support.stand_ins import logged
 from wakelamp.device.monitoring import link, saved, summary, timeline
 from wakelamp.device.monitoring.events import Reader, describe
+from wakelamp.device.monitoring.state import State
 from wakelamp.firmware.build import SOURCES
 from wakelamp.lamp.hardware import Hardware
 
@@ -273,3 +274,13 @@ def test_platformios_monitor_shows_the_log_in_words_before_any_build(computer, f
         screen.wait_for("Quit")
         screen.type("?")
         screen.wait_for("level  -31 dB, scores   -4.5", "GAP: 1 of", "0.00 s  relay ON  (voice)")
+
+
+def test_any_wording_is_drawn_as_its_command_once_the_lamp_has_listed_those():
+    state, heard = State(), {"phrase": "lena lights on", "action": "on"}
+    assert state.command(heard) == "lena lights on"
+    state.update({"event": "name", "position": 1})
+    for index, text in enumerate(["robert turn on", "robert turn off", "lena turn on"]):
+        fields = {"phrase": text, "action": text.split()[-1], "position": index // 2}
+        state.update({"event": "phrase", "index": index, **fields})
+    assert state.command(heard) == "lena turn on"
