@@ -3,9 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
+from tests.support import examples
 from wakelamp import audio, cli
 
 
@@ -59,7 +59,7 @@ def test_training_without_its_extra_says_how_to_install_it(wakelamp, monkeypatch
 
 
 def test_a_name_that_the_terminal_cannot_show_is_escaped(folder, monkeypatch):
-    audio.write(folder / "小.wav", np.zeros(16000, np.int16))
+    audio.write(folder / "小.wav", examples.samples("robert"))
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(output := io.BytesIO(), "cp1252"))
     assert cli.main(["detect", "小.wav", "--peaks"]) == 0
     assert output.getvalue().startswith(rb"\u5c0f.wav")
