@@ -69,8 +69,10 @@ class Augmenter:
 
     def _babble(self, frames: int, rng: np.random.Generator) -> Power:
         power = np.zeros((frames, BANDS), np.float32)
-        for index in rng.integers(len(self._talkers), size=rng.choice([1, 1, 2, 4])):
-            power += excerpt(levelled(self._talkers[index].power(1)), frames, rng)
+        for index in rng.integers(len(self._talkers), size=rng.choice([1, 1, 1, 2, 4])):
+            # In a room or not, so that it is told from the speaker by its level.
+            talker = self._talkers[index].power(int(rng.integers(2)))
+            power += excerpt(levelled(talker), frames, rng)
         return power
 
     def _bang(self, frames: int, rng: np.random.Generator) -> Power:
@@ -87,8 +89,8 @@ class Augmenter:
         background = np.zeros_like(speech)
         if rng.random() < 0.6 * noise_probability:
             background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))
-        if rng.random() < 0.14 * noise_probability:
-            background += levelled(self._babble(frames, rng), rng.uniform(-26, -10))
+        if rng.random() < 0.2 * noise_probability:
+            background += levelled(self._babble(frames, rng), rng.uniform(-24, -11))
         if rng.random() < 0.14 * noise_probability:
             tone = excerpt(pick(self.noise.tones, rng), frames, rng)
             background += levelled(tone, rng.triangular(-25, -3, 5))

@@ -1,4 +1,4 @@
-"""Puts the verifier's log-odds on the one scale, by trials on speakers whom training never heard."""
+"""Puts the verifier's log-odds on the one scale, by trials on held-back speakers."""
 
 from dataclasses import dataclass
 

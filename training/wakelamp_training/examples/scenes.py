@@ -18,7 +18,7 @@ from wakelamp_training.sampling import pick
 _AFTER_SPEECH, _BEFORE_SPEECH = 0.3, 0.12
 _PAUSING, _LONGEST_PAUSE_FRAMES = 0.25, 95
 _BACKWARDS, _SHORT_FRAMES = 0.25, 200
-_TALKER, _TALKER_DB = 0.1, (-22, -11)  # someone who talks on throughout, further away
+_TALKER, _TALKER_DB = 0.12, (-20, -12)  # someone who talks on throughout, further away
 
 
 def piece(speech: Sequence[Clip], rng: np.random.Generator) -> Clip:
@@ -31,7 +31,7 @@ def piece(speech: Sequence[Clip], rng: np.random.Generator) -> Clip:
 
 class SceneMixer:
     def __init__(self, noise: Noise, speech: Sequence[Spoken]) -> None:
-        # A piece of a short clip would be a whole word or phrase, and might be the one that is wanted.
+        # A piece of a short clip would be a whole phrase, and might be the one that is wanted.
         clips = [spoken.clip for spoken in speech]
         self.speech = [clip for clip in clips if len(clip) > _SHORT_FRAMES] or clips
         self.augmenter = Augmenter(noise, self.speech)

@@ -17,6 +17,7 @@ from wakelamp_training.models.weights import Weights
 _LABELS = len(PHONEMES) + 1
 _EVIDENCE_STEPS = np.array([*lib.wl_evidence_steps], np.int32)
 _WINDOW_ENDS = np.array([last for _, last in lib.wl_windows], np.int32)
+_DROPOUT = 0.3  # of the embedding's channels, or the evidence learns the training's own speakers
 _HIGHEST = 255 * UNIT
 
 
@@ -53,17 +54,21 @@ class Verifier(keras.layers.Layer):
     def _dense(self, layer: str, inputs: tf.Tensor) -> tf.Tensor:
         return inputs @ self.named[f"{layer}.kernel"] + self.named[f"{layer}.bias"]
 
-    def _evidence(self, embeddings: tf.Tensor) -> tf.Tensor:
+    def _evidence(self, embeddings: tf.Tensor, dropout: float) -> tf.Tensor:
         if self._mean is None:
             return tf.zeros([tf.shape(embeddings)[0], evidence_size(_LABELS)])
         standard = (tf.cast(embeddings, tf.float32) - self._mean) / self._spread
-        return standard @ self.named["evidence.kernel"]
+        return (
+            tf.nn.dropout(standard, dropout, [1, len(self._mean)]) @ self.named["evidence.kernel"]
+        )
 
-    def call(self, trials: tuple[Any, ...]) -> tf.Tensor:
+    def call(self, trials: tuple[Any, ...], *, training: bool = False) -> tf.Tensor:
         """Takes the first five fields of `Trials`, and gives each candidate's two log-odds."""
         embeddings, rows, steps, pools, contexts = trials
         count = tf.shape(contexts)[0]
-        own, sound = tf.split(self._evidence(embeddings), [-1, lib.WL_SOUND_SIZE], axis=1)
+        own, sound = tf.split(
+            self._evidence(embeddings, _DROPOUT * training), [-1, lib.WL_SOUND_SIZE], axis=1
+        )
 
         def within(numbers: tf.Tensor) -> tf.Tensor:
             return tf.clip_by_value(numbers, 0, tf.shape(embeddings)[0] - 1)

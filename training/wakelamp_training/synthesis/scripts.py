@@ -15,7 +15,7 @@ OPENERS = ("hey", "hey", "hey", "okay", "hi", "now", "so", "and", "oh")
 # What people say after a name that is no command. The blank is "on" or "off".
 NOT_COMMANDS = (
     "turn", "turn it", "turn around", "turn up", "turn down", "turn out", "turn in", "turn over",
-    "turn left", "turn away", "turn back", "turn it up", "turn it down", "switch over", "lights out",
+    "turn left", "turn away", "turn back", "turn it up", "turn it down", "switch over",
     "come _", "go _", "hold _", "get _", "carry _", "hang _", "move _", "take _", "put it _",
     "went _", "is _", "it's _", "_", "later _", "right _", "write it _", "which one", "turned _",
     "turns _", "turning _", "switched _", "turned _ the light", "turned _ the road",

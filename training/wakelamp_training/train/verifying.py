@@ -22,7 +22,7 @@ from wakelamp_training.train import loop
 from wakelamp_training.trials.cases import Cases, Kind
 from wakelamp_training.trials.running import Mix, Runner, Trials
 
-_RATE, _WEIGHT_DECAY = 6e-3, 0.02
+_RATE, _WEIGHT_DECAY = 6e-3, 0.3
 _LOGIT_SCALE = 0.15
 # For each kind: how much a candidate counts for the name's log-odds and for the command's. It is
 # negative if they should be low. The command's are those given that the name was said.
@@ -104,7 +104,9 @@ def fit(verifier: Verifier, trials: Sequence[Trials], steps: int, checkpoint: Pa
 
     def losses(*batch: tf.Tensor) -> loop.Losses:
         shares = batch[-1]
-        each = tf.abs(shares) * tf.nn.softplus(-tf.sign(shares) * verifier(batch[:-1]))
+        each = tf.abs(shares) * tf.nn.softplus(
+            -tf.sign(shares) * verifier(batch[:-1], training=True)
+        )
         names, commands = tf.unstack(tf.reduce_sum(each, 0) / tf.reduce_sum(tf.nn.relu(shares)), 2)
         return {"names": names, "commands": commands}
 

@@ -1,4 +1,4 @@
-"""Draws something to say, and texts to try against it: the right one, and wrong ones of each kind."""
+"""Draws something to say, and texts to try against it: the right one, and wrong ones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -180,7 +180,7 @@ class Cases:
         return [one for one in chosen if edits.differs(one, own)]
 
     def _commands(self, name: Variants, said: Words, rng: np.random.Generator) -> list[Phrase]:
-        """Each default command, with the wordings that are likeliest to be taken for these words."""
+        """Each default command, with the wordings that are most like these words."""
         phrases = []
         for wordings in default_commands():
             shuffled = [[*wordings][at] for at in rng.permutation(len(wordings))]
