@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.chip import cycles
-from wakelamp.engine.cost import CPU_HZ, chip_step_ms
+from wakelamp.engine.cost import CPU_HZ
 from wakelamp.engine.frontend import HOP, STEP_FRAMES, STEP_S, Samples
 from wakelamp.firmware import uf2
 from wakelamp.firmware.build import Image, build
@@ -79,7 +79,7 @@ def measure(lamp: Lamp, samples: Samples, images: Sequence[Image] = IMAGES) -> I
                 100 * traced.flash_waits / traced.cycles,
                 1000 * worst * pace / CPU_HZ,
                 100 * worst * pace / CPU_HZ / STEP_S,
-                chip_step_ms(lamp.model.network),
+                lamp.step_ms,
                 status["dropped_samples"],
                 lamp.model.network.weight_count,
                 lamp.model.network.macs_per_step,

@@ -1,7 +1,7 @@
 #include "decision.h"
 
 enum {
-    CONTEST_STEPS = 3, /* with the one that opens it */
+    CONTEST_STEPS = 7, /* at most, with the one that opens it */
     SAME_START_STEPS = 3,
     LEAD = WL_SCORE_ONE, /* with less, doing nothing is better than doing the opposite */
     NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
@@ -53,6 +53,9 @@ wl_event wl_decision_step(wl_decision *decision, const wl_model *model, wl_candi
     }
     if (candidate.wording != WL_NO_WORDING) {
         enter(decision, model, candidate);
+        if (!candidate.is_contested && decision->contest_steps > 0) {
+            decision->contest_steps = 1;
+        }
     }
     if (decision->contest_steps == 0 || --decision->contest_steps > 0) {
         return (wl_event){0};

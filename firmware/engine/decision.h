@@ -1,5 +1,5 @@
-/* Turns candidates into events. Those that come together compete for a moment, and the winner
- * uses up its audio: no later candidate that began within it counts. */
+/* Turns candidates into events. One that is contested waits for its competitors. The winner uses up
+ * its audio: no later candidate that began within it counts. */
 #ifndef WL_DECISION_H
 #define WL_DECISION_H
 

@@ -9,6 +9,7 @@ enum {
     /* A later path displaces a candidate if it explains the speech since better. One that fits this
      * much worse never does, since other words may follow a phrase. */
     DISPLACING_RANGE = 6 * WL_SCORE_ONE,
+    CONTESTING_RANGE = 6 * WL_SCORE_ONE,
     COST_SCORE = WL_SCORE_ONE / WL_COST_ONE,
 };
 
@@ -150,13 +151,18 @@ static bool trace_back(const wl_search *search, const wl_history *history, wl_pe
     return alignment->wording != WL_NO_WORDING && alignment->slot_ends[WL_SLOT_NAME] > 0;
 }
 
+/* Compares phrases of different lengths. */
+static int32_t margin(const wl_pending *pending)
+{
+    return pending->fit - pending->ending->least_fit;
+}
+
 bool wl_search_take(wl_search *search, const wl_history *history, wl_alignment *alignment)
 {
-    wl_pending *best = NULL;
-    for (size_t phrase = 0; phrase < history->model->phrase_count; phrase++) {
-        wl_pending *one = &search->pending[phrase];
+    wl_pending *best = NULL, *end = search->pending + history->model->phrase_count;
+    for (wl_pending *one = search->pending; one < end; one++) {
         if (one->ending && history->now - one->step >= WL_PAUSE_STEPS &&
-            (!best || one->fit - one->ending->least_fit > best->fit - best->ending->least_fit)) {
+            (!best || margin(one) > margin(best))) {
             best = one;
         }
     }
@@ -165,5 +171,9 @@ bool wl_search_take(wl_search *search, const wl_history *history, wl_alignment *
     }
     const wl_pending taken = *best;
     best->ending = NULL;
+    alignment->is_contested = false;
+    for (const wl_pending *one = search->pending; one < end; one++) {
+        alignment->is_contested |= one->ending && margin(one) > margin(&taken) - CONTESTING_RANGE;
+    }
     return trace_back(search, history, taken, alignment);
 }

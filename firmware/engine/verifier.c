@@ -75,7 +75,7 @@ static int32_t score_of(const wl_alignment *alignment, const wl_history *history
 wl_candidate wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl_history *history,
                               wl_network *network)
 {
-    const wl_candidate none = {WL_NO_WORDING, WL_SCORE_MIN, 0, 0};
+    const wl_candidate none = {WL_NO_WORDING, WL_SCORE_MIN, 0, 0, false};
     wl_alignment *alignment = &verifier->alignment;
     if (verifier->read == 0) {
         if (!wl_search_take(search, history, alignment)) {
@@ -94,5 +94,6 @@ wl_candidate wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl
     read_whole(verifier, history, network);
     const uint32_t end = alignment->steps[alignment->slot_ends[WL_SLOT_COMMAND] - 1];
     return (wl_candidate){alignment->wording, score_of(alignment, history, network),
-                          history->now - alignment->steps[0], history->now - end};
+                          history->now - alignment->steps[0], history->now - end,
+                          alignment->is_contested};
 }

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t wording; /* WL_NO_WORDING at a step with no candidate */
     int32_t score;
     uint32_t start_age, end_age; /* steps since its first phoneme, and since its wording's last */
+    uint32_t is_contested;       /* as in its wl_alignment */
 } wl_candidate;
 
 /* All zeros is the start of a stream. */

@@ -15,10 +15,19 @@ SCORE_ONE: int = lib.WL_SCORE_ONE
 CACHE_LINE_BYTES = 64  # a vector that straddles two is slower to load
 LEAST_SCORE: float = lib.WL_SCORE_MIN / SCORE_ONE  # a phrase has it at a step with no candidate
 _EVENT = np.dtype([("kind", np.intc), ("phrase", "u4"), ("score", "i4"), ("wording", "u4")])
-_CANDIDATE = np.dtype([("wording", "u4"), ("score", "i4"), ("start_age", "u4"), ("end_age", "u4")])
+_CANDIDATE = np.dtype(
+    [
+        ("wording", "u4"),
+        ("score", "i4"),
+        ("start_age", "u4"),
+        ("end_age", "u4"),
+        ("is_contested", "u4"),
+    ]
+)
 _ALIGNMENT = np.dtype(
     [
         *(("wording", "u4"), ("follower", "u4"), ("slot_ends", "u4", lib.WL_SLOTS), ("fit", "i4")),
+        ("is_contested", "u4"),
         *(("steps", "u4", lib.WL_MAX_PHONEMES), ("labels", "u1", lib.WL_MAX_PHONEMES)),
     ]
 )

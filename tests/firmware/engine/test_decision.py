@@ -20,7 +20,8 @@ def stream(*candidates):
     """Each is a wording, its score, and the steps at which it starts, ends and is scored."""
     steps = lamp().decode(clearly("- " * 700)).candidates
     for wording, score, start, end, step in candidates:
-        steps[step] = wording, score * SCORE_ONE, step - start, step - end
+        is_contested = any(step < other[-1] <= step + 8 for other in candidates)
+        steps[step] = wording, score * SCORE_ONE, step - start, step - end, is_contested
     return steps
 
 
@@ -34,9 +35,9 @@ def test_a_candidate_fires_from_its_threshold_up_and_keeps_its_wording(score, ex
     assert events((OTHER_ON, score, 10, 40, 48)) == expected
 
 
-def test_an_event_comes_within_a_tenth_of_a_second_of_its_candidate():
+def test_an_event_with_no_competitor_comes_at_once():
     [found] = lamp().decide(stream((ON, 3, 10, 40, 49))).detections
-    assert 1.5 <= found.time_s <= 1.6
+    assert found.time_s == 1.5
 
 
 @pytest.mark.parametrize("wording", [ON, OFF])
@@ -54,13 +55,13 @@ def test_a_command_that_starts_after_another_is_heard_too(start):
     assert events((OFF, 3, 10, 40, 60), later) == [(OFF, 3), (ON, 2)]
 
 
-@pytest.mark.parametrize(("first", "second"), [(48, 50), (50, 48)])
+@pytest.mark.parametrize(("first", "second"), [(48, 54), (54, 48)])
 def test_on_and_off_compete_before_either_fires(first, second):
     assert events((ON, 1, 10, 40, first), (OFF, 5, 10, 40, second)) == [(OFF, 5)]
 
 
 def test_a_tie_between_on_and_off_does_nothing_then_or_later():
-    assert events((ON, 3, 10, 40, 48), (OFF, 3.5, 10, 40, 49), (ON, 3, 10, 50, 58)) == []
+    assert events((ON, 3, 10, 40, 48), (OFF, 3.5, 10, 40, 49), (ON, 3, 10, 50, 59)) == []
 
 
 def test_a_tie_between_wordings_of_one_command_is_no_doubt():
@@ -82,4 +83,4 @@ def test_each_shift_of_the_thresholds_is_a_stream_of_its_own_however_it_is_cut()
     for piece in np.split(stream((ON, 3, 10, 40, 48), (OFF, 1, 100, 130, 138)), [49, 139]):
         for shift, kept in found.items():
             kept += [(one.time_s, one.score) for one in engine.decide(piece, shift).detections]
-    assert found == {0: [(1.53, 3), (4.23, 1)], 2: [(1.53, 3)], 4: []}
+    assert found == {0: [(1.47, 3), (4.17, 1)], 2: [(1.47, 3)], 4: []}

@@ -30,7 +30,7 @@ _SHARES = {
     Kind.PHRASE: (1, 0.3),
     Kind.PHRASE_IN_SPEECH: (1, -0.5),
     Kind.COMMAND: (1, 1),
-    Kind.LIKE_PHRASE: (-0.1, 0),
+    Kind.LIKE_PHRASE: (-0.05, 0),
     Kind.LIKE_NAME: (-0.4, 0),
     Kind.OTHER_NAME: (-2, 0),
     Kind.OTHER_WORDS: (0, -0.7),
@@ -52,7 +52,7 @@ class Effort:
     mix: Mix = field(default=Mix(cases=160, speech_frames=20_000, passes=10, false_candidates=150))
     # An hour of held-back speech has 330 short runs between pauses, and so has this.
     held_back_mix: Mix = field(
-        default=Mix(cases=60, speech_frames=48_000, passes=10, false_candidates=400)
+        default=Mix(cases=60, speech_frames=48_000, passes=10, false_candidates=400, as_chosen=True)
     )
 
 

@@ -9,7 +9,9 @@ from itertools import chain
 import numpy as np
 
 from wakelamp.lamp.commands import Commands
+from wakelamp.lamp.names import MIN_NAME_SYLLABLES
 from wakelamp.language.phrases import Phrase, Wording, labels
+from wakelamp.language.pronounce import syllables
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.sampling import pick
 from wakelamp_training.synthesis.near_misses import Words
@@ -115,20 +117,28 @@ class Cases:
         saying, first, end = self._run(lengths, rng, at_end=rng.random() < 0.5)
         return variants(saying.words[first:end])
 
-    def any_name(self, rng: np.random.Generator) -> Variants:
-        if rng.random() < 0.4:
-            saying = self._any_made_up(rng)
-            return variants(saying.words[saying.name.start : saying.name.stop])
-        return self._text(_NAME_PHONEMES, rng)
+    def _made_up_name(self, rng: np.random.Generator) -> Variants:
+        saying = self._any_made_up(rng)
+        return variants(saying.words[saying.name.start : saying.name.stop])
 
-    def any_phrase(self, rng: np.random.Generator) -> Phrase:
-        """A text that the audio has nothing to do with."""
+    def any_name(self, rng: np.random.Generator) -> Variants:
+        return self._made_up_name(rng) if rng.random() < 0.4 else self._text(_NAME_PHONEMES, rng)
+
+    def any_phrase(self, rng: np.random.Generator, *, as_chosen: bool) -> Phrase:
+        """A text that the audio has nothing to do with.
+
+        Training needs the texts of its own cases, lest the text alone tell what is true. Many are
+        everyday words. Calibration needs them `as_chosen` by people: rare, and of two syllables.
+        """
         kind = rng.random()
+        name = self._made_up_name(rng) if as_chosen else self.any_name(rng)
+        if as_chosen and syllables(name[0]) < MIN_NAME_SYLLABLES:
+            name = (name[0] + self._made_up_name(rng)[0],)
         if kind < 0.7:
-            return _phrase(self.any_name(rng) if kind < 0.5 else self._text(_PHRASE_PHONEMES, rng))
+            return _phrase(name if as_chosen or kind < 0.5 else self._text(_PHRASE_PHONEMES, rng))
         wordings = [*pick(default_commands(), rng).values()]
         said = pick(wordings, rng) if kind < 0.85 else self._text(_COMMAND_PHONEMES, rng)
-        return _phrase(self.any_name(rng), said)
+        return _phrase(name, said)
 
     def _free_phrase(self, rng: np.random.Generator) -> Case:
         if rng.random() < 0.3:

@@ -52,6 +52,7 @@ class Mix:
     speech_frames: int
     passes: int  # through the whole, each with as many unrelated texts as the engine takes
     false_candidates: int  # that are kept of each pass
+    as_chosen: bool = False  # those texts are such as people choose
 
 
 def _owners(found: Aligned, phrases: Sequence[Phrase]) -> NDArray[np.intp]:
@@ -179,7 +180,9 @@ class Runner:
             said.append(case.said)
         everything = b"\0".join(said)
         for _ in range(mix.passes):
-            texts = (self.cases.any_phrase(rng) for _ in range(MAX_PHRASES))
+            texts = (
+                self.cases.any_phrase(rng, as_chosen=mix.as_chosen) for _ in range(MAX_PHRASES)
+            )
             phrases = [
                 phrase
                 for phrase in dict.fromkeys(texts)
