@@ -37,6 +37,7 @@ _SHARES = {
     Kind.OTHER_COMMAND: (0, -1.5),
     Kind.FALSE_PHRASE: (-1, 0),
     Kind.FALSE_COMMAND: (-1, 0),
+    Kind.SHORT_WORD: (0, -3),
 }
 # Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.
 _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256

@@ -38,6 +38,7 @@ class Kind(IntEnum):
     OTHER_COMMAND = 7  # a default command for another
     FALSE_PHRASE = 8  # the search's own false candidates, in audio that has nothing to do with it
     FALSE_COMMAND = 9
+    SHORT_WORD = 10  # a command of one short word, after the right name and other words or none
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,14 @@ class Cases:
         self._made_up = [source for source in made_up if source]
         self._short = [one for one in self._real if _length(one.words) in _PHRASE_PHONEMES] or real
         self._words = _at_most(_WORD_TAKES, [one for one in real if len(one.words) == 1] or real)
+        self._short_ones = [one for one in self._words if _length(one.words) <= 3] or self._words
+
+    def _short_words(self, name: Variants, said: Words, rng: np.random.Generator) -> list[Phrase]:
+        """Almost any sound can pass for two or three phonemes."""
+        drawn = dict.fromkeys(variants(pick(self._short_ones, rng).words) for _ in range(3))
+        return [
+            _phrase(name, one) for one in drawn if not said or edits.differs(one, variants(said))
+        ]
 
     def _any_made_up(self, rng: np.random.Generator) -> Saying:
         shares = np.array([len(source) ** 0.5 for source in self._made_up])
@@ -219,6 +228,8 @@ class Cases:
             texts.append((_phrase(typed, wording), Kind.COMMAND))
             others = [one for one in self._other_words(said, rng) if edits.differs(one, wording)]
             texts += [(_phrase(typed, one), Kind.OTHER_WORDS) for one in others]
+        if len(said) <= 1:
+            texts += [(one, Kind.SHORT_WORD) for one in self._short_words(typed, said, rng)]
         if not said:
             return Case(saying, None, texts)
         event = rng.random()
