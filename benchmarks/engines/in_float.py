@@ -57,4 +57,9 @@ class InFloat(Wakelamp):
             evidence = np.asarray(embedding) @ layer["kernel"] + layer["bias"]
             pairs.append((evidence, network.evidence))
         steps = [np.asarray(values) / tensor.scale + tensor.zero for values, tensor in pairs]
-        return np.hstack(steps).round().clip(-128, 127).astype(np.int8)
+        return (
+            np.column_stack([*steps, frontend.levels(inputs)])
+            .round()
+            .clip(-128, 127)
+            .astype(np.int8)
+        )

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-enum { YES = 32, NEAR_STEPS = 2 };
+enum { YES = 32, NEAR_STEPS = 2, LONG_GAP_STEPS = 6 };
 
 _Static_assert(WL_ROW_COMPETITOR + WL_COMPETITOR_CODE_SIZE == WL_ROW_SIZE, "a row is full");
 
-const int32_t wl_evidence_steps[WL_EVIDENCE_TAPS] = {-4, 0, 2};
+const int32_t wl_evidence_steps[WL_EVIDENCE_TAPS] = {-WL_LAG_STEPS, 0, 2};
 const int32_t wl_windows[WL_WINDOWS][2] = {
     {-26, -17}, {-16, -11}, {-10, -6}, {-5, -1}, {1, 2}, {3, 4}, {5, 6}, {7, WL_PAUSE_STEPS},
 };
@@ -28,6 +28,18 @@ static void describe_gap(const wl_history *history, uint32_t first, uint32_t end
     }
     row[0] = saturated(cost);
     row[1] = saturated(doubt / 2);
+}
+
+/* The loudest of the sounds whose labels would come at these steps, beside the candidate's. It
+ * tells the speaker's own next word from the talk of someone further away. */
+static int8_t level_of(const wl_history *history, const wl_alignment *alignment, uint32_t first,
+                       uint32_t end)
+{
+    int32_t level = INT8_MIN;
+    for (uint32_t step = first; step != end; step++) {
+        level = wl_larger(level, wl_history_level(history, step - WL_LAG_STEPS));
+    }
+    return (int8_t)wl_smaller(wl_larger(level - alignment->peak_level, INT8_MIN), INT8_MAX);
 }
 
 static void copy_sound(const wl_history *history, uint32_t step, int8_t *row)
@@ -69,6 +81,10 @@ void wl_describe_phoneme(const wl_history *history, const wl_alignment *alignmen
     row[8] = saturated(4 * (next - step));
     row[9] = index == 0 || index == ends[0] || index == ends[1] ? YES : 0;
     row[10] = index + 1 == ends[0] || index + 1 == ends[1] || index + 1 == ends[2] ? YES : 0;
+    row[11] = level_of(history, alignment, step - 1, step + 2);
+    if (next - step > LONG_GAP_STEPS) {
+        row[12] = level_of(history, alignment, step + LONG_GAP_STEPS - 2, next - 2);
+    }
     for (size_t tap = 0; tap < WL_EVIDENCE_TAPS && model->evidence_count > 0; tap++) {
         const int8_t *evidence =
             wl_history_evidence(history, step + (uint32_t)wl_evidence_steps[tap]);
@@ -85,7 +101,7 @@ void wl_describe_context(const wl_history *history, const wl_alignment *alignmen
     const uint32_t *steps = alignment->steps, count = alignment->slot_ends[WL_SLOTS - 1];
     const uint32_t last = count > 0 ? count - 1 : 0;
     memset(row, 0, WL_CONTEXT_SIZE);
-    int8_t *out = row;
+    int8_t *out = row, *levels = row + WL_CONTEXT_LEVELS;
     for (uint32_t slot = 0, first = 0; slot < WL_SLOTS; slot++, out += 4) {
         const uint32_t end = alignment->slot_ends[slot];
         if (end > first) {
@@ -93,6 +109,8 @@ void wl_describe_context(const wl_history *history, const wl_alignment *alignmen
             out[1] = saturated(6 * (end - first));
             out[2] = saturated(2 * (steps[end - 1] - steps[first]));
             out[3] = saturated(12 * (steps[end - 1] - steps[first] + 1) / (end - first));
+            levels[WL_WINDOWS + slot] =
+                level_of(history, alignment, steps[first], steps[end - 1] + 1);
         }
         first = end;
     }
@@ -105,6 +123,13 @@ void wl_describe_context(const wl_history *history, const wl_alignment *alignmen
         const uint32_t first = steps[beside] + (uint32_t)wl_windows[window][0];
         const uint32_t final = steps[beside] + (uint32_t)wl_windows[window][1];
         describe_gap(history, first, final + 1, alignment->labels[beside], out);
+        levels[window] = level_of(history, alignment, first, final + 1);
         copy_sound(history, final, row + WL_CONTEXT_SOUNDS + window * WL_SOUND_SIZE);
     }
+    /* The latest sounds, which have no labels yet. */
+    const uint32_t unlabelled = steps[last] + WL_PAUSE_STEPS + 1;
+    out = levels + WL_WINDOWS + WL_SLOTS;
+    out[0] = level_of(history, alignment, unlabelled, unlabelled + WL_LAG_STEPS / 2);
+    out[1] = level_of(history, alignment, unlabelled + WL_LAG_STEPS / 2, unlabelled + WL_LAG_STEPS);
+    out[2] = (int8_t)alignment->peak_level;
 }

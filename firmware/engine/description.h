@@ -7,17 +7,18 @@
 
 /* Where each part of a row starts. */
 enum {
-    WL_ROW_EVIDENCE = 11, /* the phoneme's own, at each of wl_evidence_steps */
+    WL_ROW_EVIDENCE = 13, /* the phoneme's own, at each of wl_evidence_steps */
     WL_ROW_SOUND = WL_ROW_EVIDENCE + WL_EVIDENCE_TAPS, /* at the first of those */
     WL_ROW_CODE = WL_ROW_SOUND + WL_SOUND_SIZE,
     WL_ROW_COMPETITOR = WL_ROW_CODE + WL_CODE_SIZE, /* the code of the likeliest other phoneme */
 
     WL_WINDOWS = 8,       /* half before the first phoneme, and half after the last */
     WL_CONTEXT_GAPS = 16, /* each window's cost of holding no speech, and its doubt */
+    WL_CONTEXT_LEVELS = WL_CONTEXT_GAPS + 2 * WL_WINDOWS,
     WL_CONTEXT_SOUNDS = WL_CONTEXT_SIZE - WL_WINDOWS * WL_SOUND_SIZE, /* at each window's end */
 };
 
-/* In steps from the phoneme's label, which comes about four after the sound itself. */
+/* In steps from the phoneme's label. */
 extern const int32_t wl_evidence_steps[WL_EVIDENCE_TAPS];
 
 /* Each window's first step and its last: from the first phoneme if negative, else from the last. */

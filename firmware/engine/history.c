@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { ODDS_ONE = 1 << 16 };
+enum { ODDS_ONE = 1 << 16, QUIET_LEVEL = -64 };
 
 /* e to the -gap, within 0.5%: a shift, and a parabola for the fraction of an octave. */
 static int32_t odds_of(int32_t gap)
@@ -25,7 +25,7 @@ static int32_t score_of(int32_t odds)
 
 static size_t row_bytes(const wl_model *model)
 {
-    return model->label_count + 1 + model->head_count + model->evidence_count;
+    return model->label_count + 2 + model->head_count + model->evidence_count;
 }
 
 size_t wl_history_bytes(const wl_model *model)
@@ -38,6 +38,7 @@ void wl_history_reset(wl_history *history, const wl_model *model, uint8_t *memor
     *history = (wl_history){model, memory, row_bytes(model), 0};
     memset(memory, 0, wl_history_bytes(model));
     for (size_t step = 1; step <= model->history_steps; step++) {
+        memory[(step - 1) * history->row_bytes + model->label_count + 1] = (uint8_t)QUIET_LEVEL;
         memset(memory + step * history->row_bytes - model->evidence_count, model->evidence_zero,
                model->evidence_count);
     }
@@ -62,6 +63,7 @@ void wl_history_push(wl_history *history, const int8_t *arena)
         odds += odds_of(gap);
     }
     row[labels] = (uint8_t)(score_of(odds) * WL_DOUBT_ONE / WL_SCORE_ONE);
-    memcpy(row + labels + 1, arena + model->heads, model->head_count);
-    memcpy(row + labels + 1 + model->head_count, arena + model->evidence, model->evidence_count);
+    row[labels + 1] = (uint8_t)arena[WL_LEVEL_INPUT];
+    memcpy(row + labels + 2, arena + model->heads, model->head_count);
+    memcpy(row + labels + 2 + model->head_count, arena + model->evidence, model->evidence_count);
 }

@@ -6,13 +6,15 @@
 #include "model.h"
 
 enum {
-    WL_COST_ONE = 8,   /* a cost of one nat */
-    WL_DOUBT_ONE = 32, /* a doubt of one nat */
+    WL_COST_ONE = 8,                               /* a cost of one nat */
+    WL_DOUBT_ONE = 32,                             /* a doubt of one nat */
+    WL_LEVEL_INPUT = WL_INPUT_SIZE - 2 * WL_BANDS, /* the first MFCC of a step's middle frame */
+    WL_LAG_STEPS = 4, /* from a phoneme's sound to its label, roughly */
 };
 
 typedef struct {
     const wl_model *model;
-    uint8_t *rows; /* for each step: its costs, its doubt, its heads and its evidence */
+    uint8_t *rows; /* for each step: its costs, its doubt, its level, its heads and its evidence */
     size_t row_bytes;
     uint32_t now; /* the latest step */
 } wl_history;
@@ -40,9 +42,15 @@ static inline uint8_t wl_history_doubt(const wl_history *history, uint32_t step)
     return wl_history_costs(history, step)[history->model->label_count];
 }
 
+/* How loud the step is beside the second before it. */
+static inline int8_t wl_history_level(const wl_history *history, uint32_t step)
+{
+    return (int8_t)wl_history_costs(history, step)[history->model->label_count + 1];
+}
+
 static inline const int8_t *wl_history_heads(const wl_history *history, uint32_t step)
 {
-    return (const int8_t *)wl_history_costs(history, step) + history->model->label_count + 1;
+    return (const int8_t *)wl_history_costs(history, step) + history->model->label_count + 2;
 }
 
 static inline const int8_t *wl_history_evidence(const wl_history *history, uint32_t step)

@@ -119,6 +119,7 @@ static bool trace_back(const wl_search *search, const wl_history *history, wl_pe
     size_t first = WL_MAX_PHONEMES; /* the arrays fill from their ends */
     memset(alignment->slot_ends, 0, sizeof alignment->slot_ends);
     alignment->wording = WL_NO_WORDING;
+    alignment->peak_level = INT8_MIN;
     for (uint32_t at = pending.ending->node, step = pending.step; at != 0;) {
         if (first == 0 || history->now - step >= model->history_steps) {
             return false;
@@ -132,6 +133,8 @@ static bool trace_back(const wl_search *search, const wl_history *history, wl_pe
         if (chosen) {
             alignment->labels[--first] = node.label;
             alignment->steps[first] = step;
+            alignment->peak_level =
+                wl_larger(alignment->peak_level, wl_history_level(history, step - WL_LAG_STEPS));
             for (size_t slot = node.slot; slot < WL_SLOTS; slot++) {
                 alignment->slot_ends[slot]++;
             }

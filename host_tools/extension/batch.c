@@ -23,7 +23,7 @@ void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *m
 
 static size_t output_bytes(const wl_model *model)
 {
-    return model->label_count + model->head_count + model->evidence_count;
+    return model->label_count + model->head_count + model->evidence_count + 1;
 }
 
 void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t *outputs)
@@ -38,6 +38,7 @@ void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t
         memcpy(outputs, arena + model->logits, labels);
         memcpy(outputs + labels, arena + model->heads, heads);
         memcpy(outputs + labels + heads, arena + model->evidence, model->evidence_count);
+        outputs[output_bytes(model) - 1] = arena[WL_LEVEL_INPUT];
     }
 }
 
@@ -53,6 +54,7 @@ static void search_step(wl_engine *engine, const int8_t *outputs, size_t step)
     memcpy(arena + model->logits, outputs, labels);
     memcpy(arena + model->heads, outputs + labels, heads);
     memcpy(arena + model->evidence, outputs + labels + heads, model->evidence_count);
+    arena[WL_LEVEL_INPUT] = outputs[output_bytes(model) - 1];
     wl_history_push(&engine->history, arena);
     wl_search_step(&engine->search, &engine->history);
 }

@@ -7,7 +7,7 @@ void batch_power(const void *tables, const int16_t *samples, size_t hops, float 
 /* `frames` rows of powers in, as many rows of MFCCs out. */
 void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *mfcc);
 
-/* The network alone, from a reset. Each step's output is its logits, heads and evidence. */
+/* The network alone, from a reset. Each step's output is its logits, heads, evidence and level. */
 void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t *outputs);
 
 /* The search alone, from a reset, on outputs laid out as above. Gives each step's fits. */

@@ -27,12 +27,12 @@ _CANDIDATE = np.dtype(
 _ALIGNMENT = np.dtype(
     [
         *(("wording", "u4"), ("follower", "u4"), ("slot_ends", "u4", lib.WL_SLOTS), ("fit", "i4")),
-        ("is_contested", "u4"),
+        *(("peak_level", "i4"), ("is_contested", "u4")),
         *(("steps", "u4", lib.WL_MAX_PHONEMES), ("labels", "u1", lib.WL_MAX_PHONEMES)),
     ]
 )
 
-Outputs = NDArray[np.int8]  # for each step of the network: its logits, its heads and its evidence
+Outputs = NDArray[np.int8]  # for each step: its logits, its heads, its evidence and its level
 Candidates = NDArray[np.void]  # a `wl_candidate` for each step
 
 
@@ -75,7 +75,7 @@ class Heard:
         """Its candidates, whatever their scores."""
         found = []
         for step in np.flatnonzero(self.candidates["wording"] != lib.WL_NO_WORDING).tolist():
-            wording, score, _, end_age = self.candidates[step].item()
+            wording, score, _, end_age, _ = self.candidates[step].item()
             phrase = self.owners[wording]
             wording -= self.owners.index(phrase)
             found.append(Scored(step, step - end_age, phrase, wording, score / SCORE_ONE))
@@ -154,10 +154,13 @@ class Engine:
 
     def _width(self) -> int:
         width: int = self._model.label_count + self._model.head_count + self._model.evidence_count
-        return width
+        return width + 1
 
     def _given(self, outputs: Outputs) -> tuple[Any, Any, int]:
-        rows = np.ascontiguousarray(outputs, np.int8).reshape(len(outputs), self._width())
+        """The search needs only the logits, so what is missing after them counts as 0."""
+        missing = self._width() - outputs.shape[1]
+        rows = np.pad(outputs, ((0, 0), (0, missing))) if missing else outputs
+        rows = np.ascontiguousarray(rows, np.int8)
         return self._engine, _pointer("int8_t", rows), len(rows)
 
     def network_outputs(self, inputs: NDArray[np.int8]) -> Outputs:

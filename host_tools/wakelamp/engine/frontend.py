@@ -72,3 +72,9 @@ def network_inputs(power: Power) -> NDArray[np.int8]:
     rows = STEP_FRAMES * np.arange(len(power) // STEP_FRAMES)[:, None] + np.arange(INPUT_FRAMES)
     stacked: NDArray[np.int8] = padded[rows]
     return stacked.reshape(len(rows), INPUT_FRAMES * BANDS)
+
+
+def levels(inputs: NDArray[np.int8]) -> NDArray[np.int8]:
+    """Of each step's `network_inputs`, the one that tells the verifier how loud it is."""
+    column: NDArray[np.int8] = inputs[:, lib.WL_LEVEL_INPUT]
+    return column

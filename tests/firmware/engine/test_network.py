@@ -35,7 +35,7 @@ def test_every_form_of_the_operators_equals_tflite_micro(programs, shape):
     expected = np.array(list(interpret(converted(shape), inputs)))
     assert len(np.unique(expected)) > 200
     image = pack(read_network(converted(shape)), [])
-    assert np.array_equal(Engine(image).network_outputs(inputs), expected)
+    assert np.array_equal(Engine(image).network_outputs(inputs)[:, :-1], expected)
     for name, program in programs.items():
         for spare_bytes in 0, len(image) * 3 // 4:
             command = [program, str(len(image)), str(spare_bytes)]
@@ -50,7 +50,9 @@ def test_the_network_equals_tflite_micro_on_speech_and_on_wild_input(shipped, sp
     expected = np.array(list(interpret((model.SHIPPED / model.NETWORK_FILE).read_bytes(), inputs)))
     assert len(expected) > 3000
     assert len(np.unique(expected)) > 200
-    assert np.array_equal(Engine(pack(shipped.network, [])).network_outputs(inputs), expected)
+    assert np.array_equal(
+        Engine(pack(shipped.network, [])).network_outputs(inputs)[:, :-1], expected
+    )
 
 
 def test_the_network_takes_features_at_the_front_ends_scale(shipped):

@@ -23,7 +23,7 @@ EVIDENCE = Tensor(3, evidence_size(len(LABELS)), 0.05, -20)
 def float_log_odds(weights, rows, context, in_name, evidence):
     rows, context = rows * UNIT, context * UNIT
     if evidence:
-        for part in rows[:, 11:22], context[32:]:
+        for part in rows[:, 13:24], context[48:]:
             part[:] = (part / UNIT - evidence.zero) * evidence.scale
     hidden = np.clip(rows @ weights["phoneme.kernel"] + weights["phoneme.bias"], 0, TOP)
     pooled = [
@@ -98,3 +98,12 @@ def test_the_verifier_is_told_of_a_wrong_phoneme_and_of_speech_that_follows():
     assert wrong.rows[:4, 0].tolist() == [0, 127, 0, 0]
     assert right.contexts[0, 16:32:2].tolist() == [0] * 8
     assert followed.contexts[0, 16:32:2].tolist() == [0] * 4 + [127] * 4
+
+
+def test_the_verifier_is_told_how_much_quieter_the_speech_that_follows_is():
+    engine = Engine(pack(search_only(SCALE, Decoding(beam=8, beam_a_phoneme=0)), [phrase(NAME)]))
+    logits = clearly(f"{PAUSE} {NAME} S T AA P {PAUSE}")
+    last = engine.align(logits).alignments["steps"][0, 3]
+    levels = np.where(np.arange(len(logits)) < last - 4, 50, 6).astype(np.int8)
+    told = engine.align(np.column_stack([logits, levels])).contexts[0, 32:40]
+    assert told[3:].tolist() == [0] + [-44] * 4

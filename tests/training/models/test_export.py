@@ -22,7 +22,7 @@ def agreement_db(encoder, head, evidence, network):
     pairs = zip(
         (phonemes, heads, embedding @ evidence["kernel"] + evidence["bias"]),
         (network.logits, network.heads, network.evidence),
-        np.split(outputs, [40, 40 + network.heads.size], axis=1),
+        np.split(outputs[:, :-1], [40, 40 + network.heads.size], axis=1),
         strict=True,
     )
     errors = [

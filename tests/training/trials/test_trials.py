@@ -71,7 +71,7 @@ def test_the_engine_scores_candidates_as_training_does(encoder):
     in_engine = candidates["score"][candidates["wording"] != 255] / SCORE_ONE
 
     found = Engine(pack(search_only(network.logits.scale, decoding), phrases)).align(
-        outputs[:, :40]
+        outputs[:, [*range(40), -1]]
     )
     collector = running.Collector()
     collector.keep(found, ((at, Kind.COMMAND, 1) for at in range(len(found.alignments))))

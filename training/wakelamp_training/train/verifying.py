@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from wakelamp.engine import frontend
 from wakelamp.engine.binding import Outputs
 from wakelamp.engine.decoding import Offsets
 from wakelamp.engine.layers import search_only
@@ -47,9 +48,9 @@ Source = tuple[Cases, Sequence[Spoken]]  # and the speech that goes between them
 
 @dataclass(frozen=True)
 class Effort:
-    streams: int = 360
+    streams: int = 480
     held_back_streams: int = 90
-    steps: int = 4000
+    steps: int = 2500
     mix: Mix = field(default=Mix(cases=160, speech_frames=20_000, passes=10, false_candidates=150))
     # An hour of held-back speech has 330 short runs between pauses, and so has this.
     held_back_mix: Mix = field(
@@ -72,7 +73,7 @@ def run_trials(
     def encode(inputs: NDArray[np.int8]) -> tuple[NDArray[np.float16], Outputs]:
         embeddings, logits = (part.numpy() for part in forward(_padded(inputs, _STEPS_UNIT)))
         rounded = export.rounded_logits(logits[: len(inputs)], _LOGIT_SCALE)
-        return embeddings.astype(np.float16), rounded
+        return embeddings.astype(np.float16), np.column_stack([rounded, frontend.levels(inputs)])
 
     cases, speech = source
     runner = Runner(cases, speech, SceneMixer(noise, speech), encode, search_only(_LOGIT_SCALE))

@@ -88,7 +88,7 @@ def _of_stream(
 ) -> Iterator[tuple[int, Kind, float]]:
     """Most false candidates are easy. Priority sampling keeps the hard ones, and is unbiased."""
     alignments, owners = found.alignments, _owners(found, phrases)
-    windows = found.contexts[:, lib.WL_CONTEXT_GAPS : lib.WL_CONTEXT_SOUNDS : 2] / lib.WL_COST_ONE
+    windows = found.contexts[:, lib.WL_CONTEXT_GAPS : lib.WL_CONTEXT_LEVELS : 2] / lib.WL_COST_ONE
     neighbours = windows[:, 2:4].sum(axis=1), windows[:, 4:].sum(axis=1)
     merits = alignments["fit"] / SCORE_ONE + _PHONEME_CREDIT * alignments["slot_ends"][:, -1]
     sizes = np.exp((merits - np.minimum(neighbours, _MOST_NEIGHBOUR_COST).sum(0)) / _TEMPERATURE)
