@@ -130,7 +130,7 @@ static bool valid_verifier(const wl_model *model)
     return valid_verifier_layer(model, &verifier->phoneme, WL_ROW_SIZE) &&
            valid_verifier_layer(model, &verifier->whole, WL_WHOLE_SIZE) &&
            is_score(verifier->exit_biases[0]) && is_score(verifier->exit_biases[1]) &&
-           within(verifier->exit_unit, 0, MAX_UNIT);
+           is_score(verifier->exit_biases[2]) && within(verifier->exit_unit, 0, MAX_UNIT);
 }
 
 static bool valid_node(const wl_model *model, const wl_node *node, size_t index)
@@ -152,8 +152,8 @@ static bool valid_grammar(const wl_model *model, const wl_grammar *grammar)
     }
     for (size_t i = 0; valid && i < grammar->ending_count; i++) {
         const wl_ending *ending = (const wl_ending *)wl_model_at(model, grammar->endings_at) + i;
-        valid = ending->node < grammar->node_count && ending->phrase < model->phrase_count &&
-                is_score(ending->least_fit);
+        valid = ending->node < grammar->node_count && ending->decoy_node < grammar->node_count &&
+                ending->phrase < model->phrase_count && is_score(ending->least_fit);
     }
     return valid;
 }

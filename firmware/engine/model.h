@@ -125,8 +125,10 @@ typedef struct {
 typedef struct {
     int32_t least_fit; /* that is worth verifying */
     uint16_t node;
+    uint16_t decoy_node; /* where the same name and some words that are no command end, or 0 */
     uint8_t phrase;
     uint8_t follower; /* a wl_follower */
+    uint16_t unused;
 } wl_ending;
 
 typedef struct {
@@ -154,11 +156,15 @@ typedef struct {
     uint8_t unused;
 } wl_wording;
 
+/* The log-odds that the name was said; that the command was; and that it was rather than a decoy
+ * which fits as well. */
+typedef enum { WL_EXIT_NAME, WL_EXIT_COMMAND, WL_EXIT_DECOY, WL_EXITS } wl_exit;
+
 typedef struct {
     wl_layer phoneme, whole; /* each a WL_DENSE with a ReLU, and a zero point of -128 */
     int8_t codes[WL_MAX_LABELS][WL_CODE_SIZE + WL_COMPETITOR_CODE_SIZE];
-    int8_t exits[2][WL_VERIFIER_CHANNELS]; /* to the name's log-odds, and to the command's */
-    int32_t exit_biases[2];
+    int8_t exits[WL_EXITS][WL_VERIFIER_CHANNELS];
+    int32_t exit_biases[WL_EXITS];
     int32_t exit_unit; /* the score of a sum of 1, times 65536 */
 } wl_verifier_weights;
 

@@ -151,6 +151,9 @@ static bool trace_back(const wl_search *search, const wl_history *history, wl_pe
     }
     alignment->follower = pending.ending->follower;
     alignment->fit = pending.fit;
+    const size_t decoy = pending.ending->decoy_node;
+    alignment->lead =
+        decoy ? search->paths[pending.ending->node].now - search->paths[decoy].now : -WL_FIT_MIN;
     return alignment->wording != WL_NO_WORDING && alignment->slot_ends[WL_SLOT_NAME] > 0;
 }
 

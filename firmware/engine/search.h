@@ -39,6 +39,7 @@ typedef struct {
     uint32_t follower;            /* a wl_follower */
     uint32_t slot_ends[WL_SLOTS]; /* the phonemes in each slot and those before it */
     int32_t fit;
+    int32_t lead; /* over the best decoy, with the steps since its end */
     int32_t peak_level;
     uint32_t is_contested; /* another phrase's candidate fits nearly as well, and is yet to come */
     uint32_t steps[WL_MAX_PHONEMES];

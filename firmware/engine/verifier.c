@@ -36,15 +36,15 @@ static void read_whole(const wl_verifier *verifier, const wl_history *history, w
     wl_dense(network, layer);
 }
 
-static int32_t log_odds(const wl_network *network, wl_slot slot)
+static int32_t log_odds(const wl_network *network, wl_exit which)
 {
     const wl_verifier_weights *weights = &network->model->verifier;
     const int8_t *inputs = network->arena + weights->whole.output;
     int64_t sum = 0;
     for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
-        sum += weights->exits[slot][i] * (inputs[i] - INT8_MIN);
+        sum += weights->exits[which][i] * (inputs[i] - INT8_MIN);
     }
-    return (int32_t)(sum * weights->exit_unit / 65536) + weights->exit_biases[slot];
+    return (int32_t)(sum * weights->exit_unit / 65536) + weights->exit_biases[which];
 }
 
 static int32_t head_peak(const wl_history *history, size_t head, uint32_t around)
@@ -60,14 +60,16 @@ static int32_t score_of(const wl_alignment *alignment, const wl_history *history
                         const wl_network *network)
 {
     const wl_wording *wording = &wl_model_wordings(history->model)[alignment->wording];
-    int32_t score = log_odds(network, WL_SLOT_NAME);
+    int32_t score = log_odds(network, WL_EXIT_NAME);
     if (wording->head != WL_NO_HEAD) {
         const uint32_t last = alignment->slot_ends[wording->head_slot] - 1;
         score = (score + head_peak(history, wording->head, alignment->steps[last])) / 2;
     }
     score -= wording->name_offset;
     if (alignment->follower != WL_FOLLOWER_ANY) {
-        score = wl_smaller(score, log_odds(network, WL_SLOT_COMMAND) - wording->command_offset);
+        const int32_t command = wl_smaller(log_odds(network, WL_EXIT_COMMAND),
+                                           log_odds(network, WL_EXIT_DECOY) + alignment->lead);
+        score = wl_smaller(score, command - wording->command_offset);
     }
     return wl_larger(score, WL_SCORE_MIN);
 }

@@ -21,7 +21,7 @@ builder.cdef(
     enum { WL_ROW_SIZE, WL_CONTEXT_SIZE, WL_VERIFIER_CHANNELS, WL_WHOLE_SIZE, WL_SUM_DIVISOR, ... };
     enum { WL_ROW_EVIDENCE, WL_ROW_CODE, WL_ROW_COMPETITOR, ... };
     enum { WL_CONTEXT_GAPS, WL_CONTEXT_SOUNDS, WL_COST_ONE, WL_PHONEMES_A_STEP, ... };
-    enum { WL_CONTEXT_LEVELS, WL_LEVEL_INPUT, ... };
+    enum { WL_CONTEXT_LEVELS, WL_LEVEL_INPUT, WL_EXITS, ... };
     extern const int32_t wl_evidence_steps[...], wl_windows[...][2];
     enum { WL_MODEL_OK, WL_EVENT_DETECTION, WL_DENSE, WL_DEPTHWISE, WL_ADD, ... };
     enum { WL_CONVOLUTION, WL_WINDOW, WL_MAX_CHANNELS, WL_MAX_TAPS, WL_SLACK_BYTES, ... };

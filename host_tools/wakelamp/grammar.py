@@ -2,19 +2,20 @@
 
     NAME                          a free phrase
     NAME WORDING [please | NAME]  a command: a pause must follow, or the start of another
+    NAME DECOY [please]           no command, which competes with those
 
 Sentences that begin alike share their nodes, so the costs of names and wordings add.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
 from wakelamp._engine import lib
 from wakelamp.errors import InputError
-from wakelamp.language.phrases import Phrase, Pronunciation, labels
+from wakelamp.language.phrases import Decoy, Phrase, Pronunciation, labels
 
 _PLEASE = (("P", "L", "IY", "Z"),)
 _START = frozenset([0])
@@ -33,6 +34,7 @@ class Node(NamedTuple):
 
 class Ending(NamedTuple):
     node: int
+    decoy_node: int
     phrase: int
     follower: int
 
@@ -69,8 +71,14 @@ class Grammar:
 
         return frozenset().union(*(reduce(step, labels(one), ends) for one in pronunciations))
 
-    def end(self, ends: Ends, phrase: int, follower: int) -> None:
-        self.endings += [Ending(node, phrase, follower) for node in sorted(ends)]
+    def decoy_node(self, name: Ends, decoys: Sequence[Decoy]) -> int:
+        say = partial(self.follow, slot=lib.WL_SLOT_COMMAND)
+        said = frozenset[int]().union(*(reduce(say, decoy, name) for decoy in decoys))
+        joined = frozenset([self._join(said)])
+        return self._join(joined | say(joined, _PLEASE))
+
+    def end(self, ends: Ends, phrase: int, follower: int, decoy_node: int = 0) -> None:
+        self.endings += [Ending(node, decoy_node, phrase, follower) for node in sorted(ends)]
 
 
 def _wait_for_longer_phrases(grammar: Grammar) -> None:
@@ -89,6 +97,7 @@ def _wait_for_longer_phrases(grammar: Grammar) -> None:
 def _build(phrases: Mapping[int, Phrase], first_wordings: Sequence[int]) -> Grammar:
     """`phrases` go by their numbers, and `first_wordings` has the number of each one's first."""
     grammar = Grammar()
+    decoy_nodes: dict[tuple[Ends, tuple[Decoy, ...]], int] = {}
     for number, phrase in phrases.items():
         name = grammar.follow(_START, phrase.pronunciations, lib.WL_SLOT_NAME)
         if not phrase.wordings:
@@ -101,10 +110,13 @@ def _build(phrases: Mapping[int, Phrase], first_wordings: Sequence[int]) -> Gram
             grammar.wordings |= dict.fromkeys(ends, index)
             said |= ends
         polite = grammar.follow(said, _PLEASE, lib.WL_SLOT_TAIL)
-        grammar.end(said | polite, number, lib.WL_FOLLOWER_PAUSE)
+        if phrase.decoys and (name, phrase.decoys) not in decoy_nodes:
+            decoy_nodes[name, phrase.decoys] = grammar.decoy_node(name, phrase.decoys)
+        decoy_node = decoy_nodes.get((name, phrase.decoys), 0)
+        grammar.end(said | polite, number, lib.WL_FOLLOWER_PAUSE, decoy_node)
         chained = grammar.follow(said, phrase.pronunciations, lib.WL_SLOT_TAIL)
-        grammar.end(chained, number, lib.WL_FOLLOWER_COMMAND)
-    for node, number, _ in grammar.endings:
+        grammar.end(chained, number, lib.WL_FOLLOWER_COMMAND, decoy_node)
+    for node, _, number, _ in grammar.endings:
         if grammar.longest[node] > lib.WL_MAX_PHONEMES:
             raise InputError(f'"{phrases[number].text}" takes too long to say. Shorten it.')
     _wait_for_longer_phrases(grammar)

@@ -28,13 +28,14 @@ MAX_TEXT_BYTES: int = lib.WL_TEXT_BYTES - 1
 _PREFIX = struct.Struct("<4I")
 _LAYER = struct.Struct("<B3b4H3I7H2x")
 _VERIFIER = struct.Struct(
-    f"<{2 * _LAYER.size}s{lib.WL_MAX_LABELS * verifier.CODE_SIZE}s{2 * verifier.CHANNELS}s3i"
+    f"<{2 * _LAYER.size}s{lib.WL_MAX_LABELS * verifier.CODE_SIZE}s"
+    f"{lib.WL_EXITS * verifier.CHANNELS}s{lib.WL_EXITS}ii"
 )
 _HEADER = struct.Struct(f"<14I4i{4 * lib.WL_MAX_POSITIONS}I{_VERIFIER.size}s")
 _PHRASE = struct.Struct(f"<{lib.WL_TEXT_BYTES}s{lib.WL_COMMAND_BYTES}si2B2x")
 _WORDING = struct.Struct(f"<{lib.WL_TEXT_BYTES}s2i3Bx")
 _NODE = struct.Struct("<2H3Bx")
-_ENDING = struct.Struct("<iH2B")
+_ENDING = struct.Struct("<i2H2B2x")
 # Half the history is 3.8 s, which holds this many phonemes of slow speech.
 _SHORT_SENTENCE = 26
 _ADD_HEADROOM = 1 << 20

@@ -27,7 +27,7 @@ _CANDIDATE = np.dtype(
 _ALIGNMENT = np.dtype(
     [
         *(("wording", "u4"), ("follower", "u4"), ("slot_ends", "u4", lib.WL_SLOTS), ("fit", "i4")),
-        *(("peak_level", "i4"), ("is_contested", "u4")),
+        *(("lead", "i4"), ("peak_level", "i4"), ("is_contested", "u4")),
         *(("steps", "u4", lib.WL_MAX_PHONEMES), ("labels", "u1", lib.WL_MAX_PHONEMES)),
     ]
 )

@@ -3,7 +3,7 @@
     codes                          for each label: its code, and then its code as a competitor
     phoneme.kernel, phoneme.bias   from a phoneme's row
     whole.kernel, whole.bias       from the pooled outputs of that, and the context
-    exit.kernel, exit.bias         to the name's log-odds and the command's
+    exit.kernel, exit.bias         to the log-odds of each `wl_exit`
 
 Training clips each activation to the range that it has here, so no calibration is needed.
 """
@@ -29,7 +29,7 @@ def shapes(labels: int) -> dict[str, tuple[int, ...]]:
     layers = {
         "phoneme": (lib.WL_ROW_SIZE, CHANNELS),
         "whole": (lib.WL_WHOLE_SIZE, CHANNELS),
-        "exit": (CHANNELS, 2),
+        "exit": (CHANNELS, lib.WL_EXITS),
     }
     kernels = {f"{name}.kernel": shape for name, shape in layers.items()}
     biases = {f"{name}.bias": shape[1:] for name, shape in layers.items()}
@@ -48,7 +48,7 @@ class Quantised:
     phoneme: Weighted
     whole: Weighted
     codes: NDArray[np.int8]
-    exits: NDArray[np.int8]  # [the name or the command, channel]
+    exits: NDArray[np.int8]  # [exit, channel]
     exit_scale: float  # the log-odds of a sum of 1
     exit_biases: NDArray[np.float32]
 

@@ -2,12 +2,26 @@
 
 import json
 import re
+from collections.abc import Iterable
+from itertools import chain, product
+from operator import contains
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
+from wakelamp.language.phrases import Decoy
+from wakelamp.language.pronounce import word_pronunciations, words
+
 MAX_WORDINGS = 40  # in all
 FIRST_WORDINGS = "turn on", "turn off"  # a name must leave room for these
+
+# Everyday words after a name that are a sound or two from a default wording. An accent can cost a
+# wording as much as these do, so it must fit better than they: a threshold cannot keep them out.
+_DECOYS = (
+    ("come go hold hang carry get put take move went turned turns turning switched", "on off"),
+    ("turn switch", "up down out in over around away back left"),
+    ("dinner later better",),
+)
 
 # A comma or "or" may belong to one wording, as in "lights, on".
 _SEPARATOR = re.compile(r"\s*[/|;\n]\s*|\s*(?:,? or |,)\s*(?=\w+\s+\w)", re.IGNORECASE)
@@ -46,3 +60,17 @@ class Commands(BaseModel, frozen=True, extra="forbid"):
         description="This and the next are reported, and leave the relay as it is.",
     )
     dimmer: _Wordings = ("dimmer", "make it dimmer", "dim the light", "dim the lights")
+
+
+def decoys(wordings: Iterable[str]) -> tuple[Decoy, ...]:
+    """Return those that are none of the lamp's own wordings."""
+    patterns = [[choices.split() for choices in pattern] for pattern in _DECOYS]
+    for said, pattern in product(map(words, wordings), patterns):
+        if len(said) == len(pattern) and all(map(contains, pattern, said)):
+            choices, word = max(zip(pattern, said, strict=True), key=lambda pair: len(pair[0]))
+            choices.remove(word)
+    return tuple(
+        tuple(tuple(chain(*map(word_pronunciations, choices))) for choices in pattern)
+        for pattern in patterns
+        if all(pattern)
+    )

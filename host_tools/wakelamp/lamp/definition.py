@@ -14,6 +14,7 @@ from wakelamp.image import pack
 from wakelamp.lamp import model as models
 from wakelamp.lamp import names
 from wakelamp.lamp import settings as lamp_toml
+from wakelamp.lamp.commands import decoys
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
@@ -77,15 +78,18 @@ def _phrase(text: str, settings: Settings) -> Phrase:
 
 
 def _with_commands(name: Phrase, settings: Settings) -> list[Phrase]:
+    wordings = names.wordings(settings)
+    others = decoys(chain(*wordings.values()))
     return [
         replace(
             name,
             action=action,
+            decoys=others,
             wordings=tuple(
                 Wording(plain(one), pronunciations(one, settings.lexicon)) for one in texts
             ),
         )
-        for action, texts in names.wordings(settings).items()
+        for action, texts in wordings.items()
     ]
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 
 Pronunciation = tuple[str, ...]
+# Words after a name that are no command: for each word in turn, all that it may be.
+Decoy = tuple[tuple[Pronunciation, ...], ...]
 
 # ARPAbet without stress. A phoneme's label is its index plus one: label 0 is the CTC blank.
 PHONEMES = (
@@ -44,6 +46,7 @@ class Phrase:
     position: int = 0  # of the name switch
     action: str | None = None  # one of ACTIONS, if it is the lamp's own
     wordings: tuple[Wording, ...] = ()
+    decoys: tuple[Decoy, ...] = ()
 
     @property
     def texts(self) -> list[str]:
@@ -66,6 +69,7 @@ class Phrase:
                 ),
                 head=wording.head,
                 wordings=(),
+                decoys=(),
             )
             for text, wording in zip(self.texts, self.wordings, strict=False)
         ] or [self]

@@ -53,7 +53,7 @@ def test_the_score_is_the_float_networks_weaker_log_odds(wording, evidence):
         each = np.split(aligned.rows, np.cumsum(ends[:-1, -1]))
         for one, rows, context, end in zip(scored, each, aligned.contexts, ends, strict=False):
             both = float_log_odds(weights, rows, context, end[0], evidence)
-            expected.append(both.min() if wording else both[0])
+            expected.append(both[:2].min() if wording else both[0])
             scores.append(one.score)
     assert len(scores) >= 20
     assert np.ptp(expected) > 2
@@ -62,7 +62,7 @@ def test_the_score_is_the_float_networks_weaker_log_odds(wording, evidence):
 
 def scores(one, name, command, head=None):
     """With a verifier that always gives these log-odds, and a head that peaks at the name's end."""
-    weights = verifier.untrained(len(LABELS)) | {"exit.bias": np.float32([name, command])}
+    weights = verifier.untrained(len(LABELS)) | {"exit.bias": np.float32([name, command, 0])}
     decoding = Decoding(beam=8, beam_a_phoneme=0, offsets=Offsets(phrase=1, name=2, command=3))
     network = replace(search_only(SCALE, decoding), heads=Tensor(2, 2, 0.25, 4), verifier=weights)
     logits = clearly(f"{NAME} {WORDING} {PAUSE}")
@@ -107,3 +107,12 @@ def test_the_verifier_is_told_how_much_quieter_the_speech_that_follows_is():
     levels = np.where(np.arange(len(logits)) < last - 4, 50, 6).astype(np.int8)
     told = engine.align(np.column_stack([logits, levels])).contexts[0, 32:40]
     assert told[3:].tolist() == [0] + [-44] * 4
+
+
+def test_a_command_must_lead_the_decoys():
+    def with_decoy(*words):
+        decoy = tuple((tuple(word.split()),) for word in words)
+        return scores(replace(phrase(NAME, WORDING), decoys=(decoy,)), 9, 9)
+
+    assert with_decoy("K AH M", "AA N") == [6]
+    assert with_decoy("T ER N", "AA N") == [-3]

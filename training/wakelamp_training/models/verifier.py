@@ -18,6 +18,7 @@ _LABELS = len(PHONEMES) + 1
 _EVIDENCE_STEPS = np.array([*lib.wl_evidence_steps], np.int32)
 _WINDOW_ENDS = np.array([last for _, last in lib.wl_windows], np.int32)
 _DROPOUT = 0.3  # of the embedding's channels, or the evidence learns the training's own speakers
+_FIRST_DECOY_BIAS = 2.0
 _HIGHEST = 255 * UNIT
 
 
@@ -40,6 +41,7 @@ class Verifier(keras.layers.Layer):
         for name, shape in shapes.items():
             gain = {"codes": 2, "evidence.kernel": 0.2}.get(name, float("kernel" in name))
             self.named[name].assign(rng.normal(0, gain / shape[0] ** 0.5, shape))
+        self.named["exit.bias"].assign([0, 0, _FIRST_DECOY_BIAS])
 
     def arrays(self) -> Weights:
         return {name: self.named[name].numpy() for name in verifier.shapes(_LABELS)}
@@ -63,8 +65,8 @@ class Verifier(keras.layers.Layer):
         )
 
     def call(self, trials: tuple[Any, ...], *, training: bool = False) -> tf.Tensor:
-        """Takes the first five fields of `Trials`, and gives each candidate's two log-odds."""
-        embeddings, rows, steps, pools, contexts = trials
+        """Takes the first six fields of `Trials`, and gives each candidate's two log-odds."""
+        embeddings, rows, steps, pools, contexts, leads = trials
         count = tf.shape(contexts)[0]
         own, sound = tf.split(
             self._evidence(embeddings, _DROPOUT * training), [-1, lib.WL_SOUND_SIZE], axis=1
@@ -100,4 +102,5 @@ class Verifier(keras.layers.Layer):
             tf.reshape(tf.gather(sound, within(within(beside) + _WINDOW_ENDS)), [count, -1]),
         ]
         whole = tf.clip_by_value(self._dense("whole", tf.concat(parts, 1)), 0, _HIGHEST)
-        return self._dense("exit", whole)
+        name, command, decoy = tf.unstack(self._dense("exit", whole), lib.WL_EXITS, axis=1)
+        return tf.stack([name, tf.minimum(command, decoy + leads)], axis=1)

@@ -38,7 +38,8 @@ _SHARES = {
     Kind.OTHER_COMMAND: (0, -1.5),
     Kind.FALSE_PHRASE: (-1, 0),
     Kind.FALSE_COMMAND: (-1, 0),
-    Kind.SHORT_WORD: (0, -3),
+    Kind.SHORT_WORD: (0, -2),
+    Kind.NEAR_COMMAND: (0, -2.5),
 }
 # Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.
 _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
@@ -95,6 +96,7 @@ def _batch(trials: Trials) -> loop.Batch:
         _padded(trials.row_steps, _ROWS_UNIT),
         _padded(trials.row_pools, _ROWS_UNIT, -2),
         _padded(trials.contexts, _CANDIDATES_UNIT),
+        _padded(trials.leads, _CANDIDATES_UNIT),
         _padded(shares * trials.weights[:, None], _CANDIDATES_UNIT),
     )
 

@@ -8,13 +8,14 @@ from itertools import chain
 
 import numpy as np
 
-from wakelamp.lamp.commands import Commands
+from wakelamp.lamp.commands import Commands, decoys
 from wakelamp.lamp.names import MIN_NAME_SYLLABLES
 from wakelamp.language.phrases import Phrase, Wording, labels
 from wakelamp.language.pronounce import syllables
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.sampling import pick
 from wakelamp_training.synthesis.near_misses import Words
+from wakelamp_training.synthesis.scripts import NOT_COMMANDS
 from wakelamp_training.trials import edits
 from wakelamp_training.trials.edits import Variants
 from wakelamp_training.trials.sayings import Saying, variants
@@ -22,6 +23,9 @@ from wakelamp_training.trials.sayings import Saying, variants
 _NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 14)
 _ACCENTED_SHARE = 0.2
 _TAKES, _WORD_TAKES = 25, 300  # of one text: a few corpora say a few words thousands of times
+_NEAR_COMMANDS = {
+    tuple(text.replace("_", word).split()) for text in NOT_COMMANDS for word in ("on", "off")
+}
 _PLEASE = ("please",)
 
 
@@ -39,6 +43,7 @@ class Kind(IntEnum):
     FALSE_PHRASE = 8  # the search's own false candidates, in audio that has nothing to do with it
     FALSE_COMMAND = 9
     SHORT_WORD = 10  # a command of one short word, after the right name and other words or none
+    NEAR_COMMAND = 11  # a default command, for what people say after a name that is none
 
 
 @dataclass(frozen=True)
@@ -217,8 +222,9 @@ class Cases:
         said = said[:-1] if said[1:] and said[-1:] == _PLEASE else said
         owners = [said in wordings for wordings in default_commands()]
         texts: list[tuple[Phrase, Kind]] = []
-        if any(owners) or not said or (len(saying.words) > 2 and rng.random() < 0.5):
-            wrong = Kind.OTHER_COMMAND if any(owners) else Kind.OTHER_WORDS
+        if any(owners) or not said or rng.random() < (0.85 if said in _NEAR_COMMANDS else 0.15):
+            wrong = Kind.NEAR_COMMAND if said in _NEAR_COMMANDS else Kind.OTHER_WORDS
+            wrong = Kind.OTHER_COMMAND if any(owners) else wrong
             kinds = (Kind.COMMAND if is_own else wrong for is_own in owners)
             texts += zip(self._commands(typed, said, rng), kinds, strict=True)
         else:
@@ -230,6 +236,10 @@ class Cases:
             texts += [(_phrase(typed, one), Kind.OTHER_WORDS) for one in others]
         if len(said) <= 1:
             texts += [(one, Kind.SHORT_WORD) for one in self._short_words(typed, said, rng)]
+        # Only the command's log-odds go by the decoys, so a wrong name needs none.
+        is_said = any(kind == Kind.COMMAND for _, kind in texts)
+        others = decoys([" ".join(said)] * is_said)
+        texts = [(replace(phrase, decoys=others), kind) for phrase, kind in texts]
         if not said:
             return Case(saying, None, texts)
         event = rng.random()

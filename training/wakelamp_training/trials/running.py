@@ -38,6 +38,7 @@ class Trials:
     row_steps: NDArray[np.int32]
     row_pools: NDArray[np.int32]  # twice the candidate's number, and one more after the name
     contexts: NDArray[np.int8]
+    leads: NDArray[np.float32]  # over the best decoy
     kinds: NDArray[np.int32]
     weights: NDArray[np.float32]  # the candidates that each stands for
     # For each kind, the texts that were tried, or for false candidates the hours of listening.
@@ -116,6 +117,7 @@ class Collector:
                     found.alignments["steps"][at, :count].astype(np.int32) + (first_step - 1),
                     np.add(2 * len(self._kept), np.arange(count) >= name, dtype=np.int32),
                     found.contexts[at : at + 1].copy(),
+                    np.divide(found.alignments["lead"][at : at + 1], SCORE_ONE, dtype=np.float32),
                     np.array([kind], np.int32),
                     np.array([weight], np.float32),
                 )
