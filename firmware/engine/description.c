@@ -8,7 +8,7 @@ _Static_assert(WL_ROW_COMPETITOR + WL_COMPETITOR_CODE_SIZE == WL_ROW_SIZE, "a ro
 
 const int32_t wl_evidence_steps[WL_EVIDENCE_TAPS] = {-WL_LAG_STEPS, 0, 2};
 const int32_t wl_windows[WL_WINDOWS][2] = {
-    {-26, -17}, {-16, -11}, {-10, -6}, {-5, -1}, {1, 2}, {3, 4}, {5, 6}, {7, WL_PAUSE_STEPS},
+    {-26, -17}, {-16, -11}, {-10, -6}, {-5, -1}, {1, 2}, {3, 4}, {5, 5}, {6, WL_PAUSE_STEPS},
 };
 
 static int8_t saturated(uint32_t value)

@@ -10,7 +10,7 @@
 
 enum {
     WL_FIT_MIN = -1000 * WL_SCORE_ONE,
-    WL_PAUSE_STEPS = 8, /* after a candidate's last phoneme, in which any next word has begun */
+    WL_PAUSE_STEPS = 7, /* after a candidate's last phoneme, in which any next word has begun */
 };
 
 /* The best path into one node. */

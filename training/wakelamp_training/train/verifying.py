@@ -38,7 +38,7 @@ _SHARES = {
     Kind.OTHER_COMMAND: (0, -1.5),
     Kind.FALSE_PHRASE: (-1, 0),
     Kind.FALSE_COMMAND: (-1, 0),
-    Kind.SHORT_WORD: (0, -2),
+    Kind.SHORT_WORD: (0, -0.7),
     Kind.NEAR_COMMAND: (0, -2.5),
 }
 # Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.

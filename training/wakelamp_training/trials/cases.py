@@ -177,16 +177,16 @@ class Cases:
         kind = rng.random()
         if kind < 0.35:
             return self._any_made_up(rng)
-        if kind < 0.55:
+        if kind < 0.52:
             saying = self._cut(range(8, 22), rng, at_end=True)
             counts = range(1, len(saying.words))
             if fitting := [at for at in counts if _length(saying.words[:at]) in _NAME_PHONEMES]:
                 return replace(saying, name=range(pick(fitting, rng)))
         name = self._name(rng)
-        if kind < 0.7:
+        if kind < 0.64:
             command = self._cut(_COMMAND_PHONEMES, rng, at_end=True)
-        elif kind < 0.88 or (command := self._any_made_up(rng)).name.stop == len(command.words):
-            command = pick(self._words, rng)
+        elif kind < 0.9 or (command := self._any_made_up(rng)).name.stop == len(command.words):
+            command = pick(self._short_ones if rng.random() < 0.5 else self._words, rng)
         else:
             command = command.part(command.name.stop, len(command.words))
         joined = name.then(command, int(rng.integers(40)))
@@ -222,7 +222,8 @@ class Cases:
         said = said[:-1] if said[1:] and said[-1:] == _PLEASE else said
         owners = [said in wordings for wordings in default_commands()]
         texts: list[tuple[Phrase, Kind]] = []
-        if any(owners) or not said or rng.random() < (0.85 if said in _NEAR_COMMANDS else 0.15):
+        is_near = len(said) > 1 and said in _NEAR_COMMANDS
+        if any(owners) or not said or rng.random() < (0.85 if is_near else 0.12):
             wrong = Kind.NEAR_COMMAND if said in _NEAR_COMMANDS else Kind.OTHER_WORDS
             wrong = Kind.OTHER_COMMAND if any(owners) else wrong
             kinds = (Kind.COMMAND if is_own else wrong for is_own in owners)
