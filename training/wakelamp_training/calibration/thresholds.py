@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp.engine.binding import Engine, Outputs
-from wakelamp.engine.decoding import Offsets
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.engine.layers import Network
 from wakelamp.image import pack
@@ -114,35 +113,47 @@ def _example_scores(
     return np.array(parallel.each(score, range(len(examples)), "Held-back examples"))
 
 
+def _lowest_levels(
+    network: Network, heads: Sequence[Phrase], held_back: TrainingSet, mixer: SceneMixer, seed: int
+) -> NDArray[np.float64]:
+    """A name is often said, and it is the command that keeps ordinary speech out. So it gets the
+    level at which a head that is in doubt changes nothing."""
+    if heads[0].wordings:
+        return np.full(len(heads), network.decoding.offsets.name / 2)
+    heard = background(held_back.speech, mixer, Aligner(network), seed)
+    return heard.thresholds(pack(network, heads), together=len(heads))
+
+
 def calibrate(
     network: Network, phrases: Sequence[Phrase], held_back: TrainingSet, noise: Noise, seed: int
 ) -> Calibration:
-    """Give each phrase a threshold that keeps out both ordinary speech and its near misses."""
+    """Give each head a threshold that keeps out both ordinary speech and its near misses."""
     mixer = SceneMixer(noise, held_back.speech)
-    heard = background(held_back.speech, mixer, Aligner(network), seed)
-    heads = [replace(one, head=Head(at), position=0) for at, one in enumerate(phrases)]
+    typed = [replace(one, head=None, position=0) for one in phrases]
+    heads = [replace(one, head=Head(at)) for at, one in enumerate(typed)]
+    levels = _lowest_levels(network, heads, held_back, mixer, seed)
     # A name is judged by itself, however well the command after it is heard.
-    decoding = network.decoding.model_copy(update={"offsets": Offsets(command=-100)})
-    image = pack(replace(network, decoding=decoding), heads)
-    levels = heard.thresholds(image, together=sum(not one.wordings for one in phrases) or 1)
-    # Near misses score highest in a quiet room.
-    sources = filter(None, held_back.negatives)
-    near = [_example_scores(source, mixer, image, seed, noise_probability=0) for source in sources]
-    for scores in near:
+    offsets = network.decoding.offsets.model_copy(update={"command": -100})
+    network = replace(network, decoding=network.decoding.model_copy(update={"offsets": offsets}))
+    near_misses = [source for source in held_back.negatives if source]
+    for source in near_misses:  # which score highest in a quiet room
+        scores = _example_scores(source, mixer, pack(network, heads), seed, noise_probability=0)
         levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
+    tuned = [replace(one, head=Head(at, float(levels[at]))) for at, one in enumerate(typed)]
     figures = {}
-    if near:
-        fired = np.asarray((np.concatenate(near) >= levels).any(axis=1))
-        figures["held_back_near_misses_heard_percent"] = _percent(fired)
-    if positives := list(chain(*held_back.positives)):
-        scores = _example_scores(positives, mixer, image, seed, noise_probability=1)
-        own = np.array([example.phrase for example in positives])
-        right = (scores.argmax(axis=1) == own) & (scores.max(axis=1) >= levels[own])
-        figures["held_back_phrases_heard_percent"] = _percent(right)
-    return Calibration(
-        [replace(one, head=Head(at, float(levels[at]))) for at, one in enumerate(phrases)],
-        figures,
-    )
+    for suffix, listened in ("", tuned), ("_as_typed", typed):
+        image = pack(network, listened)
+        if wrong := [*chain(*near_misses)]:
+            fired = (_example_scores(wrong, mixer, image, seed, noise_probability=0) > 0).any(
+                axis=1
+            )
+            figures[f"held_back_near_misses_heard{suffix}_percent"] = _percent(np.asarray(fired))
+        if positives := [*chain(*held_back.positives)]:
+            scores = _example_scores(positives, mixer, image, seed, noise_probability=1)
+            own = np.array([example.phrase for example in positives])
+            right = (scores.argmax(axis=1) == own) & (scores.max(axis=1) >= 0)
+            figures[f"held_back_phrases_heard{suffix}_percent"] = _percent(right)
+    return Calibration(tuned, figures)
 
 
 def _percent(outcomes: NDArray[np.bool_]) -> float:
