@@ -91,9 +91,9 @@ class Augmenter:
             background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))
         if rng.random() < 0.2 * noise_probability:
             background += levelled(self._babble(frames, rng), rng.uniform(-24, -11))
-        if rng.random() < 0.14 * noise_probability:
+        if rng.random() < 0.2 * noise_probability:
             tone = excerpt(pick(self.noise.tones, rng), frames, rng)
-            background += levelled(tone, rng.triangular(-25, -3, 5))
+            background += levelled(tone, rng.triangular(-20, 0, 4))
         if rng.random() < 0.04 * noise_probability:
             background += self._bang(frames, rng)
         gains = _microphone(rng)

@@ -16,7 +16,7 @@ from wakelamp_training.features import clips
 
 _COSINES = np.cos(np.pi / BANDS * np.outer(np.arange(1, 7), np.arange(BANDS) + 0.5))
 _SYNTHETIC_COUNT, _SYNTHETIC_FRAMES = 400, 1000
-_HUMS, _ALARMS = 100, 200
+_HUMS, _ALARMS = 240, 160
 
 
 def from_db(level: NDArray[np.floating] | float) -> Power:

@@ -30,8 +30,8 @@ def _power(sound: NDArray[np.floating]) -> Power:
 
 def hum(rng: np.random.Generator) -> Power:
     """Mains at 50 or 60 Hz, its rectified double, or a fan's motor."""
-    hz = rng.choice([50, 60, 100, 120, rng.uniform(70, 400)])
-    return _power(_tone(np.full_like(_TIMES, hz), int(rng.choice([1, 3, 8, 40])), rng))
+    hz = rng.choice([50, 60, 100, 100, 120, 120, rng.uniform(70, 400)])
+    return _power(_tone(np.full_like(_TIMES, hz), int(rng.choice([2, 6, 10, 14, 40])), rng))
 
 
 def alarm(rng: np.random.Generator) -> Power:
