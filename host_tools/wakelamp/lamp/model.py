@@ -27,8 +27,8 @@ _LARGEST = 1000  # of the verifier's weights, so that its scales fit in an image
 # A folder of format 2 has no verifier. This one reads the logits alone, and was trained and
 # calibrated on the encoder that those folders hold.
 FORMAT_2_VERIFIER = Path(__file__).with_name("format-2-verifier.npz")
-_FORMAT_2_DECODING = {"offsets": {"phrase": 0.14, "name": 1.18, "command": 0.39}}
-_FORMAT_2_THRESHOLD = 0.5  # of each tuned phrase, whose own was on another scale
+_FORMAT_2_DECODING = {"offsets": {"phrase": 0.1, "name": 0.92, "command": 0.03}}
+_FORMAT_2_THRESHOLD = 0.46  # of each tuned phrase, whose own was on another scale
 
 
 def _known_phonemes(text: str) -> str:
