@@ -20,6 +20,13 @@ static void add_name(wl_lamp *lamp)
     wl_log_text(&lamp->log, "name", lamp->config->names[lamp->position]);
 }
 
+static void add_action(wl_log *log, const wl_phrase *phrase)
+{
+    if (phrase->action != WL_ACTION_NONE) {
+        wl_log_text(log, "action", phrase->command);
+    }
+}
+
 static void add_drops(wl_lamp *lamp)
 {
     wl_log *log = &lamp->log;
@@ -51,7 +58,8 @@ void wl_report_event(wl_lamp *lamp, wl_event event)
     const wl_phrase *phrase = &wl_model_phrases(lamp->engine.model)[event.phrase];
     wl_log *log = begin(lamp, event.kind == WL_EVENT_DETECTION ? "detection" : "near_miss");
     wl_log_count(log, "sample", lamp->sample);
-    wl_log_text(log, "phrase", phrase->text);
+    wl_log_text(log, "phrase", wl_model_wordings(lamp->engine.model)[event.wording].text);
+    add_action(log, phrase);
     wl_log_score(log, "score", event.score);
     wl_log_score(log, "threshold", phrase->threshold);
     wl_log_end(log);
@@ -63,6 +71,7 @@ void wl_report_phrase(wl_lamp *lamp, uint32_t index)
     wl_log *log = begin(lamp, "phrase");
     wl_log_count(log, "index", index);
     wl_log_text(log, "phrase", phrase->text);
+    add_action(log, phrase);
     wl_log_count(log, "position", phrase->position);
     wl_log_score(log, "threshold", phrase->threshold);
     wl_log_end(log);

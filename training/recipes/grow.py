@@ -103,9 +103,9 @@ def main(source: Path, corpus: Path, rooms: Path, out: Path) -> None:
     model_folder.write(
         out,
         export.to_tflite(encoder, networks.idle_head(encoder), np.concatenate(inputs[:3])),
-        {"encoder": encoder},
-        phrases=[],
-        typed=earlier.typed,
+        {"encoder": encoder.arrays()},
+        verifier=model.load(source).network.verifier or {},
+        decoding=earlier.decoding,
         credited=earlier.credits,
         training=record | {"encoder_command": f"{record['encoder_command']}; then grow.py"},
     )

@@ -1,15 +1,10 @@
 """Runs a lamp's engine on a test set's clips, in bounded memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from wakelamp import audio
-from wakelamp.engine.binding import Detection, Engine
-from wakelamp.engine.frontend import STEP_S
+from wakelamp.engine.binding import Engine
 from wakelamp.evaluation.events import Event, Outcome, match
 from wakelamp.evaluation.metrics import Metrics, measure
 from wakelamp.evaluation.testset import TestSet
@@ -18,7 +13,6 @@ from wakelamp.lamp.streaming import with_tail
 from wakelamp.recordings.dataset import Clip
 
 SHIFTS = range(-10, 11)  # added to every threshold, for the curves
-_BATCH_STEPS = 20_000  # ten minutes of scores are held at a time
 
 
 @dataclass(frozen=True)
@@ -48,43 +42,16 @@ class Run:
         return self.curve[0]
 
 
-def _batches(scores: Iterable[NDArray[np.float32]]) -> Iterator[NDArray[np.float32]]:
-    held = []
-    steps = 0
-    for piece in scores:
-        held.append(piece)
-        steps += len(piece)
-        if steps >= _BATCH_STEPS:
-            yield np.concatenate(held)
-            held, steps = [], 0
-    if held:
-        yield np.concatenate(held)
-
-
 def _events(lamp: Lamp, image: bytes, clip: Clip, position: int) -> dict[int, list[Event]]:
-    """Return the events at each shift. At 0, they are those of `wakelamp detect`.
-
-    For the others the engine's decision runs again on the scores, afresh for each batch.
-    """
-    engine, decider = Engine(image, position), Engine(image, position)
+    """Return the events at each shift. At 0, they are those of `wakelamp detect`."""
+    engine, texts = Engine(image, position), [phrase.text for phrase in lamp.phrases]
     events: dict[int, list[Event]] = {shift: [] for shift in SHIFTS}
-
-    def keep(shift: int, detections: list[Detection], start_s: float = 0) -> None:
-        events[shift] += [
-            Event(start_s + one.time_s, lamp.phrases[one.phrase].text, one.score, position)
-            for one in detections
-        ]
-
-    def scores() -> Iterator[NDArray[np.float32]]:
-        for heard in map(engine.feed, with_tail(audio.blocks(clip.path))):
-            keep(0, heard.detections)
-            yield heard.scores
-
-    start_s = 0.0
-    for batch in _batches(scores()):
-        for shift in filter(None, SHIFTS):
-            keep(shift, decider.decide(batch - shift), start_s)
-        start_s += len(batch) * STEP_S
+    for heard in map(engine.feed, with_tail(audio.blocks(clip.path))):
+        for shift in SHIFTS:
+            events[shift] += [
+                Event(one.time_s, texts[one.phrase], one.score, position, lamp.text_of(one))
+                for one in engine.decide(heard.candidates, shift).detections
+            ]
     return events
 
 

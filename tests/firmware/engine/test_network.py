@@ -12,6 +12,8 @@ from wakelamp.engine.layers import read_network
 from wakelamp.errors import InputError
 from wakelamp.image import pack
 from wakelamp.lamp import model
+from wakelamp.lamp.definition import assemble
+from wakelamp.lamp.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,7 @@ def test_every_form_of_the_operators_equals_tflite_micro(programs, shape):
     expected = np.array(list(interpret(converted(shape), inputs)))
     assert len(np.unique(expected)) > 200
     image = pack(read_network(converted(shape)), [])
-    assert np.array_equal(Engine(image).network_outputs(inputs), expected)
+    assert np.array_equal(Engine(image).network_outputs(inputs)[:, :-1], expected)
     for name, program in programs.items():
         for spare_bytes in 0, len(image) * 3 // 4:
             command = [program, str(len(image)), str(spare_bytes)]
@@ -48,7 +50,9 @@ def test_the_network_equals_tflite_micro_on_speech_and_on_wild_input(shipped, sp
     expected = np.array(list(interpret((model.SHIPPED / model.NETWORK_FILE).read_bytes(), inputs)))
     assert len(expected) > 3000
     assert len(np.unique(expected)) > 200
-    assert np.array_equal(Engine(pack(shipped.network, [])).network_outputs(inputs), expected)
+    assert np.array_equal(
+        Engine(pack(shipped.network, [])).network_outputs(inputs)[:, :-1], expected
+    )
 
 
 def test_the_network_takes_features_at_the_front_ends_scale(shipped):
@@ -56,14 +60,14 @@ def test_the_network_takes_features_at_the_front_ends_scale(shipped):
 
 
 def test_training_sees_the_inputs_that_the_streaming_engine_sees(shipped, speech):
-    image = pack(shipped.network, shipped.tuned)
+    image = assemble(Settings(), shipped).image
     outputs = Engine(image).network_outputs(frontend.network_inputs(frontend.mel_power(speech)))
-    assert np.array_equal(Engine(image).match(outputs), Engine(image).feed(speech).scores)
+    assert np.array_equal(Engine(image).decode(outputs).scores, Engine(image).feed(speech).scores)
 
 
 @pytest.mark.parametrize("place", [0, 4, 8, 12, 20, 5000, 200000, -1])
 def test_an_image_with_one_wrong_bit_is_refused(shipped, place):
-    image = bytearray(pack(shipped.network, shipped.tuned))
+    image = bytearray(assemble(Settings(), shipped).image)
     image[place] ^= 4
     with pytest.raises(InputError, match="damaged"):
         Engine(bytes(image))

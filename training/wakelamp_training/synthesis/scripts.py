@@ -1,7 +1,7 @@
 """Decides what is said in the examples: each phrase in some setting, and things that are not it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,21 @@ from wakelamp.language.pronounce import Lexicon
 from wakelamp_training.sampling import pick
 from wakelamp_training.synthesis.near_misses import NearMisses, Words
 
-_OPENERS = ("hey", "okay", "hi", "now", "so", "and", "oh")
+OPENERS = ("hey", "hey", "hey", "okay", "hi", "now", "so", "and", "oh")
+# What people say after a name that is no command. The blank is "on" or "off".
+NOT_COMMANDS = (
+    "turn", "turn it", "turn around", "turn up", "turn down", "turn out", "turn in", "turn over",
+    "turn left", "turn away", "turn back", "turn it up", "turn it down", "switch over",
+    "come _", "go _", "hold _", "get _", "carry _", "hang _", "move _", "take _", "put it _",
+    "went _", "is _", "it's _", "_", "later _", "right _", "write it _", "which one", "turned _",
+    "turns _", "turning _", "switched _", "turned _ the light", "turned _ the road",
+    "don't turn _", "don't turn it _", "never turn _", "didn't turn _ the light", "can't switch _",
+    "turn _ the radio", "turn _ the oven", "turn _ the water", "turn _ the heating",
+    "turn _ your phone", "turn _ the laptop", "turn _ the alarm", "turn _ that noise",
+    "turn the music _", "switch _ the fan", "the lights are _", "left the light _",
+    "dinner", "dinner is ready", "remember", "later", "right there", "make it better",
+    "come here", "what is it", "are you there", "thank you", "look at this", "stop it",
+)  # fmt: skip
 _CLOSERS = ("please", "now", "the light", "the lamp", "again", "for me", "what is", "can you")
 # What goes in a near miss's gaps. The list is fixed, so that synthesis is cached across corpora.
 _COMMON = (
@@ -51,9 +65,16 @@ class Quota:
 
 
 class ScriptWriter:
+    """Of a phrase with wordings, only the name counts. One of them mostly follows it."""
+
     def __init__(self, phrases: Sequence[Phrase], lexicon: Lexicon) -> None:
-        self._texts = [tuple(pronounce.words(phrase.text)) for phrase in phrases]
-        self._near = [NearMisses(phrase, phrases, lexicon, _COMMON) for phrase in phrases]
+        names = [replace(phrase, wordings=()) for phrase in phrases]
+        self._texts = [tuple(pronounce.words(name.text)) for name in names]
+        self._near = [NearMisses(name, names, lexicon, _COMMON) for name in names]
+        self._commands = [wording.text for phrase in phrases for wording in phrase.wordings]
+
+    def _command(self, rng: np.random.Generator) -> Words:
+        return tuple(pronounce.words(pick(self._commands, rng))) if self._commands else ()
 
     def write(self, quota: Quota, seed: int) -> list[Script]:
         growth = len(self._texts) ** 0.5
@@ -73,17 +94,30 @@ class ScriptWriter:
 
         turns = (index % len(self._texts) for index in range(count))
         return [
-            Script(self._texts[turn], turn, perhaps(_OPENERS, 0.1), perhaps(_CLOSERS, 0.15))
+            Script(
+                self._texts[turn],
+                turn,
+                perhaps(OPENERS, 0.1),
+                self._command(rng) or perhaps(_CLOSERS, 0.15),
+            )
             for turn in turns
         ]
 
     def _near_misses(self, count: int, rng: np.random.Generator) -> list[Script]:
         share = -(-count // len(self._near))
-        return [Script(words) for near in self._near for words in near.draw(share, rng)]
+        return [
+            Script(words, after=self._command(rng))
+            for near in self._near
+            for words in near.draw(share, rng)
+        ]
 
     def _others(self, count: int, rng: np.random.Generator) -> list[Script]:
         """Words at random, so that sounding synthetic or spliced tells nothing."""
         entries = [word for word in pronounce.dictionary() if word.isalpha()]
         pools = _COMMON, entries
         drawn = [tuple(pick(pool, rng) for pool in pools[rng.integers(2) :]) for _ in range(count)]
-        return [Script(words) for words in drawn if all(one.differs(words) for one in self._near)]
+        return [
+            Script(words, after=self._command(rng))
+            for words in drawn
+            if all(one.differs(words) for one in self._near)
+        ]
