@@ -23,9 +23,14 @@ class _QuietMixer(SceneMixer):
     """Lays no room or noise over an example."""
 
     def scene(
-        self, example: Example, rng: np.random.Generator, noise_probability: float = 1
+        self,
+        example: Example,
+        rng: np.random.Generator,
+        noise_probability: float = 1,
+        *,
+        is_followed: bool | None = None,
     ) -> tuple[Power, int]:
-        return super().scene(example, rng, noise_probability * 0)
+        return super().scene(example, rng, noise_probability * 0, is_followed=is_followed)
 
 
 @dataclass(frozen=True)

@@ -125,8 +125,10 @@ def score(verifier: Verifier, trials: Sequence[Trials]) -> offsets.Scored:
         verifier(tuple(map(tf.constant, _batch(one)[:-1]))).numpy()[: len(one.kinds)]
         for one in trials
     ]
+    names, commands = np.concatenate(log_odds).T
     return offsets.Scored(
-        *np.concatenate(log_odds).T,
+        names,
+        commands,
         np.concatenate([one.kinds for one in trials]),
         np.concatenate([one.weights for one in trials]),
         np.sum([one.tried for one in trials], axis=0),

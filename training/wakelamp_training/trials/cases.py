@@ -112,7 +112,9 @@ class Cases:
         while True:
             saying = pick(self._short if rng.random() < 0.6 else self._real, rng)
             count = len(saying.words)
-            taken = count if _length(saying.words) in lengths else min(rng.integers(1, 6), count)
+            taken = (
+                count if _length(saying.words) in lengths else min(pick(range(1, 6), rng), count)
+            )
             first, end = (count - taken, count) if at_end else (0, taken)
             if _length(saying.words[first:end]) in lengths or rng.random() < 0.01:
                 return saying, first, end
@@ -239,8 +241,8 @@ class Cases:
             texts += [(one, Kind.SHORT_WORD) for one in self._short_words(typed, said, rng)]
         # Only the command's log-odds go by the decoys, so a wrong name needs none.
         is_said = any(kind == Kind.COMMAND for _, kind in texts)
-        others = decoys([" ".join(said)] * is_said)
-        texts = [(replace(phrase, decoys=others), kind) for phrase, kind in texts]
+        competing = decoys([" ".join(said)] * is_said)
+        texts = [(replace(phrase, decoys=competing), kind) for phrase, kind in texts]
         if not said:
             return Case(saying, None, texts)
         event = rng.random()

@@ -74,7 +74,7 @@ def _of_case(found: Aligned, case: Case) -> Iterator[tuple[int, Kind, float]]:
             own &= is_chained == case.is_chained
         elif case.is_chained:
             continue
-        for at in sorted(np.flatnonzero(own), key=lambda at: -merits[at])[:_WRONG_KEPT]:
+        for at in sorted(np.flatnonzero(own).tolist(), key=lambda at: -merits[at])[:_WRONG_KEPT]:
             yield at, kind, 1
             if kind in _SAID:
                 break
@@ -124,7 +124,10 @@ class Collector:
             )
 
     def trials(self, embeddings: NDArray[np.float16]) -> Trials:
-        return Trials(embeddings, *map(np.concatenate, zip(*self._kept, strict=True)), self.tried)
+        rows, steps, pools, contexts, leads, kinds, weights = map(
+            np.concatenate, zip(*self._kept, strict=True)
+        )
+        return Trials(embeddings, rows, steps, pools, contexts, leads, kinds, weights, self.tried)
 
 
 @dataclass(frozen=True)
