@@ -15,7 +15,8 @@ NEWLIB = $(dir $(filter %/string.h,$(shell echo | arm-none-eabi-gcc -M -include 
 lint-c:
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CC) -fsyntax-only $(C_FLAGS) $(HOST_C)
-	arm-none-eabi-gcc -fsyntax-only $(C_FLAGS) $(CHIP_FLAGS) $(filter firmware/%.c,$(C_FILES))
+	arm-none-eabi-gcc -fsyntax-only $(C_FLAGS) $(CHIP_FLAGS) \
+		$(filter-out firmware/boards/simulator/%,$(filter firmware/%.c,$(C_FILES)))
 	clang-tidy --quiet $(HOST_C) -- $(C_FLAGS) -fno-caret-diagnostics
 	clang-tidy --quiet $(CHIP_C) -- $(C_FLAGS) -fno-caret-diagnostics \
 		--target=arm-none-eabi $(CHIP_FLAGS) -isystem $(firstword $(NEWLIB))
