@@ -77,7 +77,7 @@ typedef struct {
     uint64_t steps, engine_cycles;
 } wl_lamp;
 
-/* Checks the flash and the model, in about a fifth of a second. Starts no microphone. The UART is
+/* Checks the flash and the model, in about half a second. Starts no microphone. The UART is
  * open from the start. `config` outlives the lamp. */
 void wl_lamp_init(wl_lamp *lamp, const wl_config *config, wl_reset reset);
 

@@ -24,6 +24,7 @@ def random_verifier(rng):
     weights = {name: rng.normal(0, 0.7, shape) for name, shape in verifier.shapes(40).items()}
     for name in "phoneme.kernel", "whole.kernel", "exit.kernel":
         weights[name] *= 1.4 / np.sqrt(len(weights[name]))
+    weights["exit.bias"][2] = 900  # no decoy counts
     return {name: array.astype(np.float32) for name, array in weights.items()}
 
 

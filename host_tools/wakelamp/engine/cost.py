@@ -26,7 +26,7 @@ _VERIFIED_WHOLE = 20_000  # with the tracing back
 _SCALE_BYTES = 9  # for each channel
 _PATH_BYTES = 12  # for each node
 _VERIFIER_BYTES = (lib.WL_ROW_SIZE + lib.WL_WHOLE_SIZE) * lib.WL_VERIFIER_CHANNELS
-_USUAL_NODES = 310  # a name with the default wordings
+_USUAL_NODES = 420  # a name with the default wordings
 
 
 def macs_per_s(network: Network) -> int:

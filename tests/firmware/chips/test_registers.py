@@ -60,5 +60,6 @@ def test_every_register_field_and_interrupt_is_as_nordic_describes_it():
 
 
 def test_registers_appear_only_under_the_chips_folder():
-    users = {path.parent for path in SOURCES.rglob("*.[ch]") if "volatile" in path.read_text()}
+    qualifier = re.compile(r"(?<!__asm__ )volatile")
+    users = {path.parent for path in SOURCES.rglob("*.[ch]") if qualifier.search(path.read_text())}
     assert users == {CHIP}

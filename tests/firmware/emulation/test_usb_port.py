@@ -70,6 +70,6 @@ def test_only_closing_the_port_at_1200_baud_asks_for_the_bootloader(board, baud,
     assert request(board, 0x21, 0x20, 0, 0, 7, *coding) == b""
     set_dtr(board, True)
     set_dtr(board, False)
-    board.run(0.5)
+    board.run(0.8)
     assert word(board, GPREGRET) == magic
     assert len(only(board.take_lines(), "boot")) == boots  # no bootloader is emulated

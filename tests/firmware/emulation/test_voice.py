@@ -137,7 +137,7 @@ def test_emulate_prints_what_detect_does_when_a_file_ends_with_its_phrase(
 def test_emulate_speaks_typed_sentences_to_the_chip(renode, built, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(emulator, "running", lambda: nullcontext(renode))
-    monkeypatch.setattr(emulator, "build", lambda *_: built().firmware)
+    monkeypatch.setattr(emulator, "uf2_bytes", lambda *_: built().firmware.uf2.read_bytes())
     sentences = "--say", "Robért, turn on!", "--say", "-o hello", "--say", "Robert turn off"
     assert main(["emulate", *sentences, "--json"]) == 0
     events = list(map(json.loads, capsys.readouterr().out.splitlines()))

@@ -97,7 +97,7 @@ def test_the_verifier_is_told_of_a_wrong_phoneme_and_of_speech_that_follows():
     assert right.rows[:4, 0].tolist() == [0, 0, 0, 0]
     assert wrong.rows[:4, 0].tolist() == [0, 127, 0, 0]
     assert right.contexts[0, 16:32:2].tolist() == [0] * 8
-    assert followed.contexts[0, 16:32:2].tolist() == [0] * 4 + [127] * 4
+    assert followed.contexts[0, 16:32:2].tolist() == [0] * 4 + [127, 127, 0, 127]
 
 
 def test_the_verifier_is_told_how_much_quieter_the_speech_that_follows_is():

@@ -43,7 +43,7 @@ def test_a_folder_in_format_2_still_hears_its_phrases_and_the_same_once_saved_ag
 
 
 def test_the_engine_goes_by_the_verifier_in_the_folder():
-    doubting = verifier.untrained(40) | {"exit.bias": np.float32([-50, -50])}
+    doubting = verifier.untrained(40) | {"exit.bias": np.float32([-50, -50, 0])}
     assert heard(with_verifier(stored(doubting))) == []
 
 

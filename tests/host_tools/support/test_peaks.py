@@ -13,8 +13,8 @@ def peaks(scores, cuts=()):
 
 def test_a_peak_is_the_start_of_the_highest_plateau_nearby():
     scores = np.full((100, 1), -50.0)
-    scores[9:20], scores[20:25], scores[98:] = -7, -8, -30
-    assert peaks(scores) == [(0.3, 0, -7), (2.97, 0, -30)]
+    scores[9:20], scores[20:25], scores[98:] = -7, -8, -15
+    assert peaks(scores) == [(0.3, 0, -7), (2.97, 0, -15)]
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)

@@ -11,7 +11,7 @@ from wakelamp_training.features import clips, rooms
 
 def test_hum_is_low_and_steady_and_alarms_are_high():
     def pitch_hz(make):
-        sounds = [make(np.random.default_rng(seed)) for seed in range(20)]
+        sounds = [make(np.random.default_rng(seed)) for seed in range(80)]
         return np.median([band_corners_hz()[one.sum(axis=0).argmax() + 1] for one in sounds])
 
     assert pitch_hz(tones.hum) < 200

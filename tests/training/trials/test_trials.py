@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import examples
 from wakelamp.engine import frontend
-from wakelamp.engine.binding import SCORE_ONE, Engine
+from wakelamp.engine.binding import LEAST_SCORE, SCORE_ONE, Engine
 from wakelamp.engine.decoding import Decoding
 from wakelamp.engine.layers import read_network, search_only
 from wakelamp.image import pack
@@ -76,7 +76,7 @@ def test_the_engine_scores_candidates_as_training_does(encoder):
     collector = running.Collector()
     collector.keep(found, ((at, Kind.COMMAND, 1) for at in range(len(found.alignments))))
     scored = verifying.score(verifier, [collector.trials(embeddings)])
-    in_training = np.minimum(scored.names, scored.commands)
+    in_training = np.minimum(scored.names, scored.commands).clip(LEAST_SCORE)
     assert len(in_engine) > 5
     assert in_training.std() > 0.5
     assert in_engine == pytest.approx(in_training[: len(in_engine)], abs=0.35)

@@ -47,8 +47,8 @@ class Shape:
 
 
 ENCODER = Shape(channels=160, blocks=10, taps=7, hidden=144, front=(16, 32))
-# It sees 2.4 s, so that it still has the name at the end of a slow command with a pause in it.
-HEAD = Shape(channels=64, blocks=4, taps=21)
+# It sees 1.3 s, which holds a slow name.
+HEAD = Shape(channels=48, blocks=3, taps=15)
 
 
 class Stack(keras.layers.Layer):
