@@ -179,7 +179,7 @@ def awkward(tmp_path_factory):
     plain = assemble(
         Settings(), random_model(width=37, head_width=13, blocks=2, evidence=True), ["hello lamp"]
     )
-    samples = examples.samples("lena")
+    samples = examples.samples("lena")[:111_360]  # whole hops
     best = float(Engine(plain.image).feed(np.r_[samples, hiss(3)]).scores.max())
     lamp = replace(
         plain, names=(text,), phrases=(replace(plain.phrases[0], name=text, threshold=best + 1),)
