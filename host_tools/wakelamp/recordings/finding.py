@@ -61,8 +61,11 @@ class _Match:
 
     @property
     def normalised_score(self) -> float:
-        """Compares phrases of different lengths: "robert turn on" explains more than "robert"."""
-        return self.fit + _LIKELY_COST * self.length
+        """Compares phrases of different lengths: "robert turn on" explains more than "robert".
+
+        The verifier tells "on" from "off" where the search alone cannot.
+        """
+        return self.fit + _LIKELY_COST * self.length + max(self.score, 0)
 
     @property
     def is_sure(self) -> bool:

@@ -79,12 +79,12 @@ def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus):
         return [Example(clips.from_power(power), phrase) for power in powers] * 10
 
     def calibrated(negatives):
-        held_back = TrainingSet([said("purple giraffe", phrase=0)], [negatives], spoken)
+        held_back = TrainingSet([said("Robert", phrase=0)], [negatives], spoken)
         return thresholds.calibrate(model.load().network, phrases, held_back, noise, 0)
 
-    phrases = definition.wanted_phrases(Settings(), ["purple giraffe"])
+    phrases = definition.wanted_phrases(Settings(), ["Robert"])  # which has the first head
     spoken, noise = speech.load(corpus).held_back * 8, Noise()
-    lax, strict = calibrated([]), calibrated(said("purple giraffes", "purple giraffe"))
+    lax, strict = calibrated([]), calibrated(said("Roberts", "Robert"))
     assert strict.phrases[0].head.offset > lax.phrases[0].head.offset + 1
     assert strict.figures["held_back_near_misses_heard_percent"] == 10
     found = [one.figures["held_back_phrases_heard_percent"] for one in (strict, lax)]

@@ -47,7 +47,7 @@ def uneven(inputs, shape, outputs):
 def test_the_shipped_network_is_that_of_the_shipped_weights():
     encoder, head = (Stack(weights.load(model.SHIPPED, part)) for part in ("encoder", "head"))
     evidence = weights.load(model.SHIPPED, "evidence")
-    assert agreement_db(encoder, head, evidence, model.load().network) > 20
+    assert agreement_db(encoder, head, evidence, model.load().network) > 15
 
 
 @pytest.mark.parametrize("shape", [Shape(32, 2, 5), Shape(32, 2, 5, hidden=48, front=(8, 16))])

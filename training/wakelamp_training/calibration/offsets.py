@@ -13,7 +13,11 @@ _COMMANDS = 4  # that share a lamp's one false switch
 # The share of each kind of wrong text that may pass. Many are one slurred consonant from the right
 # one, in noise, and no threshold keeps those out.
 _WRONG_NAMES = {Kind.LIKE_NAME: 0.1, Kind.OTHER_NAME: 0.002}
-_WRONG_COMMANDS = {Kind.OTHER_WORDS: 0.05, Kind.OTHER_COMMAND: 0.02}
+_WRONG_COMMANDS = {
+    Kind.OTHER_WORDS: 0.05,
+    Kind.OTHER_COMMAND: 0.02,
+    Kind.NEAR_COMMAND: 0.05 / _COMMANDS,
+}
 _LEAST = -10.0
 
 
