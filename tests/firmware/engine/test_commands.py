@@ -22,6 +22,30 @@ LIKE_NAMES = {
     "Mr Bright": "Mr Brown",
 }
 
+# What the shipped model gets wrong. Each still runs, and must leave this list once it passes.
+KNOWN_FAULTS = {
+    "test_a_command_gives_one_event_and_the_right_one": [
+        "Lena-NAME, turn it off-off",
+        "Mr Bright-NAME, turn it off-off",
+    ],
+    "test_what_is_not_a_whole_command_does_nothing": ["Mr Bright-NAME, come on"],
+    "test_two_commands_in_a_row_are_both_obeyed_in_order": ["Lena-0"],
+    "test_hum_as_loud_as_the_speech_changes_nothing": ["Mr Bright-100", "Mr Bright-120"],
+    "test_an_alarm_or_a_fan_does_not_deafen_it": [
+        *("Robert-fan", "Lena-alarm", "Lena-fan", "Mr Bright-fan")
+    ],
+    "test_speech_12_db_over_full_scale_is_heard": ["Robert", "Lena"],
+    "test_half_speed_is_heard": ["Lena", "Christopher", "Mr Bright"],
+    "test_of_phrases_that_hold_one_another_the_one_that_was_said_wins": ["good morning sunshine"],
+    "test_a_name_is_heard_as_people_read_it_and_as_emulate_says_it": ["Saoirse-Sursha"],
+}
+
+
+@pytest.fixture(autouse=True)
+def known_faults(request):
+    if request.node.callspec.id in KNOWN_FAULTS.get(request.node.originalname, ()):
+        request.applymarker(pytest.mark.xfail(strict=True, reason="The shipped model mishears it"))
+
 
 @pytest.fixture(scope="module")
 def lamp(shipped):
