@@ -34,6 +34,7 @@ _GAP_STEPS, _GAP_COST, _DELETION_COST = 6, 25 * STEP_S, 8.0  # the same, for a l
 _ISOLATION_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
 _REPEAT_STEPS = 4  # in which the encoder may give a last phoneme again
 _CONTINUOUS_MARGIN = 3.0  # under the lamp's threshold, which other speech passes about once a day
+_ISOLATED_MARGIN = 2 * _CONTINUOUS_MARGIN
 _CACHED_SEARCHES, _CACHED_LAMPS = 256, 64  # each of the latter holds a copy of the network
 _LEAST_CONFIDENCE = 0.75
 _LAST_FRAMES = 5  # a phrase that ends in these may have been cut off
@@ -143,7 +144,9 @@ def _is_isolated(match: _Match, logits: _Outputs, steps: int = _ISOLATION_STEPS)
 def _is_take(match: _Match, logits: _Outputs, *, is_best: bool) -> bool:
     """Some stretch of ordinary speech fits any phrase fairly well, and some noise does too."""
     if _is_isolated(match, logits):
-        return match.is_sure or match.costs_under(_POSSIBLE_COST if is_best else _LIKELY_COST)
+        # In noise the encoder rules nothing out, so a further take needs the verifier's support.
+        is_supported = match.score >= match.phrase.threshold - _ISOLATED_MARGIN
+        return match.is_possible and (is_best or is_supported)
     if not is_best:
         return match.would_fire
     is_rare = match.score >= match.phrase.threshold - _CONTINUOUS_MARGIN
