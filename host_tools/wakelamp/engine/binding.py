@@ -1,7 +1,7 @@
 """The chip's engine, running on the host."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,20 +95,23 @@ def _pointer(kind: str, array: NDArray[Any]) -> Any:
     return ffi.from_buffer(f"{kind}[]", array)
 
 
-def _aligned(image: bytes) -> NDArray[np.uint8]:
+@lru_cache(4)
+def _checked(image: bytes) -> Any:
+    """Return an aligned copy, which engines share: checking one takes as long as a short clip."""
     room = np.empty(len(image) + CACHE_LINE_BYTES, np.uint8)
     copy = room[-room.ctypes.data % CACHE_LINE_BYTES :][: len(image)]
     copy[:] = np.frombuffer(image, np.uint8)
-    return copy
+    pointer = _pointer("uint8_t", copy)
+    if lib.wl_model_check(pointer, len(image)) != lib.WL_MODEL_OK:
+        raise InputError("The model is damaged, or is not one that this engine can run.")
+    return pointer
 
 
 class Engine:
     """One stream of audio. Where the stream is cut into pieces changes nothing."""
 
     def __init__(self, image: bytes, position: int = 0) -> None:
-        self._image = _pointer("uint8_t", _aligned(image))
-        if lib.wl_model_check(self._image, len(image)) != lib.WL_MODEL_OK:
-            raise InputError("The model is damaged, or is not one that this engine can run.")
+        self._image = _checked(bytes(image))
         self._model = ffi.cast("wl_model *", self._image)
         self.memory_bytes: int = lib.wl_engine_memory_bytes(self._model)
         self.node_count: int = max(grammar.node_count for grammar in self._model.grammars)
@@ -158,9 +161,8 @@ class Engine:
 
     def _given(self, outputs: Outputs) -> tuple[Any, Any, int]:
         """The search needs only the logits, so what is missing after them counts as 0."""
-        missing = self._width() - outputs.shape[1]
-        rows = np.pad(outputs, ((0, 0), (0, missing))) if missing else outputs
-        rows = np.ascontiguousarray(rows, np.int8)
+        rows = np.zeros((len(outputs), self._width()), np.int8)
+        rows[:, : outputs.shape[1]] = outputs
         return self._engine, _pointer("int8_t", rows), len(rows)
 
     def network_outputs(self, inputs: NDArray[np.int8]) -> Outputs:

@@ -34,7 +34,7 @@ _GAP_STEPS, _GAP_COST, _DELETION_COST = 6, 25 * STEP_S, 8.0  # the same, for a l
 _ISOLATION_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
 _REPEAT_STEPS = 4  # in which the encoder may give a last phoneme again
 _CONTINUOUS_MARGIN = 3.0  # under the lamp's threshold, which other speech passes about once a day
-_ISOLATED_MARGIN = 2 * _CONTINUOUS_MARGIN
+_ASKED_MARGIN, _UNASKED_MARGIN = 6.0, 2.0  # the same, for a further take between pauses
 _CACHED_SEARCHES, _CACHED_LAMPS = 256, 64  # each of the latter holds a copy of the network
 _LEAST_CONFIDENCE = 0.75
 _LAST_FRAMES = 5  # a phrase that ends in these may have been cut off
@@ -93,6 +93,11 @@ class _Matcher:
     engine: Engine
     scores: dict[int, float]  # the verifier's, by the step of the last phoneme
 
+    @property
+    def comes_near(self) -> bool:
+        lowest = self.phrase.threshold - _CONTINUOUS_MARGIN
+        return any(score >= lowest for score in self.scores.values())
+
     def _fits(self, logits: _Outputs) -> NDArray[np.float32]:
         return self.engine.fits(logits)[:, 0]
 
@@ -119,6 +124,14 @@ class _Matcher:
         return replace(match, first=first, last=last, fit=float(fits.max()))
 
 
+def _likeliest(matchers: Sequence[_Matcher], lamp: Lamp) -> list[_Matcher]:
+    """Of so many wordings, some would fit any sound. So it tries those that come near, and each
+    command's usual one for their names, or for every name if none does."""
+    names = {one.phrase.position for one in matchers if one.comes_near} or {*lamp.positions}
+    usual = {phrase.text for phrase in lamp.phrases if phrase.position in names}
+    return [one for one in matchers if one.comes_near or one.phrase.text in usual]
+
+
 def _matches(matchers: Sequence[_Matcher], logits: _Outputs) -> Iterator[_Match]:
     """Yield the clip's best match, then the best on each side of it, and so on."""
     stretches = [(0, len(logits))] if matchers else []
@@ -141,11 +154,13 @@ def _is_isolated(match: _Match, logits: _Outputs, steps: int = _ISOLATION_STEPS)
     return len(set(heard.tolist()) - {0}) <= 1
 
 
-def _is_take(match: _Match, logits: _Outputs, *, is_best: bool) -> bool:
+def _is_take(match: _Match, logits: _Outputs, *, is_best: bool, is_asked: bool) -> bool:
     """Some stretch of ordinary speech fits any phrase fairly well, and some noise does too."""
     if _is_isolated(match, logits):
         # In noise the encoder rules nothing out, so a further take needs the verifier's support.
-        is_supported = match.score >= match.phrase.threshold - _ISOLATED_MARGIN
+        is_supported = match.score >= match.phrase.threshold - (
+            _ASKED_MARGIN if is_asked else _UNASKED_MARGIN
+        )
         return match.is_possible and (is_best or is_supported)
     if not is_best:
         return match.would_fire
@@ -218,11 +233,15 @@ class Finder:
         logits = np.ascontiguousarray(outputs[:, : self._lamp.model.network.logits.size])
         own = self._matchers(self._lamp.phrases, outputs)
         asked = [one for phrase in said for one in self._matchers((phrase,), outputs)]
-        matches = list(_matches(asked or own, logits))
-        takes = [one for one in matches if _is_take(one, logits, is_best=one is matches[0])]
+        matches = list(_matches(asked or _likeliest(own, self._lamp), logits))
+        takes = [
+            one
+            for one in matches
+            if _is_take(one, logits, is_best=one is matches[0], is_asked=bool(said))
+        ]
         takes = takes or matches[: 1 if said else 0]
         texts = {text for phrase in said for text in phrase.texts}
-        unasked = [one for one in own if said and one.scores and one.phrase.text not in texts]
+        unasked = [one for one in own if said and one.comes_near and one.phrase.text not in texts]
         rest = [one for one in matches if one not in takes and _is_isolated(one, logits)]
         rest += [one for one in _matches(unasked, logits) if one.would_fire]
         placed = [_placed(take, power[: len(samples) // HOP]) for take in takes]
