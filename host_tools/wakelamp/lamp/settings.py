@@ -185,9 +185,7 @@ def _lines(table: BaseModel, prefix: str = "") -> Iterator[str]:
             yield from ("", f"[{prefix}{key}]", *comment)
         else:
             # JSON spells strings, numbers, booleans and lists as TOML does.
-            line = f"{key} = {json.dumps(value)}"
-            line = line if len(line) <= 100 else f"{key} = {json.dumps(value, indent=4)}"
-            yield from ("", *comment, line)
+            yield from ("", *comment, f"{key} = {json.dumps(value)}")
 
 
 def write_default() -> None:
