@@ -26,7 +26,6 @@ _VERIFIED_WHOLE = 20_000  # with the tracing back
 _SCALE_BYTES = 9  # for each channel
 _PATH_BYTES = 12  # for each node
 _VERIFIER_BYTES = (lib.WL_ROW_SIZE + lib.WL_WHOLE_SIZE) * lib.WL_VERIFIER_CHANNELS
-_USUAL_NODES = 420  # a name with the default wordings
 
 
 def macs_per_s(network: Network) -> int:
@@ -56,9 +55,7 @@ def _decoder_bytes(network: Network, nodes: int, history_steps: int) -> int:
     return int(_VERIFIER_BYTES + nodes * _PATH_BYTES + history_steps * (outputs + 1 + nodes / 8))
 
 
-def chip_step_ms(
-    network: Network, nodes: int = _USUAL_NODES, history_steps: int = lib.WL_MAX_HISTORY_STEPS // 2
-) -> float:
+def chip_step_ms(network: Network, nodes: int, history_steps: int) -> float:
     """Return the time that the whole firmware takes for its worst step, when the verifier runs."""
     cycles, stored_bytes = map(sum, zip(*map(_cost, network.layers), strict=True))
     cycles += _NODE * nodes + _VERIFIED_PHONEME * lib.WL_PHONEMES_A_STEP + _VERIFIED_WHOLE

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 
 from wakelamp.engine.binding import Detection, Engine
@@ -77,18 +77,16 @@ def _phrase(text: str, settings: Settings) -> Phrase:
     return Phrase(plain(text), pronunciations(text, settings.lexicon))
 
 
-def _with_commands(name: Phrase, settings: Settings) -> list[Phrase]:
+def _commands(settings: Settings) -> list[Phrase]:
+    """Return each command with no name yet. They are the same for every name."""
     wordings = names.wordings(settings)
     others = decoys(chain(*wordings.values()))
+
+    def wording(text: str) -> Wording:
+        return Wording(plain(text), pronunciations(text, settings.lexicon))
+
     return [
-        replace(
-            name,
-            action=action,
-            decoys=others,
-            wordings=tuple(
-                Wording(plain(one), pronunciations(one, settings.lexicon)) for one in texts
-            ),
-        )
+        Phrase("", (), action=action, wordings=(*map(wording, texts),), decoys=others)
         for action, texts in wordings.items()
     ]
 
@@ -96,10 +94,10 @@ def _with_commands(name: Phrase, settings: Settings) -> list[Phrase]:
 def _own_phrases(settings: Settings) -> list[Phrase]:
     """On and off for each name come first, as a trace lists them."""
     names.check(settings)
+    named = enumerate(_phrase(name, settings) for name in settings.names)
     phrases = [
-        phrase
-        for position, name in enumerate(settings.names)
-        for phrase in _with_commands(replace(_phrase(name, settings), position=position), settings)
+        replace(command, name=name.name, pronunciations=name.pronunciations, position=position)
+        for (position, name), command in product(named, _commands(settings))
     ]
     return sorted(phrases, key=lambda phrase: phrase.action not in ("on", "off"))
 
@@ -184,7 +182,7 @@ def assemble_tuned(settings: Settings, model: Model) -> Lamp:
     phrases = []
     for name in model.tuned_names:
         phrases += [one for one in own if words(one.name) == words(name.text)] or [
-            replace(one, action=None) for one in _with_commands(name, settings)
+            replace(name, wordings=one.wordings, decoys=one.decoys) for one in _commands(settings)
         ]
     by_text = {tuple(words(text)): phrase for phrase in own for text in phrase.texts}
     phrases += [by_text.get(tuple(words(tuned.text)), tuned) for tuned in model.tuned_phrases]

@@ -17,13 +17,12 @@ from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.development.conditions import DevelopmentSet
 from wakelamp_training.models.ctc import phoneme_loss
-from wakelamp_training.models.export import rounded_logits
+from wakelamp_training.models.export import LOGIT_SCALE, rounded_logits
 from wakelamp_training.models.networks import INPUT_SCALE, Stack
 
 Logits = NDArray[np.float32]  # [step, label] over a condition's stream
 _PHRASE_LABELS = range(6, 11)
 _MOST_PHRASES = 320
-_LOGIT_SCALE = 0.15
 _FALSE_ALARMS = 3  # misses are the mean at each count below this, which is steadier than at one
 
 
@@ -58,8 +57,8 @@ def typed_misses(development: DevelopmentSet, logits: Mapping[str, Logits]) -> d
 
     It goes by the search's fit alone, so that an encoder needs no verifier to be judged.
     """
-    network = search_only(_LOGIT_SCALE)
-    outputs = {name: rounded_logits(values, _LOGIT_SCALE) for name, values in logits.items()}
+    network = search_only(LOGIT_SCALE)
+    outputs = {name: rounded_logits(values) for name, values in logits.items()}
     starts = next(iter(development.streams.values())).starts
     missed = []
     for group in parallel.in_groups(_phrases(development.utterances), MAX_PHRASES):

@@ -1,6 +1,5 @@
 """Runs a trained int8 network over clips, and finds when each of their phonemes is heard."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -65,12 +64,9 @@ class Aligner:
     def __init__(self, network: Network) -> None:
         self.network = network
         self._image = pack(network, [])
-        self._local = threading.local()  # an engine serves one thread
 
     def outputs(self, streams: Sequence[Power]) -> list[Outputs]:
-        if not hasattr(self._local, "engine"):
-            self._local.engine = Engine(self._image)
-        engine = self._local.engine
+        engine = Engine(self._image)
         return [engine.network_outputs(frontend.network_inputs(power)) for power in streams]
 
     def _cached(self, sounds: Sequence[Clip]) -> list[Outputs]:

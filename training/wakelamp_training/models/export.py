@@ -18,6 +18,8 @@ from wakelamp_training.models import networks
 from wakelamp_training.models.networks import FRONT_STRIDES, INPUT_SCALE, Stack
 from wakelamp_training.models.weights import Weights
 
+LOGIT_SCALE = 0.15  # of `rounded_logits`, in nats a step
+
 Array = NDArray[np.float32]
 
 
@@ -113,9 +115,9 @@ def _step(
     return stream, dense("exit", stream)
 
 
-def rounded_logits(logits: Array, scale: float) -> NDArray[np.int8]:
+def rounded_logits(logits: Array) -> NDArray[np.int8]:
     """Float logits as the search takes them. Only each one's distance from the best matters."""
-    steps = np.rint((logits - logits.max(axis=1, keepdims=True)) / scale)
+    steps = np.rint((logits - logits.max(axis=1, keepdims=True)) / LOGIT_SCALE)
     rounded: NDArray[np.int8] = np.maximum(steps + 127, -128).astype(np.int8)
     return rounded
 

@@ -24,7 +24,6 @@ from wakelamp_training.trials.cases import Cases, Kind
 from wakelamp_training.trials.running import Mix, Runner, Trials
 
 _RATE, _WEIGHT_DECAY = 6e-3, 0.3
-_LOGIT_SCALE = 0.15
 # For each kind: how much a candidate counts for the name's log-odds and for the command's. It is
 # negative if they should be low. The command's are those given that the name was said.
 _SHARES = {
@@ -73,11 +72,13 @@ def run_trials(
 
     def encode(inputs: NDArray[np.int8]) -> tuple[NDArray[np.float16], Outputs]:
         embeddings, logits = (part.numpy() for part in forward(_padded(inputs, _STEPS_UNIT)))
-        rounded = export.rounded_logits(logits[: len(inputs)], _LOGIT_SCALE)
+        rounded = export.rounded_logits(logits[: len(inputs)])
         return embeddings.astype(np.float16), np.column_stack([rounded, frontend.levels(inputs)])
 
     cases, speech = source
-    runner = Runner(cases, speech, SceneMixer(noise, speech), encode, search_only(_LOGIT_SCALE))
+    runner = Runner(
+        cases, speech, SceneMixer(noise, speech), encode, search_only(export.LOGIT_SCALE)
+    )
     numbered = track(enumerate(mixes), "Trials", len(mixes))
     return [runner.run(mix, np.random.default_rng([seed, number])) for number, mix in numbered]
 
