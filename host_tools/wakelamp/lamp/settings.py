@@ -5,6 +5,7 @@ import re
 import textwrap
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -132,15 +133,42 @@ def _explain(error: ErrorDetails) -> str:
     return f"{key} is {error['input']!r}. {error['msg'].replace('Input should', 'It should')}"
 
 
+_FENCED = re.compile(r"\s*(`{3,}|~{3,})[^\n]*(\n.*\n)\s*\1\s*", re.DOTALL)
+# A string or a comment, which is kept as it is, or else a space that TOML does not know.
+_ODD_SPACE = re.compile(
+    r"""("{3}(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^\\"\n])*"|'[^'\n]*'|#[^\n]*)"""
+    r"|[^\S \t\n]|\u200b",
+    re.DOTALL,
+)
+
+
+def _unpasted(text: str) -> str:
+    """Undo what a web page or a chat adds: a Markdown fence, and no-break spaces."""
+    text = re.sub(r"\r\n?", "\n", text)
+    if fenced := _FENCED.fullmatch(text):
+        text = "\n" * text.count("\n", 0, fenced.start(2)) + fenced[2]  # lines keep their numbers
+    return _ODD_SPACE.sub(lambda found: found[1] or " ", text)
+
+
+def _unquoted(value: Any, default: object) -> Any:
+    """Read a number in quotes as that number, wherever the default is one."""
+    if isinstance(value, dict) and isinstance(default, BaseModel):
+        return {key: _unquoted(one, dict(default).get(key)) for key, one in value.items()}
+    if isinstance(value, str) and type(default) in (int, float):
+        with suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads(f"number = {' '.join(value.split())}")["number"]
+    return value
+
+
 def _read_table(path: Path) -> dict[str, Any]:
     # Slow to import, and the default lamp has no file.
     from wakelamp.support.tables import read_text
 
-    text = re.sub(r"\r\n?", "\n", read_text(path))
+    text = _unpasted(read_text(path))
     try:
-        return tomllib.loads(text)
+        return dict(_unquoted(tomllib.loads(text), Settings()))
     except tomllib.TOMLDecodeError as error:
-        # The line is shown with escapes, which bring curly quotes and odd spaces to light.
+        # The line is shown with escapes, which bring curly quotes to light.
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().split("\n")[-1]
         raise InputError(f"{path}: is not valid TOML: {error}. Mend {line[:80]!a}.") from error
