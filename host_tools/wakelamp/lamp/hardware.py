@@ -1,9 +1,10 @@
 """How a lamp is wired: the `[hardware]` table of `lamp.toml`."""
 
+import unicodedata
 from collections import Counter
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, StrictInt, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictInt, model_validator
 
 # The header's free pins. D6 and D7 carry the UART.
 Pin = Literal["D0", "D1", "D2", "D3", "D4", "D5", "D8", "D9", "D10"]
@@ -18,11 +19,19 @@ _MAX_USB_TEXT_UNITS = 126
 
 
 def _usb_text(text: str) -> str:
-    if not text.isprintable() or not 0 < len(text.encode("utf-16-le")) <= 2 * _MAX_USB_TEXT_UNITS:
+    has_controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text)
+    if has_controls or not 0 < len(text.encode("utf-16-le")) <= 2 * _MAX_USB_TEXT_UNITS:
         raise ValueError(f"must be 1 to {_MAX_USB_TEXT_UNITS} printable characters")
     return text
 
 
+def _keyword(value: object) -> object:
+    """Take "HIGH" and "high." for "high"."""
+    is_text = isinstance(value, str)
+    return unicodedata.normalize("NFKC", str(value)).strip(" .").lower() if is_text else value
+
+
+_AnyCase = BeforeValidator(_keyword)
 _UsbText = Annotated[str, AfterValidator(_usb_text)]
 
 
@@ -31,12 +40,12 @@ class Hardware(BaseModel, frozen=True, extra="forbid"):
         default="xiao-nrf52840-sense", description="The Seeed XIAO nRF52840 Sense is the only one."
     )
     relay_pin: Pin = Field(default="D0", description="Pins are D0 to D5 and D8 to D10.")
-    relay_active: Literal["high", "low"] = Field(
+    relay_active: Annotated[Literal["high", "low"], _AnyCase] = Field(
         default="high",
         description='The level that turns the light on: "high" or "low". '
         "A resistor must pull the pin the other way.",
     )
-    power_on: Literal["off", "on"] = Field(
+    power_on: Annotated[Literal["off", "on"], _AnyCase] = Field(
         default="off", description='The light when power arrives: "off" or "on".'
     )
     min_switch_ms: StrictInt = Field(
