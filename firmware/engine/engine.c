@@ -34,12 +34,18 @@ void wl_engine_restart_decoding(wl_engine *engine)
 
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes)
 {
-    const size_t needed = wl_engine_memory_bytes(model);
+    return wl_engine_init_apart(engine, model, model, memory, memory_bytes);
+}
+
+bool wl_engine_init_apart(wl_engine *engine, const wl_model *model, const wl_model *phrases,
+                          void *memory, size_t memory_bytes)
+{
+    const size_t needed = wl_engine_memory_bytes(phrases);
     if (memory_bytes < needed) {
         return false;
     }
     memset(engine, 0, sizeof *engine);
-    engine->model = model;
+    engine->model = phrases;
     int8_t *arena = memory;
     wl_network_init(&engine->network, model, arena, arena + needed, memory_bytes - needed);
     wl_engine_restart_decoding(engine);

@@ -10,9 +10,10 @@
 #include "frontend.h"
 #include "model.h"
 #include "network.h"
+#include "phrases.h"
 
 typedef struct {
-    const wl_model *model;
+    const wl_model *model; /* whose phrases it listens for */
     wl_network network;
     wl_spectrum spectrum;
     wl_cepstrum cepstrum;
@@ -33,6 +34,11 @@ size_t wl_engine_memory_bytes(const wl_model *model);
  * the engine. Returns false if `memory_bytes` is too few. Memory beyond what the model needs
  * takes a copy of its start, which pays where RAM is faster to read than the model's flash. */
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes);
+
+/* The same for phrases that lie apart from the network: `phrases` is a copy of the model's header,
+ * as far as its `frontend`, to which wl_phrases_compile has added. It decides the memory needed. */
+bool wl_engine_init_apart(wl_engine *engine, const wl_model *model, const wl_model *phrases,
+                          void *memory, size_t memory_bytes);
 
 /* Listens for the phrases at this position of the name switch, which is 0 at first. */
 void wl_engine_select(wl_engine *engine, uint32_t position);

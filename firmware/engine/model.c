@@ -1,7 +1,5 @@
 #include "model.h"
 
-#include <stdbool.h>
-
 /* Bounds that keep every sum in the engine inside 32 bits. */
 enum { MAX_UNIT = 1 << 20, MAX_SCORE = 1 << 20 };
 
@@ -213,14 +211,23 @@ static bool valid_outputs(const wl_model *model)
            within(model->head_zero, INT8_MIN, INT8_MAX);
 }
 
-static bool valid_tables(const wl_model *model)
+bool wl_model_has_valid_phrases(const wl_model *model)
 {
     const uint32_t size = model->size_bytes, history = model->history_steps;
-    return (history == WL_MAX_HISTORY_STEPS || history == WL_MAX_HISTORY_STEPS / 2) &&
-           model->phrase_count <= WL_MAX_PHRASES && model->wording_count <= WL_NO_WORDING &&
-           fits(model->layers_at, (uint64_t)model->layer_count * sizeof(wl_layer), size) &&
-           fits(model->phrases_at, model->phrase_count * sizeof(wl_phrase), size) &&
-           fits(model->wordings_at, model->wording_count * sizeof(wl_wording), size);
+    bool valid = (history == WL_MAX_HISTORY_STEPS || history == WL_MAX_HISTORY_STEPS / 2) &&
+                 model->phrase_count <= WL_MAX_PHRASES && model->wording_count <= WL_NO_WORDING &&
+                 fits(model->phrases_at, model->phrase_count * sizeof(wl_phrase), size) &&
+                 fits(model->wordings_at, model->wording_count * sizeof(wl_wording), size);
+    for (size_t i = 0; valid && i < model->phrase_count; i++) {
+        valid = valid_phrase(&wl_model_phrases(model)[i]);
+    }
+    for (size_t i = 0; valid && i < model->wording_count; i++) {
+        valid = valid_wording(model, &wl_model_wordings(model)[i]);
+    }
+    for (size_t i = 0; valid && i < WL_MAX_POSITIONS; i++) {
+        valid = valid_grammar(model, &model->grammars[i]);
+    }
+    return valid;
 }
 
 wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
@@ -235,19 +242,12 @@ wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
         model->checksum != wl_crc32((const uint8_t *)bytes + skipped, size_bytes - skipped)) {
         return WL_MODEL_DAMAGED;
     }
-    bool valid = valid_outputs(model) && valid_tables(model) && valid_verifier(model) &&
-                 valid_frontend(&model->frontend);
+    const uint64_t layer_bytes = (uint64_t)model->layer_count * sizeof(wl_layer);
+    bool valid = valid_outputs(model) && fits(model->layers_at, layer_bytes, model->size_bytes) &&
+                 valid_verifier(model) && valid_frontend(&model->frontend) &&
+                 wl_model_has_valid_phrases(model);
     for (size_t i = 0; valid && i < model->layer_count; i++) {
         valid = valid_layer(model, &wl_model_layers(model)[i]);
-    }
-    for (size_t i = 0; valid && i < model->phrase_count; i++) {
-        valid = valid_phrase(&wl_model_phrases(model)[i]);
-    }
-    for (size_t i = 0; valid && i < model->wording_count; i++) {
-        valid = valid_wording(model, &wl_model_wordings(model)[i]);
-    }
-    for (size_t i = 0; valid && i < WL_MAX_POSITIONS; i++) {
-        valid = valid_grammar(model, &model->grammars[i]);
     }
     return valid ? WL_MODEL_OK : WL_MODEL_INVALID;
 }

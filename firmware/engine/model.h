@@ -5,6 +5,7 @@
 #ifndef WL_MODEL_H
 #define WL_MODEL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -199,6 +200,9 @@ uint32_t wl_crc32(const void *bytes, size_t count);
 /* Checks size_bytes of 4-byte aligned memory. After WL_MODEL_OK they may be used as a wl_model,
  * and the engine stays inside them and its own memory, whatever else they hold. */
 wl_model_status wl_model_check(const void *bytes, size_t size_bytes);
+
+/* The part of that check that is about the phrases, the wordings and the grammars. */
+bool wl_model_has_valid_phrases(const wl_model *model);
 
 static inline int32_t wl_larger(int32_t a, int32_t b)
 {
