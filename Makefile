@@ -9,6 +9,8 @@ EXTRAS := train,dev
 DEMO_PACKAGES := build-essential ca-certificates espeak-ng flite gcc-arm-none-eabi \
 	libnewlib-arm-none-eabi libportaudio2 python3-dev python3-venv
 TEST_PACKAGES := $(DEMO_PACKAGES) clang-format clang-tidy ffmpeg
+TEST_PACKAGES += clang gcc-riscv64-unknown-elf gcc-xtensa-lx106
+TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 TEST_PACKAGES += chromium chromium-driver
 TEST_PACKAGES += libasound2-plugins pulseaudio pulseaudio-utils
 

@@ -1,3 +1,5 @@
+#include "exact_float.h"
+
 #include "frontend.h"
 
 #include <string.h>

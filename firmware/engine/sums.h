@@ -23,10 +23,17 @@
 
 #include "model.h"
 
-#if !defined(WL_PORTABLE) && defined(__ARM_ARCH_7EM__)
+#if defined(WL_PORTABLE) || !defined(__GNUC__)
+#define WL_SUMS_PORTABLE
+#elif defined(__ARM_ARCH_7EM__)
 #define WL_SUMS_M4
-#elif !defined(WL_PORTABLE) && defined(__x86_64__) && defined(__GLIBC__)
+#elif defined(__aarch64__) && defined(__ARM_NEON)
+#define WL_SUMS_NEON
+/* On Windows, GCC does not align the stack for vectors of 32 bytes. */
+#elif defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 #define WL_SUMS_X86
+#else
+#define WL_SUMS_PORTABLE
 #endif
 
 /* The headroom that TensorFlow Lite gives the inputs of an int8 addition. */
@@ -63,7 +70,7 @@ typedef struct {
 extern const wl_loops wl_portable_loops;
 
 /* Returns the fastest that this processor can run. */
-#if defined(WL_SUMS_M4) || defined(WL_SUMS_X86)
+#ifndef WL_SUMS_PORTABLE
 const wl_loops *wl_fastest_loops(void);
 #else
 static inline const wl_loops *wl_fastest_loops(void)

@@ -7,6 +7,8 @@
 #include <arm_acle.h>
 #include <string.h>
 
+#define UNUSED __attribute__((unused))
+
 /* Four inputs of a dense layer as two pairs, in the terms of sums.h. */
 typedef struct {
     int32_t a, b;
@@ -44,8 +46,8 @@ static inline int32_t load(const int8_t *bytes)
 
 /* No register is left over, so the job lies on the stack, with the place at which to enter the
  * loop instead of `skipped`. One load then starts a tile's four sums and jumps there. */
-__attribute__((naked)) static void run_dense(__attribute__((unused)) const int8_t *weights,
-                                             __attribute__((unused)) const dense_job *job)
+__attribute__((naked)) static void run_dense(UNUSED const int8_t *weights,
+                                             UNUSED const dense_job *job)
 {
     __asm__("push {r4-r11, lr}\n"
             "ldmia r1, {r1-r9}\n"
@@ -150,31 +152,36 @@ static void depthwise(const int8_t *weights, const int8_t *inputs, int8_t *histo
     "asr " fraction ", " value ", #31\n"                                                           \
     "add " value ", " fraction ", " value ", lsl #1\n"                                             \
     "asr " value ", " value ", r12\n"                                                              \
-    "add " value ", " value ", %[rounding]\n"                                                      \
+    "add " value ", " value ", r2\n"                                                               \
     "ssat " value ", #8, " value ", asr #1\n"                                                      \
-    "strb " value ", [%[output]], #1\n"
+    "strb " value ", [lr], #1\n"
 #define NEXT_SHIFT "lsr r12, r12, #8\n"
 
-static void requantise(const int32_t *sums, const wl_tile_scales *scales, size_t channels,
-                       int32_t zero, int8_t *output)
+/* Naked, because a compiler that keeps a frame pointer cannot spare this many registers.
+ * r0 walks the sums, r1 the scales and lr the output, up to r7. r2 holds 2 * zero + 1. */
+__attribute__((naked)) static void requantise(UNUSED const int32_t *sums,
+                                              UNUSED const wl_tile_scales *scales,
+                                              UNUSED size_t channels, UNUSED int32_t zero,
+                                              UNUSED int8_t *output)
 {
-    const int8_t *end = output + channels;
-    __asm__ volatile("1:\n"
-            "ldmia %[sums]!, {r3, r4, r5, r6}\n"
-            "ldmia %[scales]!, {r8, r9, r10, r11}\n"
+    __asm__("push {r4-r11, lr}\n"
+            "ldr lr, [sp, #36]\n"
+            "add r7, lr, r2\n"
+            "lsls r2, r3, #1\n"
+            "adds r2, r2, #1\n"
+            "1:\n"
+            "ldmia r0!, {r3, r4, r5, r6}\n"
+            "ldmia r1!, {r8, r9, r10, r11}\n"
             "add r3, r8, r3, asr #8\n"
             "add r4, r9, r4, asr #8\n"
             "add r5, r10, r5, asr #8\n"
             "add r6, r11, r6, asr #8\n"
-            "ldmia %[scales]!, {r8, r9, r10, r11, r12}\n"
+            "ldmia r1!, {r8, r9, r10, r11, r12}\n"
             OUTPUT("r3", "r8") NEXT_SHIFT OUTPUT("r4", "r9") NEXT_SHIFT
             OUTPUT("r5", "r10") NEXT_SHIFT OUTPUT("r6", "r11")
-            "ldr r3, %[end]\n"
-            "cmp %[output], r3\n"
+            "cmp lr, r7\n"
             "bne 1b\n"
-            : [sums] "+&r"(sums), [scales] "+&r"(scales), [output] "+&r"(output)
-            : [rounding] "r"(2 * zero + 1), [end] "m"(end)
-            : "r3", "r4", "r5", "r6", "r8", "r9", "r10", "r11", "r12", "cc", "memory");
+            "pop {r4-r11, pc}\n");
 }
 // clang-format on
 

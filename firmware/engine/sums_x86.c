@@ -3,6 +3,7 @@
 
 #ifdef WL_SUMS_X86
 
+#include <cpuid.h>
 #include <immintrin.h>
 #include <stdbool.h>
 #include <string.h>
@@ -245,23 +246,33 @@ AVX2 static void add(const int8_t *first, const int8_t *second, const wl_additio
     }
 }
 
-static bool has_vnni(void)
+static bool has_all(uint32_t bits, uint32_t wanted)
 {
-#ifdef WL_NO_VNNI
-    return false;
-#else
-    return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vl");
-#endif
+    return (bits & wanted) == wanted;
 }
 
+/* Asks the processor itself: not every system's runtime has __builtin_cpu_supports. */
 const wl_loops *wl_fastest_loops(void)
 {
+    enum { AVX_STATE = 0x06, AVX512_STATE = 0xE6 }; /* in XCR0: the registers that the OS saves */
     static const wl_loops WITH_AVX2 = {dense_avx2, depthwise, requantise, add};
     static const wl_loops WITH_VNNI = {dense_vnni, depthwise, requantise, add};
-    if (has_vnni()) {
+#ifdef WL_NO_VNNI
+    const bool may_use_vnni = false;
+#else
+    const bool may_use_vnni = true;
+#endif
+    uint32_t a, b, c, d, saved;
+    __cpuid(1, a, b, c, d);
+    if (!has_all(c, bit_OSXSAVE | bit_AVX) || !__get_cpuid_count(7, 0, &a, &b, &c, &d)) {
+        return &wl_portable_loops;
+    }
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    if (may_use_vnni && has_all(saved, AVX512_STATE) && has_all(b, bit_AVX512VL) &&
+        has_all(c, bit_AVX512VNNI)) {
         return &WITH_VNNI;
     }
-    return __builtin_cpu_supports("avx2") ? &WITH_AVX2 : &wl_portable_loops;
+    return has_all(saved, AVX_STATE) && has_all(b, bit_AVX2) ? &WITH_AVX2 : &wl_portable_loops;
 }
 
 #endif

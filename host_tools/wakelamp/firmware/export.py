@@ -1,8 +1,11 @@
-"""Writes the engine and one model as a folder of plain C, for someone else's firmware."""
+"""Writes the engine and one model for someone else's firmware: as plain C, or as a library."""
 
+import json
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
+from wakelamp._engine import lib
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.cost import macs_per_s
 from wakelamp.errors import InputError
@@ -13,6 +16,7 @@ from wakelamp.lamp.definition import Lamp
 from wakelamp.support import storage
 
 NAME = "exported_model"
+_PUBLIC = f"{NAME}.h", "wakelamp.h"
 # From version 0.1. Left there, they would be compiled with the rest.
 _RETIRED = ["sums_avx2.c", "matcher.c", "matcher.h"]
 
@@ -24,10 +28,19 @@ _HEADER = """\
 #include <stdint.h>
 
 #define WL_EXPORTED_MODEL_BYTES {model_bytes}
+#define WL_EXPORTED_DETECTOR_BYTES {detector_bytes} /* for wl_detector_init */
 #define WL_EXPORTED_MEMORY_BYTES {memory_bytes} /* for wl_engine_init */
 
-/* A wl_model: the same bytes as exported_model.bin. */
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+/* The same bytes as exported_model.bin. */
 extern const uint32_t wl_exported_model[WL_EXPORTED_MODEL_BYTES / 4];
+
+#ifdef __cplusplus
+}}
+#endif
 
 #endif
 """
@@ -37,28 +50,80 @@ extern const uint32_t wl_exported_model[WL_EXPORTED_MODEL_BYTES / 4];
 class Footprint:
     model_bytes: int
     memory_bytes: int
+    detector_bytes: int  # that memory, with the engine's own state
     macs_per_s: int
+
+
+def _footprint(lamp: Lamp) -> Footprint:
+    memory_bytes = Engine(lamp.image).memory_bytes
+    whole_bytes = memory_bytes + lib.WL_DETECTOR_STATE_BYTES
+    return Footprint(len(lamp.image), memory_bytes, whole_bytes, macs_per_s(lamp.model.network))
+
+
+def _sources(lamp: Lamp, sizes: Footprint) -> dict[str, bytes]:
+    array = generate.word_array("const uint32_t wl_exported_model", lamp.image)
+    return {
+        f"{NAME}.h": _HEADER.format_map(vars(sizes)).encode(),
+        f"{NAME}.c": f'#include "{NAME}.h"\n\n{array}'.encode(),
+        **{path.name: path.read_bytes() for path in SOURCES.glob("engine/*.[ch]")},
+    }
+
+
+def _manifests() -> dict[str, bytes]:
+    shared = {"name": "Wakelamp", "version": version("wakelamp")}
+    summary = "Offline voice commands, with names and wordings that you type."
+    for_platformio = shared | {
+        "description": summary,
+        "license": "Apache-2.0",
+        "headers": _PUBLIC,
+        "build": {"flags": "-O2"},  # most platforms would build for size, which is slower
+    }
+    for_arduino = shared | {
+        "author": "The Wakelamp project",
+        "maintainer": "The Wakelamp project",
+        "sentence": summary,
+        "paragraph": "Made by `wakelamp export --library`.",
+        "category": "Signal Input/Output",
+        "url": "",
+        "architectures": "*",
+        "includes": ",".join(_PUBLIC),
+    }
+    properties = "".join(f"{key}={value}\n" for key, value in for_arduino.items())
+    return {
+        "library.json": f"{json.dumps(for_platformio, indent=2)}\n".encode(),
+        "library.properties": properties.encode(),
+    }
+
+
+def _write(lamp: Lamp, folder: Path, files: dict[str, bytes], marker: str) -> None:
+    """`marker` is the file that tells an earlier export from a folder of the user's own."""
+    is_export = (folder / marker).exists()
+    if folder.is_dir() and any(folder.glob("[!.]*")) and not is_export:
+        raise InputError(f"{folder}: holds other files. Give --out a new or empty folder.")
+    files = files | {notices.FILE: notices.text(lamp.model.description).encode()}
+    outputs = {folder / name: contents for name, contents in files.items()}
+    storage.write_outputs(outputs, is_ours=lambda _: is_export)
 
 
 def write_sources(lamp: Lamp, folder: Path) -> Footprint:
     """The engine's files have common names, such as `model.h`, so they need their own folder."""
-    header = folder / f"{NAME}.h"
-    if folder.is_dir() and any(folder.glob("[!.]*")) and not header.exists():
-        raise InputError(f"{folder}: holds other files. Give --out a new or empty folder.")
-    image = lamp.image
-    sizes = Footprint(len(image), Engine(image).memory_bytes, macs_per_s(lamp.model.network))
-    source = [
-        f'#include "{NAME}.h"\n',
-        generate.word_array("const uint32_t wl_exported_model", image),
-    ]
-    outputs = {
-        header: _HEADER.format_map(vars(sizes)).encode(),
-        folder / f"{NAME}.c": "\n".join(source).encode(),
-        folder / f"{NAME}.bin": image,
-        folder / notices.FILE: notices.text(lamp.model.description).encode(),
-        **{folder / path.name: path.read_bytes() for path in SOURCES.glob("engine/*.[ch]")},
+    sizes = _footprint(lamp)
+    _write(lamp, folder, _sources(lamp, sizes) | {f"{NAME}.bin": lamp.image}, f"{NAME}.h")
+    for name in _RETIRED:
+        (folder / name).unlink(missing_ok=True)
+    return sizes
+
+
+def write_library(lamp: Lamp, folder: Path) -> Footprint:
+    """Write a library for PlatformIO and Arduino, which put `src` on every file's include path.
+
+    So the engine's own headers lie below that: `network.h` would hide the ESP32's `Network.h`.
+    """
+    sizes = _footprint(lamp)
+    files = {
+        f"src/{name}" if name in _PUBLIC else f"src/wakelamp_engine/{name}": contents
+        for name, contents in _sources(lamp, sizes).items()
     }
-    storage.write_outputs(outputs, is_ours=lambda _: header.exists())
-    for path in {folder / name for name in _RETIRED} - outputs.keys():
-        path.unlink(missing_ok=True)
+    files["examples/Lamp/Lamp.ino"] = (SOURCES / "arduino/Lamp.ino").read_bytes()
+    _write(lamp, folder, files | _manifests(), f"src/{NAME}.h")
     return sizes

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.chip.simulator import ENGINE, SANITIZED, compile_program
+from tests.support.compilers import WARNINGS
 from tests.support.tflite_files import SHAPES, converted, interpret
 from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
@@ -18,13 +19,15 @@ from wakelamp.lamp.settings import Settings
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
-    """The engine with each set of inner loops that a host has."""
+    """Commands that run the engine with each set of inner loops that a host has."""
     sources = [*ENGINE, Path(__file__).with_name("run_network.c")]
     folder = tmp_path_factory.mktemp("programs")
+    for_arm = ["aarch64-linux-gnu-gcc", "-static", "-O2", *WARNINGS, f"-I{ENGINE[0].parent}"]
+    subprocess.run([*for_arm, *sources, "-o", folder / "NEON"], check=True)
     return {
-        name: compile_program(sources, folder / name, [*SANITIZED, f"-D{name}"])
+        name: [compile_program(sources, folder / name, [*SANITIZED, f"-D{name}"])]
         for name in ("WL_PORTABLE", "WL_NO_VNNI", "FASTEST")
-    }
+    } | {"NEON": ["qemu-aarch64", "-cpu", "cortex-a53", folder / "NEON"]}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -38,7 +41,7 @@ def test_every_form_of_the_operators_equals_tflite_micro(programs, shape):
     assert np.array_equal(Engine(image).network_outputs(inputs)[:, :-1], expected)
     for name, program in programs.items():
         for spare_bytes in 0, len(image) * 3 // 4:
-            command = [program, str(len(image)), str(spare_bytes)]
+            command = [*program, str(len(image)), str(spare_bytes)]
             outputs = subprocess.check_output(command, input=image + inputs.tobytes())
             assert outputs == expected.tobytes(), (name, spare_bytes)
 

@@ -1,8 +1,13 @@
+import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support import examples
+from tests.support.compilers import WARNINGS
 from tests.support.model_folders import deaf_model
 from wakelamp.engine.binding import Engine
 from wakelamp.firmware.build import SOURCES
@@ -16,17 +21,50 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*")}
 
 
-def test_the_c_example_builds_from_the_export_alone_and_hears_what_detect_does(wakelamp, lamp_toml):
+def printed(records):
+    return [f"{record['time_s']:.2f} s  {record['phrase']}" for record in records]
+
+
+@pytest.mark.parametrize("language", ["c", "c++"])
+def test_the_example_builds_from_the_export_alone_and_hears_what_detect_does(
+    wakelamp, lamp_toml, language
+):
     lamp_toml('names = ["Robért */ \\"\\""]')
     assert wakelamp("export").status == 0
-    sources = [EXAMPLE, *Path("build/engine").glob("*.c")]
-    flags = ["-O1", "-ffp-contract=off", "-Wall", "-Wextra", "-Werror", "-Ibuild/engine"]
-    subprocess.run(["cc", *flags, *sources, "-o", "detect"], check=True)
+    sources = [*Path("build/engine").glob("*.c"), "-x", language, EXAMPLE]
+    subprocess.run(["cc", *WARNINGS, "-Ibuild/engine", *sources, "-o", "detect"], check=True)
     output = subprocess.check_output(["./detect"], input=examples.samples("robert").tobytes())
     records = wakelamp("detect", examples.FOLDER / "robert.flac", "--json").records
     assert len(records) == 2
-    assert output.decode().splitlines() == [f"{r['time_s']:.2f} s  {r['phrase']}" for r in records]
+    assert output.decode().splitlines() == printed(records)
     assert len(EXAMPLE.read_text().splitlines()) < 40
+
+
+def test_platformio_builds_the_librarys_sketch_which_then_switches_its_led(wakelamp, folder):
+    """On this computer, with a stand-in for the Arduino core and its microphone."""
+    assert wakelamp("export", "--library", "--out", "lib/Wakelamp").status == 0
+    shutil.copytree(Path(__file__).with_name("arduino"), folder, dirs_exist_ok=True)
+    shutil.copy("lib/Wakelamp/examples/Lamp/Lamp.ino", "src/Lamp.cpp")
+    shutil.copytree(SOURCES / "platform/scons", "scons")
+    variables = os.environ | {
+        "PLATFORMIO_SETTING_ENABLE_TELEMETRY": "no",
+        "PLATFORMIO_DISABLE_UPGRADE_CHECK": "true",
+    }
+    subprocess.run([sys.executable, "-m", "platformio", "run", "-s"], env=variables, check=True)
+    heard = examples.samples("robert").tobytes()
+    output = subprocess.check_output([".pio/build/host/program"], input=heard).decode()
+    assert output.splitlines() == ["robert turn on", "LED 1", "robert turn off", "LED 0"]
+
+
+def test_the_library_has_arduinos_layout_and_hides_the_engines_common_names(wakelamp):
+    assert [wakelamp("export", "--library").status for _ in range(2)] == [0, 0]
+    library = Path("build/Wakelamp")
+    lines = (library / "library.properties").read_text().splitlines()
+    properties = dict(line.split("=", 1) for line in lines)
+    assert properties.keys() >= {"name", "version", "author", "maintainer", "sentence", "url"}
+    on_path = {path.name for path in library.glob("src/*.[ch]")}
+    assert on_path == set(properties["includes"].split(",")) == {"wakelamp.h", "exported_model.h"}
+    assert "holds other files" in wakelamp("export", "--out", library).refusal
 
 
 def test_a_program_for_version_0_1_still_compiles(wakelamp):

@@ -1,0 +1,61 @@
+/* Wakelamp's library, for C and C++: samples in, commands out.
+ * No heap, no I/O and no globals. Calls on one detector must not overlap. */
+#ifndef WL_WAKELAMP_H
+#define WL_WAKELAMP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define WL_DETECTOR_RATE_HZ 16000
+
+/* What a detector takes on any processor, before its model's working memory. */
+#define WL_DETECTOR_STATE_BYTES 8192
+
+typedef struct wl_detector wl_detector;
+
+/* The texts are UTF-8, and live as long as the model. */
+typedef struct {
+    const char *phrase; /* the name and the wording that was heard, in lower case */
+    const char *action; /* its key under [commands], such as "on", or "" for a free phrase */
+    uint64_t time_ms;   /* from the start of the stream */
+    float score;        /* higher is surer */
+} wl_detection;
+
+/* `heard` is valid during the call, which must not feed, reset or switch the detector. */
+typedef void wl_detection_handler(void *context, const wl_detection *heard);
+
+/* Returns the memory that a detector needs for this model, or 0 if the model is damaged, is from
+ * another version, or is not aligned to four bytes. */
+size_t wl_detector_bytes(const void *model, size_t model_bytes);
+
+/* Starts a stream. Returns NULL if the model is refused as above, or the memory is NULL or too
+ * small. Both must outlive the detector, and nothing needs freeing. `memory` may have any
+ * alignment. What the detector does not need of it takes a copy of the model's most read parts,
+ * which pays where RAM is faster than flash. */
+wl_detector *wl_detector_init(void *memory, size_t memory_bytes, const void *model,
+                              size_t model_bytes);
+
+/* Takes any number of mono samples at WL_DETECTOR_RATE_HZ, and calls `handler` for each command in
+ * them. Where the stream is cut changes nothing. Most of the work comes once in 30 ms of audio. */
+void wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t count,
+                      wl_detection_handler *handler, void *context);
+
+/* Forgets all that was heard, as after a gap in the audio. The next sample is at 0 ms. */
+void wl_detector_reset(wl_detector *detector);
+
+/* Listens for another of the model's names, counted from 0. It starts with the first. */
+void wl_detector_select(wl_detector *detector, uint32_t name);
+
+/* For a meter: the highest score of one command in the latest samples that ran the network, or
+ * -20 if nothing came near it. `phrase` is an index into the model's phrases. */
+float wl_detector_score(const wl_detector *detector, uint32_t phrase);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
