@@ -2,6 +2,7 @@
 
 #include "description.h"
 #include "engine.h"
+#include "wakelamp.h"
 
 #include "batch.h"
 
@@ -119,4 +120,17 @@ size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power,
         }
     }
     return steps;
+}
+
+static void append(void *end, const wl_detection *heard)
+{
+    *(*(wl_detection **)end)++ = *heard;
+}
+
+size_t batch_listen(wl_detector *detector, const int16_t *samples, size_t count,
+                    wl_detection *found)
+{
+    wl_detection *end = found;
+    wl_detector_feed(detector, samples, count, append, &end);
+    return (size_t)(end - found);
 }

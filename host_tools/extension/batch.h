@@ -30,3 +30,7 @@ void batch_decide(wl_decision *decision, const wl_model *model, const wl_candida
  * Gives each step's candidate and event, and returns the number of steps. */
 size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power, size_t frames,
                   wl_candidate *candidates, wl_event *events);
+
+/* Feeds a detector, and returns how many detections it gave. `found` has room for one a step. */
+size_t batch_listen(wl_detector *detector, const int16_t *samples, size_t count,
+                    wl_detection *found);

@@ -42,18 +42,21 @@ builder.cdef(
     size_t wl_engine_memory_bytes(const wl_model *);
     bool wl_engine_init(wl_engine *, const wl_model *, void *, size_t);
     void wl_engine_select(wl_engine *, uint32_t);
+    #define WL_DETECTOR_STATE_BYTES ...
+    typedef struct wl_detector wl_detector;
+    typedef struct { const char *phrase, *action; uint64_t time_ms; float score; } wl_detection;
+    wl_detector *wl_detector_init(void *, size_t, const void *, size_t);
+    void wl_detector_reset(wl_detector *);
+    void wl_detector_select(wl_detector *, uint32_t);
+    float wl_detector_score(const wl_detector *, uint32_t);
     """
     + (HERE / "batch.h").read_text(encoding="utf-8")
 )
 builder.set_source(
     "wakelamp._engine",
-    '#include "description.h"\n#include "engine.h"\n#include "batch.h"',
+    '#include "description.h"\n#include "engine.h"\n#include "wakelamp.h"\n#include "batch.h"',
     sources=[path.as_posix() for path in [*sorted(ENGINE.glob("*.c")), HERE / "batch.c"]],
     depends=[path.as_posix() for path in [*sorted(ENGINE.glob("*.h")), HERE / "batch.h"]],
     include_dirs=[ENGINE.as_posix(), HERE.as_posix()],
-    extra_compile_args=(
-        ["/std:c11", "/O2", "/fp:strict"]
-        if sys.platform == "win32"
-        else ["-std=c11", "-O3", "-ffp-contract=off"]
-    ),
+    extra_compile_args=["/std:c11", "/O2"] if sys.platform == "win32" else ["-std=c11", "-O3"],
 )

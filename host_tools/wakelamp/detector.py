@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from wakelamp import audio
 from wakelamp.audio.mixing import Downmixer
-from wakelamp.engine.binding import Detection, Engine, Heard
+from wakelamp.engine.binding import Detection
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
+from wakelamp.engine.listener import Listener
 from wakelamp.errors import InputError
 from wakelamp.lamp import settings as lamp_toml
 from wakelamp.lamp import streaming
@@ -35,19 +36,25 @@ class Event:
     action: str | None  # its key under [commands], or None if the phrase is not the lamp's own
 
 
-def _scaled(samples: Signal) -> NDArray[np.float32]:
-    """Return [time, channel] whose full scale is 1, or say why these samples would be misheard."""
+def _check_form(samples: Signal) -> None:
+    """Say why these samples would be misheard, if they would."""
     if not isinstance(samples, np.ndarray):
         raise InputError("Samples must be an array. For bytes, use numpy.frombuffer(data, '<i2').")
     if samples.dtype != np.int16 and samples.dtype.kind != "f":
         raise InputError(f"Samples of type {samples.dtype} have no set scale. Use int16 or float.")
     if samples.ndim != 1 and not (samples.ndim == 2 and 0 < samples.shape[1] <= _MAX_CHANNELS):
         raise InputError(f"Samples have the shape {samples.shape}. Use (time,) or (time, channel).")
-    full_scale = 32768 if samples.dtype == np.int16 else 1
-    signal: NDArray[np.float32] = np.divide(samples, full_scale, dtype=np.float32)
-    if not np.abs(signal).max(initial=0) < _LOUDEST:  # true for NaN too
+
+
+def _scaled(samples: Signal) -> tuple[NDArray[np.float32], bool]:
+    """Return a signal whose full scale is 1, and whether it stays within that."""
+    if samples.dtype == np.int16:
+        return np.multiply(samples, 1 / 32768, dtype=np.float32), True
+    signal = np.asarray(samples, np.float32)
+    peak = np.abs(signal).max(initial=0)
+    if not peak < _LOUDEST:  # true for NaN too
         raise InputError("Float samples lie far outside -1 to 1. Scale them, or use int16.")
-    return signal[:, np.newaxis] if signal.ndim == 1 else signal
+    return signal, bool(peak <= 1)
 
 
 class Detector:
@@ -57,17 +64,14 @@ class Detector:
         lamp.check_switch(switch)
         if sample_rate not in _RATES_HZ:
             raise InputError(f"sample_rate is {sample_rate!r}. Give it in hertz, such as 44100.")
-        self._lamp, self._switch, self._sample_rate = lamp, switch, sample_rate
+        self._lamp, self._switch = lamp, switch
         phrases = lamp.phrases_at(switch).items()
         self._numbers = {text: number for number, phrase in phrases for text in phrase.texts}
-        self._image = lamp.image
-        self._start()
-
-    def _start(self) -> None:
-        self._engine = Engine(self._image, self._switch)
+        self._listener = Listener(lamp.image, switch)
         self._downmix = Downmixer()
-        self._resampler = soxr.ResampleStream(self._sample_rate, SAMPLE_RATE, 1)
-        self._latest: Heard | None = None
+        self._resampler = None
+        if sample_rate != SAMPLE_RATE:
+            self._resampler = soxr.ResampleStream(sample_rate, SAMPLE_RATE, 1)
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -77,31 +81,44 @@ class Detector:
     @property
     def scores(self) -> dict[str, float]:
         """Each phrase's highest score in the latest samples. A command's wordings share one."""
-        if self._latest is None:
-            return dict.fromkeys(self._numbers, -np.inf)
-        highest = self._latest.scores.max(axis=0).tolist()
-        return {text: highest[at] for text, at in self._numbers.items()}
+        return {text: self._listener.score(at) for text, at in self._numbers.items()}
 
     def _event(self, found: Detection) -> Event:
         action = self._lamp.phrases[found.phrase].action
         return Event(found.time_s, self._lamp.text_of(found), found.score, action)
 
     def _run(self, samples: Samples) -> list[Event]:
-        heard = self._engine.feed(samples)
-        if len(heard.candidates):
-            self._latest = heard
-        return [*map(self._event, heard.detections)]
+        return [Event(*found) for found in self._listener.feed(samples)]
+
+    def _converted(self, samples: Signal) -> Samples:
+        """A step of NumPy's costs a tenth of the engine's time for a block, so skip what it can."""
+        if samples.ndim == 2 and samples.shape[1] == 1:
+            samples = samples[:, 0]
+        is_plain = samples.ndim == 1 and self._downmix.peak == 1
+        if is_plain and samples.dtype == np.int16 and not self._resampler:
+            return np.ascontiguousarray(samples, np.int16)
+        signal, fits = _scaled(samples)
+        if not (is_plain and fits):
+            signal = self._downmix(signal[:, np.newaxis] if signal.ndim == 1 else signal)
+        if self._resampler:
+            signal = self._resampler.resample_chunk(signal)
+        return audio.to_samples(signal)
 
     def feed(self, samples: Signal) -> list[Event]:
         """Take any number of samples: int16, or floats from -1 to 1. Channels are averaged."""
-        mono = self._downmix(_scaled(samples))
-        return self._run(audio.to_samples(self._resampler.resample_chunk(mono)))
+        _check_form(samples)
+        return self._run(self._converted(samples))
 
     def finish(self) -> list[Event]:
         """End the stream, which decides a phrase at its very end. The next starts at 0 s."""
-        rest = audio.to_samples(self._resampler.resample_chunk(np.empty(0, np.float32), last=True))
-        events = [event for block in streaming.with_tail([rest]) for event in self._run(block)]
-        self._start()
+        rest = []
+        if self._resampler:
+            last = self._resampler.resample_chunk(np.empty(0, np.float32), last=True)
+            rest.append(audio.to_samples(last))
+            self._resampler.clear()
+        events = [event for block in streaming.with_tail(rest) for event in self._run(block)]
+        self._listener.reset()
+        self._downmix = Downmixer()
         return events
 
     def detect(self, path: str | PathLike[str]) -> Iterator[Event]:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -42,9 +43,39 @@ def test_samples_give_the_events_that_the_command_prints(wakelamp):
     assert fed(detector, np.stack([samples / 32768] * 2, axis=1)) == expected
 
 
+@pytest.mark.parametrize("length", [1, 159, 512, 50_000])
+def test_every_form_of_block_gives_the_events_of_the_file(length):
+    detector, samples = api.load(), examples.samples("robert")
+    forms = cycle(
+        [
+            lambda block: block,
+            lambda block: np.repeat(block, 2)[::2],  # not side by side in memory
+            lambda block: np.frombuffer(block.tobytes(), np.int16),  # read-only
+            lambda block: block[:, np.newaxis],
+            lambda block: block / 32768,
+            lambda block: np.stack([block] * 2, axis=1),
+        ]
+    )
+    blocks = np.split(samples, [0, *range(length, len(samples), length)])
+    events = [event for block in blocks for event in detector.feed(next(forms)(block))]
+    assert len(events) == 2
+    assert events == [*detector.detect(ROBERT)]
+
+
+def test_scores_are_those_of_the_latest_samples():
+    detector = api.load()
+    first, _ = detector.feed(examples.samples("robert"))
+    detector.feed(np.zeros(0, np.int16))
+    assert detector.scores[first.phrase] >= first.score
+    detector.feed(np.zeros(480, np.int16))
+    assert detector.scores[first.phrase] < detector.thresholds[first.phrase]
+
+
 def test_another_rate_is_resampled():
     samples = soxr.resample(examples.samples("alice"), 16000, 44100)
-    events = fed(api.load(switch=2, sample_rate=44100), samples)
+    detector = api.load(switch=2, sample_rate=44100)
+    events = fed(detector, samples)
+    assert fed(detector, samples) == events
     assert [event.action for event in events] == ["on", "off"]
     assert [event.time_s for event in events] == pytest.approx(
         examples.phrase_ends_s("alice"), abs=0.5

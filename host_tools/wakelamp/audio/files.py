@@ -44,14 +44,16 @@ _PADDING_S = {"flac": 0.0, "aiff": 0.0, "au": 0.0, "mp3": 0.1, "mov": 0.2, "matr
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 # Neither a colon in the name nor a playlist in the file may send FFmpeg to the network.
 _LOCAL_ONLY = {"protocol_whitelist": "file"}
-_LONG_WAV_PACKETS = {"max_size": "65536"}  # bytes. With FFmpeg's 2 KB, Python's loop is the cost.
+# Bytes in a WAV file's packets. With short ones, Python's loop is the cost. But FFmpeg searches the
+# first for surround sound, which in a long one costs more than hearing a short clip does.
+_SHORT_PACKET, _LONG_PACKET, _LONG_FILE = 1 << 13, 1 << 16, 1 << 21
 _FILE_BLOCK_S = 2.0
 _PIPE_BLOCK_S = 0.2  # a pipe may be live, and events wait for their block
 
 
 def to_samples(signal: NDArray[np.floating]) -> Samples:
     """Round a signal whose full scale is 1, clipping what lies beyond."""
-    return np.clip(np.rint(signal * 32768), -32768, 32767).astype(np.int16)
+    return np.rint(signal * 32768).clip(-32768, 32767).astype(np.int16)
 
 
 def _cut_off(name: str, evidence: str) -> InputError:
@@ -104,8 +106,9 @@ def _container(name: str, source: object, header: bytes, *, to_end: bool = False
     """With `to_end`, a WAV file is read past the length that it states."""
     options = _LOCAL_ONLY | ({"ignore_length": "1"} if to_end else {})
     if isinstance(source, str) and header[8:12] == b"WAVE":  # a file: a pipe may be live
-        options |= _LONG_WAV_PACKETS
-    if header[8:12] == b"WAVE":  # searching it for surround sound costs more than a short clip does
+        is_long = Path(source.removeprefix("file:")).stat().st_size > _LONG_FILE
+        options["max_size"] = str(_LONG_PACKET if is_long else _SHORT_PACKET)
+    if header[8:12] == b"WAVE":
         options["max_probe_packets"] = "1"
     try:
         container: InputContainer = av.open(source, "r", options=options, **_ANY_TAGS)

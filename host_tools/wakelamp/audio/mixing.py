@@ -23,7 +23,9 @@ class Downmixer:
     def _judge_polarity(self, signal: NDArray[np.float32]) -> None:
         self._recent.append(signal)
         if sum(map(len, self._recent)) >= _POLARITY_SAMPLES:
-            covariance = np.cov(np.concatenate(self._recent).T.copy())
+            channels = np.concatenate(self._recent).T.astype(float, order="C")
+            channels -= channels.mean(axis=1, keepdims=True)
+            covariance = channels @ channels.T  # NumPy's `cov` takes several times as long
             scale = np.sqrt(covariance[0, 0] * covariance.diagonal())
             self._inverted = covariance[0] < scale * np.where(self._inverted, _UPRIGHT, _INVERTED)
             self._recent = []
@@ -35,8 +37,9 @@ class Downmixer:
         if signal.shape[1] > 1:
             self._judge_polarity(signal)
         # NumPy's `mean` is many times slower along so short an axis.
-        channels = zip(signal.T, self._inverted, strict=True)
-        total = sum(-channel if inverted else channel for channel, inverted in channels)
+        total = signal[:, 0]  # which the others' polarity is judged by
+        for at, inverted in enumerate(self._inverted.tolist()[1:], 1):
+            total = total - signal[:, at] if inverted else total + signal[:, at]
         mono = np.asarray(total / signal.shape[1], np.float32)
         if (level := np.abs(mono)).max(initial=0) <= max(self._headroom, self.peak):
             return mono / self.peak

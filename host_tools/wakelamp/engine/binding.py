@@ -96,7 +96,7 @@ def _pointer(kind: str, array: NDArray[Any]) -> Any:
 
 
 @lru_cache(4)
-def _checked(image: bytes) -> Any:
+def checked(image: bytes) -> Any:
     """Return an aligned copy, which engines share: checking one takes as long as a short clip."""
     room = np.empty(len(image) + CACHE_LINE_BYTES, np.uint8)
     copy = room[-room.ctypes.data % CACHE_LINE_BYTES :][: len(image)]
@@ -111,7 +111,7 @@ class Engine:
     """One stream of audio. Where the stream is cut into pieces changes nothing."""
 
     def __init__(self, image: bytes, position: int = 0) -> None:
-        self._image = _checked(bytes(image))
+        self._image = checked(bytes(image))
         self._model = ffi.cast("wl_model *", self._image)
         self.memory_bytes: int = lib.wl_engine_memory_bytes(self._model)
         self.node_count: int = max(grammar.node_count for grammar in self._model.grammars)

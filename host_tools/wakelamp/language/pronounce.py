@@ -5,13 +5,11 @@ import subprocess
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from importlib.metadata import distribution
 from itertools import chain, zip_longest
-from pathlib import Path
 from typing import TypeVar
 
 from wakelamp.errors import InputError
-from wakelamp.language import foreign
+from wakelamp.language import cmudict, foreign
 from wakelamp.language.normalise import Reading, Token, tokens
 from wakelamp.language.phrases import PHONEMES, Pronunciation
 
@@ -59,13 +57,8 @@ def parse_phonemes(text: str) -> Pronunciation:
 
 @cache
 def dictionary() -> dict[str, list[str]]:
-    """Return CMUdict: each word's pronunciations, the usual one first."""
-    path = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
-    entries: dict[str, list[str]] = {}
-    for line in Path(str(path)).read_text(encoding="utf-8").splitlines():
-        word, _, phonemes = line.partition(" ")
-        entries.setdefault(word.partition("(")[0], []).append(phonemes)
-    return entries
+    """Return all of CMUdict: each word's pronunciations, the usual one first."""
+    return dict(cmudict.entries())
 
 
 def ipa(texts: list[str], accent: str = "en-us") -> list[str]:
@@ -93,10 +86,12 @@ def from_ipa(symbols: str) -> Pronunciation:
     return tuple(" ".join(_FROM_IPA[symbol] for symbol in found).split())
 
 
+def _listed(word: str) -> list[Pronunciation]:
+    return [tuple(entry.split()) for entry in cmudict.look_up(word)]
+
+
 def word_pronunciations(word: str) -> list[Pronunciation]:
-    if word in dictionary():
-        return [tuple(entry.split()) for entry in dictionary()[word]]
-    return [from_ipa(" ".join(ipa([word])))]
+    return _listed(word) or [from_ipa(" ".join(ipa([word])))]
 
 
 def _non_rhotic(word: Pronunciation) -> Pronunciation:
@@ -147,7 +142,7 @@ def key(word: str) -> str:
 
 def keys(text: str) -> set[str]:
     """Return the words whose entry in a lexicon changes how a text is said."""
-    read = tokens(text, dictionary())
+    read = tokens(text, cmudict.WORDS)
     said = (word for token in read for reading in token.readings for word in reading)
     return {*map(key, said), *(key(token.text) for token in read)}
 
@@ -155,7 +150,7 @@ def keys(text: str) -> set[str]:
 def _entries(word: str) -> list[Pronunciation]:
     """Look a word up, if the dictionary can be trusted to have it without its accents."""
     bare = word if word.isascii() else key(word)
-    found = [tuple(entry.split()) for entry in dictionary().get(bare, ())]
+    found = _listed(bare)
     if word.endswith("."):  # a letter: the dictionary's other ways are noise, such as "ax" for X
         found = found[:1]
     if word.endswith("é"):  # "José", but not "Rosé"
@@ -187,7 +182,7 @@ def spoken(text: str, own: Lexicon | None = None) -> tuple[Spoken, ...]:
     """Return `pronunciations`, each divided into its words."""
     own = own or {}
     choices = []
-    for token in tokens(text, dictionary()):
+    for token in tokens(text, cmudict.WORDS):
         ways = [_likeliest([_accents(word, own) for word in one]) for one in _readings(token, own)]
         # Every reading comes before any reading's second variant.
         choices.append([way for rank in zip_longest(*ways) for way in rank if way])
@@ -214,13 +209,13 @@ def _unknown(token: Token, own: Lexicon) -> list[str]:
 
 def unknown_words(text: str, own: Lexicon) -> list[str]:
     """Return the words that have to be sounded out."""
-    return [key(word) for token in tokens(text, dictionary()) for word in _unknown(token, own)]
+    return [key(word) for token in tokens(text, cmudict.WORDS) for word in _unknown(token, own)]
 
 
 def guesses(text: str, own: Lexicon) -> dict[str, Spoken]:
     """Return the words, as typed, that may well be misread, each with its likeliest reading."""
     found = {}
-    for token in tokens(text, dictionary()):
+    for token in tokens(text, cmudict.WORDS):
         ways = [tuple(_accents(word, own)[0][0] for word in one) for one in _readings(token, own)]
         all_agree = len(ways) > 1 and len({*map(joined, ways)}) == 1  # "USA", spelt or looked up
         is_ambiguous = token.is_guess and not all_agree
@@ -234,7 +229,7 @@ def read_aloud(text: str, own: Lexicon) -> Iterator[tuple[str, list[str | Pronun
 
     def plainest(word: str) -> str | Pronunciation:
         said = _accents(word, own)[0][0]
-        return key(word) if dictionary().get(key(word), [])[:1] == [" ".join(said)] else said
+        return key(word) if _listed(key(word))[:1] == [said] else said
 
-    for token in tokens(text, dictionary()):
+    for token in tokens(text, cmudict.WORDS):
         yield token.text, [*map(plainest, _readings(token, own)[0])]
