@@ -39,6 +39,7 @@ builder.cdef(
     typedef struct { ...; } wl_event;
     typedef struct { ...; } wl_decision;
     int wl_model_check(const void *, size_t);
+    int wl_phrases_compile(void *, size_t, const void *, size_t, const void *);
     size_t wl_engine_memory_bytes(const wl_model *);
     bool wl_engine_init(wl_engine *, const wl_model *, void *, size_t);
     void wl_engine_select(wl_engine *, uint32_t);

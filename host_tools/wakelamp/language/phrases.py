@@ -15,7 +15,7 @@ PHONEMES = (
 _LABELS = {phoneme: index + 1 for index, phoneme in enumerate(PHONEMES)}
 
 # The keys under `[commands]`. The engine numbers them from 1.
-ACTIONS = "on", "off", "brighter", "dimmer"
+ACTIONS = "on", "off", "brighter", "dimmer", "night", "full", "sleep"
 
 
 @dataclass(frozen=True)
