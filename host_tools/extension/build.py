@@ -7,6 +7,7 @@ from cffi import FFI
 
 ENGINE = Path("firmware/engine")
 HERE = Path("host_tools/extension")
+FLAGS = ["-std=c11", "-O3"]
 
 builder = FFI()
 builder.cdef(
@@ -43,6 +44,15 @@ builder.cdef(
     size_t wl_engine_memory_bytes(const wl_model *);
     bool wl_engine_init(wl_engine *, const wl_model *, void *, size_t);
     void wl_engine_select(wl_engine *, uint32_t);
+    enum { WL_G2P_MAX_LETTERS, WL_G2P_LETTERS, WL_G2P_LABELS, WL_G2P_CHANNELS, ... };
+    enum { WL_G2P_CODE_SIZE, WL_G2P_WIDTH, WL_G2P_CONVOLUTIONS, WL_G2P_ONE, ... };
+    enum { WL_G2P_HISTORY, WL_G2P_SCALE_ONE, ... };
+    typedef struct { int32_t scale, bias; int8_t weights[...]; } wl_g2p_unit;
+    typedef struct {
+        int16_t letter_codes[...][...], label_codes[...][...]; uint8_t phonemes[...][2];
+        wl_g2p_unit convolutions[...][...], hidden[...], output[...];
+    } wl_g2p_model;
+    size_t wl_g2p_guess(const wl_g2p_model *, const char *, uint8_t *);
     #define WL_DETECTOR_STATE_BYTES ...
     typedef struct wl_detector wl_detector;
     typedef struct { const char *phrase, *action; uint64_t time_ms; float score; } wl_detection;
@@ -53,11 +63,18 @@ builder.cdef(
     """
     + (HERE / "batch.h").read_text(encoding="utf-8")
 )
+HEADERS = "description.h", "engine.h", "g2p.h", "wakelamp.h", "batch.h"
+
+
+def paths(pattern: str) -> list[str]:
+    return [path.as_posix() for folder in (ENGINE, HERE) for path in sorted(folder.glob(pattern))]
+
+
 builder.set_source(
     "wakelamp._engine",
-    '#include "description.h"\n#include "engine.h"\n#include "wakelamp.h"\n#include "batch.h"',
-    sources=[path.as_posix() for path in [*sorted(ENGINE.glob("*.c")), HERE / "batch.c"]],
-    depends=[path.as_posix() for path in [*sorted(ENGINE.glob("*.h")), HERE / "batch.h"]],
+    "\n".join(f'#include "{header}"' for header in HEADERS),
+    sources=paths("*.c"),
+    depends=paths("*.h"),
     include_dirs=[ENGINE.as_posix(), HERE.as_posix()],
-    extra_compile_args=["/std:c11", "/O2"] if sys.platform == "win32" else ["-std=c11", "-O3"],
+    extra_compile_args=["/std:c11", "/O2"] if sys.platform == "win32" else FLAGS,
 )

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.metadata import distribution
 from itertools import groupby
 from pathlib import Path
+from zlib import crc32
 
 
 @cache
@@ -33,6 +34,11 @@ def look_up(word: str) -> list[str]:
 def entries() -> Iterator[tuple[str, list[str]]]:
     for word, lines in groupby(_lines(), _word):
         yield word, [*map(_phonemes, lines)]
+
+
+def is_held_back(word: str) -> bool:
+    """One word in ten, with its plural and possessive, is for testing the model of `g2p`."""
+    return crc32(word.rstrip("'s").encode()) % 10 == 0
 
 
 class _Words:

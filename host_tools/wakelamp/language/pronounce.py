@@ -1,4 +1,7 @@
-"""From English text to phonemes: CMUdict, then espeak-ng for the words that it lacks."""
+"""From English text to phonemes: CMUdict, then a model for the words that it lacks.
+
+Training also asks espeak-ng, through `ipa`, for its voices and its corpora.
+"""
 
 import re
 import subprocess
@@ -8,10 +11,10 @@ from functools import cache
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from wakelamp.errors import InputError
-from wakelamp.language import cmudict, foreign
+from wakelamp.language import cmudict, foreign, g2p
 from wakelamp.language.normalise import Reading, Token, tokens
 from wakelamp.language.phrases import PHONEMES, Pronunciation
+from wakelamp.support import programs
 
 MAX_PRONUNCIATIONS = 12
 MAX_WORD_PHONEMES = 32
@@ -65,19 +68,14 @@ def ipa(texts: list[str], accent: str = "en-us") -> list[str]:
     """Ask espeak-ng how it says each text. The texts hold words only, with no punctuation."""
     if not texts:
         return []
-    try:
-        spoken = subprocess.run(
-            ["espeak-ng", "-q", "--ipa", "-v", accent],
-            input="".join(f"{text}\n" for text in texts),
-            capture_output=True,
-            encoding="utf-8",
-            check=True,
-        )
-    except FileNotFoundError as error:
-        raise InputError(
-            f"Pronouncing {texts[0]!r} needs espeak-ng. Install it, or give the word's phonemes "
-            "under [pronunciations] in lamp.toml."
-        ) from error
+    programs.require(programs.ESPEAK)
+    spoken = subprocess.run(
+        ["espeak-ng", "-q", "--ipa", "-v", accent],
+        input="".join(f"{text}\n" for text in texts),
+        capture_output=True,
+        encoding="utf-8",
+        check=True,
+    )
     return [line.strip() for line in spoken.stdout.splitlines()]
 
 
@@ -91,7 +89,7 @@ def _listed(word: str) -> list[Pronunciation]:
 
 
 def word_pronunciations(word: str) -> list[Pronunciation]:
-    return _listed(word) or [from_ipa(" ".join(ipa([word])))]
+    return _listed(word) or [*pronunciations(word)[:1]]
 
 
 def _non_rhotic(word: Pronunciation) -> Pronunciation:
@@ -160,10 +158,13 @@ def _entries(word: str) -> list[Pronunciation]:
 
 def _sounded_out(word: str) -> list[Pronunciation]:
     """Guess as its own language says it, and as English does unless that loses a syllable."""
-    english = word_pronunciations(key(word))
-    if not (voice := foreign.language(word)):
+    bare = foreign.in_english_letters(key(word))
+    if bare in foreign.GAELIC_NAMES:
+        return [parse_phonemes(foreign.GAELIC_NAMES[bare])]
+    english = _listed(bare) or [g2p.guess(bare)]
+    if not (code := foreign.language(word)):
         return english
-    native = from_ipa(foreign.anglicised(" ".join(ipa([word], voice))))
+    native = foreign.sound_out(word, code)
     return [native, *(one for one in english if syllables(one) >= syllables(native))]
 
 

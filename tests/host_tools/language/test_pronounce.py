@@ -4,7 +4,14 @@ import sys
 import pytest
 
 from wakelamp.errors import InputError
-from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, guesses, ipa, keys, pronunciations
+from wakelamp.language.pronounce import (
+    MAX_PRONUNCIATIONS,
+    guesses,
+    ipa,
+    keys,
+    pronunciations,
+    word_pronunciations,
+)
 
 
 def variants(text, own=None):
@@ -50,18 +57,28 @@ def test_case_accents_and_punctuation_change_nothing():
     assert variants("  ZOË, don\u2019t!") == variants("zoe don't")
 
 
-def test_a_word_outside_the_dictionary_is_sounded_out():
-    assert variants("blimpet") == ["B L IH M P IH T"]
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [("Leenah", "L IY N AH"), ("Wakelamp", "W EY K L AE M P"), ("Lampy's", "L AE M P IY Z")],
+)
+def test_a_word_outside_the_dictionary_is_sounded_out_with_no_program(monkeypatch, word, expected):
+    monkeypatch.setenv("PATH", "")
+    assert variants(word) == [expected]
+    assert list(guesses(word, {})) == [word]
+
+
+def test_a_word_of_a_corpus_may_hold_digits():
+    assert word_pronunciations("r2d2") == [pronunciations("are two dee two")[0]]
 
 
 def test_own_phonemes_are_used_as_given():
     assert variants("Robert off", {"robert": [("R", "OW", "B", "EH", "R")]}) == ["R OW B EH R AO F"]
 
 
-def test_without_espeak_an_unknown_word_names_both_ways_out(monkeypatch):
+def test_training_is_told_to_install_espeak(monkeypatch):
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(InputError, match=r"'blimpet' needs espeak-ng.*\[pronunciations\]"):
-        variants("blimpet")
+    with pytest.raises(InputError, match="espeak-ng is not installed"):
+        ipa(["blimpet"])
 
 
 def test_a_corpus_whose_words_are_all_known_needs_no_espeak(monkeypatch):
@@ -111,12 +128,18 @@ def test_text_is_read_as_people_say_it_and_is_no_guess(text, readings):
         ("Küche", "Küche", "K UW SH AH"),
         ("Łukasz", "Łukasz", "W UW K AA SH"),
         ("Rosé", "Rosé", "R OW Z EY"),
+        ("Søren", "Søren", "S ER R EH N"),
+        ("Małgorzata", "Małgorzata", "M AA W G AO ZH AA T AA"),
+        ("Çağla", "Çağla", "CH AA L AA"),
+        ("Benoît", "Benoît", "B EH N W AA"),
+        ("Schäfer", "Schäfer", "SH EH F ER"),
         ("Henry V", "V", "HH EH N R IY DH AH F IH F TH"),
         ("Hey MAX", "MAX", "HH EY M AE K S"),
         ("C3PO", "C3PO", "S IY TH R IY P IY OW"),
     ],
 )
-def test_a_doubtful_word_is_read_and_called_a_guess(text, word, reading):
+def test_a_doubtful_word_is_read_and_called_a_guess(monkeypatch, text, word, reading):
+    monkeypatch.setenv("PATH", "")
     assert reading in variants(text)
     assert list(guesses(text, {})) == [word]
 
