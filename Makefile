@@ -6,9 +6,10 @@ BIN := .venv/bin
 UV := $(BIN)/uv pip
 EXTRAS := train,dev
 
-DEMO_PACKAGES := build-essential ca-certificates espeak-ng flite gcc-arm-none-eabi \
+DEMO_PACKAGES := build-essential ca-certificates flite gcc-arm-none-eabi \
 	libnewlib-arm-none-eabi libportaudio2 python3-dev python3-venv
-TEST_PACKAGES := $(DEMO_PACKAGES) clang-format clang-tidy ffmpeg
+TRAIN_PACKAGES := $(DEMO_PACKAGES) espeak-ng
+TEST_PACKAGES := $(TRAIN_PACKAGES) clang-format clang-tidy ffmpeg wamerican
 TEST_PACKAGES += clang gcc-riscv64-unknown-elf gcc-xtensa-lx106
 TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 TEST_PACKAGES += chromium chromium-driver
@@ -16,7 +17,7 @@ TEST_PACKAGES += libasound2-plugins pulseaudio pulseaudio-utils
 
 INSTALL_INPUTS := pyproject.toml constraints.txt $(wildcard firmware/engine/* host_tools/extension/*.*)
 
-.PHONY: demo test lint setup setup-demo setup-train lock release
+.PHONY: demo test test-platforms lint setup setup-demo setup-train setup-wheels lock wheels release
 .NOTPARALLEL:
 
 demo: setup-demo
@@ -26,17 +27,25 @@ demo: setup-demo
 test: lint
 	$(BIN)/pytest
 
+# The wheels under QEMU and Wine, and ESPHome.
+test-platforms: setup setup-wheels
+	@.ci/apt-install git libstdc++6-arm64-cross wine wine64
+	$(BIN)/pytest tests/platforms
+
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(MAKE) --no-print-directory -f firmware/lint.mk
+	clang-format --dry-run --Werror components/*/*.h components/*/*.cpp firmware/arduino/*.ino
+
+wheels: setup-wheels
+	rm -rf dist
+	$(BIN)/python -m wheels dist
 
 # dist/ has no lamp.toml, so the firmware is the default lamp's.
-release: setup-demo
-	rm -rf dist
-	$(BIN)/uv build --python $(BIN)/python --build-constraints constraints.txt --out-dir dist
+release: wheels
 	cd dist && ../$(BIN)/wakelamp build
 	cd dist && mv build/firmware/lamp.uf2 build/firmware/lamp.elf build/firmware/CREDITS.txt .
 	rm -r dist/build
@@ -52,8 +61,11 @@ setup:
 	@$(MAKE) --no-print-directory .venv/all.done
 
 setup-train:
-	@.ci/apt-install $(DEMO_PACKAGES)
+	@.ci/apt-install $(TRAIN_PACKAGES)
 	@$(MAKE) --no-print-directory .venv/train.done
+
+setup-wheels: setup-demo
+	$(UV) install --python .venv --constraint constraints.txt --requirements pyproject.toml --extra wheels
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit(\

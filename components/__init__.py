@@ -1,0 +1,1 @@
+"""External components for ESPHome, which looks for them in this folder."""

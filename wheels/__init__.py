@@ -1,0 +1,1 @@
+"""Builds the wheels for every system on one Linux machine: `make wheels`."""
