@@ -32,6 +32,7 @@ _Grid = list[list[str]]
 # A spreadsheet takes a CSV cell that begins so for a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
+_FENCED = re.compile(r"(?P<before>\s*)(`{3,}|~{3,})[^\n]*(?P<text>\n.*\n)\s*\2\s*", re.DOTALL)
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[.,])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 # A spreadsheet saves a tick box as TRUE or FALSE, in its own language.
@@ -51,10 +52,12 @@ def _contents(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """Read UTF-8, UTF-16 with its mark, or Windows-1252."""
+    """Read UTF-8, UTF-16 with its mark, or Windows-1252, without any Markdown fence around it."""
     text = UnicodeDammit(_contents(path), user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError(f"{path}: is not text. Save it again as CSV or text, in UTF-8.")
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced["before"] + fenced["text"]  # lines keep their numbers
     return unicodedata.normalize("NFC", text)
 
 
@@ -103,7 +106,7 @@ class Row:
 class Table:
     tab: str  # empty in a text file
     headings: dict[str, str]  # as they were typed, by `key`. Empty if the tab has no table.
-    rows: list[Row]  # without the empty ones
+    rows: list[Row]  # without those that are empty, or hold only units or totals
     title: list[str]  # the cells above the headings
     stray: list[str]  # the cells under no heading
 
@@ -171,6 +174,23 @@ def _filled(grid: _Grid) -> list[str]:
     return [cell.strip() for row in grid for cell in row if cell.strip()]
 
 
+def _is_units(row: Row) -> bool:
+    return all(
+        cell.casefold().strip("-()[]") in {"", column.partition("_")[2]}
+        for column, cell in row.cells.items()
+    )
+
+
+def _is_totals(row: Row, above: Sequence[Row]) -> bool:
+    """Its numbers must add up, or it may be the row of something that is called "total"."""
+    [(_, title), *sums] = (pair for pair in row.cells.items() if pair[1])
+    return key(title) in {"total", "totals", "sum"} and all(
+        (total := number(cell)) is not None
+        and math.isclose(total, sum(number(one.text(column)) or 0 for one in above), rel_tol=1e-3)
+        for column, cell in sums
+    )
+
+
 def _table(place: str, tab: str, grid: _Grid, top: int) -> Table:
     names = [key(heading) for heading in grid[top]]
     if twice := next((name for name in names if name and names.count(name) > 1), None):
@@ -188,6 +208,10 @@ def _table(place: str, tab: str, grid: _Grid, top: int) -> Table:
         named = {name: cell for name, cell in pairs if name}
         if any(named.values()) and [key(cell) for cell in cells] != names:
             rows.append(Row(f"{place}, row {index}", named))
+    if rows and _is_units(rows[0]):
+        del rows[0]
+    if len(rows) > 1 and _is_totals(rows[-1], rows[:-1]):
+        del rows[-1]
     headings = {key(text): text.strip() for text in grid[top] if key(text)}
     return Table(tab, headings, rows, _filled(grid[:top]), stray)
 

@@ -13,6 +13,9 @@ SAVED = {
     "Excel, Unicode text": "clip\tend_s\ttext\r\na\t1.5\tZoë\r\n".encode("utf-16"),
     "LibreOffice, French": '"clip","end_s","text"\n"a","1,5","Zoë"\n'.encode(),
     "Numbers": "Clip,,\n,,\nclip,end_s,text\n,,\na,1.5,Zoe\u0308\n".encode(),
+    "with a row of units": "clip,end_s,text\n,(s),-\na,1.5,Zoë\n".encode(),
+    "with totals": "clip,end_s,text\na,1.5,Zoë\nTotal,1.50,\n".encode(),
+    "pasted from a chat": "```csv\r\nclip,end_s,text\r\na,1.5,Zoë\r\n```".encode(),
     "with units": "clip,end_s,text\na,\uff11.\uff15 s,Zoë\n".encode(),
     "typed": "clip, end s, text\ra, 1.5 , Zoë".encode(),
 }
@@ -95,3 +98,10 @@ def test_a_table_on_a_second_tab_is_not_passed_over(folder):
     path = workbook(folder / "t.xlsx", a={"A1": "clip", "A2": "x"}, b={"A1": "clip", "A2": "y"})
     with pytest.raises(InputError, match='tabs "a" and "b" both have the table'):
         tables.read(path, ["clip"])
+
+
+@pytest.mark.parametrize("row", ["total,0.7,", "total,1.5,Zoë", ",ms,"])
+def test_a_row_that_only_looks_like_totals_or_units_is_kept(tmp_path, row):
+    for rows in [row, "a,1.5,"], ["a,1.5,", row]:
+        (path := tmp_path / "t.csv").write_text("\n".join(["clip,end_s,text", *rows]), "utf-8")
+        assert len(tables.read(path, ["clip"]).rows) == 2
