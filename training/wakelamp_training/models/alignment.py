@@ -17,7 +17,7 @@ from wakelamp_training import parallel
 from wakelamp_training.features.clips import Clip
 
 _GROUP_CLIPS = 250
-LAG_FRAMES = 19  # from the middle of a phoneme to its label, as `Splicer.delays` measures it
+LAG_FRAMES = 21  # from the middle of a phoneme to its label, as `Splicer.delays` measures it
 
 
 @dataclass(frozen=True)
