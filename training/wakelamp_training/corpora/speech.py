@@ -27,7 +27,9 @@ class Spoken:
     labels: bytes | None = None
     words: tuple[Pronunciation, ...] = ()  # as they are labelled
     source: Utterance | None = None
-    lost_frames: int = 0  # of the quiet after it, where it was cut from a longer utterance
+    # Where it was cut from a longer utterance: its place there, and the quiet lost after it.
+    first_frame: int = 0
+    lost_frames: int = 0
 
 
 @dataclass(frozen=True)

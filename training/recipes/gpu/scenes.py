@@ -1,0 +1,180 @@
+"""Renders a batch of planned scenes to the features that the lamp would compute.
+
+The odds and levels follow `wakelamp_training.augment`. Here each scene has a room of its own, and
+the voice's pitch and pace change before the mel bands are summed.
+"""
+
+from collections.abc import Mapping
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from plans import FRAMES, HOP, SOURCE_FRAMES, STEP_FRAMES, Plan
+
+RATE, WINDOW, FFT_SIZE, BANDS = 16000, 400, 512, 40
+ROOM_SAMPLES, SCENE_SAMPLES = 8000, 1024 * HOP
+TEACHER_LAG_FRAMES = 12
+Sounds = Mapping[str, Array]
+
+_BAND = np.arange(BANDS, dtype=np.float32)
+_COSINES = np.cos(np.pi / BANDS * np.outer(np.arange(1, 7), _BAND + 0.5))
+_OPUS_LOSS_DB = np.linspace(0, 2.5, BANDS)
+
+
+class Dice:
+    """Draws one value for each scene at each call, shaped to broadcast over `[frame, band]`."""
+
+    def __init__(self, key: Array, scenes: int) -> None:
+        first, self.key = jax.random.split(key)
+        self._values = iter(jax.random.uniform(first, (160, scenes, 1, 1), minval=1e-6))
+
+    def uniform(self, low: float = 0, high: float = 1) -> Array:
+        return low + (high - low) * next(self._values)
+
+    def chance(self, odds: float) -> Array:
+        return self.uniform() < odds
+
+    def integer(self, count: int) -> Array:
+        return jnp.minimum(self.uniform(0, count).astype(jnp.int32), count - 1)
+
+    def normal(self, spread: float) -> Array:
+        return jax.scipy.special.ndtri(self.uniform(0, 0.999999)) * spread
+
+    def triangular(self, low: float, mode: float, high: float) -> Array:
+        share, width = self.uniform(), high - low
+        rising = low + jnp.sqrt(share * width * (mode - low))
+        falling = high - jnp.sqrt((1 - share) * width * (high - mode))
+        return jnp.where(rising < mode, rising, falling)
+
+    def curve(self, spread_db: float) -> Array:
+        """Broad bumps and dips along the bands, in dB."""
+        return sum(self.normal(spread_db / at**0.5) * row for at, row in enumerate(_COSINES, 1))
+
+
+def _db(level: Array) -> Array:
+    return jnp.exp(level * (np.log(10) / 10))
+
+
+def _levelled(power: Array, peak_db: Array | float = 0) -> Array:
+    return power * (_db(peak_db) / (power.sum(2, keepdims=True).max(1, keepdims=True) + 1e-12))
+
+
+def _responses(sounds: Sounds, dice: Dice, scenes: int) -> Array:
+    """A third each are dry, in a measured room at another distance, and in a simulated one."""
+    at = jnp.arange(ROOM_SAMPLES)
+    noise = jax.random.normal(dice.key, (scenes, 1, ROOM_SAMPLES))
+    noise *= jnp.where((at < 600) & (jnp.abs(noise) > 2.4), 2.5, 1) * (at > dice.uniform(16, 80))
+    hz = np.fft.rfftfreq(ROOM_SAMPLES, 1 / RATE)
+    low = jnp.fft.irfft(jnp.fft.rfft(noise) / (1 + (hz / dice.uniform(1500, 4000)) ** 2))
+    decay = at * np.log(1e-3) / RATE / jnp.exp(dice.uniform(np.log(0.2), np.log(0.9)))
+    tail = low * jnp.exp(decay) + (noise - low) * jnp.exp(decay / dice.uniform(0.5, 1))
+    tail *= jnp.sqrt(_db(dice.uniform(-6, 9)) / jnp.square(tail).sum(2, keepdims=True))
+    measured = sounds["rooms"][dice.integer(len(sounds["rooms"]))[:, 0]].astype(jnp.float32)
+    measured *= jnp.where(at < 56, 1, jnp.sqrt(_db(dice.uniform(-5, 5))))
+    kind = dice.uniform()
+    return jnp.where(kind < 0.3, measured, (at == 0) + tail * (kind < 0.64))[:, 0]
+
+
+def mel_power(sounds: Sounds, signal: Array, ends: Array, warp: Array) -> Array:
+    """`warp` is the logarithm of the ratio by which the frequencies of the formants move."""
+    cut = jax.vmap(lambda row, end: jax.lax.dynamic_slice(row, [end], [WINDOW]), (None, 0))
+    windows = jax.vmap(cut)(jnp.pad(signal, ((0, 0), (WINDOW, 0))), ends)
+    angles = 2 * np.pi / FFT_SIZE * np.outer(np.arange(WINDOW), np.arange(FFT_SIZE // 2))
+    basis = np.hanning(WINDOW + 1)[:-1, None] * np.hstack([np.cos(angles), np.sin(angles)])
+    real, imaginary = jnp.split(windows @ (basis - basis.mean(axis=0)), 2, axis=2)
+    hz = np.arange(FFT_SIZE // 2)[:, None] * RATE / FFT_SIZE
+    moved = hz * jnp.exp(warp * np.clip(2 - hz / 4000, 0, 1))
+    below, centre, above = (sounds["corners_hz"][at : at + BANDS] for at in range(3))
+    shares = jnp.minimum((moved - below) / (centre - below), (above - moved) / (above - centre))
+    return (real**2 + imaginary**2) @ jnp.maximum(shares, 0)
+
+
+def _voices(sounds: Sounds, plan: Plan, dice: Dice) -> Array:
+    scenes = len(plan.gains)
+    dry = (sounds["speech"][plan.sources] * plan.gains[..., None]).reshape(scenes, -1)
+    responses = _responses(sounds, dice, scenes)
+    wet = jnp.fft.irfft(jnp.fft.rfft(dry, SCENE_SAMPLES) * jnp.fft.rfft(responses, SCENE_SAMPLES))
+    share = jnp.where(dice.chance(0.06), jnp.sqrt(_db(dice.uniform(-20, -6))), 1)[:, 0]
+    limit = jnp.abs(wet).max(axis=1, keepdims=True) * share
+    tilt = dice.normal(0.025) * np.cos(np.linspace(0, 2 * np.pi, FFT_SIZE // 2))[:, None]
+    warp = dice.triangular(np.log(0.85), 0, np.log(1.2)) + tilt
+    power = mel_power(sounds, jnp.clip(wet, -limit, limit), plan.ends, warp)
+    return _levelled(power * _db(_OPUS_LOSS_DB))
+
+
+def _excerpt(bank: Array, dice: Dice, pace: Array | int = 1, shift: Array | int = 0) -> Array:
+    """Of one of `[sound, frame, band]`, from anywhere, looped."""
+    frames = dice.integer(bank.shape[1]) + jnp.arange(FRAMES)[:, None] * pace
+    bands = jnp.clip(np.arange(BANDS) + shift, 0, BANDS - 1)
+    return bank[dice.integer(len(bank)), frames.astype(jnp.int32) % bank.shape[1], bands]
+
+
+def _noise(sounds: Sounds, dice: Dice) -> Array:
+    pace = jnp.where(dice.chance(0.5), 1, dice.uniform(0.7, 1.6))
+    pace *= jnp.where(dice.chance(0.2), -1, 1)
+    under = _excerpt(sounds["noises"], dice, pace, dice.integer(7) - 3)
+    return _levelled(_db(dice.curve(3) - under))
+
+
+def _steady(sounds: Sounds, dice: Dice) -> Array:
+    colour = _db(_BAND / BANDS * dice.uniform(-25, 16) + dice.curve(4))
+    return _excerpt(sounds["flutter"][None], dice) * colour
+
+
+def _background(sounds: Sounds, voices: Array, dice: Dice) -> Array:
+    noise = _noise(sounds, dice) + _noise(sounds, dice) * dice.chance(0.3) * dice.uniform()
+    total = _levelled(noise, dice.triangular(-32, -11, -2)) * dice.chance(0.65)
+    first, second, third = (jnp.roll(voices, (at, 200 * at), (0, 1)) for at in (1, 2, 3))
+    babble = first + second * dice.chance(0.3) + third * dice.chance(0.2)
+    total += _levelled(babble, dice.uniform(-24, -11)) * dice.chance(0.22)
+    tone = _db(dice.curve(2) - _excerpt(sounds["tones"], dice))
+    total += _levelled(tone, dice.triangular(-20, 0, 4)) * dice.chance(0.2)
+    age = jnp.arange(FRAMES)[:, None] - dice.integer(FRAMES)
+    bang = _steady(sounds, dice) * _db(jnp.where(age < 0, -90, -age * dice.uniform(1.5, 5)))
+    return total + _levelled(bang, dice.uniform(0, 20)) * dice.chance(0.05)
+
+
+def _microphone(dice: Dice) -> Array:
+    gains = dice.curve(3) + np.maximum(_BAND / BANDS - 0.3, 0) * (dice.normal(12) - 4)
+    gains += jnp.minimum(_BAND - dice.uniform(1, 6), 0) * dice.uniform(2, 6) * dice.chance(0.25)
+    gains += jnp.minimum(dice.uniform(26, 39) - _BAND, 0) * dice.uniform(2, 10) * dice.chance(0.2)
+    notch = jnp.maximum(1 - jnp.abs(_BAND - dice.uniform(0, BANDS)) / dice.uniform(1, 5), 0)
+    return _db(gains - notch * dice.uniform(5, 25) * dice.chance(0.3))
+
+
+def mfcc(sounds: Sounds, power: Array) -> Array:
+    """As `wl_cepstrum_step`, with the scenes end to end."""
+    ages = np.arange(FRAMES) - np.arange(FRAMES)[:, None]
+    level = (power[..., 4:].mean(axis=2) + 2e-7) @ ((ages >= 0) * (63 / 64) ** np.abs(ages) / 64)
+    level += jnp.roll(level[:, -1:], 1, axis=0) * (63 / 64) ** np.arange(1, FRAMES + 1)
+    logs = jnp.log(((power + 2e-7) / level[..., None] + 1e-5) * 64)
+    dct = np.cos(np.pi / BANDS * np.outer(_BAND + 0.5, _BAND))
+    dct = dct / np.linalg.norm(dct, axis=0) / sounds["mfcc_steps"]
+    return jnp.clip(jnp.round(jnp.matmul(logs, dct, precision="highest")), -128, 127)
+
+
+def _taught(sounds: Sounds, plan: Plan) -> tuple[Array, Array]:
+    """Return what the teacher heard a little before each step, and whether that was speech."""
+    ends = jnp.roll(plan.ends, TEACHER_LAG_FRAMES, axis=1)[:, STEP_FRAMES - 1 :: STEP_FRAMES]
+    frames = jnp.clip(ends // HOP - 2, 0, SOURCE_FRAMES - 1)
+    sources, gains = (jnp.take_along_axis(part, frames, 1) for part in (plan.sources, plan.gains))
+    return sounds["taught"][sources // 2], gains > 0
+
+
+@jax.jit
+def render(sounds: Sounds, plan: Plan, key: Array, step: int) -> tuple[Array, Array, Array]:
+    """Return each frame's log mel spectrum as the encoder recovers it, and `_taught`."""
+    dice = Dice(jax.random.fold_in(key, step), len(plan.gains))
+    voices = _voices(sounds, plan, dice)
+    background = _background(sounds, voices, dice)
+    # A phone's gain control lifts the weak sounds, and its noise suppressor swallows them.
+    level = jnp.clip(voices.sum(axis=2, keepdims=True) * _db(dice.uniform(5, 20)), 1e-2, 1)
+    voices *= level ** (dice.uniform(-0.4, 1) * dice.chance(0.25))
+    microphone = _microphone(dice)
+    hiss = _levelled(_steady(sounds, dice), dice.uniform(-65, -22)) * dice.chance(0.9)
+    voices, background = voices * microphone, background * microphone + hiss
+    beating = jnp.sqrt(2 * voices * background) * (_excerpt(sounds["flutter"][None], dice) - 1)
+    power = jnp.maximum(voices + background + beating, 0) * _db(dice.triangular(-10, 20, 34))
+    spectra = jnp.matmul(mfcc(sounds, power), sounds["inverse_dct"], precision="highest")
+    return spectra.astype(jnp.bfloat16), *_taught(sounds, plan)
