@@ -47,6 +47,7 @@ _LOCAL_ONLY = {"protocol_whitelist": "file"}
 # Bytes in a WAV file's packets. With short ones, Python's loop is the cost. But FFmpeg searches the
 # first for surround sound, which in a long one costs more than hearing a short clip does.
 _SHORT_PACKET, _LONG_PACKET, _LONG_FILE = 1 << 13, 1 << 16, 1 << 21
+_MONO = "mono", "1 channels"  # FFmpeg's layouts
 _FILE_BLOCK_S = 2.0
 _PIPE_BLOCK_S = 0.2  # a pipe may be live, and events wait for their block
 
@@ -234,8 +235,12 @@ def _decode(path: Path, container: InputContainer, downmix: Downmixer) -> Iterat
         key=lambda frame: (frame.rate, frame.layout.name, frame.format.name),
     )
     try:
-        for (rate, _, _), frames in runs:
-            yield from _convert(name, _joined(frames, round(rate * block_s)), rate, downmix)
+        for (rate, layout, kind), frames in runs:
+            joined = _joined(frames, round(rate * block_s))
+            if (rate, kind) == (SAMPLE_RATE, "s16") and layout in _MONO:
+                yield from (np.asarray(frame.to_ndarray(), np.int16)[0] for frame in joined)
+            else:
+                yield from _convert(name, joined, rate, downmix)
     except av.FFmpegError as error:
         raise _cut_off(name, str(error.strerror)) from error
 
