@@ -14,16 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp import grammar
-from wakelamp._engine import lib
+from wakelamp._engine import ffi, lib
 from wakelamp.engine import frontend, verifier
-from wakelamp.engine.binding import CACHE_LINE_BYTES, SCORE_ONE
+from wakelamp.engine.binding import CACHE_LINE_BYTES
 from wakelamp.engine.decoding import Decoding
 from wakelamp.engine.layers import Addition, Layer, Network, Tensor, Weighted, Window, padded
 from wakelamp.errors import InputError
-from wakelamp.language.phrases import ACTIONS, PHONEMES, Phrase
+from wakelamp.language.phrases import Phrase
 
 MAX_PHRASES: int = lib.WL_MAX_PHRASES
-MAX_TEXT_BYTES: int = lib.WL_TEXT_BYTES - 1
 
 _PREFIX = struct.Struct("<4I")
 _LAYER = struct.Struct("<B3b4H3I7H2x")
@@ -31,13 +30,10 @@ _VERIFIER = struct.Struct(
     f"<{2 * _LAYER.size}s{lib.WL_MAX_LABELS * verifier.CODE_SIZE}s"
     f"{lib.WL_EXITS * verifier.CHANNELS}s{lib.WL_EXITS}ii"
 )
-_HEADER = struct.Struct(f"<14I4i{4 * lib.WL_MAX_POSITIONS}I{_VERIFIER.size}s")
-_PHRASE = struct.Struct(f"<{lib.WL_TEXT_BYTES}s{lib.WL_COMMAND_BYTES}si2B2x")
-_WORDING = struct.Struct(f"<{lib.WL_TEXT_BYTES}s2i3Bx")
-_NODE = struct.Struct("<2H3Bx")
-_ENDING = struct.Struct("<i2H2B2x")
-# Half the history is 3.8 s, which holds this many phonemes of slow speech.
-_SHORT_SENTENCE = 26
+# The engine fills in the gaps, which are about the phrases.
+_HEADER = struct.Struct(f"<2I20x7I4i{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s")
+_GRAPH_BYTES = 1 << 20  # room for the engine to make the graphs in
+_INVALID, _TOO_LONG = 1, 3  # as `engine/phrases.h` numbers them
 _ADD_HEADROOM = 1 << 20
 _TILE: int = lib.WL_TILE_CHANNELS
 _TILE_SCALES = np.dtype(
@@ -177,69 +173,35 @@ def _layer(layer: Layer, constants: tuple[int, int], body: _Body, arena: _Arena)
     return _LAYER.pack(kind, *zeros, depth, channels, *places, *constants, *patches)
 
 
-def _score(nats: float) -> int:
-    return round(nats * SCORE_ONE)
-
-
 def _verifier(network: Network, body: _Body, arena: _Arena) -> bytes:
     """Return a `wl_verifier_weights`."""
     made = verifier.quantised(network)
     layers = (_layer(one, _store(one, body), body, arena) for one in (made.phoneme, made.whole))
-    exit_unit = _score(made.exit_scale * 65536)
+    exit_unit = grammar.score(made.exit_scale * 65536)
     parts = b"".join(layers), made.codes.tobytes(), made.exits.tobytes()
-    return _VERIFIER.pack(*parts, *map(_score, made.exit_biases), exit_unit)
+    return _VERIFIER.pack(*parts, *map(grammar.score, made.exit_biases), exit_unit)
 
 
-def _text(text: str) -> bytes:
-    if len(text.encode()) > MAX_TEXT_BYTES:
-        raise InputError(f"{text!r} is longer than {MAX_TEXT_BYTES} bytes. Shorten it.")
-    return text.encode()
-
-
-def _phrase(phrase: Phrase) -> bytes:
-    number = ACTIONS.index(phrase.action) + 1 if phrase.action else 0
-    texts = _text(phrase.text), (phrase.action or "").encode()
-    return _PHRASE.pack(*texts, _score(phrase.threshold), phrase.position, number)
-
-
-def _wordings(number: int, phrase: Phrase, decoding: Decoding) -> bytes:
-    offsets = decoding.offsets
-    typed_offset = offsets.name if phrase.wordings else offsets.phrase
-    packed = b""
-    for text, own in zip(phrase.texts, phrase.wordings or [None], strict=True):
-        slot = lib.WL_SLOT_COMMAND if own and own.head else lib.WL_SLOT_NAME
-        head = (own and own.head) or phrase.head
-        index, offset = (head.index, head.offset) if head else (lib.WL_NO_HEAD, typed_offset)
-        scores = _score(offset), _score(offsets.command)
-        packed += _WORDING.pack(_text(text), *scores, number, index, slot)
-    return packed
-
-
-def _grammar(graph: grammar.Grammar, decoding: Decoding, body: _Body) -> list[int]:
-    """Return a `wl_grammar`."""
-    own = [0, *(decoding.phonemes.index(phoneme) + 1 for phoneme in PHONEMES)]
-    nodes = [
-        _NODE.pack(*node[:2], own[node.label], node.slot, graph.wordings.get(at, lib.WL_NO_WORDING))
-        for at, node in enumerate(graph.nodes)
-    ]
-    beams = (decoding.beam + decoding.beam_a_phoneme * count for count in graph.shortest)
-    least_fits = [-_score(beam) for beam in beams]
-    endings = [_ENDING.pack(least_fits[ending.node], *ending) for ending in graph.endings]
-    return [len(nodes), body.add(b"".join(nodes)), len(endings), body.add(b"".join(endings))]
+def _with_phrases(image: bytes, phrases: Sequence[Phrase], decoding: Decoding) -> bytes:
+    """Have the engine add the phrases and their graphs, and then mend the checksum."""
+    listed = grammar.phrase_list(phrases, decoding)
+    room = np.empty(len(image) + _GRAPH_BYTES, np.uint8)
+    room[: len(image)] = np.frombuffer(image, np.uint8)
+    model, source = ffi.from_buffer(room), ffi.from_buffer(np.frombuffer(listed, "<u4").copy())
+    if status := lib.wl_phrases_compile(model, len(room), source, len(listed), ffi.NULL):
+        if status == _INVALID:
+            raise InputError("The model is damaged: its phrases do not suit its network.")
+        if status < _TOO_LONG:
+            raise InputError("These phrases have too many pronunciations. Give fewer.")
+        raise InputError(f'"{phrases[status - _TOO_LONG].text}" takes too long to say. Shorten it.')
+    *marks, size, _ = _PREFIX.unpack_from(room.data)
+    checked = room[_PREFIX.size : size].tobytes()
+    return _PREFIX.pack(*marks, size, zlib.crc32(checked)) + checked
 
 
 def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
     """Return a `wl_model`."""
-    if len(phrases) > MAX_PHRASES:
-        raise InputError(f"{len(phrases)} phrases are too many: the engine takes {MAX_PHRASES}.")
-    if (count := sum(len(phrase.texts) for phrase in phrases)) > lib.WL_NO_WORDING:
-        raise InputError(
-            f"These names have {count} wordings in all, and the engine takes {lib.WL_NO_WORDING}. "
-            "Shorten the lists under [commands]."
-        )
-    graphs = grammar.by_position(phrases)
-    longest = max(max(graph.longest) for graph in graphs)
-    body, arena, decoding = _Body(), _Arena(), network.decoding
+    body, arena = _Body(), _Arena()
     arena.place(network.input)
     # A chip copies what comes first into RAM.
     verifying = _verifier(network, body, arena)
@@ -249,26 +211,18 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
         _layer(layer, stored.get(layer.output.index, (0, 0)), body, arena)
         for layer in network.layers
     ]
-    wordings = b"".join(_wordings(*numbered, decoding) for numbered in enumerate(phrases))
     evidence = network.evidence or replace(network.logits, size=0)
     outputs = [(arena.place(one), one.size) for one in (network.logits, network.heads, evidence)]
-    checked = _HEADER.pack(
+    rest = _HEADER.pack(
         len(layers),
         body.add(b"".join(layers)),
-        len(phrases),
-        body.add(b"".join(map(_phrase, phrases))),
-        len(wordings) // _WORDING.size,
-        body.add(wordings),
-        lib.WL_MAX_HISTORY_STEPS // (2 if longest <= _SHORT_SENTENCE else 1),
         arena.size,
         *chain(*outputs),
-        _score(network.logits.scale * 256),
-        _score(network.heads.scale * 256),
+        grammar.score(network.logits.scale * 256),
+        grammar.score(network.heads.scale * 256),
         network.heads.zero,
         evidence.zero,
-        *chain(*(_grammar(graph, decoding, body) for graph in graphs)),
         verifying,
     ) + bytes(body.data)
-    size = _PREFIX.size + len(checked)
-    prefix = _PREFIX.pack(lib.WL_MODEL_MAGIC, lib.WL_MODEL_VERSION, size, zlib.crc32(checked))
-    return prefix + checked
+    prefix = _PREFIX.pack(lib.WL_MODEL_MAGIC, lib.WL_MODEL_VERSION, _PREFIX.size + len(rest), 0)
+    return _with_phrases(prefix + rest, phrases, network.decoding)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import chain, combinations, product
 
 from wakelamp.errors import InputError
-from wakelamp.image import MAX_TEXT_BYTES
+from wakelamp.grammar import MAX_TEXT_BYTES
 from wakelamp.lamp.commands import FIRST_WORDINGS, MAX_WORDINGS
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.language.phrases import Pronunciation, labels

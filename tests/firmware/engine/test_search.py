@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from tests.support.logits import LABELS, PAUSE, SCALE, clearly, phrase
-from wakelamp import grammar
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.decoding import Decoding
 from wakelamp.engine.layers import search_only
@@ -136,7 +135,7 @@ def test_a_model_may_list_its_phonemes_in_any_order():
 def test_the_costs_of_a_names_pronunciations_and_of_its_wordings_add():
     def nodes(name, count):
         wordings = [f"{first} AA N" for first in PHONEMES[1 : count + 1]]
-        return len(grammar.by_position([phrase(name, *wordings)])[0].nodes)
+        return engine(phrase(name, *wordings)).node_count
 
     one, three = "L IY N Z", "L IY N Z|L EY N S|Y EH L V"
     assert nodes(three, 20) - nodes(one, 20) == nodes(three, 1) - nodes(one, 1)
