@@ -7,7 +7,7 @@ HOST_C := $(filter-out firmware/chips/%,$(filter %.c,$(C_FILES)))
 CHIP_C := $(filter firmware/chips/%.c %_m4.c,$(C_FILES))
 
 C_FLAGS := -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror \
-	-Ifirmware/engine -Ifirmware/lamp -Ifirmware/usb -Ifirmware/boards/xiao_nrf52840
+	-Ifirmware/engine -Ifirmware/lamp -Ifirmware/usb -Ifirmware/storage -Ifirmware/teaching
 CHIP_FLAGS := -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16
 NEWLIB = $(dir $(filter %/string.h,$(shell echo | arm-none-eabi-gcc -M -include string.h -xc -)))
 

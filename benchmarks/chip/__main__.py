@@ -1,4 +1,4 @@
-"""`python -m benchmarks.chip`: the firmware's speed and endurance."""
+"""`python -m benchmarks.chip`: the firmware's speed and endurance, and names taught to it."""
 
 import math
 import sys
@@ -10,12 +10,16 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from benchmarks.chip import simulator, speed
+from benchmarks.chip import simulator, speed, taught
 from benchmarks.chip import soak as endurance
+from benchmarks.cli import BaseOption, DataArgument, LimitOption
+from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.commands import emit, emit_all, new_application, options, run
 from wakelamp.engine.frontend import SAMPLE_RATE
-from wakelamp.lamp.definition import resolve
+from wakelamp.lamp.definition import assemble, resolve
+from wakelamp.lamp.model import SHIPPED, load
+from wakelamp.lamp.settings import Settings
 
 EXAMPLE = Path(__file__).parents[2] / "examples/robert.flac"
 
@@ -48,12 +52,35 @@ def soak(
     background = np.concatenate([audio.read(file) for file in files])
     rounds = 1 + max(1, math.ceil(hours * 3600 * SAMPLE_RATE / len(background)))
     with TemporaryDirectory() as scratch:
-        program = simulator.compile_lamp(resolve(), Path(scratch), ["-O3"])
-        result = endurance.soak(program, audio.read(EXAMPLE), background, rounds)
+        program = simulator.compile_simulator(Path(scratch), ["-O3"])
+        result = endurance.soak(program, resolve(), audio.read(EXAMPLE), background, rounds)
     ends = {"first": asdict(result.rounds[0]), "last": asdict(result.rounds[-1])}
     record = asdict(result) | {"rounds": rounds, **ends, "passed": result.passed}
     emit(record, ", ".join(f"{key} {value}" for key, value in record.items()), as_json=as_json)
     raise typer.Exit(0 if result.passed else 1)
+
+
+@application.command("taught")
+def measure_taught(
+    folder: DataArgument,
+    *,
+    model: BaseOption = None,
+    development: Annotated[
+        bool, typer.Option("--development", help="Use the speakers that settings are chosen on.")
+    ] = False,
+    name_count: Annotated[
+        int, typer.Option("--names", min=0, help="How many names hear all the other test audio.")
+    ] = 10,
+    limit: LimitOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Teach Arabic words from three takes, and count what the lamp then hears."""
+    lamp = assemble(Settings(), load(model or SHIPPED))
+    speakers = (taught.DEVELOPMENT if development else taught.TEST)[:limit]
+    with TemporaryDirectory() as scratch:
+        program = simulator.compile_simulator(Path(scratch), ["-O3"])
+        for one in taught.measure(program, lamp, Data(folder, limit), speakers, name_count):
+            emit(asdict(one), taught.describe(one), as_json=as_json)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from the chip's cache, and no board has confirmed the result.
 """
 
 import re
+import struct
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
@@ -14,8 +15,10 @@ from pathlib import Path
 from unicorn import UC_ARCH_ARM, UC_HOOK_BLOCK, UC_MODE_THUMB, Uc, arm_const
 
 from wakelamp.engine.frontend import HOP, STEP_FRAMES, Samples
-from wakelamp.firmware import uf2
+from wakelamp.firmware import blocks, uf2
 from wakelamp.firmware.build import Firmware
+from wakelamp.firmware.settings_block import LIST_OFFSET
+from wakelamp.image import HEADER_BYTES
 
 FLASH_WAIT_STATES = 2
 REFILL_CYCLES = 2  # of the pipeline, after a branch that is taken: 1 to 3
@@ -23,10 +26,11 @@ REFILL_CYCLES = 2  # of the pipeline, after a branch that is taken: 1 to 3
 _FLASH_BYTES, _RAM, _RAM_BYTES = 0x100000, 0x20000000, 0x40000
 _CYCLE_COUNTER = 0xE0001000  # profile.c reads it
 # Below the firmware's variables, which start at 0x20008000.
-_STACK_END, _SAMPLES, _ENGINE = _RAM + 0x1000, _RAM + 0x1000, _RAM + 0x2000
+_STACK_END, _SAMPLES, _ENGINE = _RAM + 0xFF8, _RAM + 0x1000, _RAM + 0x2000
 # The model is served from here, to count its reads. Unicorn's own hook on reads upsets IT blocks.
 _MODEL = 0x10000000
-_RETURN = 0x1000  # an address in flash that holds none of the firmware
+_SIZE_OFFSET = 8  # of a model's size_bytes
+_RETURN = 0xFF000  # an address in flash that holds none of the firmware
 _ARGUMENTS = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(4)]
 
 _SINGLE_TRANSFER = re.compile(r"v?(ldr|str)(?!d)")
@@ -87,21 +91,36 @@ def _symbols(elf: Path) -> dict[str, tuple[int, int]]:
 class _Chip:
     """The processor and its memory, with an engine that has started."""
 
-    def __init__(self, firmware: Firmware) -> None:
+    def __init__(self, elf: Path, file: bytes) -> None:
         self.blocks: Counter[tuple[int, int]] = Counter()  # by address and size
         self.branches = self.flash_words = self._next = 0
-        self._symbols = _symbols(firmware.elf)
+        self._symbols = _symbols(elf)
         self._core = core = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
         core.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
         for start, size in (0, _FLASH_BYTES), (_RAM, _RAM_BYTES), (_CYCLE_COUNTER, 0x1000):
             core.mem_map(start, size)
-        core.mem_write(uf2.FLASH_START, uf2.unpack(firmware.uf2.read_bytes()))
-        self._model = bytes(core.mem_read(*self._symbols["MODEL"]))
+        flash = uf2.unpack(file)
+        header = blocks.linked_header(flash)
+        core.mem_write(header.address, flash)
+        self._model = flash[header.program_bytes :]
         core.mmio_map(_MODEL, _FLASH_BYTES, self._read_model, None, None, None)
-        self._call("wl_engine_init", _ENGINE, _MODEL, *self._symbols["memory"])
+        self._start_engine(header)
         self.flash_words = 0
         core.hook_add(UC_HOOK_BLOCK, self._on_block)
         core.ctl_flush_tb()  # what is already translated has no hook
+
+    def _start_engine(self, header: blocks.Header) -> None:
+        """As the lamp does, at the first position of its name switch."""
+        memory, size = self._symbols["memory"]
+        phrases = bytearray(self._model[:HEADER_BYTES])
+        struct.pack_into("<I", phrases, _SIZE_OFFSET, len(phrases))
+        self._core.mem_write(memory, bytes(phrases))
+        listed = header.address + header.program_bytes + header.model_bytes + LIST_OFFSET
+        first_position = _SAMPLES  # zeros, so far
+        arguments = listed, header.settings_bytes - LIST_OFFSET, first_position
+        self._call("wl_phrases_compile", memory, size, *arguments)
+        [used] = struct.unpack("<I", self._core.mem_read(memory + _SIZE_OFFSET, 4))
+        self._call("wl_engine_init_apart", _ENGINE, _MODEL, memory, memory + used, size - used)
 
     def _on_block(self, _core: Uc, address: int, size: int, _data: None) -> None:
         self.blocks[address, size] += 1
@@ -115,6 +134,7 @@ class _Chip:
     def _call(self, function: str, *arguments: int) -> None:
         for register, value in zip(_ARGUMENTS, arguments, strict=False):
             self._core.reg_write(register, value)
+        self._core.mem_write(_STACK_END, struct.pack("<I", arguments[-1]))  # if it is a fifth
         self._core.reg_write(arm_const.UC_ARM_REG_SP, _STACK_END)
         self._core.reg_write(arm_const.UC_ARM_REG_LR, _RETURN | 1)
         self._core.emu_start(self._symbols[function][0] | 1, _RETURN)
@@ -127,7 +147,8 @@ class _Chip:
 
 def trace(firmware: Firmware, samples: Samples) -> Trace:
     """Return the mean over the whole steps in `samples`."""
-    chip, code = _Chip(firmware), _disassembled(firmware.elf)
+    elf, file = firmware.uf2.with_suffix(".elf"), firmware.uf2.read_bytes()
+    chip, code = _Chip(elf, file), _disassembled(elf)
     steps = len(samples) // (STEP_FRAMES * HOP)
     for hop in samples[: steps * STEP_FRAMES * HOP].reshape(-1, HOP):
         chip.feed(hop)

@@ -2,40 +2,56 @@
 
 import struct
 import subprocess
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import numpy as np
 
 from wakelamp import log
+from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.engine.frontend import HOP, Samples
-from wakelamp.firmware import generate
+from wakelamp.firmware import blocks
 from wakelamp.firmware.build import SOURCES
 from wakelamp.lamp.definition import Lamp
 from wakelamp.renode.board import SETTLE_HOPS
 
 SANITIZED = ("-O1", "-g", "-fsanitize=address,undefined,float-cast-overflow")
+_HEADER_FOLDERS = "engine", "lamp", "storage", "teaching", "usb"
 ENGINE = sorted(SOURCES.glob("engine/*.c"))
 
 
 def compile_program(sources: Iterable[Path], program: Path, flags: Sequence[str]) -> Path:
-    includes = [f"-I{SOURCES / folder}" for folder in ("engine", "lamp", "usb")]
+    includes = [f"-I{SOURCES / folder}" for folder in _HEADER_FOLDERS]
     options = ["-std=c11", "-ffp-contract=off", "-fno-sanitize-recover=all", *includes, *flags]
     subprocess.run(["cc", *options, *map(str, sources), "-o", str(program)], check=True)
     return program
 
 
-def compile_lamp(lamp: Lamp, folder: Path, flags: Sequence[str]) -> Path:
-    generate.write(lamp, folder)
-    own = [SOURCES / "boards/simulator/simulator.c", folder / generate.SOURCE_FILE]
-    return compile_program([*ENGINE, *SOURCES.glob("lamp/*.c"), *own], folder / "lamp", flags)
+def compile_simulator(folder: Path, flags: Sequence[str]) -> Path:
+    """One program runs any lamp: begin its orders with `flash`."""
+    parts = "lamp", "storage", "teaching", "boards/simulator"
+    sources = [path for part in parts for path in SOURCES.glob(f"{part}/*.c")]
+    return compile_program([*ENGINE, *sources], folder / "simulator", flags)
 
 
 def order(letter: str, number: int, data: bytes = b"") -> bytes:
     """See `obey` in simulator.c."""
     return struct.pack("=cI", letter.encode(), number) + data
+
+
+def linked(lamp: Lamp) -> bytes:
+    """Return the lamp's flash, with a program that is only its header."""
+    start = lamp.hardware.facts.flash_start
+    header = blocks.Header(blocks.MAGIC, blocks.FORMATS, False, start, 1024, 0, ENGINE_RAM_BYTES)  # noqa: FBT003
+    return blocks.link((bytes(blocks.HEADER_OFFSET) + header.pack()).ljust(1024, b"\0"), lamp)
+
+
+def flash(contents: bytes) -> bytes:
+    return order("F", len(contents), contents)
 
 
 def play(samples: Samples, letter: str = "A") -> bytes:
@@ -55,7 +71,13 @@ def typed(text: bytes) -> bytes:
 @dataclass(frozen=True)
 class Run:
     texts: list[bytes]  # the log
-    switchings: list[tuple[int, bool]]  # milliseconds since power-up, and the relay's new state
+    shown: dict[str, list[tuple[int, int]]]  # by what the board shows: milliseconds, and a value
+
+    @property
+    def switchings(self) -> list[tuple[int, bool]]:
+        """When the relay moved, and its new state."""
+        drives = [(0, 0), *self.shown["relay"]]
+        return [(ms, bool(on)) for (_, before), (ms, on) in pairwise(drives) if on != before]
 
     def lines(self, event: str) -> list[log.Line]:
         return [line for line in log.read(self.texts) if line["event"] == event]
@@ -70,8 +92,7 @@ def run(program: Path, orders: Iterable[bytes]) -> Run:
             raise subprocess.CalledProcessError(process.returncode, program)
         output.seek(0)
         texts = output.readlines()
-    pins = [text.split() for text in texts if text.startswith(b"pin ")]
-    return Run(
-        [text for text in texts if not text.startswith(b"pin ")],
-        [(int(ms), level == b"1") for _, ms, level in pins],
-    )
+    shown = defaultdict(list)
+    for _, what, ms, value in (text.split() for text in texts if text.startswith(b"board ")):
+        shown[what.decode()].append((int(ms), int(value)))
+    return Run([text for text in texts if not text.startswith(b"board ")], shown)

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.chip import simulator
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, Samples
+from wakelamp.lamp.definition import Lamp
 from wakelamp.renode.board import SETTLE_HOPS
 
 _WRAP = 1 << 32
@@ -52,7 +53,7 @@ def _whole_steps(samples: Samples) -> Samples:
     return np.pad(samples, (0, -len(samples) % _STEP))
 
 
-def soak(program: Path, command: Samples, background: Samples, rounds: int) -> Soak:
+def soak(program: Path, lamp: Lamp, command: Samples, background: Samples, rounds: int) -> Soak:
     """Play the command, the background, the command and so on. The counters wrap half-way."""
     hiss = np.random.default_rng(0).normal(0, 10, _QUIET_S * SAMPLE_RATE).astype(np.int16)
     quiet, background = _whole_steps(hiss), _whole_steps(background)
@@ -63,6 +64,7 @@ def soak(program: Path, command: Samples, background: Samples, rounds: int) -> S
 
     def orders() -> Iterator[bytes]:
         between, each = simulator.play(background), simulator.play(np.concatenate([quiet, said]))
+        yield simulator.flash(simulator.linked(lamp))
         yield simulator.power_up(first_ms, first_sample) + each
         for _ in range(rounds - 1):
             yield from (between, each)

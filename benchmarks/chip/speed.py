@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.chip import cycles
 from wakelamp.engine.cost import CPU_HZ
 from wakelamp.engine.frontend import HOP, STEP_FRAMES, STEP_S, Samples
-from wakelamp.firmware import uf2
 from wakelamp.firmware.build import Image, build
+from wakelamp.lamp.boards import FLASH_END
 from wakelamp.lamp.definition import Lamp
 from wakelamp.renode import emulator
 from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, running
@@ -84,7 +84,7 @@ def measure(lamp: Lamp, samples: Samples, images: Sequence[Image] = IMAGES) -> I
                 lamp.model.network.weight_count,
                 lamp.model.network.macs_per_step,
                 firmware.flash_bytes,
-                uf2.FLASH_END - uf2.FLASH_START - firmware.flash_bytes,
+                FLASH_END - lamp.hardware.facts.flash_start - firmware.flash_bytes,
                 firmware.ram_bytes,
                 profile["stack_bytes"],
             )

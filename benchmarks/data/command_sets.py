@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.data.streams import Data
 from benchmarks.data.utterances import Clip
 from wakelamp.errors import InputError
-from wakelamp.lamp.commands import Commands
+from wakelamp.lamp.commands import AllCommands
 from wakelamp.lamp.settings import Settings
 
 COMMAND = "command"
@@ -94,5 +94,5 @@ def words(data: Data) -> CommandSet:
     ]
     clips += [Clip("name alone", (name,)) for name in names[::2]]
     clips += [Clip(_NO_NAME, (take,)) for _, take in _in_turn(data, names[::2], [*actions])]
-    settings = Settings(names=("jarvis",), commands=Commands.model_validate(_WORDS))
+    settings = Settings(names=("jarvis",), commands=AllCommands.model_validate(_WORDS))
     return CommandSet("Words", settings, clips)

@@ -78,7 +78,6 @@ wl_event wl_engine_feed(wl_engine *engine, const int16_t *hop)
 wl_event wl_engine_feed_power(wl_engine *engine, const float *power)
 {
     enum { KEPT = WL_INPUT_SIZE - WL_BANDS };
-    const wl_model *model = engine->model;
     int8_t *arena = engine->network.arena;
     wl_copy_down(arena, arena + WL_BANDS, KEPT);
     wl_cepstrum_step(&engine->cepstrum, frontend_tables(engine), power, arena + KEPT);
@@ -87,7 +86,13 @@ wl_event wl_engine_feed_power(wl_engine *engine, const float *power)
         return (wl_event){0};
     }
     wl_network_step(&engine->network);
-    wl_history_push(&engine->history, arena);
+    return wl_engine_decode(engine);
+}
+
+wl_event wl_engine_decode(wl_engine *engine)
+{
+    const wl_model *model = engine->model;
+    wl_history_push(&engine->history, engine->network.arena);
     wl_search_step(&engine->search, &engine->history);
     set_candidate(engine, wl_verifier_step(&engine->verifier, &engine->search, &engine->history,
                                            &engine->network));

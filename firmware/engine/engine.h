@@ -50,6 +50,9 @@ wl_event wl_engine_feed(wl_engine *engine, const int16_t *hop);
 /* The same from the front end's second stage on: takes one frame's WL_BANDS mel powers. */
 wl_event wl_engine_feed_power(wl_engine *engine, const float *power);
 
+/* The rest of a step, from the outputs that lie in the network's arena. */
+wl_event wl_engine_decode(wl_engine *engine);
+
 /* Forgets all that was heard after the network: the history, every path and every candidate. */
 void wl_engine_restart_decoding(wl_engine *engine);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { BACKSPACE = 8, DELETE = 127 };
+enum { BACKSPACE = 8, DELETE = 127, MAX_DIGITS = 5 };
 
 static const char *const WORDS[WL_COMMAND_UNKNOWN] = {
     [WL_COMMAND_NONE] = "",
@@ -12,6 +12,15 @@ static const char *const WORDS[WL_COMMAND_UNKNOWN] = {
     [WL_COMMAND_TRACE_ON] = "trace on",
     [WL_COMMAND_TRACE_OFF] = "trace off",
     [WL_COMMAND_RELAY_TEST] = "relay test",
+    [WL_COMMAND_LIGHT_ON] = "light on",
+    [WL_COMMAND_LIGHT_OFF] = "light off",
+    [WL_COMMAND_LEVEL] = "level ",
+    [WL_COMMAND_MUTE_ON] = "mute on",
+    [WL_COMMAND_MUTE_OFF] = "mute off",
+    [WL_COMMAND_STATE] = "state",
+    [WL_COMMAND_RESTORE] = "restore",
+    [WL_COMMAND_SETTINGS_BEGIN] = "settings begin ",
+    [WL_COMMAND_SETTINGS_DATA] = "settings data ",
 };
 
 void wl_console_init(wl_console *console)
@@ -21,15 +30,61 @@ void wl_console_init(wl_console *console)
     console->echoed = false;
 }
 
-static wl_command parse(const wl_console *console)
+/* Returns 16 for what is no hexadecimal digit. */
+static uint32_t digit_of(char character)
+{
+    if (character >= '0' && character <= '9') {
+        return (uint32_t)(character - '0');
+    }
+    return character >= 'a' && character <= 'f' ? (uint32_t)(character - 'a' + 10) : 16;
+}
+
+static bool parse_data(wl_console *console, const char *at, const char *end)
+{
+    console->data_bytes = 0;
+    for (; end - at >= 2 && console->data_bytes < WL_PIECE_BYTES; at += 2) {
+        if (digit_of(at[0]) == 16 || digit_of(at[1]) == 16) {
+            return false;
+        }
+        console->data[console->data_bytes++] = (uint8_t)(16 * digit_of(at[0]) + digit_of(at[1]));
+    }
+    return at == end && console->data_bytes % 4 == 0;
+}
+
+static bool parse_arguments(wl_console *console, wl_command command, const char *at,
+                            const char *end)
+{
+    const char *start = at;
+    console->number = 0;
+    for (; at < end && at - start < MAX_DIGITS && digit_of(*at) < 10; at++) {
+        console->number = 10 * console->number + digit_of(*at);
+    }
+    switch (command) {
+    case WL_COMMAND_LEVEL:
+        return at > start && at == end && console->number <= 100;
+    case WL_COMMAND_SETTINGS_BEGIN:
+        return at > start && at == end;
+    case WL_COMMAND_SETTINGS_DATA:
+        return at > start && at < end && *at == ' ' && parse_data(console, at + 1, end);
+    default:
+        return start == end;
+    }
+}
+
+static wl_command parse(wl_console *console)
 {
     size_t length = console->length;
-    while (length > 0 && length <= sizeof console->line && console->line[length - 1] == ' ') {
+    if (length > sizeof console->line) {
+        return WL_COMMAND_UNKNOWN;
+    }
+    while (length > 0 && console->line[length - 1] == ' ') {
         length--;
     }
     for (int command = 0; command < WL_COMMAND_UNKNOWN; command++) {
-        if (strlen(WORDS[command]) == length &&
-            memcmp(WORDS[command], console->line, length) == 0) {
+        const size_t size = strlen(WORDS[command]);
+        if (size <= length && memcmp(WORDS[command], console->line, size) == 0 &&
+            parse_arguments(console, (wl_command)command, console->line + size,
+                            console->line + length)) {
             return (wl_command)command;
         }
     }

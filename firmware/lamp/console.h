@@ -12,18 +12,36 @@ typedef enum {
     WL_COMMAND_TRACE_ON,
     WL_COMMAND_TRACE_OFF,
     WL_COMMAND_RELAY_TEST,
+    WL_COMMAND_LIGHT_ON, /* from here to WL_COMMAND_STATE, each is answered with the state */
+    WL_COMMAND_LIGHT_OFF,
+    WL_COMMAND_LEVEL, /* with a number up to 100 */
+    WL_COMMAND_MUTE_ON,
+    WL_COMMAND_MUTE_OFF,
+    WL_COMMAND_STATE,
+    WL_COMMAND_RESTORE,
+    WL_COMMAND_SETTINGS_BEGIN, /* with a number */
+    WL_COMMAND_SETTINGS_DATA,  /* with a number and data */
     WL_COMMAND_UNKNOWN,
 } wl_command;
 
-#define WL_COMMAND_LIST "status, profile, phrases, trace on, trace off, relay test"
+#define WL_COMMAND_LIST                                                                            \
+    "status, profile, phrases, trace on, trace off, relay test, light on, light off, "             \
+    "level 0 to 100, mute on, mute off, state, restore"
+
+enum { WL_PIECE_BYTES = 48 };
 
 /* The board writes to `ring`. What does not fit there is lost. */
 typedef struct {
     wl_ring ring;
     uint8_t bytes[128];
-    char line[16];
+    char line[128];
     size_t length; /* may pass the size of `line` */
     bool echoed;   /* the line holds a piece of our own log */
+
+    /* The arguments of the last command. */
+    uint32_t number;
+    uint32_t data_bytes; /* a multiple of 4 */
+    uint8_t data[WL_PIECE_BYTES];
 } wl_console;
 
 void wl_console_init(wl_console *console);

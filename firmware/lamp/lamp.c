@@ -3,77 +3,67 @@
 #include <string.h>
 
 #include "board.h"
+#include "controls.h"
+#include "light.h"
 #include "listener.h"
-#include "relay.h"
 #include "report.h"
+#include "storage.h"
 
-enum {
-    BUTTON_HOLD_MS = 30,
-    SWITCH_HOLD_MS = 100, /* long enough not to stop at a position that the knob passes */
-    BLINK_MS = 256,
-};
-
-/* With no contact closed, or two, the switch is on its way, and the last position holds. */
-static uint32_t position_of(const wl_lamp *lamp, uint32_t contacts)
+static void resume(wl_lamp *lamp)
 {
-    for (uint32_t position = 0; position < lamp->config->name_count; position++) {
-        if (contacts == 1U << position) {
-            return position;
-        }
-    }
-    return lamp->position;
+    const bool restored = lamp->reset.has_state;
+    const uint8_t power_on = lamp->settings->power_on;
+    const wl_state state = restored ? lamp->reset.state : wl_storage_state(lamp);
+    const bool on = restored || power_on == WL_POWER_ON_LAST ? (state & WL_STATE_ON) != 0
+                                                             : power_on == WL_POWER_ON_ON;
+    lamp->muted = (state & WL_STATE_MUTED) != 0;
+    wl_light_init(lamp, on, state & WL_STATE_PERCENT, restored ? "restored" : "power_on");
 }
 
-void wl_lamp_init(wl_lamp *lamp, const wl_config *config, wl_reset reset)
+static wl_state state_of(const wl_lamp *lamp)
+{
+    const wl_light *light = &lamp->light;
+    return (wl_state)(light->percent | (light->on ? WL_STATE_ON : 0U) |
+                      (lamp->muted ? WL_STATE_MUTED : 0U));
+}
+
+void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset reset)
 {
     memset(lamp, 0, sizeof *lamp);
     lamp->config = config;
+    lamp->memory = memory;
     lamp->reset = reset;
+    lamp->now_ms = wl_board_now_ms();
+    wl_storage_init(lamp);
+    resume(lamp);
+    wl_board_remember(state_of(lamp));
+
     lamp->flash_crc = wl_board_flash_crc();
     wl_log_init(&lamp->log);
     lamp->log.ports[WL_PORT_UART].open = true;
     for (size_t port = 0; port < WL_PORTS; port++) {
         wl_console_init(&lamp->consoles[port]);
     }
+    wl_controls_init(lamp);
     wl_listener_init(lamp);
-    lamp->health.since_ms = lamp->now_ms;
-
-    /* A button that is held or stuck at the start is no press. */
-    const wl_contacts contacts = wl_board_contacts();
-    lamp->button.steady = lamp->button.latest = contacts.button_pressed;
-    lamp->name_switch.steady = lamp->name_switch.latest = contacts.switch_contacts;
-    lamp->position = position_of(lamp, contacts.switch_contacts);
-    wl_engine_select(&lamp->engine, lamp->position);
-
-    lamp->relay.on = reset.relay_on;
-    wl_relay_request(&lamp->relay, reset.relay_on, reset.restored ? "restored" : "power_on");
+    lamp->health.since_ms = lamp->now_ms = wl_board_now_ms();
     wl_report_state(lamp, "boot");
-    if (reset.relay_on) {
-        lamp->relay.rest = (wl_timer){lamp->now_ms, config->min_switch_ms};
-        wl_report_relay(lamp);
+    if (lamp->light.on) {
+        wl_report_light(lamp);
     }
 }
 
-static void poll_contacts(wl_lamp *lamp)
+void wl_lamp_restore(wl_lamp *lamp)
 {
-    const wl_contacts contacts = wl_board_contacts();
-    if (wl_debounce_step(&lamp->button, contacts.button_pressed, lamp->now_ms, BUTTON_HOLD_MS) &&
-        contacts.button_pressed) {
-        wl_relay_request(&lamp->relay, !lamp->relay.wanted, "button");
-    }
-    if (wl_debounce_step(&lamp->name_switch, contacts.switch_contacts, lamp->now_ms,
-                         SWITCH_HOLD_MS) &&
-        position_of(lamp, contacts.switch_contacts) != lamp->position) {
-        lamp->position = position_of(lamp, contacts.switch_contacts);
-        wl_engine_select(&lamp->engine, lamp->position);
-        wl_report_name(lamp);
-    }
+    lamp->muted = false;
+    wl_storage_restore(lamp);
 }
 
-static void execute(wl_lamp *lamp, wl_command command)
+static void execute(wl_lamp *lamp, const wl_console *console, wl_command command)
 {
     switch (command) {
     case WL_COMMAND_NONE:
+    case WL_COMMAND_STATE:
         break;
     case WL_COMMAND_STATUS:
         wl_report_state(lamp, "status");
@@ -82,53 +72,68 @@ static void execute(wl_lamp *lamp, wl_command command)
         wl_report_profile(lamp);
         break;
     case WL_COMMAND_PHRASES:
-        lamp->unlisted_phrases = lamp->model_fault ? 0 : lamp->engine.model->phrase_count;
+        lamp->unlisted_phrases = lamp->is_listening ? lamp->engine.model->phrase_count : 0;
         break;
     case WL_COMMAND_TRACE_ON:
     case WL_COMMAND_TRACE_OFF:
         lamp->tracing = command == WL_COMMAND_TRACE_ON;
         break;
     case WL_COMMAND_RELAY_TEST:
-        wl_relay_test(&lamp->relay);
+        wl_light_test(&lamp->light);
+        break;
+    case WL_COMMAND_LIGHT_ON:
+    case WL_COMMAND_LIGHT_OFF:
+        wl_light_request(&lamp->light, command == WL_COMMAND_LIGHT_ON, "console");
+        break;
+    case WL_COMMAND_LEVEL:
+        wl_light_set_level(lamp, console->number, "console");
+        break;
+    case WL_COMMAND_MUTE_ON:
+    case WL_COMMAND_MUTE_OFF:
+        lamp->muted = command == WL_COMMAND_MUTE_ON;
+        break;
+    case WL_COMMAND_RESTORE:
+        wl_lamp_restore(lamp);
+        break;
+    case WL_COMMAND_SETTINGS_BEGIN:
+        wl_storage_begin_settings(lamp, console->number);
+        break;
+    case WL_COMMAND_SETTINGS_DATA:
+        wl_storage_add_settings(lamp, console->number, console->data, console->data_bytes);
         break;
     case WL_COMMAND_UNKNOWN:
         wl_report_help(lamp);
         break;
     }
+    if (command >= WL_COMMAND_LIGHT_ON && command <= WL_COMMAND_STATE) {
+        wl_report_wishes(lamp);
+    }
 }
 
-static uint32_t led_colours(wl_lamp *lamp)
+bool wl_lamp_is_busy(const wl_lamp *lamp)
 {
-    const bool heard = wl_timer_running(&lamp->heard, lamp->now_ms);
-    if (WL_RECORDING) {
-        return WL_LED_RED | WL_LED_BLUE;
-    }
-    if (lamp->model_fault || lamp->microphone != WL_MICROPHONE_OK) {
-        return lamp->now_ms / BLINK_MS % 2 == 0 ? WL_LED_RED : 0;
-    }
-    return heard ? WL_LED_BLUE : WL_LED_GREEN;
+    return wl_audio_queue_peek(&lamp->audio) || wl_storage_is_busy(lamp);
 }
 
 void wl_lamp_poll(wl_lamp *lamp)
 {
     lamp->now_ms = wl_board_now_ms();
     wl_listener_poll(lamp);
-    poll_contacts(lamp);
+    wl_controls_poll(lamp);
     /* One command a port at a time, so that a flood of them cannot starve the audio. */
-    for (size_t port = 0; port < WL_PORTS; port++) {
-        execute(lamp, wl_console_next(&lamp->consoles[port]));
+    for (wl_console *console = lamp->consoles; console < lamp->consoles + WL_PORTS; console++) {
+        execute(lamp, console, wl_console_next(console));
     }
     /* A line at a time, since all at once could overfill a port. */
     if (lamp->unlisted_phrases > 0) {
         wl_report_phrase(lamp, lamp->engine.model->phrase_count - lamp->unlisted_phrases--);
     }
-    wl_relay_poll(lamp);
+    wl_light_poll(lamp);
 
-    const uint32_t colours = led_colours(lamp);
-    if (colours != lamp->led) {
-        lamp->led = colours;
-        wl_board_set_led(colours);
-    }
+    const wl_state state = state_of(lamp);
+    const bool saves_light = lamp->settings->power_on == WL_POWER_ON_LAST;
+    wl_board_remember(state);
+    wl_storage_poll(lamp, saves_light ? state : (wl_state)(state & ~WL_STATE_ON));
     if (lamp->now_ms - lamp->health.since_ms >= WL_HEARTBEAT_MS) {
         wl_report_heartbeat(lamp);
         lamp->health = (wl_health){.since_ms = lamp->now_ms};

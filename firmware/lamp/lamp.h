@@ -7,8 +7,10 @@
 #include "console.h"
 #include "debounce.h"
 #include "engine.h"
+#include "lesson.h"
 #include "log.h"
 #include "meter.h"
+#include "store.h"
 #include "timer.h"
 
 enum {
@@ -19,23 +21,71 @@ enum {
     WL_HEARTBEAT_MS = 10000,
 };
 
+#define WL_TAUGHT_NAME "taught name" /* in the log */
+
+/* What outlives a reset: the level in percent, and these bits. */
+typedef uint16_t wl_state;
+enum { WL_STATE_PERCENT = 0x7F, WL_STATE_ON = 0x100, WL_STATE_MUTED = 0x200 };
+
 /* What the board knows about the last reset. */
 typedef struct {
     const char *cause;
     uint32_t address; /* of the instruction that faulted or hung, or 0 */
-    bool relay_on;    /* as the board has set it since */
-    bool restored;    /* relay_on is from before the reset, not from the configuration */
+    bool is_crash;
+    bool is_lasting; /* it has crashed several times in a row, so it must run without the engine */
+    bool has_state;  /* from before the crash */
+    wl_state state;
 } wl_reset;
 
-typedef enum { WL_MICROPHONE_OK, WL_MICROPHONE_SILENT, WL_MICROPHONE_STALLED } wl_microphone;
+typedef enum {
+    WL_MICROPHONE_OK,
+    WL_MICROPHONE_SILENT,
+    WL_MICROPHONE_STALLED,
+    WL_MICROPHONE_MUTED,
+} wl_microphone;
 
 typedef struct {
     bool on, wanted;
-    const char *cause; /* of `wanted` */
-    wl_timer rest;     /* runs from each switching until the next is allowed */
-    bool testing;      /* `wanted` is to be flipped back when `test` ends */
-    wl_timer test;
-} wl_relay;
+    uint32_t percent, wanted_percent; /* 1 to 100, also while it is off */
+    const char *cause;                /* of what is wanted */
+    wl_timer rest;                    /* runs from a relay's switching until the next is allowed */
+    bool testing;                     /* `wanted` is to be flipped back when `test` ends */
+    bool is_falling_asleep;           /* it is to go off when `sleep` ends */
+    wl_timer test, sleep, fade;
+    float fade_from, fade_to;
+} wl_light;
+
+typedef enum {
+    WL_PRESS_NONE, /* or one that has had its effect */
+    WL_PRESS_FROM_POWER_UP,
+    WL_PRESS_HELD,
+    WL_PRESS_RELEASED, /* and the lesson waits for its last take */
+} wl_press;
+
+typedef struct {
+    wl_debounce name_switch, mute_switch, button;
+    wl_press press;
+    uint32_t pressed_ms; /* or released */
+    bool is_teaching;
+    wl_lesson lesson;
+    uint32_t led, signal_colours;
+    bool signal_blinks;
+    wl_timer heard, signal;
+} wl_controls;
+
+/* Where a change of the settings has got to. */
+typedef enum { WL_JOB_NONE, WL_JOB_WRITING, WL_JOB_RECEIVING, WL_JOB_COMMITTING } wl_storage_job;
+
+typedef struct {
+    wl_store settings, name, state;
+    uint32_t tag; /* of settings that were stored under this firmware file */
+    wl_storage_job job;
+    uint32_t received_bytes, piece[WL_PIECE_BYTES / 4];
+    const char *refusal;
+    uint32_t state_savings; /* that count towards a burst */
+    wl_timer interval;
+    uint32_t idle_ms; /* when it last had its turn */
+} wl_storage;
 
 /* Since the last heartbeat. */
 typedef struct {
@@ -51,22 +101,30 @@ typedef struct {
     wl_log log;
 
     const wl_config *config;
+    uint8_t *memory; /* for the engine */
     wl_reset reset;
     uint32_t flash_crc;
     uint32_t now_ms;
-    const char *model_fault; /* NULL if the engine can run */
+    wl_storage storage;
+    const wl_settings *settings;
+    const char *settings_source; /* "maker", "owner", or the fault of a block that is not in use */
+    const char *model_fault, *phrases_fault; /* or NULL */
+    bool is_listening;                       /* `engine` may be used */
     wl_engine engine;
-    wl_relay relay;
-    wl_debounce name_switch, button;
+    bool is_taught; /* the name at this position is `taught` */
+    wl_taught_name taught;
+    wl_matcher matcher;
+    wl_light light;
+    wl_controls controls;
     uint32_t position;
-    uint32_t led;
-    wl_timer heard; /* shows a detection on the LED */
     bool tracing;
     uint32_t unlisted_phrases; /* what is left of the answer to `phrases` */
 
+    bool muted; /* by the button or the console */
+    bool is_microphone_started;
     wl_microphone microphone;
     wl_timer audio_due;
-    uint32_t settle_hops, silent_hops;
+    uint32_t settle_hops, silent_hops, live_hops;
     uint32_t sample; /* how many have come since the first settled one; it wraps after 74 hours */
     uint32_t dropped_samples;
 
@@ -77,12 +135,22 @@ typedef struct {
     uint64_t steps, engine_cycles;
 } wl_lamp;
 
-/* Checks the flash and the model, in about half a second. Starts no microphone. The UART is
- * open from the start. `config` outlives the lamp. */
-void wl_lamp_init(wl_lamp *lamp, const wl_config *config, wl_reset reset);
+/* Drives the output, and then checks the flash and the model, in about half a second. The UART is
+ * open from the start. `memory` has config->engine_bytes, and both outlive the lamp. */
+void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset reset);
 
-/* Takes at most one hop of audio, and does all else that is due. Call it whenever audio waits,
- * and at least every 20 ms. */
+/* Takes at most one hop of audio, and does all else that is due. The first call starts the
+ * microphone. Call it while wl_lamp_is_busy, and at least every 20 ms. */
 void wl_lamp_poll(wl_lamp *lamp);
+
+bool wl_lamp_is_busy(const wl_lamp *lamp);
+
+/* Goes back to the maker's settings, with no taught name and no mute. */
+void wl_lamp_restore(wl_lamp *lamp);
+
+static inline bool wl_lamp_is_muted(const wl_lamp *lamp)
+{
+    return lamp->muted || lamp->controls.mute_switch.steady;
+}
 
 #endif

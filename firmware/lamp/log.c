@@ -110,12 +110,34 @@ void wl_log_flag(wl_log *log, const char *key, bool value)
     put_plain(log, value ? "true" : "false");
 }
 
+/* Returns the bytes of the character that `text` starts with, or 0 if that is not UTF-8. */
+static size_t character_bytes(const uint8_t *text)
+{
+    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
+    size_t count = 0;
+    while (count < 5 && (text[0] & 0x80U >> count)) {
+        count++;
+    }
+    if (count < 2 || count > 4) {
+        return count == 0;
+    }
+    uint32_t code = text[0] & 0x7FU >> count;
+    for (size_t i = 1; i < count; i++) {
+        if (text[i] >> 6 != 2) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    return code >= LEAST[count] && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11 ? count : 0;
+}
+
 void wl_log_text(wl_log *log, const char *key, const char *text)
 {
     put_key(log, key);
     put(log, '"');
-    for (; *text != '\0'; text++) {
+    for (size_t left = 0; *text != '\0'; text++) {
         const uint8_t byte = (uint8_t)*text;
+        left = left > 1 ? left - 1 : character_bytes((const uint8_t *)text);
         if (byte < ' ') {
             put_plain(log, byte < 16 ? "\\u000" : "\\u001");
             put(log, "0123456789abcdef"[byte % 16]);
@@ -124,7 +146,7 @@ void wl_log_text(wl_log *log, const char *key, const char *text)
         if (byte == '"' || byte == '\\') {
             put(log, '\\');
         }
-        put(log, *text);
+        put(log, *(left > 0 ? text : "?"));
     }
     put(log, '"');
 }

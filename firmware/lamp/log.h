@@ -7,7 +7,7 @@
 
 enum {
     WL_LOG_FORMAT = 1,
-    WL_LINE_BYTES = 640, /* the longest lines are a hop of audio, and a status */
+    WL_LINE_BYTES = 1024, /* the longest line is a status whose name is all escapes */
     WL_PORT_BYTES = 2048,
 };
 
@@ -42,7 +42,7 @@ void wl_log_count(wl_log *log, const char *key, uint64_t value);
 void wl_log_integer(wl_log *log, const char *key, int32_t value);
 void wl_log_flag(wl_log *log, const char *key, bool value);
 
-/* Takes UTF-8, and escapes it. */
+/* Escapes UTF-8, and writes a question mark for each byte that is none. */
 void wl_log_text(wl_log *log, const char *key, const char *text);
 
 /* Writes scores in units of WL_SCORE_ONE, with every digit, so that no bit is lost. */

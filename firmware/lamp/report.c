@@ -6,6 +6,7 @@ static const char *const MICROPHONE[] = {
     [WL_MICROPHONE_OK] = "ok",
     [WL_MICROPHONE_SILENT] = "silent",
     [WL_MICROPHONE_STALLED] = "stalled",
+    [WL_MICROPHONE_MUTED] = "muted",
 };
 
 static wl_log *begin(wl_lamp *lamp, const char *event)
@@ -17,7 +18,8 @@ static wl_log *begin(wl_lamp *lamp, const char *event)
 static void add_name(wl_lamp *lamp)
 {
     wl_log_count(&lamp->log, "position", lamp->position);
-    wl_log_text(&lamp->log, "name", lamp->config->names[lamp->position]);
+    wl_log_text(&lamp->log, "name",
+                lamp->is_taught ? WL_TAUGHT_NAME : lamp->settings->names[lamp->position]);
 }
 
 static void add_action(wl_log *log, const wl_phrase *phrase)
@@ -37,6 +39,7 @@ static void add_drops(wl_lamp *lamp)
 
 void wl_report_state(wl_lamp *lamp, const char *event)
 {
+    const wl_wiring *wiring = &lamp->config->wiring;
     wl_log *log = begin(lamp, event);
     wl_log_text(log, "firmware", lamp->config->version);
     wl_log_text(log, "image", WL_RECORDING ? "recording" : "lamp");
@@ -48,8 +51,17 @@ void wl_report_state(wl_lamp *lamp, const char *event)
     add_name(lamp);
     wl_log_text(log, "reset", lamp->reset.cause);
     wl_log_count(log, "reset_address", lamp->reset.address);
-    wl_log_flag(log, "on", lamp->relay.on);
+    wl_log_flag(log, "on", lamp->light.on);
     add_drops(lamp);
+    wl_log_count(log, "percent", lamp->light.percent);
+    wl_log_text(log, "board", wiring->board);
+    wl_log_text(log, "serial_number", wl_board_serial_number());
+    wl_log_text(log, "output", wiring->pwm_hz ? "pwm" : "relay");
+    wl_log_count(log, "wiring_crc", wl_crc32(wiring, sizeof *wiring));
+    wl_log_text(log, "settings", lamp->phrases_fault ? lamp->phrases_fault : lamp->settings_source);
+    wl_log_count(log, "settings_crc", lamp->settings->checksum);
+    wl_log_count(log, "sample", lamp->sample);
+    wl_log_count(log, "live_samples", lamp->live_hops * (uint32_t)WL_HOP_SAMPLES);
     wl_log_end(log);
 }
 
@@ -77,12 +89,48 @@ void wl_report_phrase(wl_lamp *lamp, uint32_t index)
     wl_log_end(log);
 }
 
-void wl_report_relay(wl_lamp *lamp)
+void wl_report_light(wl_lamp *lamp)
 {
-    wl_log *log = begin(lamp, "relay");
-    wl_log_flag(log, "on", lamp->relay.on);
-    wl_log_text(log, "cause", lamp->relay.cause);
+    const bool can_dim = lamp->config->wiring.pwm_hz != 0;
+    wl_log *log = begin(lamp, can_dim ? "light" : "relay");
+    wl_log_flag(log, "on", lamp->light.on);
+    if (can_dim) {
+        wl_log_count(log, "percent", lamp->light.percent);
+    }
+    wl_log_text(log, "cause", lamp->light.cause);
     wl_log_end(log);
+}
+
+void wl_report_wishes(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "state");
+    wl_log_flag(log, "on", lamp->light.wanted);
+    wl_log_count(log, "percent", lamp->light.wanted_percent);
+    wl_log_flag(log, "muted", wl_lamp_is_muted(lamp));
+    wl_log_end(log);
+}
+
+static void end_progress(wl_log *log, const char *state, const char *reason)
+{
+    wl_log_text(log, "state", state);
+    if (reason) {
+        wl_log_text(log, "reason", reason);
+    }
+    wl_log_end(log);
+}
+
+void wl_report_settings(wl_lamp *lamp, const char *state, const char *reason)
+{
+    wl_log *log = begin(lamp, "settings");
+    wl_log_count(log, "bytes", lamp->storage.received_bytes);
+    end_progress(log, state, reason);
+}
+
+void wl_report_teaching(wl_lamp *lamp, const char *state, const char *reason)
+{
+    wl_log *log = begin(lamp, "teaching");
+    wl_log_count(log, "takes", lamp->controls.lesson.takes);
+    end_progress(log, state, reason);
 }
 
 void wl_report_name(wl_lamp *lamp)

@@ -39,7 +39,6 @@ builder.cdef(
     typedef struct { ...; } wl_engine;
     typedef struct { ...; } wl_event;
     typedef struct { ...; } wl_decision;
-    int wl_phrases_compile(void *, size_t, const void *, size_t, const void *);
     int wl_model_check(const void *, size_t);
     int wl_phrases_compile(void *, size_t, const void *, size_t, const void *);
     size_t wl_engine_memory_bytes(const wl_model *);

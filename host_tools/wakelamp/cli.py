@@ -29,6 +29,8 @@ COMMANDS = {
     "names": Command(".names", "Show how a name is said, and how well it should work."),
     "build": Command(".firmware.build", "Build the firmware."),
     "flash": Command(".firmware.flash", "Put the firmware on a board."),
+    "configure": Command(".firmware.configure", "Rename a running lamp, over USB."),
+    "factory": Command(".firmware.factory", "Flash and test one unit, and note the result."),
     "monitor": Command(".firmware.monitor", "Watch a lamp's log, or sum up a saved one."),
     "detect": Command(".detect", "Run the engine on audio files."),
     "listen": Command(".listen", "Run the engine on this computer's microphone."),

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from wakelamp import audio
 from wakelamp.audio import microphone, speak
 from wakelamp.device import ports
 from wakelamp.errors import InputError, explained
+from wakelamp.firmware.build import STOCK
 from wakelamp.lamp import settings
 from wakelamp.lamp.definition import resolve
 from wakelamp.lamp.hardware import Hardware
@@ -53,6 +55,8 @@ def _settings() -> Finding:
 
 def _compiler() -> Finding:
     compiler = programs.COMPILER
+    if STOCK.exists() and not shutil.which(compiler.name):
+        return Finding("ok", "None is installed, so the wheel's own programs are used.")
     programs.require(compiler)
     with TemporaryDirectory(prefix="wakelamp-") as scratch:
         source = Path(scratch, "check.c")

@@ -1,6 +1,7 @@
 """Packs a network and its phrases into the bytes that the engine runs: see `engine/model.h`.
 
-The image is made afresh for every run and every build, so its layout is free to change.
+The image is made afresh for every run and every build. A program that is compiled already may be
+given one, so a change to its layout needs a new WL_MODEL_VERSION.
 """
 
 import math
@@ -32,6 +33,7 @@ _VERIFIER = struct.Struct(
 )
 # The engine fills in the gaps, which are about the phrases.
 _HEADER = struct.Struct(f"<2I20x7I4i{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s")
+HEADER_BYTES = _PREFIX.size + _HEADER.size  # as far as the front end's tables
 _GRAPH_BYTES = 1 << 20  # room for the engine to make the graphs in
 _INVALID, _TOO_LONG = 1, 3  # as `engine/phrases.h` numbers them
 _ADD_HEADROOM = 1 << 20

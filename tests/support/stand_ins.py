@@ -42,7 +42,7 @@ def logged(number, event="status", ms=0, **fields):
 
 
 def decode_uf2(file):
-    """Return the flash from 0x27000 on, as the bootloader writes it, or None if blocks are due."""
+    """Return the flash as the bootloader writes it, or None if blocks are due."""
     blocks, total = {}, None
     for start in range(0, len(file) - 511, 512):
         *magic, _, address, size, _, total, family = struct.unpack_from("<8I", file, start)
@@ -50,7 +50,7 @@ def decode_uf2(file):
         blocks[address] = file[start + 32 : start + 32 + size]
     if len(blocks) != total:
         return None
-    return b"".join(blocks[0x27000 + 256 * number] for number in range(total))
+    return b"".join(blocks[min(blocks) + 256 * number] for number in range(total))
 
 
 def pretend_firmware(**changes):
@@ -66,9 +66,9 @@ class Xiao:
     `boot` takes the flash, and returns a function from the bytes typed to the bytes logged.
     """
 
-    def __init__(self, drive, mode, boot, info, lamp_ids):
+    def __init__(self, drive, mode, boot, info, ids):
         self.drive, self.flashes, self.touches = drive, [], 0
-        self._boot, self._info, self._ids = boot, info, USB_IDS | {"lamp": lamp_ids}
+        self._boot, self._info, self._ids = boot, info, USB_IDS | ids
         self.firmware = lambda _: b""
         self._wire, self._terminal = os.openpty()
         tty.setraw(self._terminal)
@@ -96,8 +96,11 @@ class Xiao:
                 self.mode = None
                 for gone in list(self.drive.iterdir()):
                     gone.unlink()
-                self.flashes.append(flash)
-                self.firmware, self.mode = self._boot(flash), "lamp"
+                self.take(flash)
+
+    def take(self, flash):
+        self.flashes.append(flash)
+        self.firmware, self.mode = self._boot(flash), "lamp"
 
     def _run(self):
         while not self._stop.wait(0.01):
@@ -110,7 +113,7 @@ class Xiao:
                 self.double_tap()
             elif select.select([self._wire], [], [], 0)[0]:
                 with suppress(BlockingIOError):
-                    os.write(self._wire, self.firmware(os.read(self._wire, 64)))
+                    os.write(self._wire, self.firmware(os.read(self._wire, 128)))
 
     def unplug(self):
         if not self._stop.is_set():
@@ -144,9 +147,9 @@ class Computer:
         self._disks[str(path)] = SimpleNamespace(mountpoint=str(path), fstype=fstype, total=total)
         return path
 
-    def plug_in(self, mode, boot=None, info=SENSE_INFO, lamp_ids=USB_IDS["lamp"]):
+    def plug_in(self, mode, boot=None, info=SENSE_INFO, **ids):
         drive = self.mount(f"XIAO{len(self._boards)}")
-        self._boards.append(Xiao(drive, mode, boot or pretend_firmware(), info, lamp_ids))
+        self._boards.append(Xiao(drive, mode, boot or pretend_firmware(), info, ids))
         return self._boards[-1]
 
     def close(self):

@@ -42,3 +42,9 @@ def save(path, samples, *options):
     raw = ["-f", "s16le", "-ar", str(RATE), "-ac", "1", "-i", "-"]
     command = ["ffmpeg", "-v", "error", *raw, *options, path]
     subprocess.run(command, input=samples.tobytes(), check=True)
+
+
+def spoken(*sentences, voice="rms", pause_s=0.8):
+    """Each sentence with a pause before it and after it, over hiss."""
+    parts = [part for text in sentences for part in (said(text, voice, 0.1), pause_s)]
+    return scene(pause_s, *parts)[0]

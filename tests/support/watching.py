@@ -2,11 +2,19 @@
 
 import numpy as np
 
-from wakelamp.renode.board import LED_PINS
+from benchmarks.chip.simulator import order, play
 
 
 def hiss(seconds, level=30):
     return np.random.default_rng(0).normal(0, level, round(16000 * seconds)).astype(np.int16)
+
+
+def held(samples):
+    """Orders for the simulated board: its button is held for as long as these play."""
+    return order("B", 1) + play(samples) + order("B", 0) + play(hiss(0.06))
+
+
+PRESS = held(hiss(0.06))
 
 
 def press(board):
@@ -24,9 +32,9 @@ def colours(board, time_s=np.inf):
     """The LED's colours that are lit at a time, or now."""
     last = {
         colour: [change.drive for change in board.changes(pin) if change.time_s <= time_s][-1]
-        for colour, pin in LED_PINS.items()
+        for colour, pin in board.led_pins.items()
     }
-    return {colour for colour, drive in last.items() if drive == "low"}
+    return {colour for colour, drive in last.items() if drive == board.hardware.circuit.led_active}
 
 
 def colours_of_last_second(board):

@@ -5,7 +5,6 @@ enum { CC_ALARM, CC_MAIN, CC_INTERRUPT };
 
 enum {
     CPU_MHZ = 64,
-    PRESCALER_1_MHZ = 4, /* 16 MHz / 2^4 */
     ALARM_US = 20000,
 };
 
@@ -16,8 +15,11 @@ void wl_clock_start(void)
 {
     /* The chip changes over by itself, within a millisecond. Without the crystal, USB cannot
      * work, and the sample rate may be a few percent out. */
-    CLOCK_TASKS_HFCLKSTART = 1;
+    if (WIRING.has_crystal) {
+        CLOCK_TASKS_HFCLKSTART = 1;
+    }
 
+    TIMER1_TASKS_STOP = 1;
     TIMER1_MODE = TIMER1_MODE_MODE_Timer;
     TIMER1_BITMODE = TIMER1_BITMODE_BITMODE_32Bit;
     TIMER1_PRESCALER = PRESCALER_1_MHZ;
@@ -33,7 +35,7 @@ void wl_clock_start(void)
 bool wl_clock_has_crystal(void)
 {
     const uint32_t running = CLOCK_HFCLKSTAT_SRC_Xtal | CLOCK_HFCLKSTAT_STATE_Running;
-    return (CLOCK_HFCLKSTAT & running) == running;
+    return WIRING.has_crystal && (CLOCK_HFCLKSTAT & running) == running;
 }
 
 static uint32_t capture(uint32_t channel)

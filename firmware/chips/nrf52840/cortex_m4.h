@@ -18,13 +18,15 @@
 #define SCB_AIRCR_RESET 0x05FA0004U /* the key, and SYSRESETREQ */
 #define SCB_CPACR REG(0xE000ED88)
 #define SCB_CPACR_FPU 0x00F00000U
+#define FPU_FPCCR REG(0xE000EF34)
+#define FPU_FPCCR_LSPACT 0x1U
 #define DEMCR REG(0xE000EDFC)
 #define DEMCR_TRCENA 0x01000000U
 #define DWT_CTRL REG(0xE0001000)
 #define DWT_CTRL_CYCCNTENA 0x1U
 #define DWT_CYCCNT REG(0xE0001004)
 
-/* The watchdog's warning can interrupt a driver, so that a hang in one has an address too. */
+/* The timers that watch for a hang can interrupt a driver, so that one there is caught too. */
 enum { PRIORITY_WATCHDOG = 0x00, PRIORITY_DRIVER = 0x40 };
 
 /* Completes every access so far. It also orders the compiler's accesses to DMA buffers. */
@@ -46,13 +48,22 @@ static inline void irq_disable(uint32_t irq)
     barrier();
 }
 
+static inline void irq_disable_all(void)
+{
+    SYST_CSR = 0;
+    for (uint32_t word = 0; word < 2; word++) {
+        NVIC_ICER(word) = UINT32_MAX;
+        NVIC_ICPR(word) = UINT32_MAX;
+    }
+}
+
 static inline void irq_raise(uint32_t irq)
 {
     NVIC_ISPR(irq / 32) = 1U << irq % 32;
 }
 
 /* Clears an event if it is set. The read drains the write buffer, or the interrupt would repeat. */
-static inline bool take_event(volatile uint32_t *event)
+__attribute__((always_inline)) static inline bool take_event(volatile uint32_t *event)
 {
     if (*event == 0) {
         return false;

@@ -7,18 +7,37 @@ static _Alignas(4) int16_t buffers[2][WL_HOP_SAMPLES];
 static uint32_t filling, offered; /* the buffer that ends next, and the one in SAMPLE.PTR */
 static wl_audio_queue *destination;
 
-static void begin(void)
+static void power(bool on)
 {
-    const uint32_t gain = /* in half decibels */
-        (uint32_t)((int32_t)PDM_GAINL_GAINL_DefaultGain + 2 * wl_built_config.microphone_gain_db);
-    PDM_PSEL_CLK = PIN_MICROPHONE_CLOCK;
-    PDM_PSEL_DIN = PIN_MICROPHONE_DATA;
+    wl_pin_output(WIRING.microphone_power_pin, on, P0_PIN_CNF_DRIVE_H0H1);
+}
+
+/* The pull makes a microphone that is dead or absent give one value, and not the room's hum. */
+void wl_microphone_init(wl_audio_queue *queue)
+{
+    destination = queue;
+    power(false);
+    wl_pin_output(WIRING.microphone_clock_pin, false, 0);
+    wl_pin_input(WIRING.microphone_data_pin, P0_PIN_CNF_PULL_Pulldown);
+}
+
+void wl_board_set_microphone_gain(int32_t gain_db)
+{
+    const uint32_t half_decibels = (uint32_t)((int32_t)PDM_GAINL_GAINL_DefaultGain + 2 * gain_db);
+    PDM_GAINL = half_decibels;
+    PDM_GAINR = half_decibels;
+}
+
+void wl_board_start_microphone(void)
+{
+    power(true);
+    PDM_PSEL_CLK = WIRING.microphone_clock_pin;
+    PDM_PSEL_DIN = WIRING.microphone_data_pin;
     /* 1.28 MHz / 80 is 16 kHz exactly. The reset values give 16.125 kHz. */
     PDM_PDMCLKCTRL = PDM_PDMCLKCTRL_FREQ_1280K;
     PDM_RATIO = PDM_RATIO_RATIO_Ratio80;
-    PDM_MODE = PDM_MODE_OPERATION_Mono | PDM_MODE_EDGE_LeftFalling;
-    PDM_GAINL = gain;
-    PDM_GAINR = gain;
+    PDM_MODE = PDM_MODE_OPERATION_Mono |
+               (WIRING.is_microphone_right ? PDM_MODE_EDGE_LeftRising : PDM_MODE_EDGE_LeftFalling);
 
     filling = offered = 0;
     PDM_SAMPLE_PTR = (uint32_t)buffers[offered];
@@ -32,16 +51,7 @@ static void begin(void)
     PDM_TASKS_START = 1;
 }
 
-void wl_microphone_start(wl_audio_queue *queue)
-{
-    destination = queue;
-    wl_pin_output(PIN_MICROPHONE_POWER, true, P0_PIN_CNF_DRIVE_H0H1);
-    wl_pin_output(PIN_MICROPHONE_CLOCK, false, 0);
-    wl_pin_input(PIN_MICROPHONE_DATA, 0);
-    begin();
-}
-
-void wl_board_restart_microphone(void)
+void wl_board_stop_microphone(void)
 {
     irq_disable(PDM_IRQ);
     take_event(&PDM_EVENTS_STOPPED);
@@ -50,7 +60,7 @@ void wl_board_restart_microphone(void)
     while (!take_event(&PDM_EVENTS_STOPPED) && wl_clock_us() - stopped_us < STOP_US) {
     }
     PDM_ENABLE = 0;
-    begin();
+    power(false);
 }
 
 /* STARTED means that DMA has latched the pointer, which may then name the next buffer. */

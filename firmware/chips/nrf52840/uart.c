@@ -1,23 +1,31 @@
-/* The UART: 8 bits, no parity, no flow control. Its interrupt alone touches the two rings. */
+/* The UART: 8 bits, no parity, no flow control. Only its interrupt, or code that masks that,
+ * touches the two rings. */
 #include "drivers.h"
 
 static wl_ring *to_send, *received;
-static uint8_t sent_bytes[64], received_byte; /* DMA reaches RAM only */
+static uint8_t sent_bytes[64]; /* DMA reaches RAM only */
+uint8_t wl_uart_byte;
 static volatile bool sending;
+
+static uint32_t selection(uint32_t pin)
+{
+    return pin == WL_NO_PIN ? UINT32_MAX : pin;
+}
 
 void wl_uart_start(wl_ring *output, wl_ring *input)
 {
     to_send = output;
     received = input;
-    wl_pin_output(PIN_UART_TX, true, 0);
-    wl_pin_input(PIN_UART_RX, P0_PIN_CNF_PULL_Pullup); /* or an open pin would type noise */
-    UARTE0_PSEL_TXD = PIN_UART_TX;
-    UARTE0_PSEL_RXD = PIN_UART_RX;
+    wl_pin_output(WIRING.uart_tx_pin, true, 0);
+    wl_pin_input(WIRING.uart_rx_pin, P0_PIN_CNF_PULL_Pullup); /* or an open pin would type noise */
+    UARTE0_PSEL_TXD = selection(WIRING.uart_tx_pin);
+    UARTE0_PSEL_RXD = selection(WIRING.uart_rx_pin);
     UARTE0_BAUDRATE =
         WL_RECORDING ? UARTE0_BAUDRATE_BAUDRATE_Baud1M : UARTE0_BAUDRATE_BAUDRATE_Baud115200;
     UARTE0_TXD_PTR = (uint32_t)sent_bytes;
-    UARTE0_RXD_PTR = (uint32_t)&received_byte;
+    UARTE0_RXD_PTR = (uint32_t)&wl_uart_byte;
     UARTE0_RXD_MAXCNT = 1;
+    take_event(&UARTE0_EVENTS_ENDRX);
     UARTE0_INTEN = UARTE0_INTEN_ENDRX | UARTE0_INTEN_ENDTX;
     UARTE0_ENABLE = UARTE0_ENABLE_ENABLE_Enabled;
     barrier();
@@ -32,11 +40,16 @@ void wl_uart_poll(void)
     }
 }
 
+void wl_uart_deliver(const uint8_t *bytes, size_t count)
+{
+    wl_ring_write(received, bytes, count);
+}
+
 void wl_uart_handler(void)
 {
-    if (take_event(&UARTE0_EVENTS_ENDRX)) {
-        wl_ring_write(received, &received_byte, 1);
-        UARTE0_TASKS_STARTRX = 1;
+    uint8_t byte;
+    if (wl_uart_take_byte(&byte)) {
+        wl_uart_deliver(&byte, 1);
     }
     if (take_event(&UARTE0_EVENTS_ENDTX) || !sending) {
         const size_t count = wl_ring_read(to_send, sent_bytes, sizeof sent_bytes);

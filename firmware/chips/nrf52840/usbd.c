@@ -121,13 +121,12 @@ void wl_controller_halt(uint8_t endpoint, bool halted)
 
 static void read_identity(void)
 {
-    const wl_config *config = &wl_built_config;
-    for (uint32_t i = 0; i < 16; i++) {
-        const uint32_t digit = FICR_DEVICEID(1 - i / 8) >> (28 - 4 * (i % 8)) & 15;
-        serial_number[i] = (uint16_t)(digit < 10 ? '0' + digit : 'A' + digit - 10);
+    const char *digits = wl_board_serial_number();
+    for (size_t i = 0; digits[i] != '\0'; i++) {
+        serial_number[i] = (uint8_t)digits[i];
     }
-    identity = (wl_usb_identity){config->usb_vendor_id, config->usb_product_id,
-                                 config->usb_manufacturer, config->usb_product, serial_number};
+    identity = (wl_usb_identity){WIRING.usb_vendor_id, WIRING.usb_product_id,
+                                 WIRING.usb_manufacturer, WIRING.usb_product, serial_number};
 }
 
 /* Each step waits for the hardware, across calls, so the audio never does. */
@@ -225,7 +224,8 @@ static void serve_control(void)
 
 static void leave_for_bootloader(void)
 {
-    if (usb.wants_bootloader && farewell.length_ms == 0) {
+    if (usb.wants_bootloader && WIRING.bootloader != WL_BOOTLOADER_NONE &&
+        farewell.length_ms == 0) {
         farewell = (wl_timer){wl_board_now_ms(), FAREWELL_MS};
     }
     if (farewell.length_ms > 0 && !wl_timer_running(&farewell, wl_board_now_ms())) {

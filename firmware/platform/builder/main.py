@@ -1,6 +1,7 @@
-"""PlatformIO's build script: the generated C, the program, its UF2 file, and the upload."""
+"""PlatformIO's build script: the program, the lamp's files that hold it, and the upload."""
 
 import os
+import runpy
 import shlex
 import subprocess
 import sys
@@ -9,37 +10,34 @@ from typing import Any
 
 from SCons.Script import DefaultEnvironment
 
-from wakelamp.errors import InputError
-from wakelamp.firmware import uf2
-
 CPU = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
 PROFILED = ["wl_spectrum_step", "wl_cepstrum_step", "wl_network_step"]  # see profile.c
-BOARD = "boards/xiao_nrf52840"
-LINKER_SCRIPT = f"firmware/{BOARD}/memory.ld"
+HEADER_FOLDERS = ["engine", "lamp", "storage", "teaching", "usb"]
+LINKER_SCRIPT = "firmware/chips/nrf52840/memory.ld"
+
+# `wakelamp build` wants the program alone, and says where it starts.
+GIVEN_START = os.environ.get("WAKELAMP_FLASH_START")
 
 
-def generated_folder() -> str:
-    """`wakelamp build` brings its own lamp. A plain `pio run` takes the project folder's."""
-    if given := os.environ.get("WAKELAMP_GENERATED"):
-        return given
-    from wakelamp.firmware import generate
-    from wakelamp.lamp.definition import resolve
-
-    folder = Path(DefaultEnvironment().subst("$PROJECT_WORKSPACE_DIR"), "generated")
-    try:
-        generate.write(resolve(), folder)
-    except InputError as error:
-        sys.exit(str(error))
-    return str(folder)
+def wakelamp(module: str, *arguments: str) -> list[str]:
+    python = runpy.run_path("firmware/platform/environment.py")["wakelamp_python"]()
+    return [python, "-m", module, *arguments]
 
 
-def write_uf2(target: Any, source: Any, env: Any) -> None:  # noqa: ARG001 - SCons names them all
-    Path(str(target[0])).write_bytes(uf2.pack(Path(str(source[0])).read_bytes()))
+def flash_start() -> str:
+    command = wakelamp("wakelamp.firmware.steps", "address")
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    return done.stdout if done.returncode == 0 else sys.exit(1)
+
+
+def link(target: Any, source: Any, env: Any) -> int:  # noqa: ARG001 - SCons names them all
+    command = wakelamp("wakelamp.firmware.steps", "link", env.subst("$BUILD_DIR"))
+    return subprocess.run(command, check=False).returncode
 
 
 def upload(target: Any, source: Any, env: Any) -> int:  # noqa: ARG001
     """`upload_port` may be a serial port or the bootloader's drive."""
-    command = [env.subst("$PYTHONEXE"), "-m", "wakelamp", "flash", str(source[0])]
+    command = wakelamp("wakelamp", "flash", str(source[0]))
     if place := env.get("UPLOAD_PORT"):
         command += ["--drive" if Path(place).is_dir() else "--port", place]
     flags = shlex.split(" ".join(env.get("UPLOAD_FLAGS", [])))
@@ -52,28 +50,30 @@ env.Replace(
     CC="arm-none-eabi-gcc",
     CXX="arm-none-eabi-g++",
     RANLIB="arm-none-eabi-ranlib",
-    PROGNAME="firmware",
+    PROGNAME="program",
     PROGSUFFIX=".elf",
 )
 env.Append(
     # Fused multiply-adds would give other bits than the host's.
     CCFLAGS=[*CPU, "-std=c11", "-O2", "-g", "-ffp-contract=off", "-Wall", "-Wextra"],
     CFLAGS=["-ffunction-sections", "-fdata-sections"],
-    CPPPATH=[f"$PROJECT_SRC_DIR/{folder}" for folder in ("engine", "lamp", "usb", BOARD)],
-    LINKFLAGS=[*CPU, "-nostartfiles", "-Wl,--gc-sections", "-T", LINKER_SCRIPT],
+    CPPPATH=[f"$PROJECT_SRC_DIR/{folder}" for folder in HEADER_FOLDERS],
+    LINKFLAGS=[*CPU, "-nostartfiles", "-Wl,--gc-sections"],
 )
+env.Append(LINKFLAGS=[f"-Wl,--defsym=wl_flash_start={GIVEN_START or flash_start()}"])
+env.Append(LINKFLAGS=["-T", LINKER_SCRIPT])
 env.Append(LINKFLAGS=[f"-Wl,--wrap={name}" for name in PROFILED])
-env.BuildSources("$BUILD_DIR/generated", generated_folder())
 
 program = env.BuildProgram()
 env.Depends(program, f"$PROJECT_DIR/{LINKER_SCRIPT}")
 binary = env.Command(
-    "$BUILD_DIR/firmware.bin",
+    "$BUILD_DIR/program.bin",
     program,
     env.VerboseAction("arm-none-eabi-objcopy -O binary $SOURCE $TARGET", "Writing $TARGET"),
 )
 flashable = env.Command(
-    "$BUILD_DIR/firmware.uf2", binary, env.VerboseAction(write_uf2, "Writing $TARGET")
+    "$BUILD_DIR/firmware.uf2", binary, env.VerboseAction(link, "Writing $TARGET")
 )
+env.AlwaysBuild(flashable)  # lamp.toml or the model may have changed
 env.AddPlatformTarget("upload", flashable, env.VerboseAction(upload, "Flashing $SOURCE"), "Upload")
-env.Default(env.Alias("buildprog", flashable))
+env.Default(env.Alias("buildprog", binary if GIVEN_START else flashable))

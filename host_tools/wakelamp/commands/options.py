@@ -24,6 +24,14 @@ Phrase = Annotated[
         help="An English phrase in place of the lamp's own. It moves no relay. May be repeated.",
     ),
 ]
+Firmware = Annotated[
+    Path | None,
+    typer.Option(
+        "--firmware",
+        metavar="UF2",
+        help="A built image to put this lamp into, which needs no compiler.",
+    ),
+]
 Port = Annotated[
     str | None,
     typer.Option(
@@ -31,6 +39,13 @@ Port = Annotated[
         metavar="PORT",
         help="A serial port or a pyserial URL. Without it, USB is searched.",
     ),
+]
+Drive = Annotated[
+    Path | None, typer.Option("--drive", metavar="DIR", help="The bootloader's drive.")
+]
+Timeout = Annotated[
+    float,
+    typer.Option("--timeout", min=0.1, metavar="S", help="How long to wait for each step."),
 ]
 Switch = Annotated[
     int, typer.Option("--switch", metavar="N", help="The name switch's position, counted from 0.")

@@ -11,17 +11,10 @@ import psutil
 
 from wakelamp.device import ports
 from wakelamp.errors import InputError
+from wakelamp.lamp.boards import BOARDS, XIAO, Board
 
-# Seeed's, for the XIAO nRF52840 with and without "Sense": in the bootloader, and running a sketch.
-USB_IDS = {(0x2886, product) for product in (0x0044, 0x0045, 0x8044, 0x8045)}
-MOUNT_COMMAND = "udisksctl mount -b /dev/disk/by-label/XIAO-SENSE"  # on Linux with no desktop
+USB_IDS = frozenset[tuple[int, int]]().union(*(board.usb_ids for board in BOARDS.values()))
 
-# As the factory's bootloader, Seeed's published one and Adafruit's each name the board.
-_BOARD_IDS = {
-    "Seeed_XIAO_nRF52840_Sense",
-    "nRF52840-XIAOnRF52840Sense-v1",
-    "nRF52840-SeeedXiaoSense-v1",
-}
 _INFO_FILE, _INFO_BYTES = "INFO_UF2.TXT", 4096
 _FAT = {"vfat", "msdos", "fat", "lifs"}  # as Linux, macOS and Windows name the file system
 # This bootloader's drive has 34 MB, and others' up to 134. A larger one holds a copy of its files.
@@ -37,22 +30,30 @@ class Drive:
     softdevice: str  # Nordic's radio stack, whose size decides where a program starts
 
     @property
-    def is_xiao(self) -> bool:
-        """Whether it is this board, or one that a buyer could take for it."""
-        return "xiao" in self.board_id.lower() and "nRF52840" in self.board_id
+    def is_ours(self) -> bool:
+        """Whether it is one of our boards, or one that a buyer could take for it."""
+        is_alike = re.search("xiao|feather", self.board_id, re.IGNORECASE)
+        return bool(is_alike) and "nRF52840" in self.board_id
 
-    def check(self) -> None:
+    def check(self, board: Board) -> None:
         """Refuse a board on which the firmware would not work."""
-        if self.board_id not in _BOARD_IDS:
+        if not board.drive or self.board_id not in board.drive.board_ids:
             raise InputError(
                 f'{self.path}: is the wrong board, "{self.board_id}", so nothing was written. '
-                "Use a Seeed XIAO nRF52840 Sense: the XIAO without Sense has no microphone."
+                f"This firmware is for the {board.title}: one without Sense has no microphone."
             )
-        if self.softdevice and not re.match(r"S140 (version )?7\.", self.softdevice):
+        version = board.drive.softdevice
+        if self.softdevice and not re.match(rf"S140 (version )?{version}\.", self.softdevice):
             raise InputError(
                 f'{self.path}: its SoftDevice is "{self.softdevice}", and the firmware starts '
-                "after S140 version 7, so nothing was written. Restore Seeed's bootloader first."
+                f"after S140 version {version}, so nothing was written. Restore the bootloader "
+                "that the board came with."
             )
+
+
+def mount_command(board: Board = BOARDS[XIAO]) -> str:
+    """For Linux with no desktop."""
+    return f"udisksctl mount -b /dev/disk/by-label/{board.drive.label if board.drive else ''}"
 
 
 def drive_at(folder: Path) -> Drive | None:
@@ -97,7 +98,7 @@ def drives(*, explain: bool = False) -> list[Drive]:
 
 def _no_access(folder: Path, error: OSError) -> InputError:
     fix = {
-        "linux": f"Unmount it, and mount it as yourself: {MOUNT_COMMAND}",
+        "linux": f"Unmount it, and mount it as yourself: {mount_command()}",
         "darwin": "Allow this terminal to use Removable Volumes, in System Settings > "
         "Privacy & Security > Files and Folders.",
     }.get(sys.platform, "Ask your administrator to allow writing to USB drives.")
@@ -111,9 +112,9 @@ def touch(address: str) -> None:
         port.dtr = False
 
 
-def write(drive: Drive, file: bytes) -> None:
+def write(drive: Drive, board: Board, file: bytes) -> None:
     """Copy a UF2 file. Only the firmware's own answer can tell whether it all arrived."""
-    drive.check()
+    drive.check(board)
     if drive_at(drive.path) != drive:
         raise InputError(f"{drive.path}: has gone, so nothing was written. Check the cable.")
     try:

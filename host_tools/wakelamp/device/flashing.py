@@ -12,15 +12,20 @@ from pathlib import Path
 from serial.tools import list_ports
 
 from wakelamp import log
-from wakelamp.device import bootloader, ports
+from wakelamp.device import bootloader, configuring, console, ports, programmers
 from wakelamp.device.bootloader import Drive
+from wakelamp.engine.frontend import SAMPLE_RATE
 from wakelamp.errors import InputError
-from wakelamp.firmware import uf2
+from wakelamp.firmware import blocks, formats, uf2
+from wakelamp.lamp.boards import BOARDS, XIAO, Board
 from wakelamp.lamp.hardware import Hardware
 
 _POLL_S = 0.1
-_STATUS_RETRY_S = 2.0  # between requests for the status: a lamp that is still starting misses one
+_RETURN_S = 4.0  # Adafruit's bootloader goes back to the lamp unless USB has mounted it in 3 s
+_LIVE_S, _DEAD_S = 0.5, 3  # of a lamp's audio: that must vary without a break, within so much
+_ARDUINO_BOOTLOADER = 0x2341, 0x005A
 _SETTLE_S = 3.0  # for the system to set a new port's permissions, and to finish probing it
+_TAUGHT_NAME = "taught name"
 _DOUBLE_TAP = "press the board's reset button twice, quickly"
 
 _log = logging.getLogger(__name__)
@@ -28,6 +33,10 @@ _log = logging.getLogger(__name__)
 
 class CheckError(InputError):
     """The file was copied, and the board does not run it as it should."""
+
+    def __init__(self, message: str, status: log.Line | None = None) -> None:
+        super().__init__(message)
+        self.status = status or {}
 
 
 @dataclass(frozen=True)
@@ -38,10 +47,19 @@ class Job:
     drive: Path | None = None
     timeout_s: float = 30  # for the drive to appear, and again for the lamp to answer
 
+    @property
+    def board(self) -> Board:
+        header = blocks.header(uf2.unpack(self.file[:4096]))
+        if header and header.board not in BOARDS:
+            raise InputError(
+                f'The file is for an unknown board, "{header.board}". Update Wakelamp.'
+            )
+        return BOARDS[header.board if header else XIAO]
+
 
 @dataclass(frozen=True)
 class Port:
-    """A XIAO's serial port."""
+    """A board's serial port."""
 
     device: str
     serial_number: str | None  # the chip's, and so the same in the bootloader and in the lamp
@@ -50,7 +68,7 @@ class Port:
 
 @dataclass(frozen=True)
 class Flashed:
-    drive: Path
+    drive: Path | None
     port: Port
     status: log.Line
 
@@ -103,7 +121,7 @@ def _check_only_one(places: list[str]) -> None:
 def _chosen_port(job: Job, seen: Devices) -> Port | None:
     """Return the port of the one board that is meant, or None if its drive is there already."""
     lamps, others = _ports(seen, is_lamp=True), _ports(seen, is_lamp=False)
-    drives = [drive for drive in _drives(seen) if drive.is_xiao]
+    drives = [drive for drive in _drives(seen) if drive.is_ours]
     if job.port:
         port = _port_named(job.port, seen) or Port(job.port, None, is_lamp=not drives)
         if not port.is_lamp and not job.drive:  # nothing tells whose drive is whose
@@ -119,7 +137,7 @@ def _chosen_port(job: Job, seen: Devices) -> Port | None:
     if lamps or others:
         return (lamps or others)[0]
     for drive in _drives(seen):
-        drive.check()
+        drive.check(job.board)
     if job.drive:
         raise InputError(
             f"{job.drive}: is not a bootloader's drive, so nothing was written. To bring the drive "
@@ -137,12 +155,17 @@ def _enter_bootloader(job: Job, port: Port | None, ignored: Devices) -> Drive:
         bootloader.touch(port.device)
     elif port:
         _log.warning("Waiting for the board's drive. To bring it up, %s.", _DOUBLE_TAP)
-    for _ in _polling(job.timeout_s):
-        if drives := _drives(_scan(job) - ignored):
+    may_return = bool(port and port.is_lamp)
+    for elapsed_s in _polling(job.timeout_s):
+        if drives := _drives((seen := _scan(job)) - ignored):
             _check_only_one([str(drive.path) for drive in drives])
             return drives[0]
+        if may_return and elapsed_s > _RETURN_S and port in seen:
+            may_return = False
+            _log.warning("The lamp came back before its drive was mounted. Now %s.", _DOUBLE_TAP)
     bootloader.drives(explain=True)
-    mount = f" With no desktop, run: {bootloader.MOUNT_COMMAND}" if sys.platform == "linux" else ""
+    command = bootloader.mount_command(job.board)
+    mount = f" With no desktop, run: {command}" if sys.platform == "linux" else ""
     raise InputError(
         f"The bootloader's drive did not appear in {job.timeout_s:g} s, so nothing was written. "
         f"Try again, and {_DOUBLE_TAP}.{mount}"
@@ -163,19 +186,6 @@ def _new_port(job: Job, before: Devices) -> Port | None:
     return next(iter(_ports(seen - before, is_lamp=True)), None)
 
 
-def _status(port: Port) -> log.Line | None:
-    """Return the boot line or, since USB connects too late for that, its repeat on request."""
-    deadline = time.monotonic() + _STATUS_RETRY_S
-    with ports.connect(port.device) as opened:
-        ports.send(opened, "\nstatus")
-        for line in map(log.parse, ports.raw_lines(opened)):
-            if line and line["event"] in {"boot", "status"}:
-                return line
-            if time.monotonic() > deadline:
-                break
-    return None
-
-
 def _check_status(status: log.Line, flash: bytes) -> None:
     model_hash = str(status.get("model_hash"))
     if len(model_hash) != 16 or model_hash.encode(errors="replace") + b"\0" not in flash:
@@ -186,20 +196,57 @@ def _check_status(status: log.Line, flash: bytes) -> None:
         fault = f"its model is {status.get('model')}"
     else:
         return
-    raise CheckError(f"The board was not flashed properly: {fault}. Flash it again.")
+    raise CheckError(f"The board was not flashed properly: {fault}. Flash it again.", status)
+
+
+def _check_microphone(lamp: console.Console, status: log.Line, timeout_s: float) -> log.Line:
+    """Many boards with no microphone carry the bootloader of one that has it."""
+    first = status["sample"]
+    for _ in _polling(timeout_s):
+        if status["live_samples"] >= _LIVE_S * SAMPLE_RATE:
+            return status
+        if status["microphone"] == "muted":
+            raise CheckError(
+                "The lamp is flashed, and muted. Open its mute switch, and flash it again.", status
+            )
+        if status["microphone"] != "ok" or status["sample"] - first > _DEAD_S * SAMPLE_RATE:
+            break
+        status = lamp.status() or status
+    raise CheckError(
+        "The lamp is flashed, and its microphone gives no sound: it is dead or absent. Use a board "
+        "with Sense in its name, or check the microphone's pins.",
+        status,
+    )
+
+
+def _checked(job: Job, lamp: console.Console, status: log.Line) -> log.Line:
+    """The same file again would leave what an owner has stored in force, so that is cleared."""
+    _check_status(status, uf2.unpack(job.file))
+    if "live_samples" not in status:  # the firmware of version 0.1
+        return status
+    if (
+        status["settings"] == "owner"
+        or status["microphone"] == "muted"
+        or status["name"] == _TAUGHT_NAME
+    ):
+        status = configuring.restore(lamp, job.timeout_s)
+    if status["settings"] != "maker":
+        raise CheckError(f"The lamp's settings are {status['settings']}. Flash it again.", status)
+    return _check_microphone(lamp, status, job.timeout_s)
 
 
 def _verify(job: Job, before: Devices) -> tuple[Port, log.Line]:
-    flash, first_error_s = uf2.unpack(job.file), None
+    first_error_s = None
     error: InputError = CheckError(
         f"The file was copied, and no lamp answered in {job.timeout_s:g} s. Press the reset button "
         "once: a green LED means that it runs. Otherwise, try another cable and flash it again."
     )
     for elapsed_s in _polling(job.timeout_s):
         try:
-            if (port := _new_port(job, before)) and (status := _status(port)):
-                _check_status(status, flash)
-                return port, status
+            if port := _new_port(job, before):
+                with console.opened(port.device) as lamp:
+                    if status := lamp.status():
+                        return port, _checked(job, lamp, status)
         except ports.UnavailableError:
             continue
         except InputError as failure:
@@ -211,21 +258,60 @@ def _verify(job: Job, before: Devices) -> tuple[Port, log.Line]:
     raise error
 
 
+def _use_probe(job: Job, seen: Devices) -> None:
+    programmers.require("pyocd")
+    if not job.port:  # or the wrong one might be checked
+        _check_only_one([port.device for port in _ports(seen, is_lamp=True)])
+    programmers.pyocd(formats.for_tools(uf2.unpack(job.file))[".hex"])
+
+
+def _waiting_arduinos() -> list[str]:
+    return [
+        one.device for one in list_ports.comports() if (one.vid, one.pid) == _ARDUINO_BOOTLOADER
+    ]
+
+
+def _use_bossac(job: Job, seen: Devices) -> None:
+    """A sketch obeys the touch as a lamp does. The bootloader's port may have another name."""
+    programmers.require("bossac")
+    port, others = (
+        _chosen_port(job, {one for one in seen if isinstance(one, Port)}),
+        _waiting_arduinos(),
+    )
+    if port and port.device in others:
+        others.remove(port.device)
+    elif port:
+        bootloader.touch(port.device)
+    for _ in _polling(job.timeout_s):
+        for device in set(_waiting_arduinos()) - set(others):
+            programmers.bossac(device, formats.for_tools(uf2.unpack(job.file))[".bin"])
+            return
+    raise InputError(
+        f"No {job.board.title} came up in its bootloader in {job.timeout_s:g} s, so nothing was "
+        f"written. Try again, and {_DOUBLE_TAP}."
+    )
+
+
 def flash(job: Job, ignored: Devices = frozenset()) -> Flashed:
     """Flash the one board that is plugged in. Raises CheckError if it then runs something else."""
     seen = _scan(job) - ignored
+    if not job.board.drive:
+        (_use_probe if job.board.bootloader == "none" else _use_bossac)(job, seen)
+        return Flashed(None, *_verify(job, ignored))
     port = _chosen_port(job, seen)
     if not job.drive:  # if the board has no drive yet, those that are there are other boards'
-        ignored = ignored | {drive for drive in _drives(seen) if port or not drive.is_xiao}
+        ignored = ignored | {drive for drive in _drives(seen) if port or not drive.is_ours}
     drive = _enter_bootloader(job, port, ignored)
     # A system may be slow to forget the port of the lamp that has just left.
     before = _scan(job) - ({port} if port and port.is_lamp else set())
-    bootloader.write(drive, job.file)
+    bootloader.write(drive, job.board, job.file)
     return Flashed(drive.path, *_verify(job, before))
 
 
 def flash_each(job: Job) -> Iterator[Flashed | InputError]:
     """Flash each board that is plugged in, for ever. One that stays plugged in is left alone."""
+    if job.board.bootloader == "none":
+        raise InputError("--bench cannot tell when a probe has a new board. Flash each by itself.")
     done: Devices = set()
     while True:
         _log.warning("Plug in a board. Ctrl+C stops.")

@@ -1,24 +1,28 @@
-"""Builds a lamp's firmware with PlatformIO, in a scratch copy of the sources."""
+"""Builds a lamp's firmware: its program, by PlatformIO or from a ready file, and its blocks."""
 
 import os
 import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
 from wakelamp.engine.cost import macs_per_s
 from wakelamp.errors import InputError
+from wakelamp.firmware import blocks, formats, generate, uf2
 from wakelamp.firmware import credits as notices
-from wakelamp.firmware import generate
+from wakelamp.lamp.boards import BOARDS
 from wakelamp.lamp.definition import Lamp
 from wakelamp.support import programs, storage
 from wakelamp.support.cache import digest
 
 SOURCES = Path(str(files("wakelamp_firmware")))
+STOCK = SOURCES / "stock"  # in a release's wheels alone
 FOLDER = Path("build/firmware")
 
 Image = Literal["lamp", "recording", "portable"]  # the environments of `project.ini`
@@ -27,16 +31,23 @@ Image = Literal["lamp", "recording", "portable"]  # the environments of `project
 @dataclass(frozen=True)
 class Firmware:
     uf2: Path
-    elf: Path
+    elf: Path | None  # unless the program came from a ready file
+    bin: Path | None  # for Arduino's bootloader
+    hex: Path | None  # for a programmer
     credits: Path
     flash_bytes: int
     ram_bytes: int  # with the stack
     macs_per_s: int
 
 
-def _compile(project: Path, image: Image) -> Path:
+@dataclass(frozen=True)
+class Program:
+    flash: bytes
+    elf: bytes | None = None
+
+
+def _run_platformio(project: Path, image: Image, flash_start: int) -> Path:
     """Return the folder of the results."""
-    programs.require(programs.COMPILER)
     shutil.copytree(SOURCES, project / "firmware", copy_function=shutil.copyfile)
     shutil.copyfile(SOURCES / "platform/project.ini", project / "platformio.ini")
     # The user's settings for other PlatformIO projects would move or change this build.
@@ -44,7 +55,7 @@ def _compile(project: Path, image: Image) -> Path:
     variables |= {
         "PLATFORMIO_SETTING_ENABLE_TELEMETRY": "no",
         "PLATFORMIO_DISABLE_UPGRADE_CHECK": "true",
-        "WAKELAMP_GENERATED": str(project / "generated"),
+        "WAKELAMP_FLASH_START": str(flash_start),
     }
     command = [sys.executable, "-m", "platformio", "run", "--silent", "--environment", image]
     done = subprocess.run(command, cwd=project, env=variables, stdout=subprocess.PIPE, check=False)
@@ -57,21 +68,47 @@ def _compile(project: Path, image: Image) -> Path:
     return project / ".pio/build" / image
 
 
-def _sizes(elf: Path) -> tuple[int, int]:
-    """Return the bytes of flash and of RAM."""
-    table = subprocess.check_output(["arm-none-eabi-size", elf.name], cwd=elf.parent, text=True)
-    code, initialised, zeroed = map(int, table.splitlines()[1].split()[:3])
-    return code + initialised, initialised + zeroed
+@cache
+def _compiled(image: Image, flash_start: int) -> Program:
+    with TemporaryDirectory(prefix="wakelamp-") as scratch:
+        results = _run_platformio(Path(scratch), image, flash_start)
+        return Program(*((results / f"program.{kind}").read_bytes() for kind in ("bin", "elf")))
 
 
-def _stamp_file(uf2: Path) -> Path:
-    return uf2.with_name(f".{uf2.name}.stamp")
+def _stock_name(image: Image, flash_start: int) -> str:
+    return f"{image}-{flash_start:x}.bin"
 
 
-def _stamp(lamp: Lamp, uf2: bytes) -> bytes:
+def write_stock(folder: Path) -> None:
+    """Compile each board's programs, for a wheel to carry as `STOCK`."""
+    images: tuple[Image, ...] = "lamp", "recording"
+    starts = sorted({board.flash_start for board in BOARDS.values()})
+    storage.write_all(
+        (folder / _stock_name(*pair), _compiled(*pair).flash) for pair in product(images, starts)
+    )
+
+
+def program(lamp: Lamp, image: Image = "lamp", ready: Path | None = None) -> Program:
+    """Take the program out of a UF2 file, or compile one, or with no compiler take the wheel's."""
+    if ready:
+        return Program(uf2.unpack(uf2.read(ready)))
+    flash_start = lamp.hardware.facts.flash_start
+    stock = STOCK / _stock_name(image, flash_start)
+    if stock.exists() and not shutil.which(programs.COMPILER.name):
+        return Program(stock.read_bytes())
+    programs.require(programs.COMPILER)
+    return _compiled(image, flash_start)
+
+
+def _stamp_file(file: Path) -> Path:
+    return file.with_name(f".{file.name}.stamp")
+
+
+def _stamp(lamp: Lamp, file: bytes) -> bytes:
     """Return a digest of a UF2 file together with all that it should have been built from."""
     sources = sorted(path for path in SOURCES.rglob("*.*") if path.suffix != ".pyc")
-    return digest(generate.source(lamp), [uf2, *map(Path.read_bytes, sources)]).encode()
+    contents = [file, lamp.image, *map(Path.read_bytes, sources)]
+    return digest(lamp.names, lamp.hardware.model_dump_json(), contents).encode()
 
 
 def _is_in_build(path: Path) -> bool:
@@ -80,35 +117,42 @@ def _is_in_build(path: Path) -> bool:
 
 def up_to_date(lamp: Lamp, folder: Path, image: Image = "lamp") -> Path | None:
     """Return the UF2 file that `build` left in `folder`, unless building again would change it."""
-    uf2 = folder / f"{image}.uf2"
+    file = folder / f"{image}.uf2"
     try:
-        return uf2 if _stamp_file(uf2).read_bytes() == _stamp(lamp, uf2.read_bytes()) else None
+        return file if _stamp_file(file).read_bytes() == _stamp(lamp, file.read_bytes()) else None
     except FileNotFoundError:
         return None
 
 
-def build(lamp: Lamp, folder: Path, image: Image = "lamp") -> Firmware:
-    """Write IMAGE.uf2, IMAGE.elf, the C array and the credits. A failure leaves `folder` alone."""
-    names = f"{image}.uf2", f"{image}.elf", generate.SOURCE_FILE, notices.FILE
-    uf2, elf, source, credits_file = paths = [folder.resolve() / name for name in names]
-    storage.check_outputs(paths, is_ours=_is_in_build)
-    with TemporaryDirectory(prefix="wakelamp-") as scratch:
-        project = Path(scratch)
-        generate.write(lamp, project / "generated")
-        results = _compile(project, image)
-        sizes = _sizes(results / "firmware.elf")
-        outputs = {
-            uf2: (results / "firmware.uf2").read_bytes(),
-            elf: (results / "firmware.elf").read_bytes(),
-            source: generate.source(lamp).encode(),
-            credits_file: notices.text(lamp.model.description).encode(),
-        }
+def build(lamp: Lamp, folder: Path, image: Image = "lamp", ready: Path | None = None) -> Firmware:
+    """Write IMAGE.uf2 and its kin, the C array and the credits. A failure leaves `folder` alone."""
+    folder, code = folder.resolve(), program(lamp, image, ready)
+    flash = blocks.link(code.flash, lamp)
+    header, contents = blocks.linked_header(flash), formats.for_tools(flash)
+    if code.elf:
+        contents[".elf"] = formats.whole_elf(code.elf, flash)
+    stem = "recording" if header.is_recording else image
+    paths = {suffix: folder / f"{stem}{suffix}" for suffix in contents}
+    outputs = {
+        **{paths[suffix]: one for suffix, one in contents.items()},
+        folder / generate.SOURCE_FILE: generate.source(lamp.image).encode(),
+        folder / notices.FILE: notices.text(lamp.model.description).encode(),
+    }
     storage.write_outputs(outputs, is_ours=_is_in_build)
-    storage.write_all([(_stamp_file(uf2), _stamp(lamp, outputs[uf2]))])
-    return Firmware(uf2, elf, credits_file, *sizes, macs_per_s(lamp.model.network))
+    storage.write_all([(_stamp_file(paths[".uf2"]), _stamp(lamp, contents[".uf2"]))])
+    return Firmware(
+        paths[".uf2"],
+        paths.get(".elf"),
+        paths.get(".bin"),
+        paths.get(".hex"),
+        folder / notices.FILE,
+        header.flash_bytes,
+        header.ram_bytes,
+        macs_per_s(lamp.model.network),
+    )
 
 
-def uf2_bytes(lamp: Lamp) -> bytes:
-    """Build the lamp, and keep nothing but its UF2 file."""
-    with TemporaryDirectory(prefix="wakelamp-") as scratch:
-        return build(lamp, Path(scratch)).uf2.read_bytes()
+def uf2_bytes(lamp: Lamp, ready: Path | None = None) -> bytes:
+    """Return the lamp's UF2 file. One that `build` has left here saves compiling."""
+    code = program(lamp, ready=ready or up_to_date(lamp, FOLDER))
+    return uf2.pack(blocks.link(code.flash, lamp), lamp.hardware.facts.flash_start)

@@ -4,26 +4,25 @@ import struct
 from pathlib import Path
 
 from wakelamp.errors import InputError
+from wakelamp.lamp.boards import BOARDS, FLASH_END, XIAO
 
-# What the bootloader leaves to an application, as in the board's `memory.ld`.
-FLASH_START, FLASH_END = 0x27000, 0xEA000
+FLASH_START = BOARDS[XIAO].flash_start
 
 _BLOCK = struct.Struct("<8I476sI")
 _FIRST_MAGIC, _SECOND_MAGIC, _LAST_MAGIC = 0x0A324655, 0x9E5D5157, 0x0AB16F30
 _HAS_FAMILY, _NRF52840 = 0x2000, 0xADA52840
 _PAYLOAD_BYTES = 256
-_MAX_FILE_BYTES = (FLASH_END - FLASH_START) // _PAYLOAD_BYTES * _BLOCK.size
+_MAX_FILE_BYTES = FLASH_END // _PAYLOAD_BYTES * _BLOCK.size
 
 
-def pack(flash: bytes) -> bytes:
-    """Return the file for bytes that begin at `FLASH_START`."""
+def pack(flash: bytes, start: int = FLASH_START) -> bytes:
     offsets = range(0, len(flash), _PAYLOAD_BYTES)
     return b"".join(
         _BLOCK.pack(
             _FIRST_MAGIC,
             _SECOND_MAGIC,
             _HAS_FAMILY,
-            FLASH_START + offset,
+            start + offset,
             _PAYLOAD_BYTES,
             number,
             len(offsets),
@@ -40,14 +39,21 @@ def unpack(file: bytes) -> bytes:
     return b"".join(block[8][:_PAYLOAD_BYTES] for block in _BLOCK.iter_unpack(file))
 
 
+def start_of(file: bytes) -> int:
+    return int(_BLOCK.unpack_from(file)[3])
+
+
 def _fault(file: bytes) -> str | None:
     if not file.startswith(struct.pack("<2I", _FIRST_MAGIC, _SECOND_MAGIC)):
         return "is not a UF2 file"
     _, _, _, address, _, _, _, family, *_ = _BLOCK.unpack_from(file.ljust(_BLOCK.size))
-    if len(file) >= _BLOCK.size and (address, family) != (FLASH_START, _NRF52840):
+    starts = {board.flash_start for board in BOARDS.values()}
+    if len(file) >= _BLOCK.size and (address not in starts or family != _NRF52840):
         return "is for another board"
-    if len(file) % _BLOCK.size or pack(unpack(file)) != file:
+    if len(file) % _BLOCK.size or pack(unpack(file), address) != file:
         return "is cut off or damaged"
+    if address + len(unpack(file)) > FLASH_END:
+        return "is too large for the board"
     if b"model_hash\0" not in unpack(file):  # a key of the log
         return "is not a lamp's firmware"
     return None

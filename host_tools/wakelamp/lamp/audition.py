@@ -64,16 +64,19 @@ def audition(variants: Iterable[Spoken], out: Path | None, *, play: bool) -> Non
         if out:
             write_outputs({out: path.read_bytes()})
         if play:
-            _play(path)
+            _play(audio.read(path), "--play", "Write a file with --out names.wav, and play that.")
 
 
-def _play(path: Path) -> None:
-    advice = "Write a file with --out names.wav, and play that."
+def _play(samples: Samples, label: str, advice: str) -> None:
     try:
         import sounddevice  # it loads PortAudio, and opens every device once
     except OSError as error:
-        raise InputError(f"--play needs PortAudio, which is not installed. {advice}") from error
+        raise InputError(f"{label} needs PortAudio, which is not installed. {advice}") from error
     try:
-        sounddevice.play(audio.read(path), SAMPLE_RATE, blocking=True)
+        sounddevice.play(samples, SAMPLE_RATE, blocking=True)
     except sounddevice.PortAudioError as error:
-        raise InputError(f"--play: no loudspeaker could be opened ({error}). {advice}") from error
+        raise InputError(f"{label}: no loudspeaker could be opened ({error}). {advice}") from error
+
+
+def play_command(samples: Samples) -> None:
+    _play(samples, "Playing the command", "Run `wakelamp doctor`, and check the loudspeaker.")

@@ -53,13 +53,25 @@ def _switching(word: str) -> tuple[str, ...]:
 class Commands(BaseModel, frozen=True, extra="forbid"):
     """Each key takes one wording or a list. An empty list leaves the command out."""
 
-    on: _Wordings = Field(default=_switching("on"), description="Closes the relay.")
-    off: _Wordings = Field(default=_switching("off"), description="Opens the relay.")
+    on: _Wordings = Field(default=_switching("on"), description="Turns the light on.")
+    off: _Wordings = Field(default=_switching("off"), description="Turns it off.")
     brighter: _Wordings = Field(
         default=("brighter", "make it brighter", "brighten the light", "brighten the lights"),
-        description="This and the next are reported, and leave the relay as it is.",
+        description="This and the next step a dimmer. A relay stays as it is.",
     )
     dimmer: _Wordings = ("dimmer", "make it dimmer", "dim the light", "dim the lights")
+
+
+class AllCommands(Commands, frozen=True):
+    """With those whose defaults only a dimmer has: each wording is one more way to mishear."""
+
+    night: _Wordings = Field(
+        default=("night light",),
+        examples=[["night light"]],
+        description='Only output = "pwm" has these three by default. The last is a timer.',
+    )
+    full: _Wordings = Field(default=("full brightness",), examples=[["full brightness"]])
+    sleep: _Wordings = Field(default=("sleep timer",), examples=[["sleep timer"]])
 
 
 def decoys(wordings: Iterable[str]) -> tuple[Decoy, ...]:

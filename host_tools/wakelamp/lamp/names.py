@@ -8,7 +8,7 @@ from itertools import chain, combinations, product
 
 from wakelamp.errors import InputError
 from wakelamp.grammar import MAX_TEXT_BYTES
-from wakelamp.lamp.commands import FIRST_WORDINGS, MAX_WORDINGS
+from wakelamp.lamp.commands import FIRST_WORDINGS, MAX_WORDINGS, Commands
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.language.phrases import Pronunciation, labels
 from wakelamp.language.pronounce import (
@@ -156,7 +156,8 @@ def wordings(settings: Settings) -> dict[str, list[str]]:
             if taken and is_given:
                 raise InputError(f"{FILE}: {label} sounds the same as {taken[0]}. Change one.")
             fits = len(longest_name) + len(text) < MAX_TEXT_BYTES or text in FIRST_WORDINGS
-            if is_given or (fits and not taken):
+            suits = key in Commands.model_fields or settings.hardware.output == "pwm"
+            if is_given or (fits and suits and not taken):
                 owners |= dict.fromkeys(sounds, (key, label))
                 kept[key].append(text)
     return {key: texts for key, texts in kept.items() if texts}

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from pydantic_core import ErrorDetails
 
 from wakelamp.errors import InputError, unknown_format
-from wakelamp.lamp.commands import Commands
+from wakelamp.lamp.commands import AllCommands
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, parse_phonemes, words
 from wakelamp.support.storage import write_all
@@ -69,8 +69,8 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         default="",
         description="A folder that `wakelamp train` wrote. Empty means the shipped model.",
     )
-    commands: Commands = Field(
-        default=Commands(),
+    commands: AllCommands = Field(
+        default=AllCommands(),
         description="What may be said after the name: one wording, or a list. [] leaves it out.",
     )
     pronunciations: Annotated[dict[str, _Variants], AfterValidator(_by_word)] = Field(
@@ -184,6 +184,8 @@ def read(path: Path) -> Settings:
     # Format 1's `init` wrote these, and any words might follow them, as in "turn on the light".
     if version == 1 and table.get("commands") == {"on": "turn on", "off": "turn off"}:
         del table["commands"]
+    if version == 1 and isinstance(table.setdefault("hardware", {}), dict):
+        table["hardware"].setdefault("long_press", "off")  # its button did one thing
     try:
         settings = Settings.model_validate(table)
     except ValidationError as error:
@@ -206,8 +208,15 @@ def _comment(description: str | None) -> list[str]:
 def _lines(table: BaseModel, prefix: str = "") -> Iterator[str]:
     """Yield a table's keys. Its own tables are its last fields, as TOML needs them to be."""
     for key, value in table:
-        comment = _comment(type(table).model_fields[key].description)
-        if isinstance(value, BaseModel):
+        field = type(table).model_fields[key]
+        comment = _comment(field.description)
+        if field.examples:
+            yield from (
+                *[""][: len(comment)],
+                *comment,
+                f"# {key} = {json.dumps(field.examples[0])}",
+            )
+        elif isinstance(value, BaseModel):
             yield from ("", f"[{prefix}{key}]", *comment, *_lines(value, f"{prefix}{key}."))
         elif isinstance(value, dict):
             yield from ("", f"[{prefix}{key}]", *comment)

@@ -15,12 +15,12 @@ from wakelamp import log
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.firmware import uf2
-from wakelamp.lamp.hardware import GPIO, Hardware, Pin
+from wakelamp.lamp import boards
+from wakelamp.lamp.hardware import Hardware
 from wakelamp.renode.process import Harness, Report, started
 
-CYCLES_PER_INSTRUCTION = 2  # as in xiao.repl
+CYCLES_PER_INSTRUCTION = 2  # as in nrf52840.repl
 SETTLE_HOPS = 10  # WL_SETTLE_HOPS: what the firmware drops after it starts the microphone
-LED_PINS = {"red": 26, "green": 30, "blue": 6}
 
 _HOP_US = HOP * 1_000_000 // SAMPLE_RATE
 _BOOT_LIMIT_HOPS = 200
@@ -32,6 +32,16 @@ _NVIC_ICER, _PDM_IRQ = 0xE000E180, 29
 class PinChange:
     time_s: float  # from the start of the audio, so the boot is before 0
     drive: str  # "low", "high" or "open"
+
+
+@dataclass(frozen=True)
+class Fade:
+    """What the PWM unit plays on the light's pin."""
+
+    time_s: float
+    length_s: float
+    period_s: float
+    levels: list[float]  # the shares of a period for which the light is on
 
 
 class _Terminal(serial.threaded.Protocol):  # type: ignore[misc]
@@ -54,21 +64,40 @@ class Renode:
 
 
 class Board:
-    """Flashes a UF2 file, sets the name switch, and boots. It replaces any board before it."""
+    """Flashes a UF2 file, sets the name switch, and boots. It replaces any board before it.
+
+    With `is_new` false it is the same chip after a power cut, and has what it had stored.
+    """
 
     def __init__(
-        self, renode: Renode, uf2_file: bytes, hardware: Hardware, position: int = 0
+        self,
+        renode: Renode,
+        uf2_file: bytes,
+        hardware: Hardware,
+        position: int = 0,
+        *,
+        is_new: bool = True,
     ) -> None:
         self.hardware = hardware
         self.instructions = 0
+        self.light_pin = hardware.gpio(hardware.relay_pin)
+        colours = zip(("red", "green", "blue"), hardware.circuit.led_pins, strict=False)
+        self.led_pins = {colour: hardware.gpio(pin) for colour, pin in colours if pin}
         self._renode = renode
         self._now_us = self._origin_us = 0
         self._uart, self._uart_bytes = b"", 0
         self._usb = b""
-        watched = GPIO[hardware.relay_pin], *LED_PINS.values()
+        watched = self.light_pin, *self.led_pins.values()
         self._changes: dict[int, list[tuple[int, str]]] = {pin: [] for pin in watched}
+        self._sequences: list[list[int]] = []
         (renode.harness.folder / "flash.bin").write_bytes(uf2.unpack(uf2_file))
-        self.ask("power_up", *watched)
+        if is_new:
+            self.ask("erase")
+        bootloader = boards.BOOTLOADERS.index(hardware.facts.bootloader)
+        self.ask("power_up", uf2.start_of(uf2_file), bootloader, *watched)
+        self._sequences.clear()  # the last board's has just stopped
+        for pin in hardware.button_pin, hardware.mute_pin:
+            self.ground(pin, closed=False)
         self.set_switch(position)
         self._boot()
 
@@ -78,6 +107,8 @@ class Board:
         for kind, *words in reports:
             if kind == "pin":
                 self._changes[int(words[1])].append((int(words[0]), words[2]))
+            elif kind == "pwm":
+                self._sequences.append([*map(int, words)])
             elif kind == "audio":
                 self._origin_us = int(words[0]) + SETTLE_HOPS * _HOP_US
             elif kind == "usb":
@@ -103,6 +134,9 @@ class Board:
             self.ask("run", _HOP_US)
             if self._origin_us:
                 break
+            if b'"microphone":"muted"' in self._uart:  # it never will
+                self._origin_us = self._now_us
+                break
         else:
             raise InputError("The firmware did not start its microphone in the emulator.")
         self.ask("booted")
@@ -127,8 +161,9 @@ class Board:
         """Send a line to the console on the UART."""
         self.ask("type", *f"{text}\n".encode())
 
-    def ground(self, pin: Pin, *, closed: bool) -> None:
-        self.ask("ground", GPIO[pin], closed)
+    def ground(self, pin: str, *, closed: bool) -> None:
+        if pin:
+            self.ask("ground", self.hardware.gpio(pin), closed)
 
     def set_switch(self, position: int) -> None:
         for index, pin in enumerate(self.hardware.switch_pins):
@@ -153,10 +188,33 @@ class Board:
     def switchings(self) -> list[tuple[float, bool]]:
         """Return when the light went on or off. An open pin is off, by the wiring's resistor."""
         found: list[tuple[float, bool]] = []
-        for change in self.changes(GPIO[self.hardware.relay_pin]):
+        for change in self.changes(self.light_pin):
             on = change.drive == self.hardware.relay_active
             if on != (bool(found) and found[-1][1]):
                 found.append((change.time_s, on))
+        return found
+
+    def fades(self) -> list[Fade]:
+        """A unit that stops, or plays on another pin, leaves the light off."""
+        found = []
+        for us, *played in self._sequences:
+            pin, period_ns, value_ns, top, *highs = played or [-1, 0, 0, 1, 0]
+            ons = [one if self.hardware.relay_active == "high" else top - one for one in highs]
+            levels = [on / top for on in ons] if pin == self.light_pin else [0.0]
+            times_s = (us - self._origin_us) / 1e6, value_ns * (len(levels) - 1) / 1e9
+            found.append(Fade(*times_s, period_ns / 1e9, levels))
+        return found
+
+    def levels(self) -> list[tuple[float, float]]:
+        """Return when a fade has settled at a new level, and that level."""
+        found: list[tuple[float, float]] = []
+        fades = self.fades()
+        for fade, until_s in zip(
+            fades, [*(one.time_s for one in fades[1:]), self.time_s], strict=False
+        ):
+            end_s, level = fade.time_s + fade.length_s, fade.levels[-1]
+            if end_s <= until_s and level != (found[-1][1] if found else 0):
+                found.append((end_s, level))
         return found
 
 

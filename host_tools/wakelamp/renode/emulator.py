@@ -1,6 +1,9 @@
 """Plays audio to a lamp's real firmware in Renode."""
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -40,12 +43,18 @@ def _from_log(line: Line) -> Line:
     }
 
 
+def _lights(levels: deque[tuple[float, float]], until_s: float) -> Iterator[Line]:
+    while levels and levels[0][0] < until_s:
+        time_s, level = levels.popleft()
+        yield {"event": "light", "time_s": round(max(time_s, 0.0), 3), "level": round(level, 5)}
+
+
 class EventReader:
     """Turns what a board does into the events that `emulate` prints."""
 
     def __init__(self, board: Board) -> None:
         self._board = board
-        self._switchings = 0
+        self._switchings = self._levels = 0
 
     def events(self, lines: Iterable[Line]) -> Iterator[Line]:
         """Yield the log's new lines, with each switching of the pin before the line that tells."""
@@ -55,11 +64,15 @@ class EventReader:
             {"event": "relay", "time_s": round(max(time_s, 0.0), 3), "on": on}
             for time_s, on in switchings
         )
+        levels = deque(self._board.levels()[self._levels :])
+        self._levels += len(levels)
         for line in lines:
+            yield from _lights(levels, line.get("sample", 0) / SAMPLE_RATE)
             if line["event"] == "relay" and (relay := next(relays, None)):
                 yield relay
             yield _from_log(line)
         yield from relays
+        yield from _lights(levels, math.inf)
 
 
 def measure(board: Board) -> tuple[Line, Line]:
@@ -83,6 +96,9 @@ def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
     yield from reader.events(board.take_lines())
     instructions = board.instructions - booted
     status, profile = measure(board)
+    for fade in board.fades()[-1:]:
+        board.run(max(fade.time_s + fade.length_s - board.time_s, 0) + _FINISH_S)
+        yield from reader.events([])
     macs = profile["steps"] * lamp.model.network.macs_per_step
     network = profile["network_cycles"] / CYCLES_PER_INSTRUCTION
     yield {
@@ -93,14 +109,16 @@ def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
     }
 
 
-def emulate(lamp: Lamp, blocks: Iterable[Samples], position: int = 0) -> Iterator[Line]:
+def emulate(
+    lamp: Lamp, blocks: Iterable[Samples], position: int = 0, ready: Path | None = None
+) -> Iterator[Line]:
     """Build the lamp, and yield its events as they happen. Its other lines come as `log` events."""
     with TemporaryFile() as raw:
         # Decoded first, so that a bad file is refused now, and not minutes into the run.
         raw.writelines(block.tobytes() for block in blocks)
         raw.seek(0)
         pieces = iter(lambda: raw.read(2 * _SLICE_SAMPLES), b"")
-        uf2_file = uf2_bytes(lamp)
+        uf2_file = uf2_bytes(lamp, ready)
         with running() as renode:
             board = Board(renode, uf2_file, lamp.hardware, position)
             yield from play(board, lamp, (np.frombuffer(piece, np.int16) for piece in pieces))

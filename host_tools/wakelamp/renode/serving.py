@@ -1,6 +1,7 @@
 """Keeps an emulated lamp running in real time, with its UART on a local TCP port."""
 
 import os
+import re
 import socket
 import time
 from collections import deque
@@ -20,7 +21,7 @@ from wakelamp.log import Line
 from wakelamp.renode.board import Board, Renode, running
 from wakelamp.renode.emulator import EventReader
 
-COMMANDS = "a sentence to say, :play FILE, :button, :switch N, :reset or :unplug"
+COMMANDS = "a sentence to say, :play FILE, :button [SECONDS], :mute, :switch N, :reset or :unplug"
 
 _SLICE_S = 0.1  # also how long a press of the button lasts
 _SLICE_SAMPLES = round(_SLICE_S * SAMPLE_RATE)
@@ -96,10 +97,13 @@ class EmulatedLamp:
         self._position, self.port = position, port
         self._rng = np.random.default_rng(0)
         self._sound: Samples = np.empty(0, np.int16)  # what is still to be played
-        self._power_up()
+        self._held_slices, self._is_muted = 0, False  # by the button, and by the switch
+        self._power_up(is_new=True)
 
-    def _power_up(self) -> None:
-        self._board = Board(self._renode, self._uf2_file, self._lamp.hardware, self._position)
+    def _power_up(self, *, is_new: bool) -> None:
+        hardware = self._lamp.hardware
+        self._board = Board(self._renode, self._uf2_file, hardware, self._position, is_new=is_new)
+        self._board.ground(hardware.mute_pin, closed=self._is_muted)
         self._reader = EventReader(self._board)
 
     @property
@@ -119,11 +123,17 @@ class EmulatedLamp:
                 for closed in True, False:
                     self._board.ground(self._lamp.hardware.button_pin, closed=closed)
                     self._board.run(_SLICE_S)
+            case ":button", seconds if re.fullmatch(r"\d\d?", seconds):
+                self._board.ground(self._lamp.hardware.button_pin, closed=True)
+                self._held_slices = round(int(seconds) / _SLICE_S) + 1
+            case ":mute", "" if self._lamp.hardware.mute_pin:
+                self._is_muted = not self._is_muted
+                self._board.ground(self._lamp.hardware.mute_pin, closed=self._is_muted)
             case ":switch", number if number in map(str, self._lamp.positions):
                 self._position = int(number)
                 self._board.set_switch(self._position)
             case ":reset", "":
-                self._power_up()
+                self._power_up(is_new=False)
             case ":unplug", "":
                 self.port.unplug()
             case _ if command.startswith(":"):
@@ -138,6 +148,9 @@ class EmulatedLamp:
         samples[: len(sound)] = sound
         board = self._board
         board.play(samples)
+        if self._held_slices:
+            self._held_slices -= 1
+            board.ground(board.hardware.button_pin, closed=self._held_slices > 0)
         texts = board.take_texts()
         if typed := self.port.exchange(b"".join(text + b"\n" for text in texts)):
             board.ask("type", *typed)
@@ -164,12 +177,18 @@ def run(lamp: EmulatedLamp, commands: deque[str], first_audio: list[Samples]) ->
 
 
 def serve(
-    lamp: Lamp, blocks: Iterable[Samples], position: int, number: int, commands: deque[str]
+    lamp: Lamp,
+    blocks: Iterable[Samples],
+    position: int,
+    number: int,
+    commands: deque[str],
+    *,
+    ready: Path | None = None,
 ) -> Generator[Line, None, None]:
     """Build the lamp, yield the URL of its port, and then its events, as `run` does."""
     first_audio = list(blocks)
     with closing(TcpPort(number)) as port:
-        uf2_file = uf2_bytes(lamp)
+        uf2_file = uf2_bytes(lamp, ready)
         with running() as renode:
             emulated = EmulatedLamp(renode, uf2_file, lamp, position, port)
             yield {"event": "serving", "port": port.url}

@@ -6,7 +6,8 @@ from functools import cache
 
 import pytest
 
-from wakelamp.firmware import uf2
+from tests.support.watching import hiss
+from wakelamp.firmware import blocks, uf2
 from wakelamp.firmware.build import Firmware, build
 from wakelamp.lamp import model
 from wakelamp.lamp.definition import Lamp, assemble
@@ -49,17 +50,17 @@ def renode():
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     @cache
-    def once(hardware, image):
-        lamp = assemble(Settings(hardware=hardware), model.load())
+    def once(hardware, image, **settings):
+        lamp = assemble(Settings(hardware=hardware, **settings), model.load())
         return Built(lamp, build(lamp, tmp_path_factory.mktemp("firmware"), image))
 
-    return lambda hardware=WIRINGS["high"], image="lamp": once(hardware, image)
+    return lambda hardware=WIRINGS["high"], image="lamp", **more: once(hardware, image, **more)
 
 
 @pytest.fixture
 def power_up(renode):
-    return lambda made, position=0: Board(
-        renode, made.firmware.uf2.read_bytes(), made.lamp.hardware, position
+    return lambda made, position=0, is_new=True: Board(
+        renode, made.firmware.uf2.read_bytes(), made.lamp.hardware, position, is_new=is_new
     )
 
 
@@ -67,12 +68,13 @@ def power_up(renode):
 def emulated(renode):
     """For `computer.plug_in`: the board boots whatever is copied to its drive."""
 
-    def boot(flash):
-        board = Board(renode, uf2.pack(flash), Hardware())
+    def boot(flash, level=30):
+        start = blocks.linked_header(flash).address
+        board = boot.board = Board(renode, uf2.pack(flash, start), Hardware())
 
         def answer(typed):
             board.ask("type", *typed)
-            board.run(0.05)
+            board.play(hiss(0.2, level))
             return b"".join(text + b"\n" for text in board.take_texts())
 
         return answer

@@ -13,7 +13,10 @@ import pytest
 from tests.support.random_models import random_model
 from tests.support.stand_ins import decode_uf2
 from wakelamp.cli import main
+from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.errors import InputError
+from wakelamp.firmware import blocks, uf2
+from wakelamp.firmware import build as builder
 from wakelamp.firmware.build import SOURCES, build
 from wakelamp.lamp import model
 from wakelamp.lamp.definition import assemble
@@ -74,7 +77,7 @@ def test_plain_platformio_builds_and_uploads_the_projects_lamp_with_no_network(
 @pytest.mark.parametrize(
     ("width", "blocks", "numbers"),
     [
-        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 765,952"),
+        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 75\d,\d+"),
         (128, 34, r"a step would take the board about 2\d\.\d ms, and it has 25\.5"),
         (64, 110, "over 65,536 bytes of RAM"),
     ],
@@ -89,7 +92,7 @@ def test_a_model_that_does_not_fit_fails_with_the_numbers(tmp_path, width, block
 def test_a_grammar_that_is_too_slow_or_too_large_fails_though_its_network_fits(tmp_path):
     lamp, rng = assemble(Settings(), random_model(128, 16, 31), ["alexa"]), Random(0)
     assert lamp.step_ms < 25.5
-    for count, cause in (170, "a step would take"), (250, r"needs [\d,]+ bytes of RAM"):
+    for count, cause in (120, "a step would take"), (250, r"needs [\d,]+ bytes of RAM"):
         ways = tuple(tuple(rng.sample(PHONEMES, 24)) for _ in range(count))
         with pytest.raises(InputError, match=cause):
             build(replace(lamp, phrases=(Phrase("alexa", ways),)), tmp_path)
@@ -99,6 +102,50 @@ def test_a_name_without_a_switch_pin_is_refused(tmp_path):
     lamp = assemble(Settings(hardware=Hardware(switch_pins=("D1", "D2"))), model.load())
     with pytest.raises(InputError, match=r"3 names need as many hardware\.switch_pins"):
         build(lamp, tmp_path)
+
+
+def test_a_ready_file_takes_another_lamp_with_no_compiler(built, tmp_path, monkeypatch, capsys):
+    hardware = Hardware(output="pwm", relay_pin="D4")
+    compiled = built(hardware, names=("Matilda",)).firmware.uf2
+    ready = str(built().firmware.uf2)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", "")
+    Path("lamp.toml").write_text(
+        'names = ["Matilda"]\n[hardware]\noutput = "pwm"\nrelay_pin = "D4"'
+    )
+    for source in ready, "build/firmware/lamp.uf2":
+        assert main(["build", "--firmware", source, "--json"]) == 0
+        record = json.loads(capsys.readouterr().out)
+        assert (Path(record["uf2"]).read_bytes(), record["elf"]) == (compiled.read_bytes(), None)
+
+    Path("lamp.toml").write_text('[hardware]\nboard = "nano-33-ble-sense"')
+    Path("old.uf2").write_bytes(uf2.pack(b"model_hash\0" * 100))
+    for source, cause in (ready, 'for the board "xiao-'), ("old.uf2", "another version"):
+        assert main(["build", "--firmware", source]) == 2
+        assert cause in capsys.readouterr().err
+
+
+def test_an_image_may_reach_the_end_of_the_application_area_and_no_further(built):
+    lamp, flash = built().lamp, uf2.unpack(built().firmware.uf2.read_bytes())
+    header = blocks.linked_header(flash)
+    assert header.engine_bytes == ENGINE_RAM_BYTES
+
+    def linked(size):
+        grown = header._replace(program_bytes=header.program_bytes + size - header.flash_bytes)
+        return blocks.link((flash[:256] + grown.pack()).ljust(size), lamp)
+
+    assert len(linked(0xEA000 - 0x27000)) == 0xEA000 - 0x27000
+    with pytest.raises(InputError, match="does not fit"):
+        linked(0xEA004 - 0x27000)
+
+
+def test_a_wheels_own_programs_stand_in_for_a_compiler(built, tmp_path, monkeypatch):
+    made = built()
+    monkeypatch.setattr(builder, "STOCK", tmp_path / "stock")
+    monkeypatch.setattr(builder, "BOARDS", {"xiao": made.lamp.hardware.facts})
+    builder.write_stock(builder.STOCK)
+    monkeypatch.setenv("PATH", "")
+    assert build(made.lamp, tmp_path).uf2.read_bytes() == made.firmware.uf2.read_bytes()
 
 
 def test_a_missing_compiler_is_named(built, tmp_path, monkeypatch):

@@ -51,6 +51,12 @@ def test_flash_notices_a_board_that_has_kept_its_old_settings(
     assert "the right model, and other settings" in capsys.readouterr().err
 
 
+def test_flash_fails_a_board_whose_microphone_is_absent(computer, emulated, built, capsys):
+    computer.plug_in("bootloader", lambda flash: emulated(flash, level=0))
+    assert main(["flash", str(built().firmware.uf2), "--timeout", "120"]) == 1
+    assert "its microphone gives no sound" in capsys.readouterr().err
+
+
 class NoisyPort(serving.TcpPort):
     noise = b""
 

@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 
 from tests.support.watching import hiss, only, press, states
-from wakelamp.lamp.hardware import GPIO
 
 OTHER_LEVEL = {"high": "low", "low": "high"}
 
 
 def drives(board):
-    return [change.drive for change in board.changes(GPIO[board.hardware.relay_pin])]
+    return [change.drive for change in board.changes(board.light_pin)]
 
 
 def test_the_relay_pin_goes_from_open_to_off_with_no_pulse(board):

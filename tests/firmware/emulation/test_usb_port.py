@@ -16,6 +16,7 @@ from tests.support.watching import (
     states,
     word,
 )
+from wakelamp.lamp.hardware import Hardware
 
 
 @pytest.fixture
@@ -62,6 +63,16 @@ def test_a_closed_or_unplugged_port_drops_lines_and_counts_them(board):
     assert states(board) == [True, False]
 
 
+def test_a_nano_enters_its_bootloader_by_the_watchdog_since_that_would_not_feed_it(built, power_up):
+    board = power_up(built(Hardware(board="nano-33-ble-sense")))
+    plug_in(board)
+    assert request(board, 0x21, 0x20, 0, 0, 7, *struct.pack("<I3B", 1200, 0, 0, 8)) == b""
+    set_dtr(board, True)
+    set_dtr(board, False)
+    board.run(4.2)
+    assert (word(board, 0x20007FFC), word(board, 0x40000400)) == (0x07738135, 2)  # RESETREAS: DOG
+
+
 @pytest.mark.parametrize(("baud", "magic", "boots"), [(115200, 0, 1), (1200, 0x57, 2)])
 def test_only_closing_the_port_at_1200_baud_asks_for_the_bootloader(board, baud, magic, boots):
     board.ask("poke", GPREGRET, 0)
@@ -70,6 +81,6 @@ def test_only_closing_the_port_at_1200_baud_asks_for_the_bootloader(board, baud,
     assert request(board, 0x21, 0x20, 0, 0, 7, *coding) == b""
     set_dtr(board, True)
     set_dtr(board, False)
-    board.run(0.8)
+    board.run(1.5)
     assert word(board, GPREGRET) == magic
-    assert len(only(board.take_lines(), "boot")) == boots  # no bootloader is emulated
+    assert len(only(board.take_lines(), "boot")) == boots  # only the bootloader's wait is emulated

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,9 +11,10 @@ import pytest
 import serial
 
 from tests.conftest import wait_for
-from tests.support.stand_ins import SENSE_INFO, pretend_firmware
+from tests.support.stand_ins import SENSE_INFO, logged, pretend_firmware
 from wakelamp.device import bootloader, flashing
-from wakelamp.firmware import uf2
+from wakelamp.firmware import blocks, uf2
+from wakelamp.lamp.hardware import Hardware
 
 FLASH = (b"model_hash\0flash_crc\0" + b"0123456789abcdef\0").ljust(1024, b"\x55")
 PLAIN_XIAO = SENSE_INFO.replace("_Sense", "")
@@ -59,7 +61,7 @@ def test_a_bootloader_of_adafruits_and_a_makers_own_usb_identity_work_too(comput
     info = (
         "UF2 Bootloader 0.9.2\r\nBoard-ID: nRF52840-SeeedXiaoSense-v1\r\nSoftDevice: S140 7.3.0\r\n"
     )
-    computer.plug_in("bootloader", info=info, lamp_ids=(0x1234, 0x5678))
+    computer.plug_in("bootloader", info=info, lamp=(0x1234, 0x5678))
     assert flash().status == 0
 
 
@@ -177,7 +179,7 @@ def test_a_board_that_stays_silent_fails_the_check(computer, flash):
         (uf2.pack(FLASH)[:-1], "cut off"),
         (uf2.pack(FLASH).replace(b"\x40\x28\xa5\xad", b"\x56\xff\x8b\xe4"), "another board"),
         (uf2.pack(FLASH).replace(b"\x00\x71\x02\x00", b"\x00\x40\x0f\x00"), "damaged"),
-        (uf2.pack(FLASH * 800), "damaged"),
+        (uf2.pack(FLASH * 781), "too large"),
         (uf2.pack(bytes(512)), "not a lamp's firmware"),
     ],
     ids=range(9),
@@ -219,3 +221,100 @@ def test_a_terminal_that_macos_keeps_from_the_drive_is_told_so(computer, flash, 
     run = flash("--timeout", "2")
     assert (run.status, board.flashes) == (2, [])
     assert "Allow this terminal to use Removable Volumes" in run.errors
+
+
+def test_a_lamp_that_comes_back_from_its_bootloader_is_asked_for_a_double_tap(
+    computer, flash, caplog, monkeypatch
+):
+    board = computer.plug_in("lamp")
+    monkeypatch.setattr(bootloader, "touch", lambda _: None)
+    monkeypatch.setattr(flashing, "_RETURN_S", 0.1)
+
+    def person():
+        wait_for(lambda: "came back before its drive" in caplog.text, "the request")
+        board.double_tap()
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(person)
+        assert flash().status == 0
+
+
+def test_what_an_owner_had_stored_is_cleared(computer, flash):
+    status = {"flash_crc": zlib.crc32(FLASH), "sample": 0, "live_samples": 16000}
+    owners = {"settings": "owner", "name": "Oscar"}
+
+    def firmware(typed):
+        if b"restore" in typed:
+            owners.update(settings="maker", name="Robert")
+            return logged(1, "settings", state="restored")
+        return logged(2, **status, **owners)
+
+    computer.plug_in("bootloader", lambda _: firmware)
+    assert flash("--json").records[0]["name"] == "Robert"
+
+
+def put_file(folder, **keys):
+    """Make the ready file one for another board, and return its flash."""
+    hardware = Hardware(**keys)
+    start, wiring = hardware.facts.flash_start, blocks.wiring(hardware)
+    header = blocks.Header(blocks.MAGIC, blocks.FORMATS, False, start, 1024, 0, 0, wiring=wiring)
+    contents = (bytes(256) + header.pack()).ljust(1024) + FLASH
+    (folder / "ready.uf2").write_bytes(uf2.pack(contents, start))
+    return contents
+
+
+FEATHER = "UF2 Bootloader 0.8.0\nBoard-ID: nRF52840-Feather-Sense\nSoftDevice: S140 6.1.1\n"
+
+
+def test_a_feather_takes_its_own_file_and_no_other_board_does(computer, flash, folder):
+    feather = computer.plug_in("bootloader", info=FEATHER, bootloader=(0x239A, 0x0087))
+    assert "is for the Seeed XIAO" in flash().refusal
+    contents, xiao = (
+        put_file(folder, board="feather-nrf52840-sense"),
+        computer.plug_in("bootloader"),
+    )
+    assert "is for the Adafruit Feather" in flash("--drive", xiao.drive).refusal
+    assert flash("--drive", feather.drive).status == 0
+    assert (feather.flashes, xiao.flashes) == ([contents], [])
+
+
+@pytest.fixture
+def programmer(folder, monkeypatch):
+    """Puts a program on the PATH that keeps its arguments and its file, and waits for the board."""
+
+    def install(name, board, contents):
+        script = folder / name
+        script.write_text(
+            f'#!/bin/sh\n/bin/cp lamp.* "{folder}"\necho "$@" > "{folder}/arguments"\n'
+        )
+        script.chmod(0o755)
+        monkeypatch.setenv("PATH", str(folder))
+        wait_for((folder / "arguments").exists, "the programmer")
+        board.take(contents)
+
+    return install
+
+
+@pytest.mark.parametrize("mode", ["lamp", "new", "bootloader"])
+def test_a_nano_is_given_to_bossac_in_its_bootloader(computer, flash, folder, programmer, mode):
+    contents = put_file(folder, board="nano-33-ble-sense")
+    board = computer.plug_in(mode, info="", bootloader=(0x2341, 0x005A), new=(0x2341, 0x805A))
+    assert "bossac is not installed" in flash().refusal
+    with ThreadPoolExecutor() as pool:
+        pool.submit(programmer, "bossac", board, contents)
+        wait_for(lambda: os.environ["PATH"], "the program")
+        assert flash().status == 0
+    assert (folder / "arguments").read_text().startswith(f"--port={board.device} ")
+    assert ((folder / "lamp.bin").read_bytes(), board.touches) == (contents, mode != "bootloader")
+
+
+def test_a_board_with_no_bootloader_is_given_to_pyocd(computer, flash, folder, programmer):
+    pins = {"relay_pin": "P0.02", "microphone_clock_pin": "P0.03", "microphone_data_pin": "P0.04"}
+    contents, board = put_file(folder, board="custom", **pins), computer.plug_in(None)
+    assert "pyocd is not installed" in flash().refusal
+    with ThreadPoolExecutor() as pool:
+        pool.submit(programmer, "pyocd", board, contents)
+        wait_for(lambda: os.environ["PATH"], "the program")
+        assert flash().status == 0
+    assert "--erase chip" in (folder / "arguments").read_text()
+    assert (folder / "lamp.hex").read_text().endswith(":00000001FF\n")

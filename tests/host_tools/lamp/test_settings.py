@@ -6,15 +6,25 @@ import pytest
 
 from wakelamp.errors import InputError
 from wakelamp.lamp import settings
+from wakelamp.lamp.commands import AllCommands
 from wakelamp.lamp.definition import wanted_phrases
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import Settings
+
+CUSTOM = """[hardware]
+board = "custom"
+relay_pin = "P0.02"
+microphone_clock_pin = "P0.03"
+microphone_data_pin = "P0.04"
+"""
 
 
 def test_init_writes_the_default_lamp_with_every_key(wakelamp, folder):
     assert wakelamp("init", "--json").records == [{"file": "lamp.toml"}]
     written = tomllib.loads((folder / "lamp.toml").read_text())
-    assert written == Settings().model_dump(mode="json")
+    assert Settings.model_validate(written).model_dump() == Settings().model_dump()
+    lines = re.findall(r"^(?:# )?(\w+) = ", (folder / "lamp.toml").read_text(), re.MULTILINE)
+    assert {*Hardware.model_fields, *AllCommands.model_fields, "names", "model"} <= set(lines)
     assert (written["format"], written["names"]) == (2, ["Robert", "Lena", "Alice"])
     assert settings.load() == Settings()
 
@@ -98,6 +108,18 @@ def test_phonemes_may_be_copied_from_cmudict_in_any_case(lamp_toml):
         ("names = [\u201cOscar\u201d]", "Mend 'names = [\\u201cOscar"),
         ('names = ["Oscar",\n', "Mend 'names = [\"Oscar\",'"),
         ("", "is empty"),
+        ('[hardware]\nboard = "uno"', "Choose among xiao-nrf52840-sense, feather"),
+        (
+            '[hardware]\nrelay_pin = "D6"',
+            "relay_pin is 'D6', and the Seeed XIAO nRF52840 Sense has",
+        ),
+        ('[hardware]\nboard = "nano-33-ble-sense"\nrelay_pin = "D0"', "Sense has D2, D3"),
+        ('[hardware]\nmute_pin = "d8"', "pin D8 has two jobs"),
+        ('[hardware]\ndebug_port = "locked"', 'debug_port is only for board = "custom"'),
+        ('[hardware]\nboard = "custom"', "relay_pin is needed"),
+        (CUSTOM + 'button_pin = "P1.16"', "has P0.00 to P1.15"),
+        (CUSTOM + 'led_pins = ["", "p0_2"]', "pin P0.02 has two jobs"),
+        ("[hardware]\npwm_hz = 100", "pwm_hz is 100"),
         ('format = "one"', "format is 'one'. It should be 1"),
         ('sensitivity = "0,7"', "sensitivity is '0,7'"),
         ('[hardware]\nmin_switch_ms = "1.500"', "min_switch_ms is 1.5"),
@@ -134,4 +156,18 @@ def test_a_file_that_version_0_1_wrote_gives_the_same_lamp():
         ("zoë go to sleep", 1, "off"),
     ]
     assert (read.sensitivity, read.lexicon) == (0.6, {"zoe": [("Z", "OW", "IY")]})
-    assert read.hardware == Hardware(relay_active="low", min_switch_ms=800)
+    assert read.hardware == Hardware(relay_active="low", min_switch_ms=800, long_press="off")
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [
+        ("", []),
+        ('[commands]\nsleep = "good night"', ["sleep"]),
+        ('[hardware]\noutput = "pwm"', ["night", "full", "sleep"]),
+    ],
+)
+def test_only_a_dimmer_listens_for_more_commands_by_default(lamp_toml, text, added):
+    lamp_toml(f'names = ["Matilda"]\n{text}')
+    actions = [phrase.action for phrase in wanted_phrases(settings.load())]
+    assert actions == ["on", "off", "brighter", "dimmer", *added]

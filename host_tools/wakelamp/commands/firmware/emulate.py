@@ -62,6 +62,7 @@ def emulate(
     switch: options.Switch = 0,
     model: options.Model = None,
     phrases: options.Phrase = None,
+    ready: options.Firmware = None,
     as_json: options.Json = False,
 ) -> None:
     """Build the firmware, boot it in Renode, and play a file or a sentence into its microphone.
@@ -75,9 +76,10 @@ def emulate(
     spoken = (say(sentence, lamp.lexicon) for sentence in sentences or [])
     blocks = chain(audio.blocks(Path(file)) if file else [], spoken)
     if not (serve or port):
-        _print(emulator.emulate(lamp, blocks, switch), file, as_json=as_json)
+        _print(emulator.emulate(lamp, blocks, switch, ready), file, as_json=as_json)
         return
     commands: deque[str] = deque()
     read_stdin_lines(commands)
-    with until_stopped(), closing(serving.serve(lamp, blocks, switch, port, commands)) as events:
+    served = serving.serve(lamp, blocks, switch, port, commands, ready=ready)
+    with until_stopped(), closing(served) as events:
         _print((event for event in events if event["event"] != "log"), None, as_json=as_json)

@@ -29,7 +29,7 @@ def _report(done: flashing.Flashed, file: Path, *, as_json: bool) -> None:
         "uf2": file,
         "drive": done.drive,
         "port": done.port.device,
-        "serial_number": done.port.serial_number,
+        "serial_number": done.port.serial_number or done.status.get("serial_number"),
         **facts,
     }
     name = f" It answers to {facts['name']}." if facts["name"] and facts["image"] == "lamp" else ""
@@ -66,15 +66,8 @@ def flash(
         bool, typer.Option("--recording", help="Flash the image that streams the microphone.")
     ] = False,
     port: options.Port = None,
-    drive: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The bootloader's drive.")
-    ] = None,
-    timeout_s: Annotated[
-        float,
-        typer.Option(
-            "--timeout", min=0.1, metavar="S", help="How long to wait for the drive, and the lamp."
-        ),
-    ] = flashing.Job.timeout_s,
+    drive: options.Drive = None,
+    timeout_s: options.Timeout = flashing.Job.timeout_s,
     bench: Annotated[
         bool, typer.Option("--bench", help="Flash one board after another, until Ctrl+C.")
     ] = False,

@@ -22,6 +22,7 @@ def _state(line: Line) -> str:
         f"last reset by {line['reset']}",
         f"at {int(line['reset_address']):#x}" if line["reset_address"] else "",
         *(f"{part} {line[part].upper()}" for part in ("model", "microphone") if line[part] != "ok"),
+        "" if line.get("settings", "maker") == "maker" else f"settings: {line['settings']}",
     ]
     return f"{line['event']}: {', '.join(filter(None, facts))}"
 
@@ -34,6 +35,11 @@ def _heartbeat(line: Line) -> str:
 
 def _relay(line: Line) -> str:
     return f"relay {'ON' if line['on'] else 'OFF'}  ({line['cause']})"
+
+
+def _light(line: Line) -> str:
+    shown = f"{line['percent']}%" if line["on"] else "OFF"
+    return f"light {shown}  ({line['cause']})"
 
 
 def _trace(line: Line) -> str:
@@ -74,6 +80,7 @@ _KINDS = {
     "detection": _Kind("heard {phrase}" + _SCORE, **_SCORED),
     "near_miss": _Kind("nearly heard {phrase}" + _SCORE, **_SCORED),
     "relay": _Kind(_relay, on=bool, cause=str),
+    "light": _Kind(_light, on=bool, percent=_Number, cause=str),
     "name": _Kind("the name is now {name}", position=_Number, name=str),
     "phrase": _Kind(_LISTENS, index=_Number, phrase=str, position=_Number, threshold=_Number),
     "microphone": _Kind("microphone {state}", state=str),

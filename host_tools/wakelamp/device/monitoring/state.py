@@ -18,7 +18,7 @@ class State:
             case "boot" | "status":
                 self.is_on, self.position = line["on"], line["position"]
                 self.microphone = line["microphone"]
-            case "relay":
+            case "relay" | "light":
                 self.is_on = line["on"]
             case "name":
                 self.position = line["position"]

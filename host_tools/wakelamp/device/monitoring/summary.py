@@ -72,9 +72,9 @@ class Summary:
                 self.detections[line["phrase"]] += 1
             case "near_miss":
                 self.near_misses[line["phrase"]] += 1
-            case "relay":
+            case "relay" | "light":
                 self.switchings[line["cause"]] += 1
-            case "microphone" if line["state"] != "ok":
+            case "microphone" if line["state"] not in ("ok", "muted"):
                 self.microphone_faults[line["state"]] += 1
             case "boot" | "status" | "restart":
                 self._add_state(line)

@@ -1,0 +1,125 @@
+#include "store.h"
+
+#include "model.h"
+
+enum {
+    PAGE_WORDS = WL_PAGE_BYTES / 4,
+    HEADER_WORDS = sizeof(wl_record) / 4,
+    WORDS_A_SLICE = 16,
+};
+
+static size_t words_of(const wl_record *record)
+{
+    return (WL_RECORD_OVERHEAD_BYTES + (size_t)record->bytes) / 4;
+}
+
+static uint32_t checksum(const wl_record *record)
+{
+    return wl_crc32(record, sizeof *record + record->bytes);
+}
+
+static bool is_whole(const uint32_t *place, size_t room_words)
+{
+    const wl_record *record = (const wl_record *)place;
+    return room_words > HEADER_WORDS && record->bytes % 4 == 0 &&
+           record->bytes / 4 < room_words - HEADER_WORDS &&
+           place[words_of(record) - 1] == checksum(record);
+}
+
+void wl_store_init(wl_store *store, const uint32_t *banks, uint32_t bank_pages)
+{
+    *store = (wl_store){.banks = banks, .bank_words = bank_pages * PAGE_WORDS};
+    for (size_t bank = 0; bank < 2; bank++) {
+        const uint32_t *at = banks + bank * store->bank_words, *end = at + store->bank_words;
+        while (is_whole(at, (size_t)(end - at))) {
+            const wl_record *record = (const wl_record *)at;
+            if (!store->latest || (int32_t)(record->sequence - store->latest->sequence) > 0) {
+                store->latest = record;
+            }
+            at += words_of(record);
+        }
+    }
+}
+
+static bool is_clean(const uint32_t *place, const uint32_t *end, size_t words)
+{
+    bool clean = words <= (size_t)(end - place);
+    for (size_t i = 0; clean && i < words; i++) {
+        clean = place[i] == UINT32_MAX;
+    }
+    return clean;
+}
+
+/* A bank that looks erased may have been cut off in the erasing, so none is taken on trust. */
+void wl_store_begin(wl_store *store, uint32_t tag, uint32_t bytes)
+{
+    const uint32_t *latest = (const uint32_t *)store->latest, *place = store->banks;
+    store->header = (wl_record){latest ? store->latest->sequence + 1 : 1, bytes, tag};
+    store->slices_left = store->bank_words / PAGE_WORDS * WL_ERASE_SLICES;
+    if (latest) {
+        const uint32_t *second = store->banks + store->bank_words;
+        const uint32_t *end = latest < second ? second : second + store->bank_words;
+        place = latest + words_of(store->latest);
+        if (is_clean(place, end, words_of(&store->header))) {
+            store->slices_left = 0;
+        } else {
+            place = latest < second ? second : store->banks;
+        }
+    }
+    store->draft = (const wl_record *)place;
+    store->written = 0;
+    store->given = HEADER_WORDS;
+    store->committing = store->failed = false;
+}
+
+void wl_store_add(wl_store *store, const void *data, uint32_t bytes)
+{
+    store->data = data;
+    store->given += bytes / 4;
+}
+
+void wl_store_commit(wl_store *store)
+{
+    store->committing = true;
+}
+
+bool wl_store_is_busy(const wl_store *store)
+{
+    return store->draft && (store->written < store->given || store->committing);
+}
+
+static bool write_next(wl_store *store, uint32_t word)
+{
+    const uint32_t *place = (const uint32_t *)store->draft + store->written++;
+    wl_flash_write(place, word);
+    if (*place != word) {
+        store->failed = true;
+        store->draft = NULL;
+    }
+    return !store->failed;
+}
+
+static uint32_t next_word(wl_store *store)
+{
+    const uint32_t header[] = {store->header.sequence, store->header.bytes, store->header.tag};
+    return store->written < HEADER_WORDS ? header[store->written] : *store->data++;
+}
+
+void wl_store_work(wl_store *store)
+{
+    if (!wl_store_is_busy(store)) {
+        return;
+    }
+    if (store->slices_left > 0) {
+        const size_t page = --store->slices_left / WL_ERASE_SLICES;
+        wl_flash_erase_slice((const uint32_t *)store->draft + page * PAGE_WORDS);
+    } else if (store->written < store->given) {
+        const uint32_t end = store->written + WORDS_A_SLICE;
+        while (write_next(store, next_word(store)) && store->written < store->given &&
+               store->written < end) {
+        }
+    } else if (write_next(store, checksum(store->draft))) {
+        store->latest = store->draft;
+        store->draft = NULL;
+    }
+}

@@ -1,0 +1,60 @@
+/* Keeps the latest version of one thing in flash, through a power cut at any moment.
+ *
+ * Records are appended to one of two banks. When one finds no clean room, the other bank is erased
+ * for it, so the latest is never touched, and the two wear alike. A record counts only once its
+ * last word, the checksum, is written. All writing is done in slices of about a millisecond. */
+#ifndef WL_STORE_H
+#define WL_STORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "flash.h"
+
+/* Its data follow, and then the CRC-32 of both. */
+typedef struct {
+    uint32_t sequence; /* one more than the last record's */
+    uint32_t bytes;    /* of data: a multiple of 4 */
+    uint32_t tag;      /* the caller's */
+} wl_record;
+
+enum { WL_RECORD_OVERHEAD_BYTES = sizeof(wl_record) + 4 };
+
+typedef struct {
+    const uint32_t *banks;
+    uint32_t bank_words;
+    const wl_record *latest; /* or NULL */
+
+    const wl_record *draft;  /* where the record in hand goes, or NULL */
+    wl_record header;        /* its first words */
+    uint32_t slices_left;    /* of erasing its bank */
+    uint32_t written, given; /* its words, with the header's */
+    const uint32_t *data;    /* those that are given and not yet written */
+    bool committing;
+    bool failed; /* the last draft was dropped, because the flash did not take a word */
+} wl_store;
+
+/* Finds the latest record in two banks of `bank_pages` each. */
+void wl_store_init(wl_store *store, const uint32_t *banks, uint32_t bank_pages);
+
+/* Starts a draft in place of any other. With the overhead, `bytes` must fit in a bank. */
+void wl_store_begin(wl_store *store, uint32_t tag, uint32_t bytes);
+
+/* Gives the draft's next bytes, a multiple of 4, once the last are written. `data` is 4-byte
+ * aligned, and stays as it is while the store is busy. */
+void wl_store_add(wl_store *store, const void *data, uint32_t bytes);
+
+/* Makes the draft the latest record, as soon as it is written. All its data have been given. */
+void wl_store_commit(wl_store *store);
+
+bool wl_store_is_busy(const wl_store *store);
+
+/* Does one slice of the work, if the store is busy. */
+void wl_store_work(wl_store *store);
+
+static inline const void *wl_record_data(const wl_record *record)
+{
+    return record + 1;
+}
+
+#endif

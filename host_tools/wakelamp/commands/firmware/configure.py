@@ -1,0 +1,32 @@
+"""`wakelamp configure`."""
+
+from typing import Annotated
+
+import typer
+
+from wakelamp.commands import emit, options
+from wakelamp.device import configuring, console, ports
+from wakelamp.lamp import settings as lamp_toml
+
+
+def configure(
+    *,
+    port: options.Port = None,
+    model: options.Model = None,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Go back to the settings that were flashed instead.")
+    ] = False,
+    timeout_s: options.Timeout = 30,
+    as_json: options.Json = False,
+) -> None:
+    """Send lamp.toml to a running lamp, which keeps it. Its light and wiring stay as they are."""
+    settings = lamp_toml.load()
+    address = port or ports.find(settings.hardware).device
+    with console.opened(address) as opened:
+        if restore:
+            status = configuring.restore(opened, timeout_s)
+        else:
+            status = configuring.configure(opened, settings, model, timeout_s)
+    facts = {key: status.get(key) for key in ("serial_number", "name", "settings")}
+    line = f"{address} has kept the settings. It answers to {facts['name']}."
+    emit({"event": "configured", "port": address, **facts}, line, as_json=as_json)

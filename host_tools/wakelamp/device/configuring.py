@@ -1,0 +1,104 @@
+"""Gives a running lamp new settings, which it keeps. Only flashing changes its wiring."""
+
+import logging
+import math
+import time
+import zlib
+from pathlib import Path
+
+from wakelamp.device.console import Console
+from wakelamp.engine.cost import ENGINE_RAM_BYTES
+from wakelamp.errors import InputError
+from wakelamp.firmware import blocks, settings_block
+from wakelamp.lamp import definition
+from wakelamp.lamp.settings import FILE, Settings
+from wakelamp.log import Line
+
+PIECE_BYTES = 48
+_RETRY_S = 0.5  # a piece takes a few steps of the engine
+
+_REASONS = {
+    "flash_worn": "its flash did not take them. Try again; if it fails again, the chip is worn out",
+    "model_fault": "its model is not running. Cut its power for a moment, or flash it again",
+    "damaged": "they were damaged on the way. Check the cable, and try again",
+    "too_large": "they need too much of its memory. Give fewer wordings",
+}
+
+_log = logging.getLogger(__name__)
+
+
+def _silence(timeout_s: float) -> InputError:
+    return InputError(
+        f"The lamp did not answer in {timeout_s:g} s. Check its port and its cable, and try again."
+    )
+
+
+def _status(console: Console, timeout_s: float) -> Line:
+    if not (status := console.status(timeout_s)):
+        raise _silence(timeout_s)
+    return status
+
+
+def next_command(block: bytes, received: int | None) -> str:
+    """Return the line that follows a lamp's count of bytes. There is none before the first."""
+    if received is None:
+        return f"settings begin {len(block)}"
+    return f"settings data {received} {block[received : received + PIECE_BYTES].hex()}"
+
+
+def _answer(console: Console, command: str, timeout_s: float) -> Line:
+    """Repeat a command until it gets an answer other than "busy"."""
+    deadline = time.monotonic() + timeout_s
+    while time.monotonic() < deadline:
+        console.send(command)
+        for line in console.lines(_RETRY_S):
+            if line["event"] == "settings" and line.get("reason") != "busy":
+                return line
+    raise _silence(timeout_s)
+
+
+def _check(answer: Line) -> None:
+    """A last piece that was sent twice gets "not_begun", and then the status must tell."""
+    if (reason := answer.get("reason")) not in (None, "not_begun"):
+        cause = _REASONS.get(str(reason), f'it finds them "{reason}". Flash it instead')
+        raise InputError(f"The lamp refused the settings, and keeps its old ones: {cause}.")
+
+
+def upload(console: Console, block: bytes, timeout_s: float) -> Line:
+    """Return the lamp's status once it runs on the block."""
+    answer = _answer(console, next_command(block, None), timeout_s)
+    while answer.get("state") == "ready" and isinstance(answer.get("bytes"), int):
+        answer = _answer(console, next_command(block, answer["bytes"]), timeout_s)
+    _check(answer)
+    status = _status(console, timeout_s)
+    if status.get("settings_crc") != settings_block.checksum(block):
+        raise InputError("The lamp was reset meanwhile, and keeps its old settings. Try again.")
+    return status
+
+
+def restore(console: Console, timeout_s: float) -> Line:
+    """Return the lamp's status once it is back on its maker's settings."""
+    _check(_answer(console, "restore", timeout_s))
+    return _status(console, timeout_s)
+
+
+def configure(console: Console, settings: Settings, model: Path | None, timeout_s: float) -> Line:
+    """Return the lamp's status once it has the settings."""
+    status = _status(console, timeout_s)
+    if "wiring_crc" not in status:
+        raise InputError("This lamp's firmware cannot keep settings. Run `wakelamp flash` instead.")
+    wired = settings.hardware.model_copy(update={"output": status.get("output")})
+    lamp = definition.configure(settings.model_copy(update={"hardware": wired}), model, ())
+    if (model_hash := lamp.model.description.model_hash) != status.get("model_hash"):
+        raise InputError(
+            f"The lamp has the model {status.get('model_hash')}, and these settings are for "
+            f"{model_hash}. Name its model with --model, or run `wakelamp flash` instead."
+        )
+    _, block = blocks.model_and_settings(lamp, ENGINE_RAM_BYTES, math.inf)
+    if status["wiring_crc"] != zlib.crc32(blocks.wiring(settings.hardware)):
+        _log.warning(
+            "%s has another board, output, pins or USB identity than this lamp, which keeps its "
+            "own. Only `wakelamp flash` changes those.",
+            FILE,
+        )
+    return upload(console, block, timeout_s)

@@ -1,0 +1,48 @@
+"""Types on a lamp's console, and waits for its answers."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import serial
+
+from wakelamp import log
+from wakelamp.device import ports
+
+_RETRY_S = 2.0  # a lamp that is still starting misses a command
+
+
+class Console:
+    def __init__(self, port: serial.SerialBase) -> None:
+        self._port, self._texts = port, ports.raw_lines(port)
+
+    def send(self, command: str) -> None:
+        """The empty line before it ends whatever noise has begun."""
+        ports.send(self._port, f"\n{command}")
+
+    def lines(self, seconds: float) -> Iterator[log.Line]:
+        """Yield what the lamp logs from now until so much later."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() <= deadline:
+            if line := log.parse(next(self._texts)):
+                yield line
+
+    def ask(self, command: str, *events: str, timeout_s: float) -> log.Line | None:
+        """Repeat a command until one of the events comes, or return None."""
+        deadline = time.monotonic() + timeout_s
+        while (left_s := deadline - time.monotonic()) > 0:
+            self.send(command)
+            for line in self.lines(min(left_s, _RETRY_S)):
+                if line["event"] in events:
+                    return line
+        return None
+
+    def status(self, timeout_s: float = _RETRY_S) -> log.Line | None:
+        """Return the boot line or, since USB connects too late for that, its repeat on request."""
+        return self.ask("status", "boot", "status", timeout_s=timeout_s)
+
+
+@contextmanager
+def opened(address: str) -> Iterator[Console]:
+    with ports.connect(address) as port:
+        yield Console(port)

@@ -1,0 +1,1 @@
+"""The test of each unit at the end of a production line."""

@@ -1,0 +1,55 @@
+"""A lamp's flash as the files that each board's tools take."""
+
+import io
+import struct
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from wakelamp.firmware import blocks, uf2
+from wakelamp.lamp import boards
+
+# Words of the chip's own records (UICR), which a programmer writes with the flash.
+_RESET_PINS, _PORT_LOCK, _NFC_PINS = 0x10001200, 0x10001208, 0x1000120C
+_RESET_PIN, _ANTENNA_PINS = boards.number("P0.18"), {boards.number("P0.09"), boards.number("P0.10")}
+
+
+def intel_hex(flash: bytes, header: blocks.Header) -> bytes:
+    """It also frees the antenna's pins, and gives the reset pin its job unless that has another."""
+    from intelhex import IntelHex
+
+    made = IntelHex()
+    made.puts(header.address, flash)
+    if _RESET_PIN not in header.pins:
+        made.puts(_RESET_PINS, struct.pack("<2I", _RESET_PIN, _RESET_PIN))
+    if _ANTENNA_PINS.intersection(header.pins):
+        made.puts(_NFC_PINS, struct.pack("<I", 0xFFFFFFFE))
+    if header.is_locked:
+        made.puts(_PORT_LOCK, struct.pack("<I", 0xFFFFFF00))
+    made.write_hex_file(text := io.StringIO())
+    return text.getvalue().encode()
+
+
+def for_tools(flash: bytes) -> dict[str, bytes]:
+    """Return the UF2 file and any other that its board needs, by suffix."""
+    header = blocks.linked_header(flash)
+    files = {".uf2": uf2.pack(flash, header.address)}
+    padded = uf2.unpack(files[".uf2"])  # the lamp's `flash_crc` covers the padding too
+    match boards.BOARDS[header.board].bootloader:
+        case "arduino":
+            files[".bin"] = padded
+        case "none":
+            files[".hex"] = intel_hex(padded, header)
+    return files
+
+
+def whole_elf(program: bytes, flash: bytes) -> bytes:
+    """Return a program's ELF file with the header, the model and the settings of `flash`."""
+    header = blocks.linked_header(flash)
+    parts = {".header": header.pack(), ".blocks": flash[header.program_bytes :], "elf": program}
+    with TemporaryDirectory(prefix="wakelamp-") as scratch:
+        for name, contents in parts.items():
+            Path(scratch, name).write_bytes(contents)
+        updates = [f"--update-section={name}={name}" for name in (".header", ".blocks")]
+        subprocess.run(["arm-none-eabi-objcopy", *updates, "elf"], cwd=scratch, check=True)
+        return Path(scratch, "elf").read_bytes()

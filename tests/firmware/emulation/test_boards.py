@@ -1,0 +1,80 @@
+"""Each board, built by a PlatformIO that knows nothing of Wakelamp's environment."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from intelhex import IntelHex
+
+from tests.support import examples
+from tests.support.watching import colours, only, states, word
+from wakelamp.firmware import uf2
+from wakelamp.lamp import settings
+from wakelamp.lamp.hardware import Hardware
+from wakelamp.renode.board import Board
+
+ROOT = Path(__file__).parents[3]
+OWN = {
+    "board": "custom", "relay_pin": "P1.15", "button_pin": "P0.09",
+    "microphone_clock_pin": "P0.03", "microphone_data_pin": "P0.04",
+}  # fmt: skip
+LOCK, OPEN_PORT, NFC_PINS, RESET_PIN = 0x10001208, 0x40000558, 0x1000120C, 0x10001200
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder, outside = map(tmp_path_factory.mktemp, ["project", "outside"])
+    shutil.copytree(ROOT / "firmware", folder / "firmware")
+    shutil.copy(ROOT / "platformio.ini", folder)
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, outside], check=True)
+    install = ["pip", "install", "--python", outside, "--constraint", ROOT / "constraints.txt"]
+    subprocess.run([*uv, *install, "platformio"], check=True)
+    (folder / ".venv").symlink_to(sys.prefix)
+    return folder, outside / "bin/pio"
+
+
+@pytest.mark.parametrize(
+    ("keys", "start", "light_pin", "lit"),
+    [
+        ({"board": "feather-nrf52840-sense"}, 0x26000, 32 + 8, {"blue"}),
+        ({"board": "nano-33-ble-sense"}, 0x10000, 32 + 11, {"blue"}),
+        (OWN | {"crystal": "none"}, 0, 32 + 15, set()),
+    ],
+    ids=["Feather", "Nano", "own"],
+)
+def test_each_boards_image_boots_and_switches_on_a_spoken_command(
+    project, renode, keys, start, light_pin, lit
+):
+    folder, pio = project
+    lines = [f'{key} = "{value}"' for key, value in keys.items()]
+    (folder / "lamp.toml").write_text("\n".join(['names = ["Robert"]', "[hardware]", *lines]))
+    variables = {"PATH": os.defpath, "HOME": folder, "PLATFORMIO_SETTING_ENABLE_TELEMETRY": "no"}
+    subprocess.run([pio, "run", "--silent"], cwd=folder, env=variables, check=True)
+    file = (folder / ".pio/build/lamp/firmware.uf2").read_bytes()
+    board = Board(renode, file, settings.read(folder / "lamp.toml").hardware)
+    board.play(
+        examples.samples("robert")[: round(16000 * (examples.phrase_ends_s("robert")[0] + 0.5))]
+    )
+    assert (uf2.start_of(file), board.light_pin) == (start, light_pin)
+    assert (states(board), colours(board)) == ([True], lit)
+    assert only(board.take_lines(), "boot")[0]["board"] == keys["board"]
+
+
+@pytest.mark.parametrize(("port", "in_file", "opened"), [("open", 0xFF, 0x5A), ("locked", 0, 1)])
+def test_a_hex_file_holds_the_flash_and_the_makers_choice_of_a_lock(
+    built, power_up, port, in_file, opened
+):
+    made = built(Hardware(**OWN, debug_port=port), names=("Robert",))
+    contents, flash = (
+        IntelHex(io.StringIO(made.firmware.hex.read_text())),
+        uf2.unpack(made.firmware.uf2.read_bytes()),
+    )
+    assert contents.gets(0, len(flash)) == flash
+    assert (contents[LOCK], contents[NFC_PINS], contents[RESET_PIN]) == (in_file, 0xFE, 18)
+    power_up(made).ask("poke", OPEN_PORT, 1)
+    assert word(power_up(made), OPEN_PORT) == opened

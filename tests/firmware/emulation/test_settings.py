@@ -1,0 +1,126 @@
+"""Dimming, mute, `configure` and teaching, on the real image."""
+
+import json
+from contextlib import nullcontext
+from pathlib import Path
+
+import pytest
+
+from tests.support.voices import spoken
+from tests.support.watching import hiss, only, plug_in, press, set_dtr, states, word
+from wakelamp import audio
+from wakelamp.cli import main
+from wakelamp.device.configuring import next_command
+from wakelamp.firmware import blocks, uf2
+from wakelamp.lamp.hardware import Hardware
+from wakelamp.renode import emulator
+
+PDM_ENABLE, P1_OUT, MICROPHONE_POWER = 0x4001D500, 0x50000804, 1 << 10
+
+
+def test_a_dimmer_that_was_built_with_no_compiler_steps_its_light(
+    renode, built, tmp_path, monkeypatch, capsys
+):
+    ready = built().firmware.uf2
+    monkeypatch.chdir(tmp_path)
+    commands = "turn on", "dimmer", "dimmer", "brighter", "turn off"
+    audio.write(Path("said.wav"), spoken(*(f"Matilda, {one}" for one in commands), pause_s=0.5))
+    Path("lamp.toml").write_text('names = ["Matilda"]\n[hardware]\noutput = "pwm"')
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(emulator, "running", lambda: nullcontext(renode))
+    assert main(["build", "--firmware", str(ready)]) == 0
+    capsys.readouterr()
+    assert main(["emulate", "said.wav", "--json"]) == 0
+    *events, stats = map(json.loads, capsys.readouterr().out.splitlines())
+    assert [event["event"] for event in events] == ["detection", "light"] * 5
+    # Lightnesses of 80 and 60 are luminances of 0.567 and 0.281, and the lowest duty is 1%.
+    levels = [event["level"] for event in only(events, "light")]
+    assert levels == pytest.approx([1, 0.571, 0.288, 0.571, 0], abs=0.002)
+    assert stats["dropped_samples"] == 0
+
+
+@pytest.mark.parametrize("active", ["high", "low"])
+def test_the_pwm_is_too_fast_to_see_or_hear_and_starts_dark(built, power_up, active):
+    board = power_up(built(Hardware(output="pwm", relay_active=active)))
+    board.type("level 1")
+    board.run(0.5)
+    dark, rising = board.fades()
+    assert (dark.levels, states(board)) == ([0], [])
+    assert (1 / rising.period_s, rising.levels[-1]) == pytest.approx((20_000, 0.011), abs=0.001)
+    assert rising.length_s == pytest.approx(0.4, abs=0.01)
+
+
+def test_the_mute_switch_stops_the_microphones_clock_and_power(built, power_up):
+    board = power_up(built(Hardware(mute_pin="D9")))
+    for closed in True, False:
+        board.ground("D9", closed=closed)
+        board.run(0.2)
+        is_powered = bool(word(board, P1_OUT) & MICROPHONE_POWER)
+        assert (word(board, PDM_ENABLE), is_powered) == (not closed, not closed)
+    assert [line["state"] for line in only(board.take_lines(), "microphone")] == ["muted", "ok"]
+
+
+def test_the_light_comes_back_after_a_power_cut_and_is_never_driven_off(built, power_up):
+    made = built(Hardware(power_on="last"))
+    board = power_up(made)
+    board.run(1)
+    press(board)
+    board = power_up(made, is_new=False)
+    assert [change.drive for change in board.changes(board.light_pin)] == ["high"]
+
+
+def test_settings_come_over_usb_with_no_audio_dropped_and_no_relay_moved(built, power_up):
+    flash = uf2.unpack(built(names=("Matilda",)).firmware.uf2.read_bytes())
+    header = blocks.linked_header(flash)
+    block = flash[header.flash_bytes - header.settings_bytes : header.flash_bytes]
+    board = power_up(built())
+    press(board)
+    plug_in(board)
+    set_dtr(board, True)
+    answer, waits_s = {"state": "ready", "bytes": None}, []
+    while answer["state"] == "ready":
+        text, sent_s = f"{next_command(block, answer['bytes'])}\n".encode(), board.time_s
+        for start in range(0, len(text), 64):
+            board.ask("usb.send", *text[start : start + 64])
+            board.run(0.03)
+        while not (answers := only(board.take_usb_lines(), "settings")):
+            board.run(0.03)
+        [answer] = answers
+        waits_s.append(board.time_s - sent_s)
+    assert (answer["state"], waits_s[0] > 3 * 0.085) == ("saved", True)  # it erased three pages
+    status, _ = emulator.measure(board)
+    assert (status["name"], status["dropped_samples"], states(board)) == ("Matilda", 0, [True])
+
+
+def test_configure_renames_a_lamp_until_it_is_restored(
+    computer, emulated, built, tmp_path, monkeypatch, capsys, caplog
+):
+    monkeypatch.chdir(tmp_path)
+    ready = str(built().firmware.uf2)
+    computer.plug_in("lamp").firmware = emulated(uf2.unpack(Path(ready).read_bytes()))
+
+    def name(*arguments):
+        assert main([*arguments, "--json", "--timeout", "120"]) == 0
+        return json.loads(capsys.readouterr().out)["name"]
+
+    short = '[commands]\non = "turn on"\noff = []\nbrighter = []\ndimmer = []\n'
+    Path("lamp.toml").write_text(f'names = ["Matilda"]\n{short}[hardware]\nrelay_pin = "D4"')
+    assert name("configure") == "Matilda"
+    assert "Only `wakelamp flash` changes those" in caplog.text
+    emulated.board.play(spoken("Matilda, turn on"))
+    assert states(emulated.board) == [True]
+    assert name("configure", "--restore") == "Robert"
+
+
+def test_a_name_is_taught_with_no_audio_dropped_and_outlives_a_power_cut(built, power_up):
+    board = power_up(built())
+    board.ground("D8", closed=True)
+    board.play(spoken(*["Katarina"] * 3, pause_s=0.7))
+    board.ground("D8", closed=False)
+    board.play(hiss(1.2))
+    assert only(board.take_lines(), "teaching")[-1]["state"] == "learned"
+    status, profile = emulator.measure(board)
+    assert (status["dropped_samples"], profile["stack_bytes"] <= 3 * 1024) == (0, True)
+    board = power_up(built(), is_new=False)
+    board.play(spoken("Katarina, turn on"))
+    assert states(board) == [True]

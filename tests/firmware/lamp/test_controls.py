@@ -1,0 +1,129 @@
+"""Mute, the status LED, and a name that is taught by voice."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks.chip.simulator import order, play, power_up, typed
+from tests.support.voices import spoken
+from tests.support.watching import PRESS, held, hiss
+from wakelamp.lamp import settings
+from wakelamp.lamp.definition import assemble
+
+MUTE_SWITCH = 8
+RED, GREEN, BLUE = 1, 2, 4
+LONG_PRESS = held(hiss(2))
+NEW_NAME = "Katarina"
+
+
+def told(name, command="turn on"):
+    return play(spoken(f"{name}, {command}"))
+
+
+def lesson(*takes):
+    return held(spoken(*takes)) + play(hiss(1.2))
+
+
+def states(result):
+    return [on for _, on in result.switchings]
+
+
+def values(result, what):
+    return [value for _, value in result.shown[what]]
+
+
+def verdict(result):
+    last = result.lines("teaching")[-1]
+    return last.get("reason", last["state"])
+
+
+def test_a_long_press_stops_the_microphone_through_a_power_cut_until_the_next(run, lamp_with):
+    muted = [LONG_PRESS, told("Matilda"), power_up(), told("Matilda")]
+    result = run([power_up(), *muted, LONG_PRESS, told("Matilda")], lamp_with())
+    assert values(result, "microphone") == [1, 0, 1]
+    assert [boot["microphone"] for boot in result.lines("boot")] == ["ok", "muted"]
+    assert (len(result.lines("detection")), states(result)) == (1, [True])
+    assert values(result, "led")[:3] == [GREEN, BLUE, RED]
+
+
+def test_a_long_press_mutes_while_someone_talks(run, lamp_with):
+    talk = spoken("the weather will stay dry for the rest of the week", pause_s=0.1)[:32000]
+    assert values(run([power_up(), held(talk)], lamp_with()), "microphone") == [1, 0]
+
+
+def test_nothing_overrules_the_mute_switch_and_the_button_still_works(run, lamp_with):
+    closed = [order("N", MUTE_SWITCH), power_up(), typed(b"mute off\nrestore\n"), PRESS]
+    result = run([*closed, order("N", 0), play(hiss(0.1))], lamp_with(mute_pin="D9"))
+    [(started_ms, _)], [(pressed_ms, _)] = result.shown["microphone"], result.switchings
+    assert started_ms > pressed_ms
+    assert result.lines("state")[0]["muted"]
+
+
+def test_a_dark_led_shows_nothing_but_a_fault(run, lamp_with):
+    orders = [power_up(), told("Matilda"), PRESS, typed(b"mute on\n"), play(hiss(1))]
+    result = run([*orders, typed(b"mute off\n")], lamp_with(status_led="off"))
+    assert (states(result), values(result, "led")) == ([True, False], [])
+    assert RED in values(run([power_up(), order("W", 2000)], lamp_with(status_led="off")), "led")
+
+
+def test_the_button_of_a_version_0_1_lamp_acts_as_it_is_pressed_and_never_mutes(run, lamp):
+    released = Path(__file__).parents[2] / "host_tools/released/lamp-format-1.toml"
+    result = run([power_up(), LONG_PRESS], assemble(settings.read(released), lamp.model))
+    assert (result.switchings, values(result, "microphone")) == ([(140, True)], [1])
+
+
+def test_three_takes_rename_the_lamp_for_good_and_leave_the_light_alone(run, lamp_with):
+    taught = [lesson(*[NEW_NAME] * 3), told("Matilda"), told("Robert"), play(spoken("turn on"))]
+    after_cut = [power_up(), told(NEW_NAME), told(NEW_NAME, "turn off")]
+    result = run([power_up(), *taught, *after_cut], lamp_with())
+    assert [line["state"] for line in result.lines("teaching")] == ["take", "take", "learned"]
+    heard = [line["phrase"] for line in result.lines("detection")]
+    assert heard == ["taught name turn on", "taught name turn off"]
+    assert (states(result), result.lines("boot")[1]["name"]) == ([True, False], "taught name")
+    assert values(result, "led")[:6] == [GREEN, BLUE, 0, BLUE, 0, BLUE]
+    assert GREEN | BLUE in values(result, "led")
+
+
+def test_the_button_may_be_let_go_as_the_last_take_ends(run, lamp_with):
+    takes = spoken(*[NEW_NAME] * 3)[: -round(0.8 * 16000)]
+    assert verdict(run([power_up(), held(takes), play(hiss(1.2))], lamp_with())) == "learned"
+
+
+@pytest.mark.parametrize(
+    ("takes", "reason"),
+    [
+        (["Max"] * 3, "too_short"),
+        (["Oscar", "Oscar", "Benjamin"], "different"),
+        (["Benjamin", "Oscar", "Oscar"], "different"),
+        (["the lamp in the corner beside the window"] * 3, "too_long"),
+        (["Benjamin"] * 2, "unfinished"),
+    ],
+)
+def test_a_refused_lesson_leaves_the_name_that_was_taught_before(run, lamp_with, takes, reason):
+    orders = [power_up(), lesson(*[NEW_NAME] * 3), lesson(*takes), told(NEW_NAME)]
+    result = run(orders, lamp_with())
+    assert (verdict(result), states(result)) == (reason, [True])
+    assert RED in values(result, "led")
+
+
+def test_a_taught_name_takes_only_its_own_position_of_the_switch(run, lamp_with):
+    def turned(position):
+        return order("N", 1 << position) + play(hiss(0.2))
+
+    orders = [power_up(), lesson(*[NEW_NAME] * 3), turned(1), told(NEW_NAME), told("Robert")]
+    result = run([*orders, turned(0)], lamp_with(("Matilda", "Robert")))
+    assert [line["name"] for line in result.lines("name")] == ["Robert", "taught name"]
+    assert [line["phrase"] for line in result.lines("detection")] == ["robert turn on"]
+
+
+@pytest.mark.parametrize(("seconds", "name"), [(3, "taught name"), (5.2, "Matilda")])
+def test_only_a_long_press_at_power_up_restores_the_makers_name(run, lamp_with, seconds, name):
+    pressed = [order("B", 1), power_up(), held(hiss(seconds)), typed(b"status\n")]
+    result = run([power_up(), lesson(*[NEW_NAME] * 3), *pressed], lamp_with())
+    assert (result.lines("status")[0]["name"], result.switchings) == (name, [])
+
+
+def test_a_button_that_sticks_does_not_leave_the_lamp_deaf(run, lamp_with):
+    stuck = [order("B", 1), play(np.tile(hiss(1), 21))]
+    assert states(run([power_up(), *stuck, told("Matilda")], lamp_with())) == [True]

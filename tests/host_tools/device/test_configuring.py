@@ -1,0 +1,30 @@
+"""`configure` against stand-in lamps. tests/firmware/emulation runs it on the real image."""
+
+import pytest
+
+from tests.support.stand_ins import logged
+from wakelamp.lamp import model
+
+NEW = {"wiring_crc": 1, "output": "relay", "model_hash": model.load().description.model_hash}
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "cause"),
+    [
+        (None, {}, "did not answer"),
+        ({}, {}, "cannot keep settings"),
+        (NEW | {"model_hash": "f" * 16}, {}, "has the model ffffffffffffffff"),
+        (NEW, {"state": "refused", "reason": "flash_worn"}, "keeps its old ones: its flash"),
+        (NEW, {"state": "refused", "reason": "not_begun"}, "was reset meanwhile"),
+    ],
+)
+def test_a_lamp_that_has_not_taken_the_settings_gets_one_line(
+    wakelamp, computer, status, answer, cause
+):
+    def firmware(typed):
+        if b"settings" in typed:
+            return logged(2, "settings", **answer)
+        return b"" if status is None else logged(1, **status)
+
+    computer.plug_in("lamp").firmware = firmware
+    assert cause in wakelamp("configure", "--timeout", 0.2 if status is None else 60).refusal
