@@ -84,7 +84,8 @@ def _emulator() -> Finding:
 
 
 def _pronunciations() -> Finding:
-    programs.require(programs.ESPEAK)
+    if not shutil.which(programs.ESPEAK.name):
+        return Finding("note", "espeak-ng is not installed.", programs.ESPEAK.install_command)
     return Finding("ok", "espeak-ng")
 
 
@@ -155,7 +156,7 @@ CHECKS = (
     Check("settings", "build, detect, listen", _settings),
     Check("compiler", "build, flash, emulate", _compiler),
     Check("emulator", "emulate", _emulator),
-    Check("pronunciations", "names that are not in the dictionary, train", _pronunciations),
+    Check("pronunciations", "train", _pronunciations),
     Check("voices", "emulate --say, train", _voice),
     Check("training", "train", _training),
     Check("microphone", "listen, record", _microphone),

@@ -27,7 +27,7 @@ MIN_NAME_SYLLABLES = 2
 MIN_NAME_PHONEMES = 3  # "Anna"
 
 _SPOKEN_PUNCTUATION = "&%#@"
-# espeak-ng reads such a word out letter by letter.
+# No guess at such a word is worth listening for.
 _NO_SYLLABLES = re.compile(r"^[b-df-hj-np-tv-xz']+$|[b-df-hj-np-tv-xz]{6}")
 _OWN_PHONEMES = f"or give its phonemes under [pronunciations] in {FILE}"
 

@@ -133,7 +133,6 @@ def _explain(error: ErrorDetails) -> str:
     return f"{key} is {error['input']!r}. {error['msg'].replace('Input should', 'It should')}"
 
 
-_FENCED = re.compile(r"\s*(`{3,}|~{3,})[^\n]*(\n.*\n)\s*\1\s*", re.DOTALL)
 # A string or a comment, which is kept as it is, or else a space that TOML does not know.
 _ODD_SPACE = re.compile(
     r"""("{3}(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^\\"\n])*"|'[^'\n]*'|#[^\n]*)"""
@@ -143,10 +142,8 @@ _ODD_SPACE = re.compile(
 
 
 def _unpasted(text: str) -> str:
-    """Undo what a web page or a chat adds: a Markdown fence, and no-break spaces."""
+    """Undo the no-break spaces that a web page or a chat adds."""
     text = re.sub(r"\r\n?", "\n", text)
-    if fenced := _FENCED.fullmatch(text):
-        text = "\n" * text.count("\n", 0, fenced.start(2)) + fenced[2]  # lines keep their numbers
     return _ODD_SPACE.sub(lambda found: found[1] or " ", text)
 
 

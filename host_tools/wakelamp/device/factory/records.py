@@ -16,7 +16,8 @@ HEADINGS = (
 
 def read(path: Path) -> tables.Table:
     """Refuse a file that could not be written again without losing something."""
-    tables.check_name(path)
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        raise InputError(f"{path}: the results' name must end in .csv or .tsv. Name another file.")
     if not path.exists() or not path.stat().st_size:
         return tables.Table("", {}, [], [], [])
     table, *others = tables.read_tabs(path, ["serial_number", "result"])
