@@ -42,9 +42,9 @@ class Run:
         return self.curve[0]
 
 
-def _events(lamp: Lamp, image: bytes, clip: Clip, position: int) -> dict[int, list[Event]]:
+def _events(lamp: Lamp, clip: Clip, position: int) -> dict[int, list[Event]]:
     """Return the events at each shift. At 0, they are those of `wakelamp detect`."""
-    engine, texts = Engine(image, position), [phrase.text for phrase in lamp.phrases]
+    engine, texts = Engine(lamp.image, position), [phrase.text for phrase in lamp.phrases]
     events: dict[int, list[Event]] = {shift: [] for shift in SHIFTS}
     for heard in map(engine.feed, with_tail(audio.blocks(clip.path))):
         for shift in SHIFTS:
@@ -56,12 +56,11 @@ def _events(lamp: Lamp, image: bytes, clip: Clip, position: int) -> dict[int, li
 
 
 def decode(test_set: TestSet, lamp: Lamp, name: str = "") -> Run:
-    image = lamp.image
     cases: dict[int, list[Case]] = defaultdict(list)
     for clip in test_set.clips:
         for position in test_set.positions:
             commands = test_set.commands.get((clip.id, position), [])
-            for shift, events in _events(lamp, image, clip, position).items():
+            for shift, events in _events(lamp, clip, position).items():
                 outcomes = match(commands, events)
                 cases[shift] += [Case(one.said, one.heard, clip, position) for one in outcomes]
     curve = {shift: measure(cases[shift], test_set.hours) for shift in SHIFTS}

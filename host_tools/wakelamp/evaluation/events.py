@@ -33,11 +33,7 @@ class Event:
     phrase: str  # as for a `Command`, its first wording stands for all
     score: float = 0.0
     position: int = 0  # of the name switch
-    wording: str = ""  # with the name, if the model tells which it heard
-
-    @property
-    def text(self) -> str:
-        return self.wording or self.phrase
+    text: str = ""  # the name and the wording that was heard
 
 
 class Kind(StrEnum):

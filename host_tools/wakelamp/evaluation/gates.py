@@ -19,14 +19,14 @@ class Gate:
     reason: str
 
 
-def _wakes(metrics: Metrics) -> Gate:
+def _recall_gate(metrics: Metrics) -> Gate:
     """A model that never fires is right on nearly every frame, and never switches falsely."""
     if not metrics.commands:
         return Gate("Wakes", None, "The audio holds no command.")
     return Gate("Wakes", metrics.hits > 0, f"Commands heard: {metrics.hits} of {metrics.commands}.")
 
 
-def _stays_quiet(rate: FalseSwitchRate) -> Gate:
+def _false_switch_gate(rate: FalseSwitchRate) -> Gate:
     """The burden of proof is on the model: it fails on its count, and passes on its bound."""
     name, limit = "Under one false switch in 24 hours", MAX_FALSE_SWITCHES_PER_DAY
     if rate.per_day >= limit:
@@ -40,7 +40,7 @@ def _stays_quiet(rate: FalseSwitchRate) -> Gate:
     return Gate(name, None, f"Too little audio: it takes {hours} hours at this count.")
 
 
-def _is_fast(step_ms: float) -> Gate:
+def _speed_gate(step_ms: float) -> Gate:
     reason = f"About {step_ms:.0f} ms, reckoned from the network and the phrases."
     if step_ms > 1000 * STEP_S:
         reason += f" The chip keeps up with the microphone only under {1000 * STEP_S:.0f} ms."
@@ -48,7 +48,7 @@ def _is_fast(step_ms: float) -> Gate:
 
 
 def check(metrics: Metrics, step_ms: float) -> list[Gate]:
-    return [_wakes(metrics), _stays_quiet(metrics.false_switches), _is_fast(step_ms)]
+    return [_recall_gate(metrics), _false_switch_gate(metrics.false_switches), _speed_gate(step_ms)]
 
 
 def passed(gates: Sequence[Gate]) -> bool | None:

@@ -10,7 +10,7 @@ from wakelamp.evaluation.events import Kind, Outcome
 from wakelamp.evaluation.statistics import ALPHA, FalseSwitchRate, Proportion, sign_test
 
 
-def _ratio(part: float, whole: float) -> float | None:
+def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
@@ -27,7 +27,7 @@ class Metrics:
 
     @property
     def recall(self) -> float | None:
-        return _ratio(self.hits, self.commands)
+        return ratio(self.hits, self.commands)
 
     @property
     def recall_interval(self) -> tuple[float, float] | None:
@@ -35,11 +35,11 @@ class Metrics:
 
     @property
     def precision(self) -> float | None:
-        return _ratio(self.hits, self.events)
+        return ratio(self.hits, self.events)
 
     @property
     def f1(self) -> float | None:
-        return _ratio(2 * self.hits, self.commands + self.events)
+        return ratio(2 * self.hits, self.commands + self.events)
 
     def delay_s(self, percentile: float) -> float | None:
         return round(float(np.percentile(self.delays_s, percentile)), 3) if self.delays_s else None
@@ -73,15 +73,15 @@ def measure(outcomes: Iterable[Outcome], hours: float) -> Metrics:
     delays_s = [
         heard.time_s - said.end_s for said, heard in answered if said.phrase == heard.phrase
     ]
-    unasked = Counter(heard.position for said, heard in pairs if heard and not said)
+    false_switches = Counter(heard.position for said, heard in pairs if heard and not said)
     return Metrics(
-        commands=len(pairs) - unasked.total(),
+        commands=len(pairs) - false_switches.total(),
         hits=len(delays_s),
-        events=len(answered) + unasked.total(),
+        events=len(answered) + false_switches.total(),
         confusions=Counter(
             (said.phrase, heard.phrase) for said, heard in answered if said.phrase != heard.phrase
         ),
-        false_switches=FalseSwitchRate(max(unasked.values(), default=0), hours),
+        false_switches=FalseSwitchRate(max(false_switches.values(), default=0), hours),
         delays_s=delays_s,
     )
 

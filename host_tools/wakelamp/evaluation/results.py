@@ -28,11 +28,11 @@ class Result:
         metrics = self.run.metrics
         if metrics.recall is None or not self.test_set.unlabelled:
             return None
-        return metrics.hits / (metrics.commands + len(self.test_set.unlabelled)), metrics.recall
+        return metrics.hits / (metrics.commands + self.test_set.unlabelled), metrics.recall
 
     @property
     def recall(self) -> float | None:
-        return None if self.test_set.unfound else self.run.metrics.recall
+        return None if self.test_set.label_failures else self.run.metrics.recall
 
     @property
     def merit(self) -> float | None:
@@ -42,11 +42,12 @@ class Result:
 
     def record(self) -> dict[str, object]:
         weighted = asdict(self.weighted) if self.weighted else {}
+        unknown = ["recall", "recall_interval", "f1"] if self.test_set.label_failures else []
         return {
             "model": self.run.name,
             **self.run.metrics.record(),
-            **dict.fromkeys(["recall", "recall_interval", "f1"] if self.test_set.unfound else []),
-            "unlabelled": len(self.test_set.unlabelled),
+            **dict.fromkeys(unknown),
+            "unlabelled": self.test_set.unlabelled,
             "recall_bounds": self.recall_bounds,
             **{f"weighted_{name}": value for name, value in weighted.items()},
             "chip_step_ms": self.run.lamp.step_ms,
@@ -62,7 +63,7 @@ def score_run(test_set: TestSet, run: Run, weights: Weights) -> Result:
         run,
         gates.check(run.metrics, run.lamp.step_ms),
         slices.find(run.cases),
-        slices.weigh(run.cases, weights) if weights and not test_set.unfound else None,
+        slices.weigh(run.cases, weights) if weights and not test_set.label_failures else None,
     )
 
 

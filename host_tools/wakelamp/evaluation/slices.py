@@ -1,7 +1,7 @@
 """Groups of cases that share a phrase, speaker, microphone or tag: their recall and weight."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import prod
@@ -9,6 +9,7 @@ from math import prod
 from wakelamp.errors import InputError
 from wakelamp.evaluation.decoding import Case
 from wakelamp.evaluation.events import Kind
+from wakelamp.evaluation.metrics import ratio
 from wakelamp.evaluation.statistics import Proportion, margin_of_error
 from wakelamp.lamp.definition import Lamp
 from wakelamp.recordings.dataset import Clip
@@ -26,19 +27,14 @@ _MAX_WEIGHT = 1e6
 class Slice:
     group: str
     name: str
-    recall: Proportion
+    commands: int
+    hits: int
     false_switches: int
     is_worse: bool  # than the other commands, by more than chance
 
-    def record(self) -> dict[str, object]:
-        return {
-            "group": self.group,
-            "name": self.name,
-            "commands": self.recall.total,
-            "hits": self.recall.count,
-            "false_switches": self.false_switches,
-            "is_worse": self.is_worse,
-        }
+    @property
+    def recall(self) -> Proportion:
+        return Proportion(self.hits, self.commands)
 
 
 def _attribute(tag: str) -> Attribute:
@@ -59,29 +55,26 @@ def _attributes(case: Case) -> set[Attribute]:
     return {("phrase", case.phrase), *attributes_of(case.clip)}
 
 
-def _recall(cases: Sequence[Case]) -> Proportion:
-    return Proportion(
-        sum(one.kind is Kind.HIT for one in cases), sum(bool(one.said) for one in cases)
-    )
+def _recall(kinds: Counter[Kind]) -> Proportion:
+    return Proportion(kinds[Kind.HIT], kinds.total() - kinds[Kind.FALSE_SWITCH])
 
 
 def find(cases: Sequence[Case]) -> list[Slice]:
     """Return the slices by group, and the worst of each group first."""
-    members = defaultdict(list)
+    members: dict[Attribute, Counter[Kind]] = defaultdict(Counter)
     for case in cases:
         for attribute in _attributes(case):
-            members[attribute].append(case)
-    whole = _recall(cases)
-    slices = []
-    for (group, name), some in members.items():
-        own = _recall(some)
-        rest = Proportion(whole.count - own.count, whole.total - own.total)
+            members[attribute][case.kind] += 1
+    whole, slices = Counter(case.kind for case in cases), []
+    for (group, name), kinds in members.items():
+        own, rest = _recall(kinds), _recall(whole - kinds)
         is_worse = bool(own.total and rest.total) and (
             rest.value - own.value > margin_of_error(own, rest)
         )
-        slices.append(Slice(group, name, own, len(some) - own.total, is_worse))
+        hits, false_switches = kinds[Kind.HIT], kinds[Kind.FALSE_SWITCH]
+        slices.append(Slice(group, name, own.total, hits, false_switches, is_worse))
     return sorted(
-        slices, key=lambda one: (one.group, one.recall.value if one.recall.total else 2, one.name)
+        slices, key=lambda one: (one.group, one.recall.value if one.commands else 2, one.name)
     )
 
 
@@ -128,6 +121,4 @@ def weigh(cases: Sequence[Case], weights: Weights) -> Weighted:
         totals[case.kind] += prod(weights.get(attribute, 1) for attribute in attributes)
     hits, everything = totals[Kind.HIT], sum(totals.values())
     commands = hits + totals[Kind.MISS] + totals[Kind.CONFUSION]
-    return Weighted(
-        hits / commands if commands else None, 1 - hits / everything if everything else None
-    )
+    return Weighted(ratio(hits, commands), 1 - hits / everything if everything else None)

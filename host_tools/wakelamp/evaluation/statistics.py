@@ -1,6 +1,5 @@
 """Confidence intervals and significance tests, all at 95%."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import comb, exp, hypot, lgamma, log, sqrt
 from statistics import NormalDist
@@ -9,21 +8,14 @@ ALPHA = 0.05
 _Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
-def _bisect(level: float, falling: Callable[[float], float], highest: float) -> float:
-    low, high = 0.0, highest
-    for _ in range(40):
-        middle = (low + high) / 2
-        low, high = (middle, high) if falling(middle) > level else (low, middle)
-    return high
-
-
 def _poisson_mean(count: int, probability: float) -> float:
-    """Return the mean at which `count` events or fewer have that probability."""
-
-    def at_most(mean: float) -> float:
-        return sum(exp(k * log(mean) - mean - lgamma(k + 1)) for k in range(count + 1))
-
-    return _bisect(probability, at_most, 2 * count + 10)
+    """Return the mean at which `count` events or fewer have that probability, by bisection."""
+    low, high = 0.0, 2.0 * count + 10
+    for _ in range(40):
+        mean = (low + high) / 2
+        at_most = sum(exp(k * log(mean) - mean - lgamma(k + 1)) for k in range(count + 1))
+        low, high = (mean, high) if at_most > probability else (low, mean)
+    return high
 
 
 @dataclass(frozen=True)

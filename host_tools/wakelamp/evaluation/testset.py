@@ -27,12 +27,9 @@ class TestSet:
     commands: dict[tuple[str, int], list[Command]]  # by the clip's id and the switch position
     positions: tuple[int, ...]  # every clip is heard at each
     notes: tuple[str, ...]  # on what was left out
-    unlabelled: tuple[Clip, ...]  # left out
-
-    @property
-    def unfound(self) -> int:
-        """The clips that a model failed to label. Without them, it would choose its own test."""
-        return sum(bool(clip.doubt) for clip in self.unlabelled)
+    unlabelled: int  # clips, which are left out
+    # Of those, the clips that a model failed to label. Without them, it would choose its own test.
+    label_failures: int
 
     @property
     def hours(self) -> float:
@@ -45,14 +42,14 @@ def _default_part(data: Dataset) -> Part:
     return "dev" if "dev" in splits else "test" if "test" in splits else "all"
 
 
-def _clips(data: Dataset, chosen: list[Clip], part: Part) -> tuple[list[Clip], list[str]]:
-    labelled = [clip for clip in chosen if clip.labels is not None]
+def _clips(data: Dataset, chosen: list[Clip], part: Part) -> tuple[tuple[Clip, ...], list[str]]:
+    labelled = tuple(clip for clip in chosen if clip.labels is not None)
     if not chosen and part != "all":
         raise InputError(f"{data.folder}: has no {part} clips. Run `wakelamp data split` on it.")
     if not labelled:
         advice = LABEL_THE_REST if chosen and chosen[0].doubt else "Run `wakelamp label` on it."
         raise InputError(f"{data.folder}: has no labelled clips. {advice}")
-    bare = sum(data.is_plain and not clip.has_manual_labels for clip in labelled)
+    bare = sum(bool(clip.label_file) and not clip.has_manual_labels for clip in labelled)
     notes = {
         f"Clips left out, as they are not in the {part} split": len(data.clips) - len(chosen),
         "Clips left out, though they may be the hardest, as they have no labels yet": (
@@ -91,8 +88,8 @@ def prepare(
     part = part or _default_part(data)
     chosen = [clip for clip in data.clips if part in ("all", clip.split)]
     clips, notes = _clips(data, chosen, part)
-    unlabelled = tuple(clip for clip in chosen if clip.labels is None)
-    if any(clip.doubt for clip in unlabelled):
+    unlabelled = len(chosen) - len(clips)
+    if failures := sum(clip.labels is None and bool(clip.doubt) for clip in chosen):
         notes.append(f"Recall is not known until those have labels. {LABEL_THE_REST}")
     found = [
         (clip, label, _phrase_of(label, clip, lamp))
@@ -122,7 +119,7 @@ def prepare(
             "as false. If the audio holds commands, check its labels, --phrase and --switch."
         )
     trained_on = lamp.model.description.training.get("recordings_sha256")
-    if trained_on and trained_on == Dataset(data.folder, tuple(clips)).content_hash():
+    if trained_on and trained_on == Dataset(data.folder, clips).content_hash():
         notes.append("The model was trained on these clips: it will do worse on others.")
     title = str(data.folder) if part == "all" else f"{data.folder}, {part} split"
-    return TestSet(title, tuple(clips), commands, tuple(positions), tuple(notes), unlabelled)
+    return TestSet(title, clips, commands, tuple(positions), tuple(notes), unlabelled, failures)

@@ -10,7 +10,7 @@ import typer
 from wakelamp.commands import emit_all, options
 from wakelamp.errors import InputError
 from wakelamp.evaluation.analysis import diagnosis
-from wakelamp.evaluation.analysis.diagnosis import HUMAN, LEVELS, Diagnosis, Error, Gap
+from wakelamp.evaluation.analysis.diagnosis import HUMAN, Diagnosis, Gap
 from wakelamp.evaluation.statistics import Proportion
 from wakelamp.lamp.definition import resolve
 from wakelamp.recordings import dataset
@@ -31,26 +31,26 @@ def _gap_text(gap: Gap) -> str:
 
 
 def _conclusion(found: Diagnosis) -> Iterator[str]:
-    if not found.largest:
+    if not (found.findings or found.doubts):
         yield "No error is above the one before it, so there is nothing to diagnose."
     if found.findings:
         yield f"Diagnosis: {', with '.join(gap.name for gap in found.findings)}."
     yield from found.remedies
     for gap in found.doubts:
         yield f"It may be {gap.name}, but that gap is within the noise. Label more commands."
-    if any(gap.noise is None for gap in found.largest):
+    if any(gap.noise is None for gap in found.findings):
         yield "To tell a gap from noise, give --commands, or counts such as 3/200."
 
 
-def _lines(errors: dict[str, Error], found: Diagnosis) -> Iterator[str]:
-    for level, error in errors.items():
+def _lines(found: Diagnosis) -> Iterator[str]:
+    for level, error in found.errors.items():
         counted = f" of {error.total} commands" if isinstance(error, Proportion) else ""
         yield f"{level:<10}{diagnosis.value(error):7.1%}{counted}"
     yield from ("", *map(_gap_text, found.gaps), "", *_conclusion(found))
 
 
-def _records(errors: dict[str, Error], found: Diagnosis) -> Iterator[dict[str, object]]:
-    for level, error in errors.items():
+def _records(found: Diagnosis) -> Iterator[dict[str, object]]:
+    for level, error in found.errors.items():
         total = error.total if isinstance(error, Proportion) else None
         yield {"event": "level", "level": level, "error": diagnosis.value(error), "commands": total}
     for gap in found.gaps:
@@ -103,6 +103,5 @@ def diagnose(
             "There is nothing to diagnose. Give a split data set, or errors in percent: "
             "--train 1 --train-dev 9 --dev 10."
         )
-    errors = {level: errors[level] for level in LEVELS if level in errors}
     found = diagnosis.diagnose(errors)
-    emit_all(_records(errors, found), _lines(errors, found), as_json=as_json)
+    emit_all(_records(found), _lines(found), as_json=as_json)

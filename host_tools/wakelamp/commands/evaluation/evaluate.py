@@ -1,6 +1,7 @@
 """`wakelamp evaluate`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from wakelamp.evaluation.analysis import examples, sheet
 from wakelamp.evaluation.events import Kind
 from wakelamp.evaluation.reporting import report, wording
 from wakelamp.evaluation.results import Result, differences, score_run
-from wakelamp.evaluation.testset import Part, TestSet, prepare
+from wakelamp.evaluation.testset import Part, prepare
 from wakelamp.lamp import model as models
 from wakelamp.lamp import settings as lamp_toml
 from wakelamp.lamp.definition import configure, with_model
@@ -21,8 +22,8 @@ from wakelamp.recordings import dataset
 _SHIPPED = "shipped"
 
 
-def _lines(test_set: TestSet, result: Result, baselines: Sequence[Result]) -> Iterator[str]:
-    yield f"{test_set.title}: {wording.scope(test_set, result.run.lamp)}"
+def _lines(result: Result, baselines: Sequence[Result]) -> Iterator[str]:
+    yield f"{result.test_set.title}: {wording.scope(result.test_set, result.run.lamp)}"
     yield ""
     for figure in wording.figures(result):
         yield f"{figure.name:<21}{figure.value:>7}  {figure.detail}".rstrip()
@@ -39,7 +40,7 @@ def _records(result: Result, baselines: Sequence[Result]) -> Iterator[dict[str, 
     for case in result.run.cases:
         if case.kind is not Kind.HIT:
             yield {"event": "error", **case.record()}
-    yield from ({"event": "slice", **one.record()} for one in result.slices)
+    yield from ({"event": "slice", **asdict(one)} for one in result.slices)
     for baseline in baselines:
         found = differences(result.run, baseline.run)
         tests = {name: difference.record() for name, difference in found.items()}
@@ -98,16 +99,13 @@ def evaluate(
         score_run(test_set, decoding.decode(test_set, *named), weights) for named in lamps
     )
     shown = list(examples.collect(result.run))
-    report.write(report_file, test_set, [result, *baselines], shown)
+    report.write(report_file, [result, *baselines], shown)
     if sheet_file:
         sheet.write(sheet_file, shown, result.run.metrics)
 
     summary = {"event": "summary", "report": str(report_file), **result.record()}
     wrote = f"Wrote {report_file}" + (f" and {sheet_file}." if sheet_file else ".")
-    emit_all(
-        [*_records(result, baselines), summary],
-        [*_lines(test_set, result, baselines), wrote],
-        as_json=as_json,
-    )
+    lines = [*_lines(result, baselines), wrote]
+    emit_all([*_records(result, baselines), summary], lines, as_json=as_json)
     if result.passed is False:
         raise typer.Exit(FAILED)

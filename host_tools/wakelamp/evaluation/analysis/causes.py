@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from wakelamp.evaluation.analysis.sheet import MISLABELLED, RECALL, Marked
+from wakelamp.evaluation.analysis.sheet import MISLABELLED, RECALL, MarkedRow
 from wakelamp.lamp.streaming import TAIL_S
 from wakelamp.language.pronounce import words
 from wakelamp.recordings import dataset
@@ -23,7 +23,7 @@ class Cause:
     unit: str
 
 
-def rank(rows: Sequence[Marked]) -> list[Cause]:
+def rank(rows: Sequence[MarkedRow]) -> list[Cause]:
     """Return the causes of misses, largest first, and then those of false switches."""
     worths = defaultdict(list)
     for row in rows:
@@ -40,7 +40,7 @@ class Correction:
     new: Label | None
 
 
-def _among(labels: Sequence[Label], wanted: Label) -> Label | None:
+def _same_label(labels: Sequence[Label], wanted: Label) -> Label | None:
     for label in labels:
         same_words = words(label.text) in ([], words(wanted.text))
         if same_words and abs(label.end_s - wanted.end_s) < _SAME_TIME_S:
@@ -48,25 +48,25 @@ def _among(labels: Sequence[Label], wanted: Label) -> Label | None:
     return None
 
 
-def _correction(row: Marked, clip: Clip, labels: Sequence[Label]) -> Correction | None:
+def _correction(row: MarkedRow, clip: Clip, labels: Sequence[Label]) -> Correction | None:
     """Return None where the labels have been corrected already."""
     text = row.right_words
     if row.label.text:
-        old = _among(labels, row.label)
+        old = _same_label(labels, row.label)
         new = replace(old, text=text) if old and text else None
         return Correction(clip.id, old, new) if old != new else None
     checked(row.place, row.label, clip.duration_s + TAIL_S)
     end_s = round(min(max(0, row.label.end_s - _DELAY_S), clip.duration_s), 2)
     new = Label(round(max(0, end_s - _PHRASE_S), 2), end_s, text)
-    return None if _among(labels, new) else Correction(clip.id, None, new)
+    return None if _same_label(labels, new) else Correction(clip.id, None, new)
 
 
-def correct(data: Dataset, rows: Sequence[Marked]) -> list[Correction]:
+def correct(data: Dataset, rows: Sequence[MarkedRow]) -> list[Correction]:
     """Give each mislabelled error what was really said, or else what the lamp heard, or nothing.
 
     No label changes unless every row can be used.
     """
-    past = dataset.history(data)
+    history = dataset.history(data)
     changed: dict[Clip, list[Label]] = {}
     corrections = []
     mislabelled = (row for row in rows if MISLABELLED in row.causes)
@@ -75,11 +75,11 @@ def correct(data: Dataset, rows: Sequence[Marked]) -> list[Correction]:
         clip = data.named(row.clip, row.place, "Give the folder that was evaluated.")
         labels = changed.get(clip, clip.labels or [])
         # What was undone since by a later correction is not done again.
-        if (correction := _correction(row, clip, labels)) and (repr(correction),) not in past:
+        if (correction := _correction(row, clip, labels)) and (repr(correction),) not in history:
             kept = [label for label in labels if label != correction.old]
             changed[clip] = [*kept, correction.new] if correction.new else kept
             corrections.append(correction)
     for correction in corrections:
-        past.add((repr(correction),))
-    dataset.replace_labels(changed, past)
+        history.add((repr(correction),))
+    dataset.replace_labels(changed, history)
     return corrections

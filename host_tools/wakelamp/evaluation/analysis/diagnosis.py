@@ -22,7 +22,7 @@ REMEDIES = {
     "data mismatch": "Listen for what sets dev apart from train, and record or synthesise that.",
     "overfitting to dev": "Get a larger dev set, and choose between fewer models on it.",
 }
-_ALSO = 0.5  # a gap of this share of the largest is named with it
+_NEAR_LARGEST = 0.5  # a gap of this share of the largest is named with it
 
 _log = logging.getLogger(__name__)
 
@@ -52,21 +52,11 @@ class Gap:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    errors: dict[str, Error]  # in the order of `LEVELS`
     gaps: list[Gap]
-
-    @property
-    def largest(self) -> list[Gap]:
-        """The largest gap, and then any that comes near it."""
-        rising = sorted((gap for gap in self.gaps if gap.size > 0), key=lambda gap: -gap.size)
-        return [gap for gap in rising if gap.size >= _ALSO * rising[0].size]
-
-    @property
-    def findings(self) -> list[Gap]:
-        return [gap for gap in self.largest if not gap.within_noise]
-
-    @property
-    def doubts(self) -> list[Gap]:
-        return [gap for gap in self.largest if gap.within_noise]
+    # The largest gap, and then any that comes near it: those beyond the noise, and those within it.
+    findings: list[Gap]
+    doubts: list[Gap]
 
     @property
     def remedies(self) -> list[str]:
@@ -97,12 +87,12 @@ def measure(data: Dataset, lamp: Lamp, switch: int | None) -> dict[str, Error]:
     for split in SPLITS:
         if any(clip.split == split and clip.labels for clip in data.clips):
             test_set = prepare(data, lamp, split, switch)
-            if test_set.unfound:
+            if test_set.label_failures:
                 raise InputError(
-                    f"{test_set.title}: {test_set.unfound} clips could not be labelled, and may "
-                    f"be the hardest. {LABEL_THE_REST}"
+                    f"{test_set.title}: {test_set.label_failures} clips could not be labelled, "
+                    f"and may be the hardest. {LABEL_THE_REST}"
                 )
-            if left := len(test_set.unlabelled):
+            if left := test_set.unlabelled:
                 _log.warning(
                     "%s: clips left out, as they have no labels: %d.", test_set.title, left
                 )
@@ -119,12 +109,15 @@ def measure(data: Dataset, lamp: Lamp, switch: int | None) -> dict[str, Error]:
 
 def diagnose(errors: Mapping[str, Error]) -> Diagnosis:
     """Take the errors at two or more of `LEVELS`. A bare number for human error is exact."""
+    ordered = {level: errors[level] for level in LEVELS if level in errors}
     gaps = []
-    for lower, upper in pairwise(level for level in LEVELS if level in errors):
-        first, second = errors[lower], errors[upper]
+    for (lower, first), (upper, second) in pairwise(ordered.items()):
         counted = isinstance(second, Proportion) and (
             isinstance(first, Proportion) or lower == HUMAN
         )
         noise = margin_of_error(first, second) if counted else None
         gaps.append(Gap(lower, upper, round(value(second) - value(first), 9), noise))
-    return Diagnosis(gaps)
+    rising = sorted((gap for gap in gaps if gap.size > 0), key=lambda gap: -gap.size)
+    largest = [gap for gap in rising if gap.size >= _NEAR_LARGEST * rising[0].size]
+    findings = [gap for gap in largest if not gap.within_noise]
+    return Diagnosis(ordered, gaps, findings, [gap for gap in largest if gap.within_noise])

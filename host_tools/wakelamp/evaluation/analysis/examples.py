@@ -99,7 +99,6 @@ def _cut(path: Path, spans: Sequence[range]) -> list[Samples]:
 
 
 def collect(run: Run) -> Iterator[Example]:
-    image = run.lamp.image
     numbered = enumerate(sample(run.cases), 1)
     for path, group in groupby(numbered, key=lambda pair: pair[1].clip.path):
         shown = [(number, case, _steps(case)) for number, case in group]
@@ -116,5 +115,5 @@ def collect(run: Run) -> Iterator[Example]:
                 steps.start * STEP_S,
                 samples[lead_in * _STEP_SAMPLES :].copy(),
                 [*phrases.values()],
-                Engine(image, case.position).feed(samples).scores[lead_in:, [*phrases]],
+                Engine(run.lamp.image, case.position).feed(samples).scores[lead_in:, [*phrases]],
             )

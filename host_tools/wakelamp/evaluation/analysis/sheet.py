@@ -29,7 +29,7 @@ _NEEDED = ("clip", "said", "heard", "start_s", "end_s", "worth", "format", MISLA
 
 
 @dataclass(frozen=True)
-class Marked:
+class MarkedRow:
     """One filled row."""
 
     place: str
@@ -85,7 +85,7 @@ def _is_marked(row: tables.Row, column: str, heading: str) -> bool:
     )
 
 
-def _marked(row: tables.Row, columns: dict[str, str]) -> Marked:
+def _marked(row: tables.Row, columns: dict[str, str]) -> MarkedRow:
     if plain(row.text("format")) != FORMAT:
         raise InputError(
             f'{row.place}: its format is "{row.text("format")}", and this Wakelamp reads '
@@ -105,10 +105,10 @@ def _marked(row: tables.Row, columns: dict[str, str]) -> Marked:
     right_words = really_said or plain(row.text("heard"))
     if not (label.text or right_words):
         raise InputError(f'{row.place}: "said" and "heard" are both empty. Put them back.')
-    return Marked(row.place, row.text("clip"), label, right_words, tuple(causes), worth, unit)
+    return MarkedRow(row.place, row.text("clip"), label, right_words, tuple(causes), worth, unit)
 
 
-def read(path: Path) -> list[Marked]:
+def read(path: Path) -> list[MarkedRow]:
     """Rows may be sorted or deleted. One that was added, such as a sum, is passed over."""
     table = tables.read(path, _NEEDED)
     fixed = {*map(tables.key, _BEFORE + _AFTER), "comment", "comments", "remarks"}

@@ -34,15 +34,11 @@ def _axes(across: str, up: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _shares(values: Sequence[float | None]) -> list[float]:
-    return [np.nan if value is None else value for value in values]
-
-
 def trade_off(runs: Sequence[Run]) -> Figure:
     figure, axes = _axes("false switches a day", "recall")
     for run in runs:
         rates = [point.false_switches.per_day for point in run.curve.values()]
-        recalls = _shares([point.recall for point in run.curve.values()])
+        recalls = np.array([point.recall for point in run.curve.values()], float)  # None is NaN
         own = [SHIFTS.index(0)]
         axes.plot(rates, recalls, "o-", markevery=own, markersize=8, clip_on=False)
     axes.legend(axes.lines, [plot.literal(run.name[-18:]) for run in runs], **_LEGEND)
@@ -58,8 +54,9 @@ def by_threshold(run: Run) -> Figure:
     figure, axes = _axes("change of every threshold", "")
     points = run.curve.values()
     if run.metrics.commands:
-        axes.plot(SHIFTS, _shares([point.recall for point in points]), label="recall")
-        axes.plot(SHIFTS, _shares([point.precision for point in points]), "C2--", label="precision")
+        recalls, precisions = np.array([(one.recall, one.precision) for one in points], float).T
+        axes.plot(SHIFTS, recalls, label="recall")
+        axes.plot(SHIFTS, precisions, "C2--", label="precision")
         axes.set_ylim(0, 1.02)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.legend(**_LEGEND)

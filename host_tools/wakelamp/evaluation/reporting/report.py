@@ -18,7 +18,6 @@ from wakelamp.evaluation.analysis.examples import Example
 from wakelamp.evaluation.events import Kind
 from wakelamp.evaluation.reporting import charts, wording
 from wakelamp.evaluation.results import Result
-from wakelamp.evaluation.testset import TestSet
 from wakelamp.support import storage
 
 
@@ -55,9 +54,7 @@ def check_path(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
 
 
-def write(
-    path: Path, test_set: TestSet, results: Sequence[Result], examples: Sequence[Example]
-) -> None:
+def write(path: Path, results: Sequence[Result], examples: Sequence[Example]) -> None:
     """Report on the first result. A second is set beside it."""
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
@@ -70,7 +67,7 @@ def write(
         picture=_picture, sound=_sound, peak_dbfs=peak_dbfs, percent=wording.percent
     )
     page = pages.get_template("report.html").render(
-        test_set=test_set,
+        test_set=results[0].test_set,
         results=results,
         examples=examples,
         errors=sum(case.kind is not Kind.HIT for case in results[0].run.cases),

@@ -45,7 +45,7 @@ def figures(result: Result) -> Iterator[Figure]:
     detail = heard + (interval and f" (95% interval: {interval})")
     if bounds := result.recall_bounds:
         detail = (
-            f"{heard}, and {len(result.test_set.unlabelled)} clips not labelled: "
+            f"{heard}, and {result.test_set.unlabelled} clips not labelled: "
             f"{percent(bounds[0])} if each is a missed command, {percent(bounds[1])} if none is"
         )
     yield Figure("Recall", percent(result.recall), detail)
@@ -55,7 +55,7 @@ def figures(result: Result) -> Iterator[Figure]:
         f"{rate.count} in {_length(rate.hours)} (95% bound: {_rate(rate.upper_bound_per_day)})",
     )
     yield Figure("Precision", percent(metrics.precision), f"of {metrics.events} detections")
-    f1 = None if result.test_set.unfound else metrics.f1
+    f1 = None if result.test_set.label_failures else metrics.f1
     yield Figure("F1", percent(f1), "the harmonic mean of recall and precision")
     confusions = (
         f'"{said}" as "{as_}": {n}' for (said, as_), n in metrics.confusions.most_common()
@@ -78,7 +78,7 @@ def conclusion(result: Result) -> str:
 
 
 def worse_slice(one: Slice) -> str:
-    heard = f"{one.recall.count} of {one.recall.total}"
+    heard = f"{one.hits} of {one.commands}"
     return f"Worse than the rest: {one.group} {one.name}, {percent(one.recall.value)} ({heard})."
 
 
