@@ -89,7 +89,6 @@ class Clip(Notes):
 class Dataset:
     folder: Path
     clips: tuple[Clip, ...]
-    is_plain: bool = False
     set_aside: tuple[Clip, ...] = ()  # stored, but refused since, and so used for nothing
 
     @property
@@ -215,7 +214,7 @@ def load(folder: Path) -> Dataset:
     """Read a stored set, a plain folder or one file. Audio with no label file holds no phrase."""
     if not is_stored(folder):
         clips = (plain_clip(_home(folder), *pair) for pair in recordings_under(folder).items())
-        return Dataset(folder, tuple(clips), is_plain=True)
+        return Dataset(folder, tuple(clips))
     refused, usable, set_aside = refusals(folder), list[Clip](), list[Clip]()
     for clip in map(_stored_clip, sorted((folder / CLIPS_FOLDER).glob("[!.]*.json"))):
         is_refused = sound_fact(clip.sha256) in refused or speaker_fact(clip.speaker) in refused
@@ -334,15 +333,15 @@ def labels_version(clip: Clip, labels: Iterable[Label] | None) -> str:
     return hashlib.sha256(json.dumps([clip.id, labels is None, spans]).encode()).hexdigest()[:12]
 
 
-def replace_labels(changes: Mapping[Clip, Iterable[Label]], past: Ledger) -> list[Clip]:
+def replace_labels(changes: Mapping[Clip, Iterable[Label]], history: Ledger) -> list[Clip]:
     """Store a person's labels, all or none, with the set's `history`."""
     clips = []
     for clip, labels in changes.items():
         new = replace(clip, labels=tuple(sorted(labels)), automatic=False, doubt=None)
         clips.append(new)
-        past.add(("replaced", labels_version(clip, clip.labels)))
-        past.add(("corrected", labels_version(clip, new.labels)))
-    write_all([*past.files(), *map(notes_file, clips)])
+        history.add(("replaced", labels_version(clip, clip.labels)))
+        history.add(("corrected", labels_version(clip, new.labels)))
+    write_all([*history.files(), *map(notes_file, clips)])
     for clip in clips:
         unlabelled_marker(clip.path).unlink(missing_ok=True)
     return clips

@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Returned:
+class _Imported:
     labels: tuple[Label, ...]
     exported: set[str]  # the versions that it began from. Empty for a file that a person made.
     is_checked: bool
@@ -62,7 +62,7 @@ def _rows(clip: Clip) -> Iterator[list[tables.Cell]]:
         yield [clip.id, None, None, None if clip.labels is None else NO_PHRASE, *about]
 
 
-def export(clips: Sequence[Clip], target: Path) -> None:
+def export_labels(clips: Sequence[Clip], target: Path) -> None:
     """Write a table, or else a folder with a WAV file and a label file for each clip."""
     if target.is_file() or (target.is_dir() and files_under(target)):
         raise InputError(f"{target}: exists, and may hold your corrections. Delete it, or rename.")
@@ -93,7 +93,7 @@ def _row_label(row: tables.Row, clip: Clip) -> Label | None:
     return checked(row.place, Label(start_s, end_s, text), clip.duration_s)
 
 
-def _from_table(data: Dataset, path: Path) -> dict[Clip, _Returned]:
+def _from_table(data: Dataset, path: Path) -> dict[Clip, _Imported]:
     table, rows = tables.read(path, _REQUIRED), defaultdict(list)
     advice = "Delete the row, or export the labels again."
     for row in table.rows:
@@ -104,7 +104,7 @@ def _from_table(data: Dataset, path: Path) -> dict[Clip, _Returned]:
         if labels or any(plain(row.text("text")) == NO_PHRASE for row in own):
             is_checked = "doubt" in table.headings and not any(row.text("doubt") for row in own)
             versions = {plain(row.text("version")) for row in own} - {""}
-            found[clip] = _Returned(labels, versions, is_checked)
+            found[clip] = _Imported(labels, versions, is_checked)
     return found
 
 
@@ -116,7 +116,7 @@ def _exported_versions(folder: Path) -> dict[str, str]:
         return {}
 
 
-def _from_audacity(data: Dataset, path: Path) -> dict[Clip, _Returned]:
+def _from_audacity(data: Dataset, path: Path) -> dict[Clip, _Imported]:
     exact: dict[str, Clip] = {}
     for clip in data.clips:
         sound, labels_file = _names(clip)
@@ -136,7 +136,7 @@ def _from_audacity(data: Dataset, path: Path) -> dict[Clip, _Returned]:
         if named in found:
             raise InputError(f"{file}: is the second label file of {named.id}. Keep one.")
         exported = {versions[named.id]} if named.id in versions else set()
-        found[named] = _Returned(read_audacity(file, named.duration_s), exported, is_checked=True)
+        found[named] = _Imported(read_audacity(file, named.duration_s), exported, is_checked=True)
     return found
 
 
@@ -146,34 +146,34 @@ def _completed(clip: Clip, labels: Sequence[Label]) -> list[Label]:
 
 
 def _merge(
-    clip: Clip, back: _Returned, past: Ledger, place: str, *, overwrite: bool
+    clip: Clip, edit: _Imported, history: Ledger, place: str, *, overwrite: bool
 ) -> Literal["same", "new", "stale", "conflict"]:
     """Compare what came back from `place` with what was exported, and with what the set has."""
-    typed, now = labels_version(clip, back.labels), labels_version(clip, clip.labels)
-    new = labels_version(clip, _completed(clip, back.labels))
-    bases = {version[1:] for version in back.exported}
+    typed, now = labels_version(clip, edit.labels), labels_version(clip, clip.labels)
+    new = labels_version(clip, _completed(clip, edit.labels))
+    bases = {version[1:] for version in edit.exported}
     if now in (typed, new):
-        return "new" if clip.doubt and back.is_checked else "same"
+        return "new" if clip.doubt and edit.is_checked else "same"
     if typed in bases:  # not edited, though a person's labels may fill a set that is made anew
-        return "new" if _MANUAL + typed in back.exported and not clip.has_manual_labels else "stale"
+        return "new" if _MANUAL + typed in edit.exported and not clip.has_manual_labels else "stale"
     if overwrite or now in bases or not clip.has_manual_labels:
         return "new"
-    if ("replaced", new) in past:
+    if ("replaced", new) in history:
         return "stale"
-    is_edited_further = (place, now) in past
-    return "conflict" if (bases or ("corrected", now) in past) and not is_edited_further else "new"
+    is_follow_up = (place, now) in history
+    return "conflict" if (bases or ("corrected", now) in history) and not is_follow_up else "new"
 
 
-def take_in(data: Dataset, source: Path, *, overwrite: bool = False) -> list[Clip]:
+def import_labels(data: Dataset, source: Path, *, overwrite: bool) -> list[Clip]:
     """Store what a person changed or confirmed, and return those clips. A fault stores nothing.
 
     With `overwrite`, an edit wins over a correction that it did not begin from.
     """
-    past, place = dataset.history(data), str(source.resolve())
-    returned = (_from_table if _is_table(source) else _from_audacity)(data, source)
+    history, place = dataset.history(data), str(source.resolve())
+    imported = (_from_table if _is_table(source) else _from_audacity)(data, source)
     merges = {
-        clip: _merge(clip, back, past, place, overwrite=overwrite)
-        for clip, back in returned.items()
+        clip: _merge(clip, one, history, place, overwrite=overwrite)
+        for clip, one in imported.items()
     }
     if conflicts := [clip.id for clip in merges if merges[clip] == "conflict"]:
         raise InputError(
@@ -184,7 +184,7 @@ def take_in(data: Dataset, source: Path, *, overwrite: bool = False) -> list[Cli
         _log.warning(
             "The set has newer labels than %s, and keeps them: %s.", source, listing(stale, 10)
         )
-    changes = {x: _completed(x, returned[x].labels) for x in merges if merges[x] == "new"}
+    changes = {x: _completed(x, imported[x].labels) for x in merges if merges[x] == "new"}
     for clip, labels in changes.items():
-        past.add((place, labels_version(clip, labels)))
-    return dataset.replace_labels(changes, past)
+        history.add((place, labels_version(clip, labels)))
+    return dataset.replace_labels(changes, history)

@@ -98,12 +98,9 @@ class _Matcher:
         lowest = self.phrase.threshold - _CONTINUOUS_MARGIN
         return any(score >= lowest for score in self.scores.values())
 
-    def _fits(self, logits: _Outputs) -> NDArray[np.float32]:
-        return self.engine.fits(logits)[:, 0]
-
     def best(self, logits: _Outputs, start: int, end: int) -> _Match:
         """Return a match whose steps are only bounds."""
-        fits = self._fits(logits[start:end])
+        fits = self.engine.fits(logits[start:end])[:, 0]
         last = start + int(fits.argmax())
         near = range(last - _REPEAT_STEPS, last + _REPEAT_STEPS + 1)
         score = max(self.scores.get(step, LEAST_SCORE) for step in near)
@@ -113,7 +110,7 @@ class _Matcher:
         """Return the match with its own steps."""
 
         def fits_from(first: int) -> NDArray[np.float32]:
-            return self._fits(logits[first : match.last + 1])
+            return self.engine.fits(logits[first : match.last + 1])[:, 0]
 
         steps = range(max(match.first, match.last - _LONGEST_STEPS), match.last + 1)
         first = max(steps, key=lambda step: float(fits_from(step)[-1]) + _DURATION_COST * step)

@@ -8,22 +8,14 @@ from pathlib import Path
 
 from wakelamp.errors import InputError
 from wakelamp.recordings import consent, dataset
-from wakelamp.recordings.dataset import (
-    Clip,
-    Dataset,
-    Notes,
-    Split,
-    identity,
-    sound_fact,
-    speaker_fact,
-)
+from wakelamp.recordings.dataset import Clip, Dataset, Split, identity, sound_fact, speaker_fact
 from wakelamp.support.storage import write_all
 
 
 class SpeakerIndex:
     """Keeps each speaker to one spelling and one split, as clips are added."""
 
-    def __init__(self, clips: Iterable[Notes]) -> None:
+    def __init__(self, clips: Iterable[Clip]) -> None:
         self._spellings: dict[str, str] = {}
         self._splits: dict[str, Split] = {}
         for clip in clips:
@@ -85,7 +77,7 @@ def originals(data: Dataset, clip: Clip) -> list[str]:
     return [clip.source, *clip.copies]
 
 
-def agree(
+def record_consent(
     data: Dataset, speakers: Sequence[str], files: Sequence[Path], values: Sequence[str]
 ) -> list[Clip]:
     """Lift these speakers' and recordings' refusals, and store a yes for their clips.

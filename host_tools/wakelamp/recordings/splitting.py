@@ -136,14 +136,7 @@ def _check_enough(data: Dataset, groups: list[_Group], shares: Shares) -> None:
         )
 
 
-def split(
-    data: Dataset,
-    shares: Shares = SHARES,
-    seed: int = 0,
-    target: str | None = None,
-    *,
-    again: bool = False,
-) -> Dataset:
+def split(data: Dataset, shares: Shares, seed: int, target: str | None, *, again: bool) -> Dataset:
     """Give every clip a split. A speaker who has one keeps it, unless this is to begin `again`."""
     cleared = [replace(clip, split=None) if again else clip for clip in data.clips]
     wanted = {split: share for split, share in shares.items() if share}

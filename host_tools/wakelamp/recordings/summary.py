@@ -1,7 +1,7 @@
 """What a data set holds, and what it lacks."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from wakelamp.recordings import consent
@@ -56,8 +56,7 @@ def unclear_consent(data: Dataset) -> dict[str, str]:
     return refused | {clip_id: text for clip_id, text in asked.items() if text in unclear}
 
 
-def warnings(data: Dataset) -> Iterator[str]:
-    whole, splits = totals(data.clips), by_split(data)
+def warnings(data: Dataset, whole: Totals, splits: Mapping[str, Totals]) -> Iterator[str]:
     if unnamed := sum(not clip.speaker and clip.labels != () for clip in data.clips):
         yield (
             f"Clips that name no speaker: {unnamed}. One voice may be in several splits, so "

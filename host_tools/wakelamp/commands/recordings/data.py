@@ -46,7 +46,7 @@ def _summary_lines(whole: summary.Totals, splits: Mapping[str, summary.Totals]) 
 
 def _print_summary(found: Dataset, *, as_json: bool) -> None:
     whole, splits = summary.totals(found.clips), summary.by_split(found)
-    warnings = list(summary.warnings(found))
+    warnings = list(summary.warnings(found, whole, splits))
     parts = {name: asdict(part) for name, part in splits.items()}
     record = {"event": "summary", **asdict(whole), "splits": parts, "warnings": warnings}
     if as_json:  # the hash of a plain folder reads every file
@@ -227,9 +227,9 @@ def record_consent(
     if not (names or files or yes):
         raise InputError("Say who agrees, with --speaker NAME, --file AUDIO or --yes VALUE.")
     with dataset.editing(dataset.check_stored(folder)) as found:
-        ids = [clip.id for clip in speakers.agree(found, names or [], files or [], yes or [])]
-    text = f"Stored clips that gained a yes: {len(ids)}. Import again what was left out."
-    emit({"event": "agreed", "clips": ids}, text, as_json=as_json)
+        clips = speakers.record_consent(found, names or [], files or [], yes or [])
+    text = f"Stored clips that gained a yes: {len(clips)}. Import again what was left out."
+    emit({"event": "agreed", "clips": [clip.id for clip in clips]}, text, as_json=as_json)
 
 
 @data.command()

@@ -50,7 +50,7 @@ def _print(results: Iterable[tuple[Clip, bool] | InputError], *, as_json: bool) 
 def _store(path: Path, source: Path | None, *, overwrite: bool, as_json: bool) -> None:
     with dataset.editing(path) as data:
         if source:
-            changed = exchange.take_in(data, source, overwrite=overwrite)
+            changed = exchange.import_labels(data, source, overwrite=overwrite)
         else:
             changed = labelling.confirm_no_phrase(data)
     for clip in changed:
@@ -62,7 +62,7 @@ def _store(path: Path, source: Path | None, *, overwrite: bool, as_json: bool) -
 
 def _export(path: Path, target: Path, *, doubtful: bool, as_json: bool) -> None:
     clips = [clip for clip in dataset.load(path).clips if clip.doubt or not doubtful]
-    exchange.export(clips, target)
+    exchange.export_labels(clips, target)
     text = f"Wrote the labels of {len(clips)} clips to {target}. Correct them, then use --import."
     text = text if clips or not doubtful else f"{path}: no clip is marked as doubtful."
     emit({"event": "exported", "file": str(target), "clips": len(clips)}, text, as_json=as_json)

@@ -42,7 +42,7 @@ def _consent(speaker: str, given: str | None) -> str:
 
 
 @contextmanager
-def _set_for(speaker: str, folder: Path) -> Iterator[None]:
+def _locked_set(speaker: str, folder: Path) -> Iterator[None]:
     dataset.create(folder)
     with dataset.lock(folder):
         if dataset.speaker_fact(speaker) in dataset.refusals(folder):
@@ -86,7 +86,7 @@ def _print(events: Iterable[session.Event], count: int, *, as_json: bool) -> Non
                 if as_json:
                     complain(line)
             case session.Problem(kind):
-                complain(f"  {event.advice}")
+                complain(f"  {session.ADVICE[kind]}")
                 emit_all([{"event": "warning", "kind": kind}], [], as_json=as_json)
             case Clip():
                 record = {"clip": event.id, "file": str(event.path), "said": event.said[0]}
@@ -141,15 +141,15 @@ def record(
     agreed = _consent(speaker, answer)
     with (
         until_stopped(),
-        _set_for(speaker, folder),
-        sources.lamp(address) if address else sources.computer(device) as source,
+        _locked_set(speaker, folder),
+        sources.lamp(address) if address else sources.computer(device) as (name, pieces),
     ):
         notes = Notes(
             speaker=speaker,
-            microphone=microphone or source.name,
+            microphone=microphone or name,
             consent=agreed,
             tags=options.cleaned(tags),
         )
-        events = session.run(folder, source.pieces, script, notes, count=count, seconds=seconds)
+        events = session.run(folder, pieces, script, notes, count=count, seconds=seconds)
         _print(events, count, as_json=as_json)
     complain(f"Next: record another speaker, or run `wakelamp label {shlex.quote(str(folder))}`.")

@@ -13,7 +13,7 @@ from wakelamp.language.phrases import Phrase
 from wakelamp.recordings.dataset import identity
 from wakelamp.recordings.labels import phrase_of
 
-_COMMANDS_A_NEAR_MISS = 2
+_COMMANDS_PER_NEAR_MISS = 2
 _COMMON_WORDS = 6000
 _SIMILARITY = 0.5, 0.7  # the share of phonemes in common. More could be an accent.
 
@@ -76,5 +76,5 @@ def script(commands: Sequence[str], others: Sequence[str], speaker: str) -> Iter
     near = cycle(Random(identity(speaker)).sample(others, len(others)))
     for count, command in enumerate(cycle(commands), 1):
         yield command
-        if others and count % _COMMANDS_A_NEAR_MISS == 0:
+        if others and count % _COMMANDS_PER_NEAR_MISS == 0:
             yield next(near)

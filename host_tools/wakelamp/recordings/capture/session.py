@@ -19,7 +19,7 @@ from wakelamp.recordings.speakers import SpeakerIndex
 CLIPPED_TAG = "clipped"
 
 _TRIES = 3
-_PROBLEMS = {
+ADVICE = {
     "clipping": "Too loud: the sound is clipping. Move back, or turn the microphone down.",
     "silence": "Nothing was heard. Speak up, and check that the microphone is not muted.",
     "gap": "Some of the sound was lost on the way from the lamp. Check its cable.",
@@ -40,11 +40,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Problem:
-    kind: str
-
-    @property
-    def advice(self) -> str:
-        return _PROBLEMS[self.kind]
+    kind: str  # a key of `ADVICE`
 
 
 Event = Prompt | Progress | Problem | Clip
@@ -95,7 +91,7 @@ def run(
             if not (fatal := problems - {"clipping"}):
                 break
         else:
-            raise InputError(f"{_TRIES} takes in a row failed. {Problem(min(fatal)).advice}")
+            raise InputError(f"{_TRIES} takes in a row failed. {ADVICE[min(fatal)]}")
         tags = (*notes.tags, CLIPPED_TAG) if problems else notes.tags
         own = replace(notes, speaker=speaker, split=split, said=(text,), tags=tags)
         yield dataset.add(folder, [samples], own, f"{speaker} {done + number:03}")

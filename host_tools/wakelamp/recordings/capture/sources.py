@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import serial
 
@@ -16,18 +15,14 @@ from wakelamp.log import Recorded
 STALL_S = 10.0
 _FLASH_ADVICE = "Put the recording image on it with `wakelamp flash --recording`."
 
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    pieces: Iterator[Recorded]  # for ever, or until an InputError
+Source = tuple[str, Iterator[Recorded]]  # its name, and its audio for ever or until an InputError
 
 
 @contextmanager
 def computer(device: str | None) -> Iterator[Source]:
     chosen = microphone.choose(device)
     with microphone.stream(chosen) as blocks:
-        yield Source(chosen.name, (Recorded(block, 0) for block in blocks))
+        yield chosen.name, (Recorded(block, 0) for block in blocks)
 
 
 def _lamp_pieces(port: serial.SerialBase) -> Iterator[Recorded]:
@@ -55,4 +50,4 @@ def _lamp_pieces(port: serial.SerialBase) -> Iterator[Recorded]:
 @contextmanager
 def lamp(address: str) -> Iterator[Source]:
     with ports.connect(address, ports.RECORDING_BAUD) as port:
-        yield Source("lamp", _lamp_pieces(port))
+        yield "lamp", _lamp_pieces(port)

@@ -47,12 +47,12 @@ def _is_same_file(stored: Clip, draft: Clip, source: str | None) -> bool:
 
 
 class _Importer:
-    def __init__(self, data: Dataset, room: int, *, overwrite: bool) -> None:
+    def __init__(self, data: Dataset, new_clips: int, *, overwrite: bool) -> None:
         self._folder, self._overwrite = data.folder, overwrite
         self.refusals, self.history = dataset.refusals(data.folder), dataset.history(data)
         self.clips = {clip.id: clip for clip in data.stored}
         self.speakers = SpeakerIndex(data.clips)
-        self._index = duplicates.Index(len(self.clips) + room)
+        self._index = duplicates.Index(len(self.clips) + new_clips)
         for clip in self.clips.values():
             self._index.add(clip)
 
@@ -132,7 +132,7 @@ class _Importer:
             )
         return Outcome(entry.path, "skipped", stored, f"{same}, and is left out.")
 
-    def take(self, entry: Entry) -> Outcome:
+    def import_file(self, entry: Entry) -> Outcome:
         with dataset.drafted(self._folder, audio.blocks(entry.path), entry.path.stem) as draft:
             stored = next((self.clips[copy.id] for copy in self._index.copies(draft)), None)
             if entry.notes.consent == consent.NO:
@@ -166,7 +166,7 @@ class _Importer:
 
 def _outcome(importer: _Importer, entry: Entry) -> Outcome:
     try:
-        return importer.take(entry)
+        return importer.import_file(entry)
     except InputError as error:  # one file that is refused costs none of the others
         return Outcome(entry.path, "refused", None, str(error))
 
