@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -27,6 +26,8 @@ _FLOOR_DB = 36  # in a recording whose background is louder, the end is not know
 _LONGEST_PAUSE_FRAMES = 30  # a sound further away is a click or a breath
 _CLICK_FRAMES, _BREATH_DB = 5, 20
 _MARGIN_FRAMES = 15  # of the recording, kept on each side
+
+_cached_files, _cached_read = cache(Data.files), cache(mixing.read)
 
 
 @dataclass(frozen=True)
@@ -64,19 +65,9 @@ def take(samples: Samples) -> Take | None:
     return Take(mixing.scaled(cut), (start - first) * HOP, (end - first) * HOP)
 
 
-@cache
-def _read_speech(data: Data) -> tuple[Path, ...]:
-    return data.files("librispeech")
-
-
-@cache
-def _kitchen(data: Data) -> Signal:
-    return mixing.read(data.kitchen)
-
-
 def _speech(data: Data, random: np.random.Generator) -> Signal:
     """Two seconds of read speech that begin and end with sound."""
-    files = _read_speech(data)
+    files = _cached_files(data, "librispeech")
     signal = mixing.read(files[random.integers(len(files))])
     signal = signal[mixing.speech_span(signal)[0] :][: 2 * SAMPLE_RATE]
     return mixing.scaled(signal[: mixing.speech_span(signal)[1]])
@@ -103,7 +94,7 @@ def compose(
         signal[ends[-1] + samples(*gap_s) :][: len(after)] += after
     signal = signal[: ends[-1] + (3 * SAMPLE_RATE if has_speech else samples(0.3, 2))]
     if scene == "noise":
-        signal = mixing.in_kitchen(signal, _kitchen(data), random)
+        signal = mixing.in_kitchen(signal, _cached_read(data.kitchen), random)
     clip = audio.to_samples(mixing.with_microphone_noise(signal, random))
     return clip, [end / SAMPLE_RATE for end in ends[1:]]
 

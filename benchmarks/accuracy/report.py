@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
+from itertools import zip_longest
 from pathlib import Path
 from statistics import mean
 
@@ -36,44 +37,30 @@ def table(heading: Row, rows: Iterable[Row]) -> str:
     return "\n".join(map(line, [heading, ["---"] * len(heading), *rows]))
 
 
-def _misses(
-    results: Sequence[Result],
-    conditions: Sequence[Condition],
-    misses: Callable[[Result], Mapping[Condition, float]],
-    false_alarms: Callable[[Result], int] | None = None,
-) -> str:
-    """Give a row for each result, and a mean for each engine that has all the phrases."""
-    heading = ["Phrase", "Engine", *(one[0].upper() + one[1:] for one in conditions)]
-    rows: list[list[str | int | float]] = [
-        [result.phrase, result.engine, *(misses(result)[one] for one in conditions)]
-        for result in results
-    ]
-    if false_alarms:
-        heading.append("False alarms")
-        rows = [[*row, false_alarms(result)] for row, result in zip(rows, results, strict=True)]
-    phrase_count = len({result.phrase for result in results})
-    for engine in dict.fromkeys(result.engine for result in results):
-        own = [misses(result) for result in results if result.engine == engine]
-        if len(own) == phrase_count > 1:
-            means = [mean(figures[one] for figures in own) for one in conditions]
-            rows.append([f"mean of {phrase_count}", engine, *means, *[""] * bool(false_alarms)])
-    return table(heading, rows)
-
-
 def _miss_sections(
     title: str, results: Sequence[Result], conditions: Sequence[Condition]
 ) -> Iterator[str]:
+    heading = ["Phrase", "Engine", *(one[0].upper() + one[1:] for one in conditions)]
+    phrase_count = len({result.phrase for result in results})
+
+    def rows(misses: Callable[[Result], Mapping[Condition, float]]) -> Iterator[Row]:
+        """Give a row for each result, and a mean for each engine that has all the phrases."""
+        for result in results:
+            yield result.phrase, result.engine, *(misses(result)[one] for one in conditions)
+        for engine in dict.fromkeys(result.engine for result in results):
+            own = [misses(result) for result in results if result.engine == engine]
+            if len(own) == phrase_count > 1:
+                means = (mean(figures[one] for figures in own) for one in conditions)
+                yield f"mean of {phrase_count}", engine, *means
+
     yield f"## {title} at the lowest threshold that gives at most one false alarm"
-    yield _misses(results, conditions, lambda result: result.benchmark.misses_percent)
+    yield table(heading, rows(lambda result: result.benchmark.misses_percent))
     yield f"## {title}, as the mean over zero to five false alarms"
-    yield _misses(results, conditions, lambda result: result.mean_misses_percent)
+    yield table(heading, rows(lambda result: result.mean_misses_percent))
     yield f"## {title} at each engine's default threshold"
-    yield _misses(
-        results,
-        conditions,
-        lambda result: result.default.misses_percent,
-        lambda result: result.default.false_alarms,
-    )
+    false_alarms = (result.default.false_alarms for result in results)  # the means have none
+    pairs = zip_longest(rows(lambda result: result.default.misses_percent), false_alarms)
+    yield table([*heading, "False alarms"], ([*row, count] for row, count in pairs))
 
 
 def _phrase_sections(results: Sequence[Result]) -> Iterator[str]:

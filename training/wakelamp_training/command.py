@@ -13,7 +13,9 @@ from wakelamp.errors import InputError
 from wakelamp.lamp import definition, model, settings
 from wakelamp.lamp.model import Description
 from wakelamp.language.phrases import Phrase
-from wakelamp_training.corpora import recordings
+from wakelamp_training import downloads
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.models import weights
 from wakelamp_training.runtime import start_tensorflow
 
@@ -129,11 +131,7 @@ def train(
     names = [replace(one, wordings=()) for one in phrases]
     own = recordings.load(recorded, negatives or [], names, most=max_recordings, seed=seed)
     start_tensorflow()
-    from wakelamp_training import downloads
-    from wakelamp_training.augment.noise import Noise
-    from wakelamp_training.corpora import speech
-
-    heard = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES, rooms)
+    real_speech = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES, rooms)
     from wakelamp_training.train import cluster
     from wakelamp_training.train.recipe import Effort, tune
 
@@ -141,7 +139,7 @@ def train(
         description = tune(
             out,
             phrases,
-            heard,
+            real_speech,
             Noise(noise),
             Effort(steps),
             lexicon=chosen.lexicon,
@@ -186,11 +184,7 @@ def pretrain(
         raise InputError("--steps 0 leaves no encoder to verify. Add --base DIR.")
     _check_out(out, force=force)
     start_tensorflow()
-    from wakelamp_training import downloads
-    from wakelamp_training.augment.noise import Noise
-    from wakelamp_training.corpora import speech
-
-    heard = speech.load(corpus or downloads.speech(), rooms_folder=rooms)
+    real_speech = speech.load(corpus or downloads.speech(), rooms_folder=rooms)
     from wakelamp_training.models import networks
     from wakelamp_training.train import cluster, loop, pretraining
 
@@ -198,7 +192,7 @@ def pretrain(
     with cluster.together():
         description = pretraining.pretrain(
             out,
-            heard,
+            real_speech,
             Noise(noise),
             pretraining.Effort(schedule),
             start=base or networks.ENCODER,

@@ -1,10 +1,9 @@
 """Trains each baseline for one phrase, on the scenes that our own head learns from."""
 
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import keras
 import numpy as np
@@ -25,7 +24,7 @@ from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.models import export, networks, weights
 from wakelamp_training.models.ctc import phoneme_loss
 from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Stack
-from wakelamp_training.soundtracks.targets import after
+from wakelamp_training.soundtracks.targets import ones_after
 from wakelamp_training.train import loop, tuning
 
 _RATE = 4e-3
@@ -44,17 +43,11 @@ class Task:
     phrase: Phrase
     examples: TrainingSet
     mixer: SceneMixer
-    seed: int = 0
+    seed: int
 
     def batch(self, step: int, index: int) -> loop.Batch:
         rng = np.random.default_rng([self.seed, step, index])
         return tuning.batch(self.examples, self.mixer, 1, rng)
-
-
-@contextmanager
-def _checkpoint() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder, "checkpoint")
 
 
 def _fit(
@@ -64,8 +57,8 @@ def _fit(
     steps: int,
 ) -> None:
     schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), steps // 30 + 1)
-    with _checkpoint() as checkpoint:
-        loop.fit(layer, losses, batch_of, schedule, checkpoint, rate=_RATE)
+    with TemporaryDirectory() as folder:
+        loop.fit(layer, losses, batch_of, schedule, Path(folder, "checkpoint"), rate=_RATE)
 
 
 def _in_float(logits_of: Callable[[tf.Tensor], tf.Tensor], stride: int = 1) -> Scorer:
@@ -101,7 +94,7 @@ def textbook(kind: type[Baseline], task: Task, steps: int) -> Callable[[], Score
 
     def batch(step: int, index: int) -> loop.Batch:
         features, targets, quiet = task.batch(step, index)
-        labels = after(targets[:, 0], len(features)).astype(np.float32)
+        labels = ones_after(targets[:, 0], len(features)).astype(np.float32)
         counts = np.where(labels, _POSITIVE_WEIGHT, quiet[:, 0]).astype(np.float32)
         return features, labels[:: kind.stride], counts[:: kind.stride]
 
@@ -117,14 +110,14 @@ def pretrained(base: Path, task: Task, steps: int) -> Callable[[], Scorer]:
     """As `wakelamp train` does it."""
     encoder = networks.Stack(weights.load(base, "encoder"))
     head = networks.new_head(encoder, 1, seed=task.seed)
-    with _checkpoint() as checkpoint:
+    with TemporaryDirectory() as folder:
         tuning.tune(
             encoder,
             head,
             task.examples,
             task.mixer,
             steps=steps,
-            checkpoint=checkpoint,
+            checkpoint=Path(folder, "checkpoint"),
             seed=task.seed,
         )
     return lambda: _in_engine(encoder, head, task, base)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wakelamp_training import sources
-from wakelamp_training.corpora.utterance import Utterance, lines, tab_separated, transcribed
+from wakelamp_training.corpora.utterance import Utterance, lines, transcribed
 
 _CLIP = re.compile(r"common_voice_en_(\d+)\.mp3")
 _SESSION_CLIPS = 2000
@@ -25,7 +25,7 @@ def _later_releases(files: list[Path]) -> Iterator[Utterance]:
     texts, speakers = {}, {}
     for path in files:
         if path.name in ("validated.tsv", "invalidated.tsv"):
-            for row in tab_separated(path):
+            for row in csv.DictReader(lines(path), delimiter="\t", quoting=csv.QUOTE_NONE):
                 if name := _CLIP.fullmatch(row.get("path", "")):
                     speakers[int(name[1])] = row["client_id"]
                     texts[name[0]] = row["sentence"] if path.name == "validated.tsv" else None

@@ -1,8 +1,6 @@
 """A row of a manifest, and the plain text files that several corpora share."""
 
-import csv
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -37,13 +35,9 @@ def keyed_rows(path: Path) -> dict[str, str]:
     return {name: " ".join(rest) for name, *rest in map(str.split, lines(path))}
 
 
-def tab_separated(path: Path) -> Iterator[dict[str, str]]:
-    return csv.DictReader(lines(path), delimiter="\t", quoting=csv.QUOTE_NONE)
-
-
 @cache
 def _transcripts() -> dict[str, str]:
-    rows = csv.reader(lines(TRANSCRIPTS), delimiter="\t", quoting=csv.QUOTE_NONE)
+    rows = (line.split("\t") for line in lines(TRANSCRIPTS))
     return {name: text for name, confidence, text in rows if float(confidence) >= _LEAST_CONFIDENCE}
 
 

@@ -16,7 +16,7 @@ from wakelamp_training.features.rooms import Signal, reverberate
 from wakelamp_training.sampling import pick
 
 CONDITIONS = "clean", "noise", "far", "talker", "quiet"
-_LONGEST_FRAMES, _MOST_A_CORPUS = 500, 250
+_LONGEST_FRAMES, _MOST_PER_CORPUS = 500, 250
 _PAD = SAMPLE_RATE // 2
 _PEAK, _QUIET_PEAK, _HISS = 0.25, 10 ** (-36 / 20), 10 ** (-70 / 20)
 _NOISE_DB, _TALKER_DB = -10, -15  # beside the speech, comparing the loudest 32 ms of each
@@ -39,7 +39,7 @@ def _chosen(held_back: Sequence[Spoken]) -> list[tuple[Spoken, Signal]]:
     chosen = []
     for _, group in groupby(short, lambda pair: pair[1].credit):
         own = list(group)
-        for spoken, source in own[:: len(own) // _MOST_A_CORPUS + 1]:
+        for spoken, source in own[:: len(own) // _MOST_PER_CORPUS + 1]:
             sound = audio.read(source.path).astype(np.float32)
             start, end = speech_samples(sound, 40)
             chosen.append((spoken, np.pad(sound[start:end], _PAD)))
@@ -50,7 +50,7 @@ def _scaled(sound: Signal, peak: float = _PEAK) -> Signal:
     return sound * np.float32(peak / (np.abs(sound).max() + 1e-9))
 
 
-def _over(speech: Signal, other: Signal, level_db: float, rng: np.random.Generator) -> Signal:
+def _mixed(speech: Signal, other: Signal, level_db: float, rng: np.random.Generator) -> Signal:
     piece = other.take(rng.integers(len(other)) + np.arange(len(speech)), mode="wrap")
     ratio = frame_energy(speech, 512).max() / (frame_energy(piece, 512).max() + 1e-9)
     return speech + piece * np.float32(np.sqrt(ratio) * 10 ** (level_db / 20))
@@ -68,9 +68,9 @@ def render(
         clean, far = _scaled(sound), _scaled(reverberate(sound, pick(rooms, rng)))
         mixes = (
             clean,
-            _over(clean, pick(noises, rng), _NOISE_DB, rng),
-            _over(far, pick(noises, rng), _NOISE_DB, rng),
-            _over(clean, talkers, _TALKER_DB, rng),
+            _mixed(clean, pick(noises, rng), _NOISE_DB, rng),
+            _mixed(far, pick(noises, rng), _NOISE_DB, rng),
+            _mixed(clean, talkers, _TALKER_DB, rng),
             _scaled(sound, _QUIET_PEAK),
         )
         hiss = rng.normal(0, _HISS, len(sound))

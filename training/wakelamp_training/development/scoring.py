@@ -45,9 +45,9 @@ def _phrases(utterances: Sequence[Spoken]) -> list[Phrase]:
     found = {}
     for spoken in utterances:
         for count in range(1, len(spoken.words) + 1):
-            way = tuple(chain(*spoken.words[-count:]))
-            if len(labels(way)) in _PHRASE_LABELS:
-                found[way] = Phrase("", (way,), 0)
+            phonemes = tuple(chain(*spoken.words[-count:]))
+            if len(labels(phonemes)) in _PHRASE_LABELS:
+                found[phonemes] = Phrase("", (phonemes,))
                 break
     return list(found.values())[:: len(found) // _MOST_PHRASES + 1]
 
@@ -65,8 +65,8 @@ def typed_misses(development: DevelopmentSet, logits: Mapping[str, Logits]) -> d
         engine = Engine(pack(network, group))
         best = [np.maximum.reduceat(engine.fits(rows), starts) for rows in outputs.values()]
         for phrase, scores in zip(group, np.transpose(best), strict=True):
-            way = labels(phrase.pronunciations[0])
-            says = np.array([way in (one.labels or b"") for one in development.utterances])
+            wanted = labels(phrase.pronunciations[0])
+            says = np.array([wanted in (one.labels or b"") for one in development.utterances])
             thresholds = np.sort(scores[~says].max(axis=1))[-_FALSE_ALARMS:]
             missed.append((scores[says] <= thresholds[:, None, None]).mean(axis=(0, 1)))
     return dict(zip(outputs, (100 * np.mean(missed, axis=0)).tolist(), strict=True))

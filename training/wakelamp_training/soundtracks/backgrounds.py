@@ -1,9 +1,7 @@
 """Ten seconds of noise for each clip, with no second used twice while another is unused."""
 
-import hashlib
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
@@ -18,15 +16,7 @@ from wakelamp_training.features.rooms import Signal
 CLIP_S = 10
 LENGTH = CLIP_S * SAMPLE_RATE
 
-
-@dataclass(frozen=True)
-class Background:
-    sound: Signal  # shorter than a clip if it has to be looped
-    name: str
-
-    @property
-    def digest(self) -> bytes:
-        return hashlib.sha256(self.sound.tobytes()).digest()
+Background = tuple[Signal, str]  # its sound, shorter than a clip if it has to be looped, and name
 
 
 def synthetic(count: int, rng: np.random.Generator) -> Iterator[Background]:
@@ -35,7 +25,7 @@ def synthetic(count: int, rng: np.random.Generator) -> Iterator[Background]:
     for _ in range(count):
         sound = fft.irfft(fft.rfft(rng.normal(size=LENGTH)) * hz ** -rng.uniform(0, 1))
         swell_db = np.interp(np.arange(LENGTH) / SAMPLE_RATE, range(11), rng.normal(0, 2, 11))
-        yield Background((sound * 10 ** (swell_db / 20)).astype(np.float32), "made up")
+        yield (sound * 10 ** (swell_db / 20)).astype(np.float32), "made up"
 
 
 def recorded(folder: Path, count: int, rng: np.random.Generator) -> Iterator[Background]:
@@ -53,6 +43,6 @@ def recorded(folder: Path, count: int, rng: np.random.Generator) -> Iterator[Bac
             parts = np.array_split(audio.read(path), number)
             name = Path(path.relative_to(folder).parts[0]).stem
             for _, index, _ in own:
-                yield Background(parts[index].astype(np.float32), name)
+                yield parts[index].astype(np.float32), name
 
     return read()

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,22 +12,10 @@ from wakelamp.errors import InputError
 from wakelamp.lamp import definition, settings
 from wakelamp_training.command import Seed
 from wakelamp_training.soundtracks.making import PLOTS_FOLDER, Report, write_set
-from wakelamp_training.synthesis import voices
+from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices, seed_networks
 
 _MOST_REPEATS = 2
-
-
-class Engine(StrEnum):
-    FLITE = "flite"
-    PIPER = "piper"
-    KOKORO = "kokoro"
-
-
-_ENGINES: dict[Engine, type[voices.Voices]] = {
-    Engine.FLITE: voices.Flite,
-    Engine.PIPER: voices.Piper,
-    Engine.KOKORO: voices.Kokoro,
-}
+_ENGINES: dict[str, type[Voices]] = {"flite": Flite, "piper": Piper, "kokoro": Kokoro}
 
 
 def _lines(report: Report, out: Path) -> Iterator[str]:
@@ -54,7 +41,7 @@ def synthesise(
         typer.Option(metavar="DIR", help="Recordings of noise, in place of synthetic noise."),
     ] = None,
     voice: Annotated[
-        list[Engine] | None,
+        list[Literal["flite", "piper", "kokoro"]] | None,
         typer.Option(
             case_sensitive=False,
             help="May be repeated. Default: flite and piper. kokoro has many voices, and is slow.",
@@ -68,8 +55,8 @@ def synthesise(
     wanted = [one.sentences[0] for one in definition.wanted_phrases(chosen, phrases or [])]
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"--out {out} is not empty. Give a new folder.")
-    voices.seed_networks(seed)
-    engines = [_ENGINES[one]() for one in Engine if one in (voice or [Engine.FLITE, Engine.PIPER])]
+    seed_networks(seed)
+    engines = [kind() for name, kind in _ENGINES.items() if name in (voice or ["flite", "piper"])]
     report = write_set(
         out, wanted, engines, count=clips, noise=noise, lexicon=chosen.lexicon, seed=seed
     )

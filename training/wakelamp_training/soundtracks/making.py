@@ -1,7 +1,8 @@
 """Decides who says what in each clip, and writes the set with its plots and its report."""
 
+import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -22,7 +23,7 @@ from wakelamp_training.corpora.recordings import SYNTHETIC
 from wakelamp_training.progress import track
 from wakelamp_training.sampling import pick
 from wakelamp_training.soundtracks import backgrounds, mixing, targets
-from wakelamp_training.soundtracks.backgrounds import CLIP_S, Background
+from wakelamp_training.soundtracks.backgrounds import CLIP_S
 from wakelamp_training.synthesis.prompts import prompt
 from wakelamp_training.synthesis.scripts import Quota, Script, ScriptWriter
 from wakelamp_training.synthesis.voices import Flite, Voices
@@ -71,11 +72,9 @@ def _speakers(
 def _save(out: Path, written: Sequence[dataset.Clip], texts: list[str], report: Report) -> None:
     for clip in written[:_PLOTS]:
         plot.save(targets.draw(clip, texts), out / PLOTS_FOLDER / f"{clip.id}.png")
+    ids = [clip.id for clip in written]
+    ones = [targets.of_clip(clip, texts) for clip in written]
     with atomic(out / TARGETS_FILE) as file:
-        ids, ones = (
-            [clip.id for clip in written],
-            [targets.of_clip(clip, texts) for clip in written],
-        )
         np.savez_compressed(file, format=FORMAT, clips=ids, phrases=texts, step_s=STEP_S, ones=ones)
     with atomic(out / REPORT_FILE) as file:
         file.write(json.dumps({"format": FORMAT, **asdict(report)}, indent=1).encode())
@@ -98,7 +97,7 @@ def write_set(
         speakers[at] for at in rng.permutation(np.resize(rng.permutation(len(speakers)), count))
     ]
     credited: list[Credit] = [*dict.fromkeys(voices.credit for voices, _ in turns)]
-    noises: Iterable[Background] = backgrounds.synthetic(count, noise_rng)
+    noises = backgrounds.synthetic(count, noise_rng)
     if noise:
         noises = backgrounds.recorded(noise, count, noise_rng)
         credited += sources.of_folder(noise, "Noise")
@@ -111,19 +110,18 @@ def write_set(
 
     written, distinct = [], {}
     plans = zip(_scripts(phrases, lexicon, count, script_rng), turns, noises, strict=True)
-    for number, (scripts, (voices, name), background) in enumerate(track(plans, "Clips", count)):
+    for number, (scripts, (voices, name), (sound, kind)) in enumerate(track(plans, "Clips", count)):
         speech, labels = mixing.lay_out([say(script, voices, name) for script in scripts], rng)
         snr_db = pick(_SNRS_DB, rng)
         notes = dataset.Notes(
             speaker=f"{type(voices).__name__} {name}",
-            tags=(SYNTHETIC, f"noise={background.name}", f"snr={snr_db} dB"),
+            tags=(SYNTHETIC, f"noise={kind}", f"snr={snr_db} dB"),
             labels=labels,
         )
-        samples = mixing.mix(speech, background.sound, snr_db, rng)
+        samples = mixing.mix(speech, sound, snr_db, rng)
         written.append(dataset.add(out, [samples], notes, f"{number:05}"))
-        distinct[background.digest] = (
-            len(background.sound) * bool(background.sound.any()) / SAMPLE_RATE
-        )
+        if sound.any():
+            distinct[hashlib.sha256(sound.tobytes()).digest()] = len(sound) / SAMPLE_RATE
 
     texts, noise_s = [phrase.text for phrase in phrases], sum(distinct.values())
     is_command = [label.text in texts for clip in written for label in clip.labels or ()]

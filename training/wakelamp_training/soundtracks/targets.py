@@ -15,7 +15,7 @@ from wakelamp.recordings.dataset import Clip
 RUN_STEPS = 12
 
 
-def after(ends: Iterable[int], steps: int) -> NDArray[np.bool_]:
+def ones_after(ends: Iterable[int], steps: int) -> NDArray[np.bool_]:
     ones = np.zeros(steps, bool)
     for end in ends:
         ones[end : end + RUN_STEPS] = True
@@ -26,7 +26,7 @@ def of_clip(clip: Clip, texts: Sequence[str]) -> NDArray[np.bool_]:
     """Return `[step, phrase]`."""
     labels, steps = clip.labels or (), int(clip.duration_s / STEP_S)
     ends = ([int(one.end_s / STEP_S) for one in labels if one.text == text] for text in texts)
-    return np.stack([after(own, steps) for own in ends], axis=1)
+    return np.stack([ones_after(own, steps) for own in ends], axis=1)
 
 
 def draw(clip: Clip, texts: Sequence[str]) -> Figure:
