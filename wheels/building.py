@@ -1,4 +1,4 @@
-"""Builds this system's wheel, and gives a copy of it each other system's extension and tag."""
+"""Builds one wheel, adds the stock firmware, and gives a copy each system's extension and tag."""
 
 import shutil
 import subprocess
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from wakelamp.firmware.build import STOCK, write_stock
 from wheels.extension import ROOT, Target, compile_extension
 
 
@@ -29,6 +30,7 @@ def build(targets: Iterable[Target], out: Path) -> Iterator[Path]:
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as scratch:
         common = _contents(Path(scratch), out)
+        write_stock(common / "wakelamp_firmware" / STOCK.name)
         for target in targets:
             folder = Path(scratch, target.system)
             shutil.copytree(common, folder / "contents")

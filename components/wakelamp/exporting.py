@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 
 # Each command takes the next key of `[commands]` in lamp.toml, which means nothing to the engine.
 ACTIONS = "on", "off", "brighter", "dimmer", "night", "full", "sleep"
-_WITH_DEFAULTS = 4  # the first keys, which have wordings of their own unless they are given none
 
 
 class ExportError(Exception):
@@ -64,8 +63,7 @@ def export_library(
     """Return the warnings. `library` is an absolute path."""
     if len(commands) > len(ACTIONS):
         raise ExportError(f"There are {len(commands)} commands. Give {len(ACTIONS)} at most.")
-    wordings = dict.fromkeys(ACTIONS[:_WITH_DEFAULTS], ()) | dict(
-        zip(ACTIONS, commands, strict=False)
-    )
+    unused = dict.fromkeys(ACTIONS, ())  # or they would keep their default wordings
+    wordings = unused | dict(zip(ACTIONS, commands, strict=False))
     tables = f"[commands]\n{_toml(wordings)}[pronunciations]\n{_toml(pronunciations)}"
     return _export(_toml(settings) + tables, library)

@@ -65,6 +65,7 @@ def test_a_recording_fires_the_right_triggers_of_the_chosen_name(esphome, tmp_pa
     names = ["Robert", 'Leenah */ "\\']  # never shipped, and no part of it may become code
     commands = [
         command("blinds", "open the blinds"),
+        *(command("other", text) for text in ("close the door", "play music", "good morning")),
         command("dark", "lights off", "turn off"),
         command("light", "turn on"),
     ]

@@ -20,6 +20,7 @@ PINS = ["--constraint", ROOT / "constraints.txt"]
 # A name that the dictionary lacks, so that the guess at it must be the same too.
 SETTINGS = 'names = ["Leenah"]'
 DETECT = ["detect", "--json", "--peaks", "lena.flac"]
+RENAME = ["build", "--firmware", "compiled/lamp.uf2"]
 UV_PLATFORMS = {
     "linux-64": "x86_64-manylinux_2_28",
     "linux-aarch64": "aarch64-manylinux_2_28",
@@ -74,14 +75,31 @@ def environment_with(requirement):
     return Path("venv/bin/wakelamp").resolve()
 
 
-def test_the_x86_wheel_needs_no_other_program(wheels, hosts_peaks):
+def uf2_of(*command, **variables):
+    [built] = records(output_of(*command, "--json", **variables))
+    return Path(built["uf2"]).read_bytes()
+
+
+@pytest.fixture
+def compiled_uf2(capsys):
+    """What the checkout builds with its compiler, in the folder `compiled`."""
+    assert main(["build", "--out", "compiled"]) == 0
+    capsys.readouterr()
+    return Path("compiled/lamp.uf2").read_bytes()
+
+
+def test_the_x86_wheel_makes_a_named_lamp_with_no_other_program(wheels, hosts_peaks, compiled_uf2):
     wakelamp = environment_with(wheels["linux-64"])
     assert records(output_of(wakelamp, *DETECT, PATH="")) == hosts_peaks
+    assert uf2_of(wakelamp, "build", PATH="") == compiled_uf2
+    assert uf2_of(wakelamp, *RENAME, PATH="") == compiled_uf2
 
 
-def test_an_install_from_git_works_outside_the_checkout(hosts_peaks):
+def test_an_install_from_git_works_outside_the_checkout(hosts_peaks, compiled_uf2):
+    """It installs the latest commit, so commit first."""
     wakelamp = environment_with(f"git+{ROOT.as_uri()}")
     assert records(output_of(wakelamp, *DETECT, PATH="")) == hosts_peaks
+    assert uf2_of(wakelamp, *RENAME, PATH="") == compiled_uf2
 
 
 def test_the_arm_wheel_gives_the_hosts_scores_under_qemu(wheels, hosts_peaks):
