@@ -25,7 +25,6 @@ _RETURN_S = 4.0  # Adafruit's bootloader goes back to the lamp unless USB has mo
 _LIVE_S, _DEAD_S = 0.5, 3  # of a lamp's audio: that must vary without a break, within so much
 _ARDUINO_BOOTLOADER = 0x2341, 0x005A
 _SETTLE_S = 3.0  # for the system to set a new port's permissions, and to finish probing it
-_TAUGHT_NAME = "taught name"
 _DOUBLE_TAP = "press the board's reset button twice, quickly"
 
 _log = logging.getLogger(__name__)
@@ -224,11 +223,7 @@ def _checked(job: Job, lamp: console.Console, status: log.Line) -> log.Line:
     _check_status(status, uf2.unpack(job.file))
     if "live_samples" not in status:  # the firmware of version 0.1
         return status
-    if (
-        status["settings"] == "owner"
-        or status["microphone"] == "muted"
-        or status["name"] == _TAUGHT_NAME
-    ):
+    if status["settings"] == "owner" or status["microphone"] == "muted" or status["taught"]:
         status = configuring.restore(lamp, job.timeout_s)
     if status["settings"] != "maker":
         raise CheckError(f"The lamp's settings are {status['settings']}. Flash it again.", status)

@@ -112,9 +112,10 @@ def test_a_taught_name_takes_only_its_own_position_of_the_switch(run, lamp_with)
         return order("N", 1 << position) + play(hiss(0.2))
 
     orders = [power_up(), lesson(*[NEW_NAME] * 3), turned(1), told(NEW_NAME), told("Robert")]
-    result = run([*orders, turned(0)], lamp_with(("Matilda", "Robert")))
+    result = run([*orders, typed(b"status\n"), turned(0)], lamp_with(("Matilda", "Robert")))
     assert [line["name"] for line in result.lines("name")] == ["Robert", "taught name"]
     assert [line["phrase"] for line in result.lines("detection")] == ["robert turn on"]
+    assert (result.lines("boot")[0]["taught"], result.lines("status")[0]["taught"]) == (False, True)
 
 
 @pytest.mark.parametrize(("seconds", "name"), [(3, "taught name"), (5.2, "Matilda")])

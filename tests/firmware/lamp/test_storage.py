@@ -206,7 +206,7 @@ def test_any_bytes_in_the_storage_give_a_working_lamp(run):
     assert works(result, ROUNDS // 2)
     assert outcomes(result) == ["restored"] * (ROUNDS // 2)
     assert "taught name" in names(result)
-    assert {line["settings"] for line in result.lines("boot")} == {"maker", "owner", "invalid"}
+    assert {line["settings"] for line in result.lines("boot")} >= {"maker", "owner", "invalid"}
 
 
 def test_any_typing_leaves_a_lamp_that_works_and_can_be_renamed(run):

@@ -23,7 +23,7 @@ def test_names_go_out_in_order_and_one_on_a_unit_that_failed_is_free(folder):
 
 def test_results_that_a_spreadsheet_has_saved_keep_their_columns_and_text_stays_text(folder):
     path = folder / "factory.csv"
-    path.write_text("Serial number;Result;Sold to\n0012E4;pass;Anna, London\n")
+    path.write_text("Serial number;Result;Sold to\n0012E4;PASS;Anna, London\n")
     records.append(path, {"serial_number": "B", "result": "fail", "name": "=1+1"})
     first, second = tables.read(path, ["sold_to"]).rows
     assert (first.text("serial_number"), first.text("sold_to")) == ("0012E4", "Anna, London")
@@ -37,6 +37,7 @@ def test_results_that_a_spreadsheet_has_saved_keep_their_columns_and_text_stays_
         ("my notes", "name\nOscar", "has no row with the headings"),
         ("Week 3\nserial_number,result\n", "name\nOscar", "which would be lost"),
         ("serial_number,result,format\nA,pass,2", "name\nOscar", "has format 2"),
+        ("serial_number,result\nA,ok", "name\nOscar", "Write pass or fail"),
         ("", "name\nAl", "names.csv, row 2: "),
         ("", "owner\nOscar", "headings name"),
     ],

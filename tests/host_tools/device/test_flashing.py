@@ -240,7 +240,7 @@ def test_a_lamp_that_comes_back_from_its_bootloader_is_asked_for_a_double_tap(
 
 
 def test_what_an_owner_had_stored_is_cleared(computer, flash):
-    status = {"flash_crc": zlib.crc32(FLASH), "sample": 0, "live_samples": 16000}
+    status = {"flash_crc": zlib.crc32(FLASH), "sample": 0, "live_samples": 16000, "taught": False}
     owners = {"settings": "owner", "name": "Oscar"}
 
     def firmware(typed):

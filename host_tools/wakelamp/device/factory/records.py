@@ -1,5 +1,6 @@
 """The sheet of results, and the sheet of names that units are given."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,10 @@ HEADINGS = (
     "time", "serial_number", "result", "name", "failed", "skipped", "noise_dbfs", "speech_dbfs",
     "score", "model_hash", "flash_crc", "detail", "format",
 )  # fmt: skip
+
+
+def _result(row: tables.Row) -> str:
+    return tables.key(unicodedata.normalize("NFKC", row.text("result")))
 
 
 def read(path: Path) -> tables.Table:
@@ -29,6 +34,8 @@ def read(path: Path) -> tables.Table:
     for row in table.rows:
         if (tables.number(row.text("format")) or 0) > FORMAT:
             raise unknown_format(path, row.text("format"), FORMAT, "Name another file.")
+        if _result(row) not in ("pass", "fail"):
+            raise InputError(f'{row.place}: result is "{row.text("result")}". Write pass or fail.')
     return table
 
 
@@ -49,7 +56,7 @@ def append(path: Path, record: Mapping[str, tables.Cell]) -> None:
 def next_name(sheet: Path, results: tables.Table) -> tables.Row:
     """Return the first row whose name no unit holds, as one does that passed its last test."""
     last = {row.text("serial_number"): row for row in results.rows}
-    held = Counter(row.text("name") for row in last.values() if row.text("result") == "pass")
+    held = Counter(row.text("name") for row in last.values() if _result(row) == "pass")
     for row in tables.read(sheet, ["name"]).rows:
         if held[name := row.text("name")] > 0:
             held[name] -= 1
