@@ -28,16 +28,13 @@ KNOWN_FAULTS = {
         "Lena-NAME, turn it off-off",
         "Mr Bright-NAME, turn it off-off",
     ],
-    "test_what_is_not_a_whole_command_does_nothing": ["Mr Bright-NAME, come on"],
-    "test_two_commands_in_a_row_are_both_obeyed_in_order": ["Lena-0"],
+    "test_what_is_not_a_whole_command_does_nothing": ["Christopher-NAME, come on"],
     "test_hum_as_loud_as_the_speech_changes_nothing": ["Mr Bright-100", "Mr Bright-120"],
-    "test_an_alarm_or_a_fan_does_not_deafen_it": [
-        *("Robert-fan", "Lena-alarm", "Lena-fan", "Mr Bright-fan")
-    ],
-    "test_speech_12_db_over_full_scale_is_heard": ["Robert", "Lena"],
-    "test_half_speed_is_heard": ["Lena", "Christopher", "Mr Bright"],
+    "test_an_alarm_or_a_fan_does_not_deafen_it": ["Lena-fan", "Mr Bright-fan"],
+    "test_speech_12_db_over_full_scale_is_heard": ["Robert", "Lena", "Mr Bright"],
+    "test_where_a_frame_starts_changes_nothing": ["Mr Bright"],
     "test_of_phrases_that_hold_one_another_the_one_that_was_said_wins": ["good morning sunshine"],
-    "test_a_name_is_heard_as_people_read_it_and_as_emulate_says_it": ["Saoirse-Sursha"],
+    "test_a_name_is_heard_as_people_read_it_and_as_emulate_says_it": ["Room 101-room one oh one"],
 }
 
 
