@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* These were chosen on the development speakers of `python -m benchmarks.chip taught`. */
+/* These were chosen with `python -m benchmarks.chip taught --development`. The two distances suit
+ * the shipped encoder: choose them again for another. */
 enum {
     BLANK_PENALTY = WL_COST_ONE * 3 / 2, /* brings out the foreign sounds that the encoder doubts */
     PAUSE_STEPS = 16,
@@ -10,8 +11,8 @@ enum {
     TAIL_STEPS = 3,
     SLACK_STEPS = 4,  /* more on each side of a later take, whose first label may be missing */
     LEAST_VOWELS = 4, /* in all the takes: one syllable gives 3 */
-    DIFFERENT_DISTANCE = WL_DISTANCE_ONE * 140 / 1000,
-    NAME_DISTANCE = WL_DISTANCE_ONE * 98 / 1000, /* which scores 0 */
+    DIFFERENT_DISTANCE = WL_DISTANCE_ONE * 160 / 1000,
+    NAME_DISTANCE = WL_DISTANCE_ONE * 116 / 1000, /* which scores 0 */
     NATS_A_DISTANCE = 100,
 };
 
