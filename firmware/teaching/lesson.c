@@ -77,14 +77,15 @@ static wl_lesson_result verdict(const wl_lesson *lesson)
 wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_taught_name *name, const wl_history *history,
                                 const uint8_t *vowels)
 {
-    const uint8_t label = likeliest_label(history), previous = lesson->previous;
-    lesson->previous = label;
+    const uint8_t label = likeliest_label(history);
     if (label != 0) {
         lesson->first = lesson->phonemes == 0 ? history->now : lesson->first;
         lesson->last = history->now;
-        if (label != previous && lesson->phonemes++ < WL_MAX_TAKE_PHONEMES) {
+        /* A long vowel may come twice, with a blank between, and is still one syllable. */
+        if (label != lesson->previous && lesson->phonemes++ < WL_MAX_TAKE_PHONEMES) {
             lesson->labels[lesson->phonemes - 1] = label;
         }
+        lesson->previous = label;
     }
     if (lesson->phonemes == 0 || history->now - lesson->last < PAUSE_STEPS) {
         return WL_LESSON_LISTENING;
@@ -94,7 +95,7 @@ wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_taught_name *name, const w
         keep_take(lesson, name, history, vowels);
         lesson->takes++;
     }
-    lesson->phonemes = 0;
+    lesson->phonemes = lesson->previous = 0;
     return is_take ? verdict(lesson) : WL_LESSON_LISTENING;
 }
 

@@ -30,7 +30,7 @@ typedef struct {
     bool too_long, different;
     uint32_t phonemes, first, last; /* of the take in hand, with its labels' steps */
     uint8_t labels[WL_MAX_TAKE_PHONEMES];
-    uint8_t previous; /* the last step's label */
+    uint8_t previous; /* its latest label */
 } wl_lesson;
 
 /* Takes the history's latest step, until a result after WL_LESSON_TAKE. It changes `name` as each

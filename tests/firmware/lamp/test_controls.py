@@ -93,7 +93,7 @@ def test_the_button_may_be_let_go_as_the_last_take_ends(run, lamp_with):
 @pytest.mark.parametrize(
     ("takes", "reason"),
     [
-        (["Max"] * 3, "too_short"),
+        (["Tim"] * 3, "too_short"),
         (["Oscar", "Oscar", "Benjamin"], "different"),
         (["Benjamin", "Oscar", "Oscar"], "different"),
         (["the lamp in the corner beside the window"] * 3, "too_long"),
