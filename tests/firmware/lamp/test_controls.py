@@ -94,6 +94,7 @@ def test_the_button_may_be_let_go_as_the_last_take_ends(run, lamp_with):
     ("takes", "reason"),
     [
         (["Tim"] * 3, "too_short"),
+        (["Max"] * 3, "too_short"),  # a long vowel
         (["Oscar", "Oscar", "Benjamin"], "different"),
         (["Benjamin", "Oscar", "Oscar"], "different"),
         (["the lamp in the corner beside the window"] * 3, "too_long"),
