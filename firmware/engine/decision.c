@@ -1,9 +1,9 @@
 #include "decision.h"
 
 enum {
-    CONTEST_STEPS = 7, /* at most, with the one that opens it */
-    SAME_START_STEPS = 3,
-    LEAD = WL_SCORE_ONE, /* with less, doing nothing is better than doing the opposite */
+    CONTEST_STEPS = 7,           /* at most, with the one that opens it */
+    SAME_START_STEPS = 1,        /* a word of two phonemes can take as few as two */
+    LEAD = WL_SCORE_ONE * 3 / 2, /* with less, doing nothing is better than doing the opposite */
     NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
 };
 

@@ -33,7 +33,6 @@ KNOWN_FAULTS = {
     "test_an_alarm_or_a_fan_does_not_deafen_it": ["Lena-fan", "Mr Bright-fan"],
     "test_speech_12_db_over_full_scale_is_heard": ["Robert", "Lena", "Mr Bright"],
     "test_where_a_frame_starts_changes_nothing": ["Mr Bright"],
-    "test_of_phrases_that_hold_one_another_the_one_that_was_said_wins": ["good morning sunshine"],
     "test_a_name_is_heard_as_people_read_it_and_as_emulate_says_it": ["Room 101-room one oh one"],
 }
 

@@ -84,3 +84,12 @@ def test_each_shift_of_the_thresholds_is_a_stream_of_its_own_however_it_is_cut()
         for shift, kept in found.items():
             kept += [(one.time_s, one.score) for one in engine.decide(piece, shift).detections]
     assert found == {0: [(1.47, 3), (4.17, 1)], 2: [(1.47, 3)], 4: []}
+
+
+def test_a_phrase_that_is_longer_by_one_short_word_wins():
+    assert events((ON, 4.5, 12, 40, 48), (OFF, 4, 10, 40, 49)) == [(OFF, 4)]
+
+
+@pytest.mark.parametrize(("score", "expected"), [(4.25, []), (4.5, [(OFF, 4.5)])])
+def test_a_command_must_lead_its_opposite_by_one_and_a_half_nats(score, expected):
+    assert events((ON, 3, 10, 40, 48), (OFF, score, 10, 40, 49)) == expected
