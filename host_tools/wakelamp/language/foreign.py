@@ -85,6 +85,6 @@ def sound_out(word: str, code: str) -> Pronunciation:
     letters = "".join(_without_unused_accents(letter, written) for letter in word)
     said: list[str] = []
     for found in re.finditer(pattern, letters):
-        sounds = rules[int(str(found.lastgroup).removeprefix("rule"))][1]
+        sounds = next(rule[1] for at, rule in enumerate(rules) if found[f"rule{at}"] is not None)
         said += [one for one in sounds.split("+") if one and [one] != said[-1:]]
     return tuple(said)

@@ -1,51 +1,38 @@
-"""The common words and word pairs that sound like a name, by pocketsphinx's language model."""
+"""The common words and word pairs that sound like a name."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import product
 
-from wakelamp.language.phrases import PHONEMES, Pronunciation
-from wakelamp.language.pronounce import dictionary
-
-_RAREST_WORD = 1e-6  # it keeps about 19,000 words
+from wakelamp.language.phrases import Pronunciation
+from wakelamp.language.usage import SYMBOLS, in_symbols, probability, said_as
 
 
-@cache
-def _probability() -> Callable[..., float]:
-    """Return a function from a word, and perhaps the one before it, to its probability."""
-    from pocketsphinx import LogMath, NGramModel, get_model_path
-
-    model, logs = NGramModel.readfile(get_model_path("en-us/en-us.lm.bin")), LogMath()
-    return lambda *words: logs.exp(model.prob(words))
-
-
-@cache
-def _common_words() -> dict[Pronunciation, list[str]]:
-    probability = _probability()
-    by_sound = defaultdict(list)
-    for word, entries in dictionary().items():
-        if "." not in word and probability(word) >= _RAREST_WORD:
-            for entry in entries:
-                by_sound[tuple(entry.split())].append(word)
-    return dict(by_sound)
+@lru_cache(256)
+def _within_one_edit(sounds: str) -> frozenset[str]:
+    """Return the common words that are."""
+    cuts = [(sounds[:at], sounds[at + gap :]) for at in range(len(sounds) + 1) for gap in (0, 1)]
+    fillings = "", *SYMBOLS.values()
+    return frozenset(said_as([head + one + tail for head, tail in cuts for one in fillings]))
 
 
-def _within_one_edit(sounds: Pronunciation) -> Iterator[Pronunciation]:
+def _pairs(sounds: str) -> Iterator[tuple[str, str]]:
+    """The edit lies in one of the two words, so the other must fit exactly."""
     for at in range(len(sounds) + 1):
-        yield sounds[:at] + sounds[at + 1 :]
-        for phoneme in PHONEMES:
-            yield (*sounds[:at], phoneme, *sounds[at:])
-            yield (*sounds[:at], phoneme, *sounds[at + 1 :])
+        head, tail = sounds[:at], sounds[at:]
+        if firsts := said_as([head]):
+            yield from product(firsts, _within_one_edit(tail))
+        if seconds := said_as([tail]):
+            yield from product(_within_one_edit(head), seconds)
 
 
 def neighbours(variants: Iterable[Pronunciation]) -> dict[str, float]:
     """Return what is within one phoneme, and its uses in a million words, commonest first."""
-    common, probability = _common_words(), _probability()
     found: dict[str, float] = {}
-    for sounds in {near for variant in variants for near in _within_one_edit(variant)}:
-        found |= {word: probability(word) for word in common.get(sounds, ())}
-        for at in range(1, len(sounds)):
-            for first, second in product(common.get(sounds[:at], ()), common.get(sounds[at:], ())):
-                found[f"{first} {second}"] = probability(first) * probability(second, first)
-    return {text: 1e6 * found[text] for text in sorted(found, key=lambda one: (-found[one], one))}
+    for sounds in map(in_symbols, variants):
+        for word in _within_one_edit(sounds):
+            found[word] = probability(word)
+        for first, second in _pairs(sounds):
+            found[f"{first} {second}"] = probability(first) * probability(second, first)
+    in_order = sorted(sorted(found), key=found.__getitem__, reverse=True)
+    return {text: 1e6 * found[text] for text in in_order}

@@ -6,6 +6,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import islice, product
 
+from wakelamp.language.numbers import cardinal, ordinal
+
 Reading = tuple[str, ...]  # lower-case words. A letter's name has a dot, as in CMUdict: "a."
 
 _MAX_READINGS = 12
@@ -19,7 +21,7 @@ _TOKEN = re.compile(
         ) ((?:'[^\W_]+)*) (\.?)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_ROMAN = re.compile(r"(x{0,3})(ix|iv|v?i{0,3})")  # to 39: with L, C, D or M, initials are likelier
+_ROMAN = re.compile(r"(x{0,3})(ix|iv|v?i{0,3})$")  # to 39: with L, C, D or M, initials are likelier
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _INITIALISMS = {"led", "ai", "ac", "io"}  # in capitals, these are not the words that they spell
 _ABBREVIATIONS = {
@@ -42,26 +44,20 @@ def _letters(word: str) -> Reading:
     return tuple(f"{letter}." for letter in word.lower())
 
 
-def _in_words(number: int, kind: str = "cardinal") -> str:
-    from num2words import num2words  # it loads every language, and few names have a number
-
-    return re.sub(r"\W+", " ", num2words(number, to=kind))
-
-
 def _by_digit(digits: str, zero: str = "oh") -> str:
-    return " ".join(_in_words(int(digit)) if int(digit) else zero for digit in digits)
+    return " ".join(cardinal(int(digit)) if int(digit) else zero for digit in digits)
 
 
 def _whole_number(digits: str) -> list[str]:
     by_digit = [_by_digit(digits), _by_digit(digits, "zero")]
     if digits.startswith("0") or len(digits) > _MAX_DIGITS:
         return [re.sub("^oh oh", "double oh", by_digit[0]), *by_digit]
-    whole = _in_words(int(digits))
+    whole = cardinal(int(digits))
     ways = [whole, whole.replace(" and ", " "), re.sub("^one (?=.)", "a ", whole)]
     if len(digits) in (3, 4) and not digits.endswith("000"):
         head, tail = int(digits[:-2]), int(digits[-2:])
-        ending = f"{'oh ' * (tail < 10)}{_in_words(tail)}" if tail else "hundred"
-        ways.insert(0, f"{_in_words(head)} {ending}")  # "one oh one", "nineteen eighty four"
+        ending = f"{'oh ' * (tail < 10)}{cardinal(tail)}" if tail else "hundred"
+        ways.insert(0, f"{cardinal(head)} {ending}")  # "one oh one", "nineteen eighty four"
     return ways + by_digit if len(digits) > 2 and not digits.endswith("00") else ways
 
 
@@ -80,8 +76,8 @@ def _has_vowel(word: str) -> bool:
 
 
 def _with_digits(text: str) -> Token:
-    if ordinal := re.fullmatch(rf"(\d{{1,{_MAX_DIGITS}}})(?:st|nd|rd|th)", text.lower()):
-        said = tuple(_in_words(int(ordinal[1]), "ordinal").split())
+    if found := re.fullmatch(rf"(\d{{1,{_MAX_DIGITS}}})(?:st|nd|rd|th)", text.lower()):
+        said = tuple(ordinal(int(found[1])).split())
         return Token(text, (said, ("the", *said)))
     if re.fullmatch(r"\d+0s", text):  # "80s", which the dictionary has as "eighty's"
         return Token(text, tuple((*way[:-1], f"{way[-1]}'s") for way in _number(text[:-1])))
@@ -101,8 +97,8 @@ def _with_digits(text: str) -> Token:
 
 def _numeral(text: str, before: str, tens: str, units: str) -> Token:
     value = 10 * len(tens) + _ROMAN_UNITS.index(units)
-    ordinal, cardinal = (tuple(_in_words(value, kind).split()) for kind in ("ordinal", "cardinal"))
-    ways = (ordinal,) if before.lower() == "the" else (("the", *ordinal), cardinal)
+    rank, count = (tuple(spell(value).split()) for spell in (ordinal, cardinal))
+    ways = (rank,) if before.lower() == "the" else (("the", *rank), count)
     if len(text) == 1:  # Malcolm X, or Henry V
         return Token(text, (_letters(text), *ways), is_guess=True)
     return Token(text, ways)
@@ -154,7 +150,7 @@ def _token(found: list[tuple[str, str, str]], at: int, known: Container[str]) ->
         may_be_initials = text.isupper() and len(text) > 1 and not is_caps_lock  # "ST lamp"
         return Token(text, ((full,), _letters(word))[: 1 + may_be_initials], may_be_initials)
     is_placed = at > 0 and text.isupper() and (len(text) > 1 or not following)
-    if (roman := _ROMAN.fullmatch(word)) and (is_placed or word not in known):
+    if (roman := _ROMAN.match(word)) and (is_placed or word not in known):
         return _numeral(text, found[at - 1][0] if at else "", *roman.groups())
     is_capitals = text.isupper() and len(text) > 1
     return _capitals(text, known, is_caps_lock=is_caps_lock) if is_capitals else as_typed

@@ -7,7 +7,7 @@ import re
 import subprocess
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, zip_longest
 from typing import TypeVar
 
@@ -26,6 +26,7 @@ Spoken = tuple[Pronunciation, ...]  # one way to say a text, word by word
 _T = TypeVar("_T")
 
 OFTEN_UNSTRESSED = {"AH", "IH", "IY"}
+_REMEMBERED = 1024  # texts: a lamp asks for each of its own many times
 _FAMILIAR_ACCENTS = set("éèëï")  # English keeps the sounds of "Renée" and "Zoë" without them
 _GLIDE_FOR_R = {"IH", "IY", "UH", "AY", "AW"}  # as in "near", "tour" and "fire"
 
@@ -41,11 +42,22 @@ _FROM_IPA = {
 }  # fmt: skip
 
 
+@lru_cache(_REMEMBERED)
+def _tokens(text: str) -> tuple[Token, ...]:
+    return tuple(tokens(text, cmudict.WORDS))
+
+
+@lru_cache(_REMEMBERED)
+def _words(text: str) -> tuple[str, ...]:
+    folded = text.lower().replace("ß", "ss").casefold()  # the page's Python drops an ß instead
+    decomposed = unicodedata.normalize("NFKD", folded.replace("’", "'"))
+    plain = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+    return tuple(re.findall(r"[^\W_]+(?:'[^\W_]+)*", plain))
+
+
 def words(text: str) -> list[str]:
     """Split text into lower-case words, without accents or punctuation."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
-    plain = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
-    return re.findall(r"[^\W_]+(?:'[^\W_]+)*", plain)
+    return [*_words(text)]
 
 
 def parse_phonemes(text: str) -> Pronunciation:
@@ -140,7 +152,7 @@ def key(word: str) -> str:
 
 def keys(text: str) -> set[str]:
     """Return the words whose entry in a lexicon changes how a text is said."""
-    read = tokens(text, cmudict.WORDS)
+    read = _tokens(text)
     said = (word for token in read for reading in token.readings for word in reading)
     return {*map(key, said), *(key(token.text) for token in read)}
 
@@ -183,7 +195,7 @@ def spoken(text: str, own: Lexicon | None = None) -> tuple[Spoken, ...]:
     """Return `pronunciations`, each divided into its words."""
     own = own or {}
     choices = []
-    for token in tokens(text, cmudict.WORDS):
+    for token in _tokens(text):
         ways = [_likeliest([_accents(word, own) for word in one]) for one in _readings(token, own)]
         # Every reading comes before any reading's second variant.
         choices.append([way for rank in zip_longest(*ways) for way in rank if way])
@@ -210,13 +222,13 @@ def _unknown(token: Token, own: Lexicon) -> list[str]:
 
 def unknown_words(text: str, own: Lexicon) -> list[str]:
     """Return the words that have to be sounded out."""
-    return [key(word) for token in tokens(text, cmudict.WORDS) for word in _unknown(token, own)]
+    return [key(word) for token in _tokens(text) for word in _unknown(token, own)]
 
 
 def guesses(text: str, own: Lexicon) -> dict[str, Spoken]:
     """Return the words, as typed, that may well be misread, each with its likeliest reading."""
     found = {}
-    for token in tokens(text, cmudict.WORDS):
+    for token in _tokens(text):
         ways = [tuple(_accents(word, own)[0][0] for word in one) for one in _readings(token, own)]
         all_agree = len(ways) > 1 and len({*map(joined, ways)}) == 1  # "USA", spelt or looked up
         is_ambiguous = token.is_guess and not all_agree
@@ -232,5 +244,5 @@ def read_aloud(text: str, own: Lexicon) -> Iterator[tuple[str, list[str | Pronun
         said = _accents(word, own)[0][0]
         return key(word) if _listed(key(word))[:1] == [said] else said
 
-    for token in tokens(text, cmudict.WORDS):
+    for token in _tokens(text):
         yield token.text, [*map(plainest, _readings(token, own)[0])]

@@ -164,6 +164,6 @@ def test_own_phonemes_override_every_kind_of_word(text, key):
 def test_a_dictionary_name_loads_no_library_and_runs_no_program():
     script = (
         "import sys; from wakelamp.lamp import names, settings; names.check(settings.Settings());"
-        "sys.exit(bool({'num2words', 'pocketsphinx'} & sys.modules.keys()))"
+        "sys.exit('pocketsphinx' in sys.modules)"
     )
     subprocess.run(["env", "PATH=", sys.executable, "-c", script], check=True)
