@@ -1,6 +1,6 @@
 # Checks all C. From the project's root: make -f firmware/lint.mk
 
-C_FOLDERS := firmware host_tools/extension tests
+C_FOLDERS := firmware host_tools/extension host_tools/webassembly tests
 C_FILES := $(shell find $(wildcard $(C_FOLDERS)) -name '*.[ch]')
 HOST_C := $(filter-out firmware/chips/%,$(filter %.c,$(C_FILES)))
 # What the chip runs, and the host does not.

@@ -1,6 +1,7 @@
 """A newcomer's install: a wheel, built from the source distribution, in a new environment."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,11 +14,12 @@ from packaging.requirements import Requirement
 
 from tests.support import examples
 from wakelamp import audio
+from wakelamp.web.page import STATIC
 
 ROOT = Path(__file__).parents[1]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 # With no `egg-info` or compiled engine of the checkout's, which would hide what the manifest lacks.
-UNTRACKED = shutil.ignore_patterns(".*", "*.egg-info", "*.so", "__pycache__")
+UNTRACKED = shutil.ignore_patterns(".*", "*.egg-info", "*.so", "*.wasm", "__pycache__")
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +72,14 @@ def test_a_new_name_is_built_and_heard_with_no_tensorflow(environment, wakelamp,
     assert before
     assert installed_files(environment) == before
     assert not [*environment.glob("lib/*/site-packages/tensorflow*")]
+
+
+def test_the_whole_page_is_installed(environment, tmp_path):
+    """With no compiler on the path, which would only add the firmware."""
+    command = [environment / "bin/wakelamp", "web", "--out", "site"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": ""}, check=True)
+    for path in STATIC.iterdir():
+        assert (tmp_path / "site" / path.name).read_bytes() == path.read_bytes(), path.name
 
 
 def test_training_names_the_install_command_for_this_environment(environment, wakelamp):

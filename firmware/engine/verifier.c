@@ -56,9 +56,9 @@ static int32_t head_peak(const wl_history *history, size_t head, uint32_t around
     return (peak - history->model->head_zero) * history->model->head_unit / 256;
 }
 
-static int32_t score_of(const wl_alignment *alignment, const wl_history *history,
-                        const wl_network *network)
+static int32_t score_of(wl_verifier *verifier, const wl_history *history, const wl_network *network)
 {
+    const wl_alignment *alignment = &verifier->alignment;
     const wl_wording *wording = &wl_model_wordings(history->model)[alignment->wording];
     int32_t score = log_odds(network, WL_EXIT_NAME);
     if (wording->head != WL_NO_HEAD) {
@@ -66,10 +66,15 @@ static int32_t score_of(const wl_alignment *alignment, const wl_history *history
         score = (score + head_peak(history, wording->head, alignment->steps[last])) / 2;
     }
     score -= wording->name_offset;
+    verifier->weakest = WL_EXIT_NAME;
     if (alignment->follower != WL_FOLLOWER_ANY) {
-        const int32_t command = wl_smaller(log_odds(network, WL_EXIT_COMMAND),
-                                           log_odds(network, WL_EXIT_DECOY) + alignment->lead);
-        score = wl_smaller(score, command - wording->command_offset);
+        const int32_t said = log_odds(network, WL_EXIT_COMMAND);
+        const int32_t preferred = log_odds(network, WL_EXIT_DECOY) + alignment->lead;
+        const int32_t command = wl_smaller(said, preferred) - wording->command_offset;
+        if (command < score) {
+            score = command;
+            verifier->weakest = preferred < said ? WL_EXIT_DECOY : WL_EXIT_COMMAND;
+        }
     }
     return wl_larger(score, WL_SCORE_MIN);
 }
@@ -95,7 +100,7 @@ wl_candidate wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl
     verifier->read = 0;
     read_whole(verifier, history, network);
     const uint32_t end = alignment->steps[alignment->slot_ends[WL_SLOT_COMMAND] - 1];
-    return (wl_candidate){alignment->wording, score_of(alignment, history, network),
+    return (wl_candidate){alignment->wording, score_of(verifier, history, network),
                           history->now - alignment->steps[0], history->now - end,
                           alignment->is_contested};
 }

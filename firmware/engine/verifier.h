@@ -27,6 +27,7 @@ typedef struct {
     uint32_t read; /* of its phonemes so far, or 0 between candidates */
     uint16_t sums[2][WL_VERIFIER_CHANNELS];
     uint8_t peaks[2][WL_VERIFIER_CHANNELS];
+    wl_exit weakest; /* that gave the latest candidate its score */
 } wl_verifier;
 
 /* Call it after each wl_search_step. It works in the network's arena. */

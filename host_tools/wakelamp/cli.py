@@ -34,6 +34,7 @@ COMMANDS = {
     "monitor": Command(".firmware.monitor", "Watch a lamp's log, or sum up a saved one."),
     "detect": Command(".detect", "Run the engine on audio files."),
     "listen": Command(".listen", "Run the engine on this computer's microphone."),
+    "web": Command(".web", "Try it in a browser, and name a lamp there."),
     "emulate": Command(".firmware.emulate", "Play audio to the firmware in an emulator."),
     "export": Command(".firmware.export", "Write the engine and model for other firmware."),
     "evaluate": Command(".evaluation.evaluate", "Judge a model on labelled audio."),

@@ -18,6 +18,8 @@ _HEADER = struct.Struct("<2i3H2x")
 _PHRASE = struct.Struct("<i6H2B2x")
 _WORDING = struct.Struct("<2i2H2B2x")
 _MAX_OFFSET = 0xFFFF
+_INVALID, _TOO_LARGE, _TOO_LONG = 1, 2, 3  # as `engine/phrases.h` numbers them
+_TOO_MANY = "These phrases have too many pronunciations. Give fewer."
 _PLEASE = (("P", "L", "IY", "Z"),)
 
 
@@ -37,7 +39,7 @@ class _Items:
         if (item, alignment) not in self._offsets:
             self.data += bytes(-len(self.data) % alignment)
             if len(self.data) > _MAX_OFFSET:
-                raise InputError("These phrases have too many pronunciations. Give fewer.")
+                raise InputError(_TOO_MANY)
             self._offsets[item, alignment] = len(self.data)
             self.data += item
         return self._offsets[item, alignment]
@@ -93,3 +95,13 @@ def phrase_list(phrases: Sequence[Phrase], decoding: Decoding) -> bytes:
     beams = score(decoding.beam), score(decoding.beam_a_phoneme)
     _HEADER.pack_into(items.data, 0, *beams, len(phrases), table, items.sounds(_PLEASE))
     return bytes(items.data) + bytes(4 + -len(items.data) % 4)
+
+
+def check_compiled(status: int, phrases: Sequence[Phrase]) -> None:
+    """Explain a status of `wl_phrases_compile` that is no success."""
+    if status == _INVALID:
+        raise InputError("The model is damaged: its phrases do not suit its network.")
+    if status == _TOO_LARGE:
+        raise InputError(_TOO_MANY)
+    if status >= _TOO_LONG:
+        raise InputError(f'"{phrases[status - _TOO_LONG].text}" takes too long to say. Shorten it.')

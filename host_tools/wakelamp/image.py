@@ -35,7 +35,6 @@ _VERIFIER = struct.Struct(
 _HEADER = struct.Struct(f"<2I20x7I4i{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s")
 HEADER_BYTES = _PREFIX.size + _HEADER.size  # as far as the front end's tables
 _GRAPH_BYTES = 1 << 20  # room for the engine to make the graphs in
-_INVALID, _TOO_LONG = 1, 3  # as `engine/phrases.h` numbers them
 _ADD_HEADROOM = 1 << 20
 _TILE: int = lib.WL_TILE_CHANNELS
 _TILE_SCALES = np.dtype(
@@ -190,12 +189,8 @@ def _with_phrases(image: bytes, phrases: Sequence[Phrase], decoding: Decoding) -
     room = np.empty(len(image) + _GRAPH_BYTES, np.uint8)
     room[: len(image)] = np.frombuffer(image, np.uint8)
     model, source = ffi.from_buffer(room), ffi.from_buffer(np.frombuffer(listed, "<u4").copy())
-    if status := lib.wl_phrases_compile(model, len(room), source, len(listed), ffi.NULL):
-        if status == _INVALID:
-            raise InputError("The model is damaged: its phrases do not suit its network.")
-        if status < _TOO_LONG:
-            raise InputError("These phrases have too many pronunciations. Give fewer.")
-        raise InputError(f'"{phrases[status - _TOO_LONG].text}" takes too long to say. Shorten it.')
+    status = lib.wl_phrases_compile(model, len(room), source, len(listed), ffi.NULL)
+    grammar.check_compiled(status, phrases)
     *marks, size, _ = _PREFIX.unpack_from(room.data)
     checked = room[_PREFIX.size : size].tobytes()
     return _PREFIX.pack(*marks, size, zlib.crc32(checked)) + checked

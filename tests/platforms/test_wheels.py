@@ -80,6 +80,11 @@ def uf2_of(*command, **variables):
     return Path(built["uf2"]).read_bytes()
 
 
+def page_of(wakelamp):
+    output_of(wakelamp, "web", "--out", "page", PATH="")
+    return {path.name for path in Path("page").iterdir()}
+
+
 @pytest.fixture
 def compiled_uf2(capsys):
     """What the checkout builds with its compiler, in the folder `compiled`."""
@@ -93,6 +98,7 @@ def test_the_x86_wheel_makes_a_named_lamp_with_no_other_program(wheels, hosts_pe
     assert records(output_of(wakelamp, *DETECT, PATH="")) == hosts_peaks
     assert uf2_of(wakelamp, "build", PATH="") == compiled_uf2
     assert uf2_of(wakelamp, *RENAME, PATH="") == compiled_uf2
+    assert {"engine.wasm", "program-27000.bin"} <= page_of(wakelamp)
 
 
 def test_an_install_from_git_works_outside_the_checkout(hosts_peaks, compiled_uf2):
@@ -100,6 +106,7 @@ def test_an_install_from_git_works_outside_the_checkout(hosts_peaks, compiled_uf
     wakelamp = environment_with(f"git+{ROOT.as_uri()}")
     assert records(output_of(wakelamp, *DETECT, PATH="")) == hosts_peaks
     assert uf2_of(wakelamp, *RENAME, PATH="") == compiled_uf2
+    assert "engine.wasm" in page_of(wakelamp)
 
 
 def test_the_arm_wheel_gives_the_hosts_scores_under_qemu(wheels, hosts_peaks):

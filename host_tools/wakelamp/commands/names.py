@@ -10,17 +10,9 @@ from wakelamp.commands import FAILED, emit_all, options
 from wakelamp.lamp import settings
 from wakelamp.lamp.audition import audition
 from wakelamp.lamp.names import correction, quoted
-from wakelamp.lamp.review import Review, review
-from wakelamp.language.pronounce import joined, syllables
+from wakelamp.lamp.review import Review, reason, record, review
+from wakelamp.language.pronounce import joined
 from wakelamp.language.respelling import respell
-
-
-def _record(found: Review) -> dict[str, object]:
-    said = [
-        {"phonemes": " ".join(joined(one)), "respelling": respell(one)} for one in found.variants
-    ]
-    record = {key: value for key, value in vars(found).items() if key != "variants"}
-    return record | {"pronunciations": said}
 
 
 def _rows(found: Review) -> Iterator[tuple[str, str]]:
@@ -28,12 +20,7 @@ def _rows(found: Review) -> Iterator[tuple[str, str]]:
         yield "or" if index else "Said", f"{respell(variant)}  ({' '.join(joined(variant))})"
     for word in found.guesses:
         yield "A guess", f"{quoted(word)}. If it is wrong, {correction(word)}"
-    if found.refusal:
-        yield "Because", found.refusal
-    else:
-        usual = joined(found.variants[0])
-        size = f"{len(usual)} sounds in {syllables(usual)} syllables"
-        yield "Because", f"{size}; {found.near_per_million:,.0f} words in a million come close"
+    yield "Because", reason(found)
     if found.sounds_like:
         yield "Sounds like", ", ".join(found.sounds_like)
     if found.better:
@@ -59,7 +46,7 @@ def names(
     reviews = review(texts or lamp.names, lamp.lexicon, share_a_lamp=not texts)
     for found in reviews:
         rows = (f"  {heading:13}{text}" for heading, text in _rows(found))
-        emit_all([_record(found)], [f"{quoted(found.name)}: {found.grade}", *rows], as_json=as_json)
+        emit_all([record(found)], [f"{quoted(found.name)}: {found.grade}", *rows], as_json=as_json)
     if (play or out) and (variants := [one for found in reviews for one in found.variants]):
         audition(variants, out, play=play)
     if any(found.refusal for found in reviews):

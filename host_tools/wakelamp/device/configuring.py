@@ -4,6 +4,7 @@ import logging
 import math
 import time
 import zlib
+from collections.abc import Generator
 from pathlib import Path
 
 from wakelamp.device.console import Console
@@ -46,13 +47,21 @@ def next_command(block: bytes, received: int | None) -> str:
     return f"settings data {received} {block[received : received + PIECE_BYTES].hex()}"
 
 
+def is_answer(command: str, line: Line) -> bool:
+    """After "busy", the command must be sent again."""
+    events = ("boot", "status") if command == "status" else ("settings",)
+    return line["event"] in events and line.get("reason") != "busy"
+
+
 def _answer(console: Console, command: str, timeout_s: float) -> Line:
-    """Repeat a command until it gets an answer other than "busy"."""
+    """Repeat a command until it gets an answer."""
+    if command == "status":
+        return _status(console, timeout_s)
     deadline = time.monotonic() + timeout_s
     while time.monotonic() < deadline:
         console.send(command)
         for line in console.lines(_RETRY_S):
-            if line["event"] == "settings" and line.get("reason") != "busy":
+            if is_answer(command, line):
                 return line
     raise _silence(timeout_s)
 
@@ -64,16 +73,27 @@ def _check(answer: Line) -> None:
         raise InputError(f"The lamp refused the settings, and keeps its old ones: {cause}.")
 
 
-def upload(console: Console, block: bytes, timeout_s: float) -> Line:
-    """Return the lamp's status once it runs on the block."""
-    answer = _answer(console, next_command(block, None), timeout_s)
+def uploading(block: bytes) -> Generator[str, Line, None]:
+    """Yield each command, and take its answer. The last is the status of a lamp with the block."""
+    answer = yield next_command(block, None)
     while answer.get("state") == "ready" and isinstance(answer.get("bytes"), int):
-        answer = _answer(console, next_command(block, answer["bytes"]), timeout_s)
+        answer = yield next_command(block, answer["bytes"])
     _check(answer)
-    status = _status(console, timeout_s)
+    status = yield "status"
     if status.get("settings_crc") != settings_block.checksum(block):
         raise InputError("The lamp was reset meanwhile, and keeps its old settings. Try again.")
-    return status
+
+
+def upload(console: Console, block: bytes, timeout_s: float) -> Line:
+    """Return the lamp's status once it runs on the block."""
+    steps = uploading(block)
+    command = next(steps)
+    while True:
+        answer = _answer(console, command, timeout_s)
+        try:
+            command = steps.send(answer)
+        except StopIteration:
+            return answer
 
 
 def restore(console: Console, timeout_s: float) -> Line:

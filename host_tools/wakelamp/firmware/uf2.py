@@ -1,6 +1,7 @@
 """The UF2 file that the board's bootloader takes: flash in blocks that each name their address."""
 
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 
 from wakelamp.errors import InputError
@@ -15,9 +16,9 @@ _PAYLOAD_BYTES = 256
 _MAX_FILE_BYTES = FLASH_END // _PAYLOAD_BYTES * _BLOCK.size
 
 
-def pack(flash: bytes, start: int = FLASH_START) -> bytes:
+def blocks(flash: bytes, start: int) -> Iterator[bytes]:
     offsets = range(0, len(flash), _PAYLOAD_BYTES)
-    return b"".join(
+    return (
         _BLOCK.pack(
             _FIRST_MAGIC,
             _SECOND_MAGIC,
@@ -32,6 +33,10 @@ def pack(flash: bytes, start: int = FLASH_START) -> bytes:
         )
         for number, offset in enumerate(offsets)
     )
+
+
+def pack(flash: bytes, start: int = FLASH_START) -> bytes:
+    return b"".join(blocks(flash, start))
 
 
 def unpack(file: bytes) -> bytes:

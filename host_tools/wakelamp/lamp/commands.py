@@ -14,6 +14,7 @@ from wakelamp.language.pronounce import word_pronunciations, words
 
 MAX_WORDINGS = 40  # in all
 FIRST_WORDINGS = "turn on", "turn off"  # a name must leave room for these
+DIMMER_ONLY = "night", "full", "sleep"  # a relay has these only if they are given
 
 # Everyday words after a name that are a sound or two from a default wording. An accent can cost a
 # wording as much as these do, so it must fit better than they: a threshold cannot keep them out.

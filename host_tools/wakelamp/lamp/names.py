@@ -8,7 +8,7 @@ from itertools import chain, combinations, product
 
 from wakelamp.errors import InputError
 from wakelamp.grammar import MAX_TEXT_BYTES
-from wakelamp.lamp.commands import FIRST_WORDINGS, MAX_WORDINGS, Commands
+from wakelamp.lamp.commands import DIMMER_ONLY, FIRST_WORDINGS, MAX_WORDINGS
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.language.phrases import Pronunciation, labels
 from wakelamp.language.pronounce import (
@@ -22,6 +22,7 @@ from wakelamp.language.pronounce import (
 )
 from wakelamp.language.pronounce import key as lexicon_key
 from wakelamp.language.respelling import respell
+from wakelamp.support.text import one_line
 
 MIN_NAME_SYLLABLES = 2
 MIN_NAME_PHONEMES = 3  # "Anna"
@@ -56,7 +57,8 @@ def check_spelling(label: str, text: str, own: Lexicon) -> None:
     if not words(text):
         raise InputError(f"{label} cannot be pronounced: it has no words. Type what is to be said.")
     if symbol := next(filter(_is_symbol, text), None):
-        raise InputError(f"{label} cannot be pronounced: it holds {symbol!r}. Write it in words.")
+        shown = one_line(symbol)
+        raise InputError(f"{label} cannot be pronounced: it holds '{shown}'. Write it in words.")
     for word in unknown_words(text, own):
         if not _is_latin(word) or _NO_SYLLABLES.search(word):
             raise InputError(
@@ -156,7 +158,7 @@ def wordings(settings: Settings) -> dict[str, list[str]]:
             if taken and is_given:
                 raise InputError(f"{FILE}: {label} sounds the same as {taken[0]}. Change one.")
             fits = len(longest_name) + len(text) < MAX_TEXT_BYTES or text in FIRST_WORDINGS
-            suits = key in Commands.model_fields or settings.hardware.output == "pwm"
+            suits = key not in DIMMER_ONLY or settings.hardware.output == "pwm"
             if is_given or (fits and suits and not taken):
                 owners |= dict.fromkeys(sounds, (key, label))
                 kept[key].append(text)

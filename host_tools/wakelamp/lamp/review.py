@@ -9,7 +9,8 @@ from wakelamp.lamp import names
 from wakelamp.language import pronounce
 from wakelamp.language.neighbours import neighbours
 from wakelamp.language.phrases import Pronunciation
-from wakelamp.language.pronounce import Lexicon, Spoken
+from wakelamp.language.pronounce import Lexicon, Spoken, joined
+from wakelamp.language.respelling import respell
 
 Grade = Literal["good", "fair", "weak", "refused"]
 
@@ -89,3 +90,21 @@ def review(texts: Sequence[str], own: Lexicon, *, share_a_lamp: bool) -> list[Re
         found = _review(name, own, others)
         reviews.append(replace(found, better=_better(found, own, others)))
     return reviews
+
+
+def reason(found: Review) -> str:
+    """Say why a name has its grade."""
+    if found.refusal:
+        return found.refusal
+    usual = joined(found.variants[0])
+    size = f"{len(usual)} sounds in {pronounce.syllables(usual)} syllables"
+    return f"{size}; {found.near_per_million:,.0f} words in a million come close"
+
+
+def record(found: Review) -> dict[str, object]:
+    """Return a review as `names --json` prints it."""
+    said = [
+        {"phonemes": " ".join(joined(one)), "respelling": respell(one)} for one in found.variants
+    ]
+    fields = {key: value for key, value in vars(found).items() if key != "variants"}
+    return fields | {"pronunciations": said}

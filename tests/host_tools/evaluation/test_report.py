@@ -1,15 +1,14 @@
 import base64
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support import examples
+from tests.support.browsers import chromium
 from tests.support.model_folders import copy_model
 from wakelamp import audio
 from wakelamp.lamp import model
@@ -24,14 +23,7 @@ TAGS = ("<b>", "=1+1", "</table><script>document.title='run'</script>")
 @pytest.fixture
 def browser():
     """Chromium, with no network."""
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in (
-        *("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-gpu", "--mute-audio"),
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-    ):
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as chrome:
+    with chromium() as chrome:
         chrome.set_network_conditions(offline=True, latency=0, throughput=0)
         yield chrome
 

@@ -1,0 +1,86 @@
+"""All that the page must know of `lamp.toml`, its model and the boards, as JSON."""
+
+import json
+import sys
+import unicodedata
+from importlib.metadata import version
+
+from wakelamp._engine import lib
+from wakelamp.engine.cost import chip_step_ms
+from wakelamp.firmware import blocks
+from wakelamp.lamp.boards import BOARDS, CUSTOM
+from wakelamp.lamp.definition import Lamp
+from wakelamp.lamp.hardware import Hardware
+from wakelamp.lamp.settings import Settings
+from wakelamp.lamp.streaming import TAIL_S
+from wakelamp.language import usage
+from wakelamp.web import words
+
+_STEP_NODES, _STEP_ROWS = 128, 32  # of the table of a step's time against the grammar's size
+
+
+def hardware_choices(own: Hardware) -> dict[str, Hardware]:
+    """`lamp.toml`'s board comes first, with its own wiring. The others have their defaults."""
+    others = (name for name in BOARDS if name not in (own.board, CUSTOM))
+    return {own.board: own} | {name: Hardware(board=name) for name in others}
+
+
+def program_file(hardware: Hardware) -> str:
+    return f"program-{hardware.facts.flash_start:x}.bin"
+
+
+def _hardware(hardware: Hardware) -> dict[str, object]:
+    facts = {"flash_start": hardware.facts.flash_start}
+    return hardware.model_dump() | {"wiring": blocks.wiring(hardware).hex(), "facts": facts}
+
+
+def _board(hardware: Hardware) -> dict[str, object]:
+    outputs = (hardware.model_copy(update={"output": output}) for output in ("relay", "pwm"))
+    return {
+        "title": hardware.facts.title,
+        "drive": hardware.facts.drive and hardware.facts.drive.label,
+        "program": program_file(hardware),
+        "hardware": {one.output: _hardware(one) for one in outputs},
+    }
+
+
+def _letters() -> dict[str, str]:
+    """JavaScript knows neither the names of characters nor their combining classes."""
+    every = [*map(chr, range(sys.maxunicode // 8))]  # the first two planes have them all
+    return {
+        "combining": "".join(filter(unicodedata.combining, every)),
+        "latin": "".join(one for one in every if "LATIN" in unicodedata.name(one, "")),
+    }
+
+
+def _step_ms(lamp: Lamp) -> dict[int, list[float]]:
+    histories = [1 << bits for bits in range(4, lib.WL_MAX_HISTORY_STEPS.bit_length())]
+    nodes = [row * _STEP_NODES for row in range(_STEP_ROWS)]
+    network = lamp.model.network
+    return {steps: [chip_step_ms(network, one, steps) for one in nodes] for steps in histories}
+
+
+def encoded(settings: Settings, lamp: Lamp) -> bytes:
+    description = lamp.model.description
+    facts = {
+        "version": version("wakelamp"),
+        "choices": {
+            "name": settings.names[0],
+            "sensitivity": settings.sensitivity,
+            "board": settings.hardware.board,
+            "output": settings.hardware.output,
+        },
+        "commands": settings.commands.model_dump(),
+        "commands_given": sorted(settings.commands.model_fields_set),
+        "lexicon": settings.lexicon,
+        "boards": {name: _board(one) for name, one in hardware_choices(settings.hardware).items()},
+        "description": description.model_dump(include={"phrases", "decoding"})
+        | {"model_hash": description.model_hash},
+        "model_version": lib.WL_MODEL_VERSION,
+        "step_nodes": _STEP_NODES,
+        "step_ms": _step_ms(lamp),
+        "tail_s": TAIL_S,
+        "symbols": {symbol: phoneme for phoneme, symbol in usage.SYMBOLS.items()},
+        "log_steps": {"word": words.WORD_STEP, "pair": words.PAIR_STEP},
+    }
+    return json.dumps(facts | _letters(), ensure_ascii=False).encode()

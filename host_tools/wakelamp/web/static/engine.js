@@ -1,0 +1,100 @@
+// One instance of the C engine: see host_tools/webassembly/page.c.
+
+export const RATE_HZ = 16000;
+const HOP_SAMPLES = 160;
+const GRAPH_BYTES = 1 << 20; // room to compile the phrases in
+const LIST_BYTES = 1 << 17;
+const TEXT_BYTES = 256;
+const EXITS = ["name", "command", "decoy"]; // as wl_exit numbers them
+
+// To even, as NumPy does: a float32 of this size has no bits for a fraction.
+const rounded = (value) => Math.fround(value + 3 * 2 ** 22) - 3 * 2 ** 22;
+
+export class Engine {
+  #exports;
+  #model;
+  #at;
+  #sizes;
+  #hops = 0;
+  #waiting = 0;
+
+  // `listener` has step(label), candidate(found) and event(found), if the engine is to be fed.
+  static async create(code, model, listener) {
+    const engine = new Engine();
+    await engine.#load(code, model, listener);
+    return engine;
+  }
+
+  async #load(code, model, listener) {
+    const env = {
+      on_start: (imageBytes, memoryBytes, nodes, historySteps) => {
+        this.#sizes = { imageBytes, memoryBytes, nodes, historySteps };
+      },
+      on_step: (label) => listener.step(label),
+      on_candidate: (text, score, threshold) =>
+        listener.candidate({ phrase: this.#text(text), score, threshold }),
+      on_event: (counts, text, action, score, threshold, weakest) =>
+        listener.event({
+          counts: Boolean(counts),
+          timeS: (this.#hops * HOP_SAMPLES) / RATE_HZ,
+          phrase: this.#text(text),
+          action: this.#text(action),
+          score,
+          threshold,
+          weakest: EXITS[weakest],
+        }),
+    };
+    this.#exports = (await WebAssembly.instantiate(code, { env })).instance.exports;
+    this.#exports._initialize();
+    const { malloc } = this.#exports;
+    this.#model = model;
+    this.#at = {
+      model: malloc(model.length + GRAPH_BYTES),
+      list: malloc(LIST_BYTES),
+      hop: malloc(2 * HOP_SAMPLES),
+    };
+  }
+
+  get #memory() {
+    return new Uint8Array(this.#exports.memory.buffer);
+  }
+
+  #text(at) {
+    return new TextDecoder().decode(this.#memory.subarray(at, this.#memory.indexOf(0, at)));
+  }
+
+  // Starts a stream at 0 s. Returns the status of wl_phrases_compile, with the image's sizes.
+  start(phraseList) {
+    const { model, list } = this.#at;
+    this.#memory.set(this.#model, model);
+    this.#memory.set(phraseList, list);
+    this.#hops = this.#waiting = 0;
+    const capacity = this.#model.length + GRAPH_BYTES;
+    const status = this.#exports.page_start(model, capacity, list, phraseList.length);
+    return { status, ...this.#sizes };
+  }
+
+  // Takes any number of samples, whose full scale is 1.
+  feed(samples) {
+    const hop = new Int16Array(this.#exports.memory.buffer, this.#at.hop, HOP_SAMPLES);
+    for (const sample of samples) {
+      hop[this.#waiting++] = Math.max(-32768, Math.min(32767, rounded(sample * 32768)));
+      if (this.#waiting === HOP_SAMPLES) {
+        this.#waiting = 0;
+        this.#hops++;
+        this.#exports.page_feed(this.#at.hop);
+      }
+    }
+  }
+
+  // Returns a function from a word to its phonemes' labels, by the model of `wakelamp.language.g2p`.
+  guesser(weights) {
+    const [model, text, labels] = [weights.length, TEXT_BYTES, TEXT_BYTES].map(this.#exports.malloc);
+    this.#memory.set(weights, model);
+    return (word) => {
+      this.#memory.set([...new TextEncoder().encode(word).slice(0, TEXT_BYTES - 1), 0], text);
+      const count = this.#exports.wl_g2p_guess(model, text, labels);
+      return [...this.#memory.subarray(labels, labels + count)];
+    };
+  }
+}

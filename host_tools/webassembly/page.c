@@ -1,0 +1,75 @@
+/* The engine as the page drives it: see wakelamp/web/static/engine.js. An instance of the
+ * WebAssembly module is one stream. */
+#include <stdlib.h>
+
+#include "engine.h"
+
+/* The page defines these. Scores are in nats, and `label` is 0 for no phoneme. */
+void on_start(size_t image_bytes, size_t memory_bytes, uint32_t nodes, uint32_t history_steps);
+void on_step(uint32_t label);
+void on_candidate(const char *text, float score, float threshold);
+void on_event(bool counts, const char *text, const char *action, float score, float threshold,
+              wl_exit weakest);
+
+static wl_engine engine;
+static void *memory;
+static wl_exit leaders_weakest;
+
+/* Adds the phrases to a model that has none, and starts a stream. Returns one of WL_PHRASES_. */
+int page_start(wl_model *model, size_t capacity, const void *list, size_t list_bytes)
+{
+    const int status = wl_phrases_compile(model, capacity, list, list_bytes, NULL);
+    if (status != WL_PHRASES_OK) {
+        return status;
+    }
+    const size_t bytes = wl_engine_memory_bytes(model);
+    free(memory);
+    memory = malloc(bytes);
+    if (!memory || !wl_engine_init(&engine, model, memory, bytes)) {
+        return WL_PHRASES_TOO_LARGE;
+    }
+    on_start(model->size_bytes, bytes, model->grammars[0].node_count, model->history_steps);
+    return WL_PHRASES_OK;
+}
+
+static float in_nats(int32_t score)
+{
+    return (float)score / WL_SCORE_ONE;
+}
+
+static uint32_t likeliest_label(void)
+{
+    const uint8_t *costs = wl_history_costs(&engine.history, engine.history.now);
+    uint32_t best = 0;
+    for (uint32_t label = 1; label < engine.model->label_count; label++) {
+        best = costs[label] < costs[best] ? label : best;
+    }
+    return best;
+}
+
+/* Takes WL_HOP_SAMPLES samples. */
+void page_feed(const int16_t *hop)
+{
+    const wl_event event = wl_engine_feed(&engine, hop);
+    if (engine.frames != 0) {
+        return;
+    }
+    const wl_wording *wordings = wl_model_wordings(engine.model);
+    const wl_phrase *phrases = wl_model_phrases(engine.model);
+    const wl_candidate candidate = engine.candidate;
+    const wl_event leader = engine.decision.leader;
+    on_step(likeliest_label());
+    if (candidate.wording != WL_NO_WORDING) {
+        const wl_wording *wording = &wordings[candidate.wording];
+        on_candidate(wording->text, in_nats(candidate.score),
+                     in_nats(phrases[wording->phrase].threshold));
+    }
+    if (candidate.wording == leader.wording && candidate.score == leader.score) {
+        leaders_weakest = engine.verifier.weakest;
+    }
+    if (event.kind != WL_EVENT_NONE) {
+        const wl_phrase *phrase = &phrases[event.phrase];
+        on_event(event.kind == WL_EVENT_DETECTION, wordings[event.wording].text, phrase->command,
+                 in_nats(event.score), in_nats(phrase->threshold), leaders_weakest);
+    }
+}
