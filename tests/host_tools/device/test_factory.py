@@ -1,5 +1,8 @@
 """The factory's sheets. tests/firmware/emulation runs the whole test on the real image."""
 
+import csv
+import errno
+
 import pytest
 
 from wakelamp.device.factory import records
@@ -31,6 +34,55 @@ def test_results_that_a_spreadsheet_has_saved_keep_their_columns_and_text_stays_
     assert "'=1+1" in path.read_text()
 
 
+def test_the_numbers_of_earlier_rows_stay_numbers(folder):
+    path = folder / "factory.csv"
+    path.write_text(
+        "serial_number;result;noise_dbfs;speech_dbfs;offset;phone\nA;pass;-82,5;-30;-3;+4420\n"
+    )
+    for unit in "BC":
+        records.append(path, {"serial_number": unit, "result": "fail", "noise_dbfs": -40.5})
+    first, *others = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+    assert [row["noise_dbfs"] for row in (first, *others)] == ["-82.5", "-40.5", "-40.5"]
+    assert (first["speech_dbfs"], first["offset"], first["phone"]) == ("-30", "-3", "'+4420")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ",A,pass,MARY\N{NO-BREAK SPACE} JANE\n,B,pass,Oscar",
+        ",,pass,Mary Jane\n,,pass,Oscar",
+        (
+            "2026-05-04T09:10:00+00:00,A,pass,Mary Jane\n"
+            "2026-05-04T10:00:00+01:00,A,fail,Mary Jane\n"
+            "2026-05-04T08:00:00+00:00,B,pass,Oscar"
+        ),
+    ],
+    ids=["retyped", "no serial numbers", "sorted anew"],
+)
+def test_results_that_were_edited_give_no_name_twice(folder, rows):
+    results, sheet = folder / "factory.csv", folder / "names.csv"
+    sheet.write_text("name\nMary Jane\nOscar\nMatilda\n")
+    results.write_text(f"time,serial_number,result,name\n{rows}\n", encoding="utf-8")
+    assert records.next_name(sheet, records.read(results)).text("name") == "Matilda"
+
+
+def test_a_result_that_cannot_be_written_is_told(folder, monkeypatch):
+    def held_by_a_spreadsheet(path, *_):
+        raise PermissionError(errno.EACCES, "Permission denied", str(path))
+
+    monkeypatch.setattr(tables, "write", held_by_a_spreadsheet)
+    record = {"serial_number": "A1", "result": "fail", "name": "Oscar", "failed": "noise"}
+    with pytest.raises(InputError, match=r"A1, fail, Oscar, noise.*test .* again.*Permission"):
+        records.append(folder / "factory.csv", record)
+
+
+@pytest.mark.parametrize("limit", ["45", "nan", "-120"])
+def test_a_noise_limit_that_checks_nothing_or_fails_all_is_refused(wakelamp, computer, limit):
+    board = computer.plug_in("lamp")
+    assert "--max-noise" in wakelamp("factory", "--max-noise", limit, "--timeout", "1").refusal
+    assert board.touches == 0
+
+
 @pytest.mark.parametrize(
     ("results", "names", "cause"),
     [
@@ -38,6 +90,7 @@ def test_results_that_a_spreadsheet_has_saved_keep_their_columns_and_text_stays_
         ("Week 3\nserial_number,result\n", "name\nOscar", "which would be lost"),
         ("serial_number,result,format\nA,pass,2", "name\nOscar", "has format 2"),
         ("serial_number,result\nA,ok", "name\nOscar", "Write pass or fail"),
+        ("serial_number,result\nA,pass", "name\nAl", "factory.csv, row 2: has no name"),
         ("", "name\nAl", "names.csv, row 2: "),
         ("", "owner\nOscar", "headings name"),
     ],

@@ -55,6 +55,11 @@ def factory(
     """Flash one unit with lamp.toml, test it through the loudspeaker, and note the result."""
     for check in set(skipped or ()) - set(checks.CHECKS):
         raise InputError(f"--skip {check}: is no check. Choose among {', '.join(checks.CHECKS)}.")
+    if not checks.LEAST_NOISE_DBFS < most_noise_dbfs < 0:
+        raise InputError(
+            f"--max-noise {most_noise_dbfs:g}: is not between {checks.LEAST_NOISE_DBFS} and 0 "
+            f"dBFS. Give a level such as {checks.MOST_NOISE_DBFS}."
+        )
     settings = lamp_toml.load()
     bench = checks.Bench(
         audition.play_command, complain, _confirm, skipped or (), timeout_s, most_noise_dbfs
