@@ -187,7 +187,10 @@ static void save_state(wl_lamp *lamp, wl_state state)
     }
     /* A new lamp saves at once, so that its first switching need not wait for an erasing. */
     const bool is_new = !storage->state.latest || state != wl_storage_state(lamp);
-    if (is_new && storage->state_savings < STATE_BURST && !wl_store_is_busy(&storage->state)) {
+    /* One saving is kept for a mute, or a power cut could start the microphone again. */
+    const bool mutes = (state & ~wl_storage_state(lamp) & WL_STATE_MUTED) != 0;
+    const uint32_t allowed = mutes ? STATE_BURST + 1 : STATE_BURST;
+    if (is_new && storage->state_savings < allowed && !wl_store_is_busy(&storage->state)) {
         if (storage->state_savings++ == 0) {
             storage->interval = (wl_timer){lamp->now_ms, STATE_INTERVAL_MS};
         }

@@ -47,6 +47,13 @@ def test_a_long_press_stops_the_microphone_through_a_power_cut_until_the_next(ru
     assert values(result, "led")[:3] == [GREEN, BLUE, RED]
 
 
+def test_a_mute_is_saved_at_once_however_often_the_light_has_changed(run, lamp_with):
+    busy = typed(b"level 10\nmute on\nlevel 20\nmute off\n" * 30)
+    orders = [power_up(), busy, typed(b"level 30\nlevel 40\n" * 20 + b"mute on\n"), power_up()]
+    for kept in orders, [orders[0], *orders[2:]]:
+        assert run(kept, lamp_with(output="pwm")).lines("boot")[1]["microphone"] == "muted"
+
+
 def test_a_long_press_mutes_while_someone_talks(run, lamp_with):
     talk = spoken("the weather will stay dry for the rest of the week", pause_s=0.1)[:32000]
     assert values(run([power_up(), held(talk)], lamp_with()), "microphone") == [1, 0]
