@@ -6,7 +6,8 @@
 #include "drivers.h"
 
 /* Marks that RAM will not hold by chance. Each fact is one word, so no write is ever half done. */
-enum { MARK = 0x4C570000, MARK_BITS = 16, FAULTED = 1, HUNG = 2, RESTARTED_IN_PLACE = 4 };
+enum { MARK = 0x4C570000, MARK_BITS = 16 };
+enum { FAULTED = 1, HUNG = 2, RESTARTED_IN_PLACE = 4, LEFT_FOR_BOOTLOADER = 8 };
 
 enum {
     HANG_US = 2000000,
@@ -47,7 +48,7 @@ static uint16_t unmarked(uint32_t word)
 static const char *crash_cause(uint32_t reasons)
 {
     const uint32_t crash = unmarked(retained.crash);
-    if (reasons & POWER_RESETREAS_RESETPIN) {
+    if ((reasons & POWER_RESETREAS_RESETPIN) || crash == LEFT_FOR_BOOTLOADER) {
         return NULL;
     }
     if (reasons & POWER_RESETREAS_DOG) {
@@ -68,7 +69,7 @@ static const char *ordinary_cause(uint32_t reasons)
     if (reasons & POWER_RESETREAS_RESETPIN) {
         return "pin";
     }
-    return reasons & POWER_RESETREAS_SREQ ? "software" : "power_on";
+    return reasons & (POWER_RESETREAS_SREQ | POWER_RESETREAS_DOG) ? "software" : "power_on";
 }
 
 wl_reset wl_recovery_start(void)
@@ -150,6 +151,7 @@ void wl_enter_bootloader(void)
 {
     if (WIRING.bootloader == WL_BOOTLOADER_ARDUINO) {
         __asm__ volatile("cpsid i" ::: "memory");
+        retained.crash = MARK | LEFT_FOR_BOOTLOADER;
         REG(ARDUINO_DOUBLE_TAP_ADDRESS) = ARDUINO_DOUBLE_TAP;
         for (;;) {
         }

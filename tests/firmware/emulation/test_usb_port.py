@@ -65,12 +65,16 @@ def test_a_closed_or_unplugged_port_drops_lines_and_counts_them(board):
 
 def test_a_nano_enters_its_bootloader_by_the_watchdog_since_that_would_not_feed_it(built, power_up):
     board = power_up(built(Hardware(board="nano-33-ble-sense")))
+    press(board)
     plug_in(board)
     assert request(board, 0x21, 0x20, 0, 0, 7, *struct.pack("<I3B", 1200, 0, 0, 8)) == b""
     set_dtr(board, True)
     set_dtr(board, False)
     board.run(4.2)
     assert (word(board, 0x20007FFC), word(board, 0x40000400)) == (0x07738135, 2)  # RESETREAS: DOG
+    board.run(1.5)  # the program that follows may have other wiring, and must see no crash
+    _, boot = only(board.take_lines(), "boot")
+    assert (boot["reset"], states(board)) == ("software", [True, False])
 
 
 @pytest.mark.parametrize(("baud", "magic", "boots"), [(115200, 0, 1), (1200, 0x57, 2)])
