@@ -7,7 +7,8 @@
 enum {
     WL_PAGE_BYTES = 4096,
     WL_STORAGE_PAGES = 10,
-    WL_ERASE_SLICES = 85, /* of a millisecond each */
+    WL_ERASE_SLICE_MS = 2, /* the least that Nordic's own driver allows */
+    WL_ERASE_SLICES = 43,  /* which add up to the 85 ms that a page needs */
 };
 
 /* The first of WL_STORAGE_PAGES, which no firmware file covers. They may hold anything. */

@@ -2,7 +2,7 @@
  *
  * Records are appended to one of two banks. When one finds no clean room, the other bank is erased
  * for it, so the latest is never touched, and the two wear alike. A record counts only once its
- * last word, the checksum, is written. All writing is done in slices of about a millisecond. */
+ * last word, the checksum, is written. All writing is done in slices of up to 2 ms. */
 #ifndef WL_STORE_H
 #define WL_STORE_H
 

@@ -7,7 +7,8 @@
 #define APPROTECT_FORCEPROTECT REG(0x40000550)
 #define APPROTECT_DISABLE REG(0x40000558)
 
-enum { THIRD_REVISION = 5, PORT_OPEN = 0x5A, SLICE_BYTES = 32 };
+enum { THIRD_REVISION = 5, PORT_OPEN = 0x5A };
+enum { SLICE_BYTES = 16 * WL_ERASE_SLICE_MS }; /* 115200 baud brings 12 in a millisecond */
 
 extern const uint32_t wl_storage_start[];
 
@@ -32,7 +33,7 @@ void wl_flash_write(const uint32_t *place, uint32_t word)
     write_word(&REG((uintptr_t)place), word);
 }
 
-/* Code in flash stands still for the millisecond, in which the UART could overflow. So this runs
+/* Code in flash stands still for the whole slice, in which the UART could overflow. So this runs
  * from RAM, and collects what comes. */
 __attribute__((section(".ram_code"), noinline)) static size_t erase_and_receive(uintptr_t page,
                                                                                 uint8_t *bytes)
@@ -48,7 +49,7 @@ __attribute__((section(".ram_code"), noinline)) static size_t erase_and_receive(
 void wl_flash_erase_slice(const uint32_t *page)
 {
     uint8_t bytes[SLICE_BYTES];
-    NVMC_ERASEPAGEPARTIALCFG = 1;
+    NVMC_ERASEPAGEPARTIALCFG = WL_ERASE_SLICE_MS;
     NVMC_CONFIG = NVMC_CONFIG_WEN_Een;
     __asm__ volatile("cpsid i\ndsb\nisb" ::: "memory");
     wl_uart_deliver(bytes, erase_and_receive((uintptr_t)page, bytes));
