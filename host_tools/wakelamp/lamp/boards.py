@@ -70,13 +70,13 @@ BOARDS = {
     ),
     "feather-nrf52840-sense": Board(
         "Adafruit Feather nRF52840 Sense", "adafruit", 0x26000,
-        _pins("D5=P1.08 D6=P0.07 D7=P1.02 D9=P0.26 D10=P0.27 D11=P0.06 D12=P0.08 A0=P0.04 A1=P0.05 "
+        # Not D7: its bootloader never starts the lamp if that pin is low at a reset.
+        _pins("D5=P1.08 D6=P0.07 D9=P0.26 D10=P0.27 D11=P0.06 D12=P0.08 A0=P0.04 A1=P0.05 "
               "A2=P0.30 A3=P0.28 A4=P0.02 A5=P0.03"),
-        {"relay_pin": "D5", "switch_pins": ("D9", "D10", "D11"), "button_pin": "D7"},
+        {"relay_pin": "D5", "switch_pins": ("D9", "D10", "D11"), "button_pin": "D12"},
         Circuit("P0.01", "P0.00", "", "left", ("P1.09", "", "P1.10"), "high", "P0.25", "P0.24"),
         _ids(0x239A, 0x0087, 0x0088, 0x8087, 0x8088),
         Drive("FTHRSNSBOOT", ("nRF52840-Feather-Sense",), 6),
-        pulled_up=("D7",),
     ),
     "nano-33-ble-sense": Board(
         "Arduino Nano 33 BLE Sense", "arduino", 0x10000,

@@ -1,9 +1,11 @@
 """Settings in flash: power cuts, wear, and any bytes at all. The network is a tiny random one."""
 
 import os
+import re
 import struct
 import zlib
 from collections import Counter
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -14,6 +16,7 @@ from tests.support.random_models import random_model
 from tests.support.watching import PRESS, hiss
 from wakelamp.device.configuring import PIECE_BYTES, next_command
 from wakelamp.firmware import blocks
+from wakelamp.lamp import settings
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.settings import Settings
 
@@ -225,3 +228,14 @@ def test_any_typing_leaves_a_lamp_that_works_and_can_be_renamed(run):
     )
     assert (works(result, 1), names(result, "status")) == (True, ["Oscar"])
     assert {"size", "not_begun", "foreign", "restored"} <= set(outcomes(result))
+
+
+@pytest.mark.parametrize("page", ["hardware.md", "names.md"])
+def test_each_lamp_toml_in_the_manual_gives_a_lamp_that_starts(run, tmp_path, page):
+    text = (Path(__file__).parents[3] / "docs" / page).read_text(encoding="utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", text, re.DOTALL)
+    assert examples
+    for example in examples:
+        (file := tmp_path / "lamp.toml").write_text(example, encoding="utf-8")
+        [boot] = run([START], assemble(settings.read(file), MODEL)).lines("boot")
+        assert boot["settings"] == "maker"

@@ -146,6 +146,18 @@ def test_the_relay_may_not_be_on_the_pin_that_the_bootloader_pulls_up(lamp_toml)
     assert settings.load().hardware.relay_pin == "D1"
 
 
+@pytest.mark.parametrize("line", ['button_pin = "D7"', 'mute_pin = "D7"', 'switch_pins = ["D7"]'])
+def test_no_contact_may_ground_the_pin_that_keeps_a_feather_in_its_bootloader(lamp_toml, line):
+    """P1.02 is BUTTON_DFU in Adafruit's board.h."""
+    feather = '[hardware]\nboard = "feather-nrf52840-sense"\n'
+    lamp_toml(feather)
+    hardware = settings.load().hardware
+    assert 32 + 2 not in map(hardware.gpio, [hardware.button_pin, *hardware.switch_pins])
+    lamp_toml(feather + line)
+    with pytest.raises(InputError, match="is 'D7'"):
+        settings.load()
+
+
 def test_a_file_that_version_0_1_wrote_gives_the_same_lamp():
     """`wakelamp init` wrote it, with every key, and six lines were then edited."""
     read = settings.read(Path(__file__).parents[1] / "released/lamp-format-1.toml")
