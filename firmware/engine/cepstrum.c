@@ -51,18 +51,19 @@ void wl_cepstrum_step(wl_cepstrum *state, const wl_frontend_tables *tables, cons
         logs[band] = log2_of((power[band] + least) * gain);
     }
 
-    /* Eight sums at a time fit the Cortex-M4's registers, and the host's vectors. */
-    enum { GROUP = 8 };
+    /* Twenty sums at a time fit the Cortex-M4's registers, and the host's vectors. */
+    enum { GROUP = 20 };
     float coefficients[WL_BANDS];
     for (size_t first = 0; first < WL_BANDS; first += GROUP) {
         float sums[GROUP] = {0};
         for (size_t band = 0; band < WL_BANDS; band++) {
-#pragma GCC unroll 8
+            const float *row = tables->dct[band] + first;
+#pragma GCC unroll 20
             for (size_t k = 0; k < GROUP; k++) {
-                sums[k] += logs[band] * tables->dct[band][first + k];
+                sums[k] += logs[band] * row[k];
             }
         }
-#pragma GCC unroll 8
+#pragma GCC unroll 20
         for (size_t k = 0; k < GROUP; k++) {
             coefficients[first + k] = sums[k];
         }

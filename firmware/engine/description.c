@@ -17,8 +17,8 @@ static int8_t saturated(uint32_t value)
 }
 
 /* Writes the cost and the doubt of steps that should hold the blank, or `label` again. */
-static void describe_gap(const wl_history *history, uint32_t first, uint32_t end, size_t label,
-                         int8_t *row)
+static inline void describe_gap(const wl_history *history, uint32_t first, uint32_t end,
+                                size_t label, int8_t *row)
 {
     uint32_t cost = 0, doubt = 0;
     for (uint32_t step = first; step != end; step++) {
@@ -32,8 +32,8 @@ static void describe_gap(const wl_history *history, uint32_t first, uint32_t end
 
 /* The loudest of the sounds whose labels would come at these steps, beside the candidate's. It
  * tells the speaker's own next word from the talk of someone further away. */
-static int8_t level_of(const wl_history *history, const wl_alignment *alignment, uint32_t first,
-                       uint32_t end)
+static inline int8_t level_of(const wl_history *history, const wl_alignment *alignment,
+                              uint32_t first, uint32_t end)
 {
     int32_t level = INT8_MIN;
     for (uint32_t step = first; step != end; step++) {
@@ -42,7 +42,7 @@ static int8_t level_of(const wl_history *history, const wl_alignment *alignment,
     return (int8_t)wl_smaller(wl_larger(level - alignment->peak_level, INT8_MIN), INT8_MAX);
 }
 
-static void copy_sound(const wl_history *history, uint32_t step, int8_t *row)
+static inline void copy_sound(const wl_history *history, uint32_t step, int8_t *row)
 {
     const size_t count = history->model->evidence_count;
     if (count > 0) {
@@ -51,7 +51,7 @@ static void copy_sound(const wl_history *history, uint32_t step, int8_t *row)
 }
 
 void wl_describe_phoneme(const wl_history *history, const wl_alignment *alignment, size_t index,
-                         int8_t *row)
+                         int8_t *restrict row)
 {
     const wl_model *model = history->model;
     const uint32_t *ends = alignment->slot_ends, step = alignment->steps[index];
@@ -61,16 +61,18 @@ void wl_describe_phoneme(const wl_history *history, const wl_alignment *alignmen
     const uint8_t *costs = wl_history_costs(history, step);
     size_t competitor = 0;
     int32_t competitor_cost = INT32_MAX, near_cost = INT32_MAX;
+#pragma GCC unroll 8
     for (size_t other = 1; other < model->label_count; other++) {
         if (costs[other] < competitor_cost && other != label) {
             competitor = other;
             competitor_cost = costs[other];
         }
     }
-    for (uint32_t near = step - NEAR_STEPS; near != step + NEAR_STEPS + 1; near++) {
-        near_cost = wl_smaller(near_cost, wl_history_costs(history, near)[label]);
+#pragma GCC unroll 5
+    for (uint32_t i = 0; i <= 2 * NEAR_STEPS; i++) {
+        near_cost = wl_smaller(near_cost, wl_history_costs(history, step - NEAR_STEPS + i)[label]);
     }
-    memset(row, 0, WL_ROW_SIZE);
+    memset(row + 12, 0, WL_ROW_CODE - 12); /* the parts that a row may lack */
     row[0] = saturated(costs[label]);
     row[1] = saturated(costs[0]);
     row[2] = saturated((uint32_t)competitor_cost);
@@ -85,10 +87,13 @@ void wl_describe_phoneme(const wl_history *history, const wl_alignment *alignmen
     if (next - step > LONG_GAP_STEPS) {
         row[12] = level_of(history, alignment, step + LONG_GAP_STEPS - 2, next - 2);
     }
-    for (size_t tap = 0; tap < WL_EVIDENCE_TAPS && model->evidence_count > 0; tap++) {
-        const int8_t *evidence =
-            wl_history_evidence(history, step + (uint32_t)wl_evidence_steps[tap]);
-        row[WL_ROW_EVIDENCE + tap] = evidence[tap * model->label_count + label];
+    if (model->evidence_count > 0) {
+#pragma GCC unroll 3
+        for (size_t tap = 0; tap < WL_EVIDENCE_TAPS; tap++) {
+            const int8_t *evidence =
+                wl_history_evidence(history, step + (uint32_t)wl_evidence_steps[tap]);
+            row[WL_ROW_EVIDENCE + tap] = evidence[tap * model->label_count + label];
+        }
     }
     copy_sound(history, step + (uint32_t)wl_evidence_steps[0], row + WL_ROW_SOUND);
     memcpy(row + WL_ROW_CODE, model->verifier.codes[label], WL_CODE_SIZE);
@@ -96,7 +101,8 @@ void wl_describe_phoneme(const wl_history *history, const wl_alignment *alignmen
            WL_COMPETITOR_CODE_SIZE);
 }
 
-void wl_describe_context(const wl_history *history, const wl_alignment *alignment, int8_t *row)
+void wl_describe_context(const wl_history *history, const wl_alignment *alignment,
+                         int8_t *restrict row)
 {
     const uint32_t *steps = alignment->steps, count = alignment->slot_ends[WL_SLOTS - 1];
     const uint32_t last = count > 0 ? count - 1 : 0;

@@ -8,13 +8,25 @@ static void apply_floor(int8_t floor, size_t count, int8_t *output)
     }
 }
 
-static void requantise(const wl_network *network, const wl_layer *layer, int8_t *output)
+static inline const wl_tile_scales *scales_of(const wl_network *network, const wl_layer *layer)
 {
-    const wl_tile_scales *scales =
-        wl_network_part(network, layer->parameters_at, wl_scales_bytes(layer->channels));
-    network->loops->requantise(network->sums, scales, wl_tiled(layer->channels), layer->output_zero,
-                               output);
-    apply_floor(layer->output_min, layer->channels, output);
+    return wl_network_part(network, layer->parameters_at, wl_scales_bytes(layer->channels));
+}
+
+/* Gives the channels from `first` to `end`. `base` is the start of the model, or of its copy. */
+static inline void multiply_tiles(wl_network *network, const wl_layer *layer, const int8_t *base,
+                                  size_t first, size_t end, const int8_t *inputs, int8_t *output)
+{
+    const wl_loops *loops = network->loops;
+    const int8_t *weights = base + layer->weights_at + first * layer->depth;
+    const wl_tile_scales *scales = scales_of(network, layer) + first / WL_TILE_CHANNELS;
+    if (loops->dense_outputs) {
+        loops->dense_outputs(weights, inputs, layer->depth, end - first, scales, layer->output_zero,
+                             output + first);
+    } else {
+        loops->dense(weights, inputs, layer->depth, end - first, network->sums);
+        loops->requantise(network->sums, scales, end - first, layer->output_zero, output + first);
+    }
 }
 
 /* The copy may end within a layer, whose first tiles are then read from it. */
@@ -26,14 +38,13 @@ static void multiply(wl_network *network, const wl_layer *layer, const int8_t *i
     if (network->copied_bytes >= at + WL_TILE_CHANNELS * depth) {
         copied = (network->copied_bytes - at) / (WL_TILE_CHANNELS * depth) * WL_TILE_CHANNELS;
         copied = copied < channels ? copied : channels;
-        network->loops->dense(network->copy + at, inputs, depth, copied, network->sums);
+        multiply_tiles(network, layer, network->copy, 0, copied, inputs, output);
     }
     if (copied < channels) {
-        const int8_t *weights = wl_model_at(network->model, layer->weights_at);
-        network->loops->dense(weights + copied * depth, inputs, depth, channels - copied,
-                              network->sums + copied);
+        multiply_tiles(network, layer, (const int8_t *)network->model, copied, channels, inputs,
+                       output);
     }
-    requantise(network, layer, output);
+    apply_floor(layer->output_min, layer->channels, output);
 }
 
 void wl_dense(wl_network *network, const wl_layer *layer)
@@ -65,7 +76,9 @@ void wl_depthwise(wl_network *network, const wl_layer *layer)
     network->loops->depthwise(wl_network_part(network, layer->weights_at, layer->depth * channels),
                               arena + layer->input, arena + layer->other, layer->depth, channels,
                               network->sums);
-    requantise(network, layer, arena + layer->output);
+    network->loops->requantise(network->sums, scales_of(network, layer), channels,
+                               layer->output_zero, arena + layer->output);
+    apply_floor(layer->output_min, layer->channels, arena + layer->output);
 }
 
 void wl_window(wl_network *network, const wl_layer *layer)

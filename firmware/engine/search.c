@@ -35,8 +35,8 @@ void wl_search_reset(wl_search *search, const wl_model *model, uint32_t position
     search->grammar = position < WL_MAX_POSITIONS ? &model->grammars[position] : &EMPTY;
     search->paths = memory;
     search->choices = (uint32_t *)(search->paths + search->grammar->node_count);
-    for (size_t i = 1; i < search->grammar->node_count; i++) {
-        search->paths[i] = (wl_path){WL_FIT_MIN, WL_FIT_MIN, 1};
+    for (size_t i = 0; i < search->grammar->node_count; i++) {
+        search->paths[i] = i == 0 ? (wl_path){-WL_FIT_MIN, -WL_FIT_MIN, 0} : (wl_path){0, 0, 1};
     }
 }
 
@@ -46,40 +46,49 @@ static uint32_t *choices_at(const wl_search *search, const wl_model *model, uint
     return search->choices + row * choice_words(search->grammar->node_count);
 }
 
-/* A choice is 1 where a path comes to a phoneme, and where a junction takes its other parent. */
+/* Takes the better of two ways into a node, and returns -1 if that is `other`, or else 0. No branch
+ * depends on the choice, which a host's processor could not predict. */
+static inline int32_t choose(wl_path *path, int32_t kept, int32_t other)
+{
+    const int32_t lead = kept - other, chosen = lead >> 31;
+    const int32_t fit = wl_larger(kept - (lead & chosen), 0);
+    *path = (wl_path){path->now, fit, (path->waited + 1) & ~(uint32_t)chosen};
+    return chosen;
+}
+
+/* A choice is 1 where a path comes to a phoneme, and where a junction takes its other parent. Each
+ * word has its first node's in the top bit. */
 static void advance(wl_search *search, const wl_history *history)
 {
     const wl_model *model = history->model;
-    const wl_node *nodes = wl_model_at(model, search->grammar->nodes_at);
     const uint8_t *costs = wl_history_costs(history, history->now);
     /* A phoneme may come again after a blank, as the shared T does in "Robert ... turn". */
-    int16_t entering[WL_MAX_LABELS], staying[WL_MAX_LABELS];
+    const int32_t blank = STEP_COST + COST_SCORE * costs[0];
+    int32_t prices[WL_MAX_LABELS]; /* of staying in the high half, and of entering in the low */
     for (size_t label = 0; label < model->label_count; label++) {
-        entering[label] = (int16_t)(STEP_COST + COST_SCORE * costs[label]);
-        staying[label] = (int16_t)wl_smaller(entering[label], entering[0]);
+        const int32_t entering = STEP_COST + COST_SCORE * costs[label];
+        prices[label] = wl_smaller(entering, blank) << 16 | entering;
     }
     uint32_t *choices = choices_at(search, model, history->now);
-    wl_path *paths = search->paths;
-    for (size_t i = 1, count = search->grammar->node_count; i < count;) {
+    const size_t count = search->grammar->node_count;
+    const wl_node *nodes = wl_model_at(model, search->grammar->nodes_at), *node = nodes + 1;
+    wl_path *paths = search->paths, *path = paths + 1;
+    for (size_t first = 0; first < count; first += 32) {
+        const size_t end = first + 32 < count ? first + 32 : count;
         uint32_t word = 0;
-        for (const size_t end = (i | 31) < count ? (i | 31) + 1 : count; i < end; i++) {
-            const wl_node *node = &nodes[i];
-            wl_path *path = &paths[i];
-            int32_t kept, other;
+        for (; node < nodes + end; node++, path++) {
+            const wl_path *parent = &paths[node->parent];
+            int32_t chosen;
             if (node->label == 0) {
-                kept = paths[node->parent].now;
-                other = paths[node->other_parent].now;
+                chosen = choose(path, parent->now, paths[node->other_parent].now);
             } else {
-                kept = path->waited < LONGEST_WAIT ? path->now - staying[node->label] : WL_FIT_MIN;
-                other = paths[node->parent].before - entering[node->label];
+                const int32_t price = prices[node->label], stayed = path->now - (price >> 16);
+                chosen = choose(path, path->waited < LONGEST_WAIT ? stayed : 0,
+                                parent->before - (price & 0xFFFF));
             }
-            /* No branch depends on the choice, which a host's processor could not predict. */
-            const uint32_t chosen = (uint32_t)(kept - other) >> 31;
-            const int32_t fit = wl_larger(wl_larger(kept, other), WL_FIT_MIN);
-            *path = (wl_path){path->now, fit, (path->waited + 1) & (chosen - 1)};
-            word |= chosen << i % 32;
+            word = 2 * word - (uint32_t)chosen;
         }
-        *choices++ = word;
+        *choices++ = word << (first + 32 - end);
     }
 }
 
@@ -101,11 +110,12 @@ void wl_search_step(wl_search *search, const wl_history *history)
             continue;
         }
         wl_pending *pending = &search->pending[ending->phrase];
-        search->fits[ending->phrase] = wl_larger(search->fits[ending->phrase], path->now);
-        if (path->now >= ending->least_fit &&
+        const int32_t fit = WL_FIT_MIN + path->now;
+        search->fits[ending->phrase] = wl_larger(search->fits[ending->phrase], fit);
+        if (fit >= ending->least_fit &&
             (!pending->ending || (path->now >= search->paths[pending->ending->node].now &&
-                                  path->now > pending->fit - DISPLACING_RANGE))) {
-            *pending = (wl_pending){ending, path->now, history->now};
+                                  fit > pending->fit - DISPLACING_RANGE))) {
+            *pending = (wl_pending){ending, fit, history->now};
         }
     }
 }
@@ -125,7 +135,7 @@ static bool trace_back(const wl_search *search, const wl_history *history, wl_pe
             return false;
         }
         const wl_node node = nodes[at];
-        const bool chosen = choices_at(search, model, step)[at / 32] >> at % 32 & 1U;
+        const bool chosen = choices_at(search, model, step)[at / 32] << at % 32 >> 31;
         if (node.label == 0) {
             at = chosen ? node.other_parent : node.parent;
             continue;

@@ -15,7 +15,7 @@ enum {
 
 /* The best path into one node. */
 typedef struct {
-    int32_t before, now; /* its fit at the previous step and at this one */
+    int32_t before, now; /* its fit above WL_FIT_MIN, at the previous step and at this one */
     uint32_t waited;     /* steps since it came to this phoneme */
 } wl_path;
 

@@ -83,4 +83,4 @@ static void add(const int8_t *first, const int8_t *second, const wl_addition *ad
     }
 }
 
-const wl_loops wl_portable_loops = {dense, depthwise, requantise, add};
+const wl_loops wl_portable_loops = {dense, depthwise, requantise, add, NULL};

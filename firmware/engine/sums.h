@@ -56,15 +56,22 @@ typedef void wl_depthwise_sums(const int8_t *weights, const int8_t *inputs, int8
 typedef void wl_requantise(const int32_t *sums, const wl_tile_scales *scales, size_t channels,
                            int32_t zero, int8_t *output);
 
+/* Does the work of wl_dense_sums and then of wl_requantise, with no sums in memory. */
+typedef void wl_dense_outputs(const int8_t *weights, const int8_t *inputs, size_t depth,
+                              size_t channels, const wl_tile_scales *scales, int32_t zero,
+                              int8_t *output);
+
 /* Adds two tensors, and may go on for up to WL_SLACK_BYTES past `count`. */
 typedef void wl_add_tensors(const int8_t *first, const int8_t *second, const wl_addition *addition,
                             size_t count, int32_t zero, int8_t *output);
 
+/* One of `dense` and `dense_outputs` is NULL. */
 typedef struct {
     wl_dense_sums *dense;
     wl_depthwise_sums *depthwise;
     wl_requantise *requantise;
     wl_add_tensors *add;
+    wl_dense_outputs *dense_outputs;
 } wl_loops;
 
 extern const wl_loops wl_portable_loops;

@@ -16,14 +16,15 @@ typedef struct {
 
 /* `run_dense` reads the fields by their places. */
 typedef struct {
-    const quad *quads;
+    const wl_tile_scales *scales;
+    int8_t *output, *output_end;
+    int32_t zero;
+    const quad *quads_end, *quads;
     int32_t starts[WL_TILE_CHANNELS];
     uintptr_t skipped; /* units of the loop's first round, to leave a whole number of rounds */
-    const quad *quads_end;
-    int32_t *sums, *sums_end;
 } dense_job;
 
-enum { ROUND_UNITS = 4 }; /* of WL_DEPTH_UNIT inputs: 864 bytes of the 2 KB instruction cache */
+enum { ROUND_UNITS = 5 }; /* of WL_DEPTH_UNIT inputs: 1,080 bytes of the 2 KB instruction cache */
 
 static inline int32_t load(const int8_t *bytes)
 {
@@ -32,7 +33,38 @@ static inline int32_t load(const int8_t *bytes)
     return word;
 }
 
+/* Hides a constant from the compiler, which would take it apart or spend an instruction on it. */
+static inline uint32_t in_register(uint32_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+
 // clang-format off
+/* `rescale` of sums.c. Taking 1 from a negative product makes its half round away from zero, and
+ * the shift leaves that half in the carry. A shift of 0 leaves the carry of the addition, which
+ * gives the 1 back. A shift by a register takes its lowest byte alone. */
+#define RESCALE(value, fraction, shift, zero)                                                      \
+    "smmlar " value ", " value ", " fraction ", " value "\n"                                       \
+    "adds " value ", " value ", " value ", asr #31\n"                                              \
+    "asrs " value ", " value ", " shift "\n"                                                       \
+    "adc " value ", " value ", " zero "\n"
+#define BIAS(sum, bias) "add " sum ", " bias ", " sum ", asr #8\n"
+#define OUTPUT(value, fraction)                                                                    \
+    RESCALE(value, fraction, "lr", "r4") "ssat " value ", #8, " value "\n"
+#define NEXT_SHIFT "lsr lr, lr, #8\n"
+/* Requantises the sums in r9 to r12. r1 walks the scales and r2 the output. r4 is the zero. */
+#define FOUR_OUTPUTS                                                                               \
+    "ldmia r1!, {r5-r8}\n"                                                                         \
+    BIAS("r9", "r5") BIAS("r10", "r6") BIAS("r11", "r7") BIAS("r12", "r8")                         \
+    "ldmia r1!, {r5-r8, lr}\n"                                                                     \
+    OUTPUT("r9", "r5") NEXT_SHIFT OUTPUT("r10", "r6") NEXT_SHIFT                                   \
+    OUTPUT("r11", "r7") NEXT_SHIFT OUTPUT("r12", "r8")                                             \
+    "bfi r9, r10, #8, #8\n"                                                                        \
+    "bfi r9, r11, #16, #8\n"                                                                       \
+    "bfi r9, r12, #24, #8\n"                                                                       \
+    "str r9, [r2], #4\n"
+
 #define CHANNEL(word, a, b, sum)                                                                   \
     "smlad " sum ", " word ", " a ", " sum "\n"                                                    \
     "and " word ", " word ", #0x00FF00FF\n"                                                        \
@@ -50,164 +82,167 @@ __attribute__((naked)) static void run_dense(UNUSED const int8_t *weights,
                                              UNUSED const dense_job *job)
 {
     __asm__("push {r4-r11, lr}\n"
-            "ldmia r1, {r1-r9}\n"
-            "adr r10, 1f\n"
-            "adr r11, 2f\n"
-            "sub r11, r11, r10\n"
-            "mul r6, r6, r11\n"
-            "add r6, r10, r6, lsr #2\n"
-            "orr r6, r6, #1\n"
-            "push {r1-r9}\n"
-            "ldmia sp, {r1, r9-r12, pc}\n"
+            "ldmia r1, {r1-r11}\n"
+            "adr r12, 1f\n"
+            "adr lr, 2f\n"
+            "sub lr, lr, r12\n"
+            "mla r11, r11, lr, r12\n"
+            "orr r11, r11, #1\n"
+            "push {r1-r11}\n"
+            "add r1, sp, #20\n"
+            "ldmia r1, {r1, r9-r12, pc}\n"
             ".balign 4\n"
             "1:\n"
-            ".rept 4\n" TWO_TILES TWO_TILES ".endr\n"
+            TWO_TILES TWO_TILES
             "2:\n"
-            "ldr r2, [sp, #24]\n"
+            ".rept 4\n" TWO_TILES TWO_TILES ".endr\n"
+            "ldr r2, [sp, #16]\n"
             "cmp r1, r2\n"
             "bne 1b\n"
-            "ldrd r2, r3, [sp, #28]\n"
-            "stmia r2!, {r9-r12}\n"
-            "str r2, [sp, #28]\n"
+            "ldmia sp, {r1-r4}\n"
+            FOUR_OUTPUTS
             "cmp r2, r3\n"
             "beq 3f\n"
-            "ldmia sp, {r1, r9-r12, pc}\n"
+            "strd r1, r2, [sp]\n"
+            "add r1, sp, #20\n"
+            "ldmia r1, {r1, r9-r12, pc}\n"
             "3:\n"
-            "add sp, #36\n"
+            "add sp, #44\n"
             "pop {r4-r11, pc}\n");
 }
 // clang-format on
 
-static void dense(const int8_t *weights, const int8_t *inputs, size_t depth, size_t channels,
-                  int32_t *sums)
+static void dense_outputs(const int8_t *weights, const int8_t *inputs, size_t depth,
+                          size_t channels, const wl_tile_scales *scales, int32_t zero,
+                          int8_t *output)
 {
     const int32_t offsets = (int32_t)(0x10001U * (uint16_t)-WL_ODD_INPUT_OFFSET);
     quad quads[WL_MAX_CHANNELS / 4], *next = quads;
+    const uint32_t high_bytes = in_register(0xFF00FF00U);
     int32_t evens = 0; /* times 256 */
-    for (size_t units = depth / WL_DEPTH_UNIT; units > 0; units--) {
+    for (const int8_t *end = inputs + depth; inputs != end; inputs += WL_DEPTH_UNIT) {
+        int32_t x[] = {load(inputs), load(inputs + 4), load(inputs + 8), load(inputs + 12)};
+        __asm__("" : "+r"(x[0]), "+r"(x[1]), "+r"(x[2]), "+r"(x[3])); /* loads overlap */
 #pragma GCC unroll 4
         for (size_t i = 0; i < WL_DEPTH_UNIT / 4; i++) {
-            const int32_t x = load(inputs + 4 * i);
-            const int32_t raised = (int32_t)((uint32_t)x << 8 & 0xFF00FF00U);
+            const int32_t raised = (int32_t)(high_bytes & (uint32_t)x[i] << 8);
             int32_t a;
-            __asm__("sxtab16 %0, %1, %2, ror #8" : "=r"(a) : "r"(offsets), "r"(x));
+            __asm__("sxtab16 %0, %1, %2, ror #8" : "=r"(a) : "r"(offsets), "r"(x[i]));
             evens = __smlad(raised, 0x10001, evens);
-            next[i] = (quad){a, __ssub16(raised, a)};
+            *next++ = (quad){a, __ssub16(raised, a)};
         }
-        inputs += WL_DEPTH_UNIT;
-        next += WL_DEPTH_UNIT / 4;
     }
     const int32_t start = (int32_t)((uint32_t)evens * (uint32_t)-128);
-    const uintptr_t skipped = -(depth / WL_DEPTH_UNIT) % ROUND_UNITS;
-    run_dense(
-        weights,
-        &(dense_job){quads, {start, start, start, start}, skipped, next, sums, sums + channels});
-}
-
-/* Adds the products of the low halves to one sum, and of the high halves to another. */
-static inline void accumulate(int32_t x, uint32_t w, int32_t *low, int32_t *high)
-{
-    __asm__("smlabb %0, %1, %2, %0" : "+r"(*low) : "r"(x), "r"(w));
-    __asm__("smlatt %0, %1, %2, %0" : "+r"(*high) : "r"(x), "r"(w));
-}
-
-/* Bytes 1 and 3 as two int16. The compiler does not fold a rotation into __sxtb16. */
-static inline int32_t odd_bytes(int32_t word)
-{
-    int32_t halves;
-    __asm__("sxtb16 %0, %1, ror #8" : "=r"(halves) : "r"(word));
-    return halves;
-}
-
-/* Takes four channels at a time from the newest row to the oldest, moving each word as it goes.
- * Masking leaves each weight times 256. */
-static void depthwise(const int8_t *weights, const int8_t *inputs, int8_t *history, size_t taps,
-                      size_t channels, int32_t *sums)
-{
-    uint32_t mask = 0xFF00FF00U;
-    __asm__("" : "+r"(mask)); /* in a register, it can take a shifted operand */
-    for (size_t first = 0; first < channels; first += WL_TILE_CHANNELS) {
-        int32_t s0 = 0, s1 = 0, s2 = 0, s3 = 0;
-        int32_t x = load(inputs + first);
-        for (ptrdiff_t at = (ptrdiff_t)((taps - 1) * channels + first); at >= 0;
-             at -= (ptrdiff_t)channels) {
-            const uint32_t w = (uint32_t)load(weights + at);
-            const int32_t older = load(history + at);
-            memcpy(history + at, &x, sizeof x);
-            accumulate(__sxtb16(x), mask & w << 8, &s0, &s2);
-            accumulate(odd_bytes(x), mask & w, &s1, &s3);
-            x = older;
-        }
-        sums[first] = s0;
-        sums[first + 1] = s1;
-        sums[first + 2] = s2;
-        sums[first + 3] = s3;
-    }
+    const uintptr_t skipped = ROUND_UNITS - 1 - (depth / WL_DEPTH_UNIT - 1) % ROUND_UNITS;
+    const dense_job job = {
+        scales, output, output + channels, zero, next, quads, {start, start, start, start}, skipped,
+    };
+    run_dense(weights, &job);
 }
 
 // clang-format off
-/* `rescale` and `saturate` of sums.c. A shift by a register takes its lowest byte alone. */
-#define OUTPUT(value, fraction)                                                                    \
-    "smmlar " value ", " value ", " fraction ", " value "\n"                                       \
-    "asr " fraction ", " value ", #31\n"                                                           \
-    "add " value ", " fraction ", " value ", lsl #1\n"                                             \
-    "asr " value ", " value ", r12\n"                                                              \
-    "add " value ", " value ", r2\n"                                                               \
-    "ssat " value ", #8, " value ", asr #1\n"                                                      \
-    "strb " value ", [lr], #1\n"
-#define NEXT_SHIFT "lsr r12, r12, #8\n"
+/* One row of four channels, whose inputs are in `x`. It stores them in the history, takes what lay
+ * there into `older`, and leaves the loop after the oldest row. Masking leaves each weight times
+ * 256. r0 and r2 are the weights and the history, r1 the row's offset and r3 its length. */
+#define TAP(x, older)                                                                              \
+    "ldr r10, [r0, r1]\n"                                                                          \
+    "ldr " older ", [r2, r1]\n"                                                                    \
+    "str " x ", [r2, r1]\n"                                                                        \
+    "sxtb16 r11, " x "\n"                                                                          \
+    "and r12, lr, r10, lsl #8\n"                                                                   \
+    "smlabb r4, r11, r12, r4\n"                                                                    \
+    "smlatt r6, r11, r12, r6\n"                                                                    \
+    "sxtb16 r11, " x ", ror #8\n"                                                                  \
+    "and r12, lr, r10\n"                                                                           \
+    "smlabb r5, r11, r12, r5\n"                                                                    \
+    "smlatt r7, r11, r12, r7\n"                                                                    \
+    "subs r1, r1, r3\n"
 
-/* Naked, because a compiler that keeps a frame pointer cannot spare this many registers.
- * r0 walks the sums, r1 the scales and lr the output, up to r7. r2 holds 2 * zero + 1. */
+/* Takes four channels at a time from the newest row to the oldest, moving each word as it goes.
+ * The stack holds the newest row's offset, the next inputs and sums, and the end of the sums. */
+__attribute__((naked)) static void depthwise(UNUSED const int8_t *weights,
+                                             UNUSED const int8_t *inputs, UNUSED int8_t *history,
+                                             UNUSED size_t taps, UNUSED size_t channels,
+                                             UNUSED int32_t *sums)
+{
+    __asm__("push {r4-r11, lr}\n"
+            "mov r10, r1\n"
+            "subs r1, r3, #1\n"
+            "ldrd r3, r11, [sp, #36]\n"
+            "mul r1, r1, r3\n"
+            "add r12, r11, r3, lsl #2\n"
+            "mov lr, #0xFF00FF00\n"
+            "push {r1, r10, r11, r12}\n"
+            "1:\n"
+            "ldr r8, [r10], #4\n"
+            "strd r10, r11, [sp, #4]\n"
+            "movs r4, #0\n"
+            "movs r5, #0\n"
+            "movs r6, #0\n"
+            "movs r7, #0\n"
+            "2:\n"
+            ".rept 3\n" TAP("r8", "r9") "bmi 3f\n" TAP("r9", "r8") "bmi 3f\n" ".endr\n"
+            TAP("r8", "r9")
+            "bmi 3f\n"
+            "mov r8, r9\n"
+            "b 2b\n"
+            "3:\n"
+            "ldmia sp, {r1, r10, r11, r12}\n"
+            "stmia r11!, {r4-r7}\n"
+            "adds r0, r0, #4\n"
+            "adds r2, r2, #4\n"
+            "cmp r11, r12\n"
+            "bne 1b\n"
+            "add sp, #16\n"
+            "pop {r4-r11, pc}\n");
+}
+
+/* Naked, because a compiler that keeps a frame pointer cannot spare this many registers. */
 __attribute__((naked)) static void requantise(UNUSED const int32_t *sums,
                                               UNUSED const wl_tile_scales *scales,
                                               UNUSED size_t channels, UNUSED int32_t zero,
                                               UNUSED int8_t *output)
 {
     __asm__("push {r4-r11, lr}\n"
-            "ldr lr, [sp, #36]\n"
-            "add r7, lr, r2\n"
-            "lsls r2, r3, #1\n"
-            "adds r2, r2, #1\n"
+            "mov r4, r3\n"
+            "mov r3, r2\n"
+            "ldr r2, [sp, #36]\n"
+            "add r3, r3, r2\n"
             "1:\n"
-            "ldmia r0!, {r3, r4, r5, r6}\n"
-            "ldmia r1!, {r8, r9, r10, r11}\n"
-            "add r3, r8, r3, asr #8\n"
-            "add r4, r9, r4, asr #8\n"
-            "add r5, r10, r5, asr #8\n"
-            "add r6, r11, r6, asr #8\n"
-            "ldmia r1!, {r8, r9, r10, r11, r12}\n"
-            OUTPUT("r3", "r8") NEXT_SHIFT OUTPUT("r4", "r9") NEXT_SHIFT
-            OUTPUT("r5", "r10") NEXT_SHIFT OUTPUT("r6", "r11")
-            "cmp lr, r7\n"
+            "ldmia r0!, {r9-r12}\n"
+            FOUR_OUTPUTS
+            "cmp r2, r3\n"
             "bne 1b\n"
             "pop {r4-r11, pc}\n");
 }
 // clang-format on
 
-/* `rescale` of sums.c, short of its last two steps. */
-static inline int32_t halves(int32_t value, wl_scale scale)
+static inline int32_t rescale(int32_t value, wl_scale scale, int32_t zero)
 {
-    int32_t product;
-    __asm__("smmlar %0, %1, %2, %1" : "=r"(product) : "r"(value), "r"(scale.fraction));
-    return (2 * product + (product >> 31)) >> scale.shift;
+    __asm__(RESCALE("%0", "%1", "%2", "%3")
+            : "+&r"(value)
+            : "r"(scale.fraction), "r"(scale.shift), "r"(zero)
+            : "cc");
+    return value;
 }
 
 static void add(const int8_t *first, const int8_t *second, const wl_addition *addition,
                 size_t count, int32_t zero, int8_t *output)
 {
+    enum { FIRST_ONE = 1 << (WL_ADD_SHIFT - 1), SECOND_ONE = 1 << WL_ADD_SHIFT };
     const wl_scale to_common = addition->second, to_output = addition->sum;
-    int32_t first_bias = 1 - addition->first_zero * (1 << WL_ADD_SHIFT);
-    int32_t second_bias = -addition->second_zero * (1 << WL_ADD_SHIFT), rounding = 2 * zero + 1;
-    /* Or the compiler takes these apart again, and adds the pieces for each element. */
-    __asm__("" : "+r"(first_bias), "+r"(second_bias), "+r"(rounding));
-    for (const int8_t *end = output + count; output < end; first += 4, second += 4, output += 4) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++) {
-            const int32_t b = halves(second_bias + second[i] * (1 << WL_ADD_SHIFT), to_common);
-            const int32_t both = (first_bias + first[i] * (1 << WL_ADD_SHIFT) + b) >> 1;
-            int32_t value = halves(both, to_output) + rounding;
-            __asm__("ssat %0, #8, %0, asr #1" : "+r"(value));
+    const int32_t first_bias = (int32_t)in_register((uint32_t)(-addition->first_zero * FIRST_ONE));
+    const int32_t second_bias =
+        (int32_t)in_register((uint32_t)(-addition->second_zero * SECOND_ONE));
+    for (const int8_t *end = output + count; output < end; first += 8, second += 8, output += 8) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++) {
+            int32_t a = first[i], b = second[i];
+            __asm__("" : "+r"(a), "+r"(b)); /* loads overlap */
+            const int32_t both =
+                rescale(second_bias + b * SECOND_ONE, to_common, first_bias + a * FIRST_ONE);
+            int32_t value = rescale(both, to_output, zero);
+            __asm__("ssat %0, #8, %0" : "+r"(value));
             output[i] = (int8_t)value;
         }
     }
@@ -215,7 +250,7 @@ static void add(const int8_t *first, const int8_t *second, const wl_addition *ad
 
 const wl_loops *wl_fastest_loops(void)
 {
-    static const wl_loops LOOPS = {dense, depthwise, requantise, add};
+    static const wl_loops LOOPS = {NULL, depthwise, requantise, add, dense_outputs};
     return &LOOPS;
 }
 

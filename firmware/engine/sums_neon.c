@@ -139,7 +139,7 @@ static void add(const int8_t *first, const int8_t *second, const wl_addition *ad
 
 const wl_loops *wl_fastest_loops(void)
 {
-    static const wl_loops LOOPS = {dense, depthwise, requantise, add};
+    static const wl_loops LOOPS = {dense, depthwise, requantise, add, NULL};
     return &LOOPS;
 }
 

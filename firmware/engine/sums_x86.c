@@ -255,8 +255,8 @@ static bool has_all(uint32_t bits, uint32_t wanted)
 const wl_loops *wl_fastest_loops(void)
 {
     enum { AVX_STATE = 0x06, AVX512_STATE = 0xE6 }; /* in XCR0: the registers that the OS saves */
-    static const wl_loops WITH_AVX2 = {dense_avx2, depthwise, requantise, add};
-    static const wl_loops WITH_VNNI = {dense_vnni, depthwise, requantise, add};
+    static const wl_loops WITH_AVX2 = {dense_avx2, depthwise, requantise, add, NULL};
+    static const wl_loops WITH_VNNI = {dense_vnni, depthwise, requantise, add, NULL};
 #ifdef WL_NO_VNNI
     const bool may_use_vnni = false;
 #else

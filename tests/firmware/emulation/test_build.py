@@ -77,7 +77,7 @@ def test_plain_platformio_builds_and_uploads_the_projects_lamp_with_no_network(
 @pytest.mark.parametrize(
     ("width", "blocks", "numbers"),
     [
-        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 75\d,\d+"),
+        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 7[45]\d,\d+"),
         (128, 34, r"a step would take the board about 2\d\.\d ms, and it has 25\.5"),
         (64, 110, "over 65,536 bytes of RAM"),
     ],
