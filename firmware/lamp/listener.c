@@ -130,6 +130,17 @@ static void measure(wl_lamp *lamp, const wl_hop *hop)
     lamp->sample += hop->lost + WL_HOP_SAMPLES;
 }
 
+_Static_assert((int)WL_MATCHER_LAG_STEPS <= WL_PAUSE_STEPS, "an event's steps have been matched");
+
+/* Matching waits while the verifier has work, unless a lesson is changing the template. */
+static void match(wl_lamp *lamp)
+{
+    const wl_engine *engine = &lamp->engine;
+    const bool has_verified = engine->candidate.wording != WL_NO_WORDING || engine->verifier.read;
+    wl_matcher_step(&lamp->matcher, &lamp->taught.template, &engine->history,
+                    has_verified && !lamp->controls.is_teaching);
+}
+
 /* The search finds a taught name by its phonemes, and its template then has the last word. */
 static wl_event confirmed(const wl_lamp *lamp, wl_event event)
 {
@@ -160,7 +171,7 @@ void wl_listener_end_step(wl_lamp *lamp, wl_event event)
 {
     const uint32_t before = wl_board_cycles();
     if (lamp->is_taught) {
-        wl_matcher_step(&lamp->matcher, &lamp->taught.template, &lamp->engine.history);
+        match(lamp);
         event = event.kind == WL_EVENT_NONE ? event : confirmed(lamp, event);
     }
     lamp->step_cycles += wl_board_cycles() - before;

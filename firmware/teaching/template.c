@@ -1,6 +1,12 @@
 #include "template.h"
 
-enum { FAR = 1 << 28, MAX_BLEND_STEPS = 64 };
+#include <string.h>
+
+#ifdef __ARM_FEATURE_SIMD32
+#include <arm_acle.h>
+#endif
+
+enum { FAR = 1 << 28, MAX_BLEND_STEPS = 64, WAITING = UINT16_MAX };
 
 /* Which earlier step each frame's best path came from: a bit for each frame. Neither means one. */
 typedef struct {
@@ -43,12 +49,26 @@ static void frame_at(const wl_history *history, uint32_t step, wl_frame *frame)
     normalise(values, frame);
 }
 
+/* Adds the products of four neighbouring values. */
+static inline int32_t add_products(const uint8_t *a, const uint8_t *b, int32_t sum)
+{
+#ifdef __ARM_FEATURE_SIMD32
+    uint32_t x, y;
+    memcpy(&x, a, sizeof x);
+    memcpy(&y, b, sizeof y);
+    sum = __smlad((int32_t)(x & 0x00FF00FFU), (int32_t)(y & 0x00FF00FFU), sum);
+    return __smlad((int32_t)(x >> 8 & 0x00FF00FFU), (int32_t)(y >> 8 & 0x00FF00FFU), sum);
+#else
+    return sum + a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+#endif
+}
+
 static uint32_t distance_between(const wl_frame *a, const wl_frame *b)
 {
     int32_t product = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < WL_FRAME_SIZE; i++) {
-        product += a->values[i] * b->values[i];
+#pragma GCC unroll 10
+    for (size_t i = 0; i < WL_FRAME_SIZE; i += 4) {
+        product = add_products(a->values + i, b->values + i, product);
     }
     return (uint32_t)wl_larger(WL_DISTANCE_ONE - product, 0);
 }
@@ -136,10 +156,18 @@ void wl_matcher_reset(wl_matcher *matcher)
     }
 }
 
-void wl_matcher_step(wl_matcher *matcher, const wl_template *template, const wl_history *history)
+void wl_matcher_step(wl_matcher *matcher, const wl_template *template, const wl_history *history,
+                     bool may_wait)
 {
-    matcher->distances[history->now % WL_MATCHER_STEPS] =
-        (uint16_t)advance(&matcher->columns, template, history, history->now, NULL);
+    const uint32_t first = history->now - WL_MATCHER_LAG_STEPS;
+    const uint32_t end = (may_wait ? first : history->now) + 1;
+    matcher->distances[history->now % WL_MATCHER_STEPS] = WAITING;
+    for (uint32_t step = first; step != end; step++) {
+        uint16_t *distance = &matcher->distances[step % WL_MATCHER_STEPS];
+        if (*distance == WAITING) {
+            *distance = (uint16_t)advance(&matcher->columns, template, history, step, NULL);
+        }
+    }
 }
 
 uint32_t wl_matcher_distance(const wl_matcher *matcher, const wl_history *history, uint32_t first,

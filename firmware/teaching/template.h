@@ -6,6 +6,8 @@
 #ifndef WL_TEMPLATE_H
 #define WL_TEMPLATE_H
 
+#include <stdbool.h>
+
 #include "history.h"
 
 enum {
@@ -13,6 +15,7 @@ enum {
     WL_TEMPLATE_STEPS = 48,      /* 1.44 s */
     WL_DISTANCE_ONE = 255 * 255, /* between frames with nothing in common */
     WL_MATCHER_STEPS = 128,
+    WL_MATCHER_LAG_STEPS = 6, /* that may wait to be matched */
 };
 
 /* A vector of length 255. */
@@ -51,10 +54,13 @@ wl_match wl_template_blend(wl_template *template, uint32_t takes, const wl_histo
 
 void wl_matcher_reset(wl_matcher *matcher);
 
-/* Takes the history's latest step. */
-void wl_matcher_step(wl_matcher *matcher, const wl_template *template, const wl_history *history);
+/* Takes the history's latest step. With `may_wait` it matches only a step that has waited for
+ * WL_MATCHER_LAG_STEPS, and otherwise all that are waiting. The distances come out the same. */
+void wl_matcher_step(wl_matcher *matcher, const wl_template *template, const wl_history *history,
+                     bool may_wait);
 
-/* The least distance of a match that ended from `first` to `last`, as far as they are recent. */
+/* The least distance of a match that ended from `first` to `last`, as far as they are recent,
+ * and not waiting. */
 uint32_t wl_matcher_distance(const wl_matcher *matcher, const wl_history *history, uint32_t first,
                              uint32_t last);
 
