@@ -34,8 +34,11 @@ def measure_speed(
     as_json: options.Json = False,
 ) -> None:
     """Count instructions and memory in the emulator, and estimate the cycles."""
-    images = speed.IMAGES if portable else speed.IMAGES[:1]
-    speeds = list(speed.measure(resolve(model), audio.read(EXAMPLE), images))
+    lamp, samples = resolve(model), audio.read(EXAMPLE)
+    cases = [speed.Case("The lamp", lamp, samples), *speed.demanding_cases(lamp.model)]
+    if portable:
+        cases.append(speed.Case("Portable C", lamp, samples, "portable"))
+    speeds = list(speed.measure(cases))
     emit_all(map(asdict, speeds), speed.markdown(speeds).splitlines(), as_json=as_json)
 
 

@@ -1,30 +1,75 @@
-"""Instructions, cycles and memory of the real image, beside the same lamp in portable C."""
+"""Instructions, cycles and memory of the real image: for the default lamp, and at its busiest."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.chip import cycles
-from wakelamp.engine.cost import CPU_HZ
-from wakelamp.engine.frontend import HOP, STEP_FRAMES, STEP_S, Samples
-from wakelamp.firmware.build import Image, build
-from wakelamp.lamp.boards import FLASH_END
-from wakelamp.lamp.definition import Lamp
-from wakelamp.renode import emulator
-from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, running
+import numpy as np
 
-IMAGES: tuple[Image, ...] = ("lamp", "portable")
-_TITLES = {"lamp": "The lamp", "portable": "Portable C"}
+from benchmarks.chip import cycles
+from wakelamp import audio
+from wakelamp.audio import speak
+from wakelamp.engine.cost import CPU_HZ
+from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, STEP_S, Samples
+from wakelamp.errors import InputError
+from wakelamp.firmware.build import Firmware, Image, build
+from wakelamp.lamp.boards import FLASH_END
+from wakelamp.lamp.definition import Lamp, assemble
+from wakelamp.lamp.hardware import Hardware
+from wakelamp.lamp.model import Model
+from wakelamp.lamp.settings import Settings
+from wakelamp.renode import emulator
+from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, Renode, running
+
 _TRACED_STEPS = 3  # for the cycles an instruction, which the network dominates
 _DRAIN_S = 0.3  # for the audio that is still queued
+_PAUSE_S = 0.8
+_HISS = 0.0005
+_LONG_NAME = "Christopher"
+_TAUGHT_NAME = "Princess Katarina"  # nearly as long as a template can be
+# With either name, some sentence just fills the verifier's step, and the first spills over.
+_LONG_COMMANDS = "turn off the lights please", "brighten the lights", "turn on"
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    lamp: Lamp
+    samples: Samples
+    image: Image = "lamp"
+    lesson: Samples | None = None  # three takes of a name, to teach the lamp first
+
+
+def _spoken(sentences: Sequence[str]) -> Samples:
+    pause = np.zeros(round(_PAUSE_S * SAMPLE_RATE))
+    said = (speak.flite(text, "rms").astype(float) for text in sentences)
+    signal = np.concatenate(
+        [pause, *(np.r_[0.25 * one / np.abs(one).max(), pause] for one in said)]
+    )
+    return audio.to_samples(signal + np.random.default_rng(0).normal(0, _HISS, len(signal)))
+
+
+def demanding_cases(model: Model) -> list[Case]:
+    """A dimmer has the most wordings, and a taught name adds a template to match at each step."""
+    lamp = assemble(Settings(names=(_LONG_NAME,), hardware=Hardware(output="pwm")), model)
+    typed, taught = (
+        _spoken([f"{name}, {command}" for command in _LONG_COMMANDS])
+        for name in (_LONG_NAME, _TAUGHT_NAME)
+    )
+    return [
+        Case("A dimmer, long commands", lamp, typed),
+        Case("The same, taught a name", lamp, taught, lesson=_spoken([_TAUGHT_NAME] * 3)),
+    ]
 
 
 @dataclass(frozen=True)
 class Speed:
     """The stages are in instructions a step."""
 
+    title: str
     image: Image
+    detections: int
     spectrum: float
     cepstrum: float
     network: float
@@ -46,48 +91,68 @@ class Speed:
     stack_bytes: int
 
 
-def measure(lamp: Lamp, samples: Samples, images: Sequence[Image] = IMAGES) -> Iterator[Speed]:
+def _powered_up(renode: Renode, case: Case, firmware: Firmware) -> Board:
+    file, hardware = firmware.uf2.read_bytes(), case.lamp.hardware
+    board = Board(renode, file, hardware)
+    if case.lesson is None:
+        return board
+    board.ground(hardware.button_pin, closed=True)
+    board.play(case.lesson)
+    board.ground(hardware.button_pin, closed=False)
+    board.run(_PAUSE_S)  # to store the name
+    if not any(line.get("state") == "learned" for line in board.take_lines()):
+        raise InputError(f'With this model, the lamp does not learn the name "{_TAUGHT_NAME}".')
+    return Board(renode, file, hardware, is_new=False)  # whose counts leave the lesson out
+
+
+def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
+    lamp, board = case.lamp, _powered_up(renode, case, firmware)
+    booted = board.instructions
+    board.play(case.samples)
+    board.stall_microphone()
+    board.run(_DRAIN_S)
+    instructions = board.instructions - booted
+    detections = sum(line["event"] == "detection" for line in board.take_lines())
+    status, profile = emulator.measure(board)
+    # For each step that was run, since portable C cannot keep up, and drops audio.
+    whole = instructions / profile["steps"]
+    spectrum, cepstrum, network, engine = (
+        profile[f"{stage}_cycles"] / CYCLES_PER_INSTRUCTION / profile["steps"]
+        for stage in ("spectrum", "cepstrum", "network", "engine")
+    )
+    traced = cycles.trace(firmware, case.samples[: _TRACED_STEPS * STEP_FRAMES * HOP])
+    pace = traced.cycles / traced.instructions
+    worst = profile["worst_step_cycles"] / CYCLES_PER_INSTRUCTION + whole - engine
+    return Speed(
+        case.title,
+        case.image,
+        detections,
+        spectrum,
+        cepstrum,
+        network,
+        engine - spectrum - cepstrum - network,
+        whole - engine,
+        round(whole / STEP_S),
+        network / lamp.model.network.macs_per_step,
+        pace,
+        100 * traced.flash_waits / traced.cycles,
+        1000 * worst * pace / CPU_HZ,
+        100 * worst * pace / CPU_HZ / STEP_S,
+        lamp.step_ms,
+        status["dropped_samples"],
+        lamp.model.network.weight_count,
+        lamp.model.network.macs_per_step,
+        firmware.flash_bytes,
+        FLASH_END - lamp.hardware.facts.flash_start - firmware.flash_bytes,
+        firmware.ram_bytes,
+        profile["stack_bytes"],
+    )
+
+
+def measure(cases: Sequence[Case]) -> Iterator[Speed]:
     with running() as renode, TemporaryDirectory() as scratch:
-        for image in images:
-            firmware = build(lamp, Path(scratch), image)
-            board = Board(renode, firmware.uf2.read_bytes(), lamp.hardware)
-            booted = board.instructions
-            board.play(samples)
-            board.stall_microphone()
-            board.run(_DRAIN_S)
-            instructions = board.instructions - booted
-            status, profile = emulator.measure(board)
-            # For each step that was run, since portable C cannot keep up, and drops audio.
-            whole = instructions / profile["steps"]
-            spectrum, cepstrum, network, engine = (
-                profile[f"{stage}_cycles"] / CYCLES_PER_INSTRUCTION / profile["steps"]
-                for stage in ("spectrum", "cepstrum", "network", "engine")
-            )
-            traced = cycles.trace(firmware, samples[: _TRACED_STEPS * STEP_FRAMES * HOP])
-            pace = traced.cycles / traced.instructions
-            worst = profile["worst_step_cycles"] / CYCLES_PER_INSTRUCTION + whole - engine
-            yield Speed(
-                image,
-                spectrum,
-                cepstrum,
-                network,
-                engine - spectrum - cepstrum - network,
-                whole - engine,
-                round(whole / STEP_S),
-                network / lamp.model.network.macs_per_step,
-                pace,
-                100 * traced.flash_waits / traced.cycles,
-                1000 * worst * pace / CPU_HZ,
-                100 * worst * pace / CPU_HZ / STEP_S,
-                lamp.step_ms,
-                status["dropped_samples"],
-                lamp.model.network.weight_count,
-                lamp.model.network.macs_per_step,
-                firmware.flash_bytes,
-                FLASH_END - lamp.hardware.facts.flash_start - firmware.flash_bytes,
-                firmware.ram_bytes,
-                profile["stack_bytes"],
-            )
+        for case in cases:
+            yield measure_one(renode, case, build(case.lamp, Path(scratch), case.image))
 
 
 _ROWS = {
@@ -103,6 +168,7 @@ _ROWS = {
     "worst_step_ms": "Worst step, estimated, ms",
     "worst_step_percent": "The same, % of the chip's cycles",
     "reckoned_step_ms": "The lamp's step as `build` reckons it, ms",
+    "detections": "Commands heard",
     "dropped_samples": "Samples dropped",
     "weights": "Weights",
     "macs_per_step": "Multiply-accumulates a step",
@@ -114,7 +180,7 @@ _ROWS = {
 
 
 def markdown(speeds: list[Speed]) -> str:
-    titles = " | ".join(_TITLES[speed.image] for speed in speeds)
+    titles = " | ".join(speed.title for speed in speeds)
     rows = [f"| | {titles} |", "| --- |" + " ---: |" * len(speeds)]
     for field, title in _ROWS.items():
         values = [getattr(speed, field) for speed in speeds]

@@ -11,16 +11,16 @@ ENGINE_RAM_BYTES = 168 * 1024
 MAX_STEP_MS = 25.5  # 85% of the 30 that there are, since no board has confirmed the estimate
 
 # Cycles. `python -m benchmarks.chip speed` sets their sum beside a trace.
-_DENSE_MAC = 1.31
-_DENSE_INPUT = 3.5
-_DEPTHWISE_MAC = 5.2
-_OUTPUT = 16.5
-_ADDED = 22.0
+_DENSE_MAC = 1.235
+_DENSE_INPUT = 5.3
+_DEPTHWISE_MAC = 4.0
+_OUTPUT = 17.0
+_ADDED = 17.5
 _KEPT = 1.5  # a byte of a window
 _FLASH_BYTE = 0.5
-_FRONT_END = 166_000  # a step, with the drivers and the history
+_FRONT_END = 152_000  # a step, with the drivers and the history
 _NODE = 50.0  # of the grammar, at every step
-_VERIFIED_PHONEME = 3600
+_VERIFIED_PHONEME = 5000
 _VERIFIED_WHOLE = 20_000  # with the tracing back
 
 _SCALE_BYTES = 9  # for each channel

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
-from benchmarks.chip import cycles
+from benchmarks.chip import cycles, speed
 from tests.support import examples
 from tests.support.random_models import random_model
 from tests.support.watching import colours, hiss, only, states
@@ -13,6 +13,7 @@ from wakelamp.cli import main
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.firmware.build import build
+from wakelamp.lamp import model
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.settings import Settings
 from wakelamp.lamp.streaming import with_tail
@@ -88,6 +89,17 @@ def test_the_shipped_lamp_keeps_to_its_budgets(built, power_up):
     assert built().firmware.flash_bytes <= 0xEA000 - 0x27000 - 100 * 1024
     assert built().firmware.ram_bytes <= 192 * 1024
     assert profile["stack_bytes"] <= 3 * 1024  # of 4 KB
+
+
+@pytest.mark.parametrize("index", [0, 1], ids=["typed", "taught"])
+def test_a_dimmer_with_a_long_name_and_long_commands_keeps_to_them_too(renode, tmp_path, index):
+    case = speed.demanding_cases(model.load())[index]
+    measured = speed.measure_one(renode, case, build(case.lamp, tmp_path))
+    assert (measured.detections, measured.dropped_samples) == (3, 0)
+    assert measured.instructions_per_s <= 29e6
+    assert measured.worst_step_percent <= 80
+    assert measured.reckoned_step_ms == pytest.approx(measured.worst_step_ms, rel=0.02)
+    assert measured.stack_bytes <= 3 * 1024
 
 
 def test_the_name_switch_works_while_the_lamp_runs(board):
