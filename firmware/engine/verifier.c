@@ -3,8 +3,45 @@
 #include "description.h"
 #include "kernels.h"
 
+#ifdef WL_SUMS_M4
+#include <arm_acle.h>
+#endif
+
 /* Steps around a last phoneme, within which a trigger head peaks. */
 enum { HEAD_EARLY = 3, HEAD_LATE = 6 };
+
+#ifdef WL_SUMS_M4
+_Static_assert(WL_MAX_PHONEMES <= UINT16_MAX / UINT8_MAX, "no sum carries into its neighbour");
+
+/* The form below, four channels at a time. */
+static void add_to_pool(const int8_t *outputs, uint16_t *sums, uint8_t *peaks)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i += 4) {
+        uint32_t values, peak, low, high;
+        memcpy(&values, outputs + i, sizeof values);
+        memcpy(&peak, peaks + i, sizeof peak);
+        memcpy(&low, sums + i, sizeof low);
+        memcpy(&high, sums + i + 2, sizeof high);
+        values ^= 0x80808080U;
+        peak += __uqsub8(values, peak);
+        low += (values & 0xFFU) | (values & 0xFF00U) << 8;
+        high += (values >> 16 & 0xFFU) | values >> 24 << 16;
+        memcpy(peaks + i, &peak, sizeof peak);
+        memcpy(sums + i, &low, sizeof low);
+        memcpy(sums + i + 2, &high, sizeof high);
+    }
+}
+#else
+static void add_to_pool(const int8_t *outputs, uint16_t *sums, uint8_t *peaks)
+{
+    for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
+        const int32_t value = outputs[i] - INT8_MIN;
+        sums[i] = (uint16_t)(sums[i] + value);
+        peaks[i] = (uint8_t)wl_larger(peaks[i], value);
+    }
+}
+#endif
 
 static void read_phoneme(wl_verifier *verifier, const wl_history *history, wl_network *network)
 {
@@ -13,12 +50,7 @@ static void read_phoneme(wl_verifier *verifier, const wl_history *history, wl_ne
     wl_describe_phoneme(history, &verifier->alignment, verifier->read++,
                         network->arena + layer->input);
     wl_dense(network, layer);
-    const int8_t *outputs = network->arena + layer->output;
-    for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
-        const int32_t value = outputs[i] - INT8_MIN;
-        verifier->sums[pool][i] = (uint16_t)(verifier->sums[pool][i] + value);
-        verifier->peaks[pool][i] = (uint8_t)wl_larger(verifier->peaks[pool][i], value);
-    }
+    add_to_pool(network->arena + layer->output, verifier->sums[pool], verifier->peaks[pool]);
 }
 
 static void read_whole(const wl_verifier *verifier, const wl_history *history, wl_network *network)

@@ -20,7 +20,7 @@ _KEPT = 1.5  # a byte of a window
 _FLASH_BYTE = 0.5
 _FRONT_END = 152_000  # a step, with the drivers and the history
 _NODE = 50.0  # of the grammar, at every step
-_VERIFIED_PHONEME = 5000
+_VERIFIED_PHONEME = 4700
 _VERIFIED_WHOLE = 20_000  # with the tracing back
 
 _SCALE_BYTES = 9  # for each channel
