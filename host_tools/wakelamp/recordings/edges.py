@@ -20,7 +20,7 @@ _NOISE_MARGIN = 4  # times a band's usual power, which noise seldom passes
 _FAINT_DB, _LOUD_DB, _RAMP_DB = -36, -16, 10  # a phrase lasts while within about 30 dB of its peak
 # How long after each edge the encoder gives the phoneme there. After a change to the encoder's
 # shape or loss, check them with `python -m benchmarks phrase-ends`.
-_START_LEAD, _END_LEAD = 25, 10
+_START_LEAD, _END_LEAD = 24, 7
 _REACH, _SPREAD, _TOLERANCE = 50, 10, 10
 # What each cue adds to a frame's log-likelihood, fitted by logistic regression.
 _SOUND_THEN_SILENCE, _STILL_LOUD, _SOUND_EARLIER, _FAR_FROM_EXPECTED = 3.3, -2.6, 2.0, -1.6
