@@ -71,7 +71,12 @@ def test_free_phrases_share_the_days_false_alarm(monkeypatch):
 
 
 @pytest.mark.usefixtures("cache")
-def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus):
+def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus, monkeypatch):
+    silence = heard(3)  # seconds of speech would foretell a level over any near miss
+    monkeypatch.setattr(
+        thresholds, "background", lambda *_: thresholds.Background(silence, silence)
+    )
+
     def said(*texts, phrase=None):
         rng = np.random.default_rng(0)
         sounds = (voices.scene(voices.said(text, "rms"))[0] for text in texts)

@@ -8,6 +8,7 @@ from wakelamp.lamp import model
 from wakelamp_training import sources
 from wakelamp_training.corpora import speech
 from wakelamp_training.corpora.utterance import Utterance
+from wakelamp_training.examples.segments import cut as cut_at_pauses
 from wakelamp_training.examples.segments import segments
 from wakelamp_training.features import clips, rendering
 from wakelamp_training.models.alignment import Aligner
@@ -25,8 +26,17 @@ def cut(*utterances):
     return segments(utterances, Aligner(model.load().network))
 
 
-@pytest.mark.parametrize("texts", [("open the window", "good morning"), ("on the sofa", "a lamp")])
-def test_a_sentence_is_cut_at_its_pause(texts):
+def test_a_word_with_no_label_of_its_own_is_not_lost_at_a_cut():
+    whole = spoken("on the sofa", 0.8, "a lamp")
+    end = len(whole.clip) - rendering.TAIL_FRAMES
+    middles = np.r_[np.linspace(15, 70, 8), np.linspace(end - 30, end - 5, 4)].astype(int)
+    first, second = cut_at_pauses(whole, middles)
+    assert f"{first.text} {second.text}" == whole.text
+    assert first.labels + second.labels == whole.labels
+
+
+def test_a_sentence_is_cut_at_its_pause():
+    texts = "open the window", "good morning"
     pieces = cut(spoken(texts[0], 0.8, texts[1]))
     assert [word for piece in pieces for word in piece.text.split()] == " ".join(texts).split()
     assert len(pieces) == 2

@@ -60,7 +60,7 @@ def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(corpus, encoder):
 def test_the_engine_scores_candidates_as_training_does(encoder):
     inputs = frontend.network_inputs(frontend.mel_power(examples.samples("robert")))
     embeddings = encoder(inputs * np.float32(networks.INPUT_SCALE))[0].numpy()
-    verifier, decoding = Verifier(embeddings, seed=1), Decoding(beam=30)
+    verifier, decoding = Verifier(embeddings, seed=1), Decoding(beam=50)
     verifier.named["exit.kernel"].assign(verifier.named["exit.kernel"] * 4)
     flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), inputs, verifier.evidence())
     network = replace(read_network(flatbuffer, decoding), verifier=verifier.arrays())
