@@ -9,6 +9,8 @@
 
 /* Steps around a last phoneme, within which a trigger head peaks. */
 enum { HEAD_EARLY = 3, HEAD_LATE = 6 };
+/* A head has hardly heard a name that is slower than this, so its silence there tells nothing. */
+enum { SLOW_PHONEME_STEPS = 5 };
 
 #ifdef WL_SUMS_M4
 _Static_assert(WL_MAX_PHONEMES <= UINT16_MAX / UINT8_MAX, "no sum carries into its neighbour");
@@ -88,6 +90,12 @@ static int32_t head_peak(const wl_history *history, size_t head, uint32_t around
     return (peak - history->model->head_zero) * history->model->head_unit / 256;
 }
 
+static bool is_drawn_out(const wl_alignment *alignment)
+{
+    const uint32_t last = alignment->slot_ends[WL_SLOT_NAME] - 1;
+    return alignment->steps[last] - alignment->steps[0] > last * SLOW_PHONEME_STEPS;
+}
+
 static int32_t score_of(wl_verifier *verifier, const wl_history *history, const wl_network *network)
 {
     const wl_alignment *alignment = &verifier->alignment;
@@ -95,7 +103,8 @@ static int32_t score_of(wl_verifier *verifier, const wl_history *history, const 
     int32_t score = log_odds(network, WL_EXIT_NAME);
     if (wording->head != WL_NO_HEAD) {
         const uint32_t last = alignment->slot_ends[wording->head_slot] - 1;
-        score = (score + head_peak(history, wording->head, alignment->steps[last])) / 2;
+        const int32_t head = head_peak(history, wording->head, alignment->steps[last]);
+        score = (score + (is_drawn_out(alignment) ? wl_larger(head, score) : head)) / 2;
     }
     score -= wording->name_offset;
     verifier->weakest = WL_EXIT_NAME;

@@ -60,12 +60,12 @@ def test_the_score_is_the_float_networks_weaker_log_odds(wording, evidence):
     assert scores == pytest.approx(expected, abs=0.1)
 
 
-def scores(one, name, command, head=None):
+def scores(one, name, command, head=None, said=NAME):
     """With a verifier that always gives these log-odds, and a head that peaks at the name's end."""
     weights = verifier.untrained(len(LABELS)) | {"exit.bias": np.float32([name, command, 0])}
     decoding = Decoding(beam=8, beam_a_phoneme=0, offsets=Offsets(phrase=1, name=2, command=3))
     network = replace(search_only(SCALE, decoding), heads=Tensor(2, 2, 0.25, 4), verifier=weights)
-    logits = clearly(f"{NAME} {WORDING} {PAUSE}")
+    logits = clearly(f"{said} {WORDING} {PAUSE}")
     heads = np.full((len(logits), 2), -128, np.int8)
     heads[8, 1] = 4 + 4 * (head or 0)
     return [x.score for x in Engine(pack(network, [one])).decode(np.c_[logits, heads]).scored]
@@ -86,6 +86,13 @@ def test_a_tuned_names_head_is_averaged_with_the_name_and_leaves_the_command_alo
     tuned = phrase(NAME, WORDING, head=Head(1, offset=0.5))
     assert scores(tuned, 2, 20, head=8) == [4.5]
     assert scores(tuned, 2, 1, head=8) == [-2]
+
+
+@pytest.mark.parametrize(("blanks", "score"), [(3, -12), (4, 8.5)])
+def test_a_silent_head_does_not_count_against_a_name_that_is_drawn_out(blanks, score):
+    tuned = phrase(NAME, WORDING, head=Head(1, offset=0.5))
+    said = NAME.replace(" ", " -" * blanks + " ")
+    assert scores(tuned, 9, 20, head=-32, said=said) == [pytest.approx(score, abs=0.5)]
 
 
 def test_the_verifier_is_told_of_a_wrong_phoneme_and_of_speech_that_follows():
