@@ -118,6 +118,11 @@ def _check_fit(lamp: Lamp, model_bytes: int, engine_bytes: int) -> None:
 
 def model_and_settings(lamp: Lamp, engine_bytes: int, room_bytes: float) -> tuple[bytes, bytes]:
     """Return those two blocks, unless they need more of the RAM or of the flash than is given."""
+    if len(lamp.names) > max(pins := len(lamp.hardware.switch_pins), 1):
+        raise InputError(
+            f"lamp.toml: {len(lamp.names)} names need as many hardware.switch_pins, and it has "
+            f"{pins}. Add a pin for each name."
+        )
     model, description = pack(lamp.model.network, ()), lamp.model.description
     settings = settings_block.pack(
         lamp.names, lamp.phrases, lamp.hardware, description.decoding, description.model_hash
@@ -143,11 +148,6 @@ def link(flash: bytes, lamp: Lamp) -> bytes:
         raise InputError(
             f'The firmware file is for the board "{found.board}", and lamp.toml for '
             f'"{hardware.board}". Give a file that was built for that.'
-        )
-    if len(lamp.names) > max(len(hardware.switch_pins), 1):
-        raise InputError(
-            f"lamp.toml: {len(lamp.names)} names need as many hardware.switch_pins, and it has "
-            f"{len(hardware.switch_pins)}. Add a pin for each name."
         )
     room = boards.FLASH_END - found.address - found.program_bytes
     model, settings = model_and_settings(lamp, found.engine_bytes, room)

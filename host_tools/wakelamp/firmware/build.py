@@ -138,7 +138,11 @@ def build(lamp: Lamp, folder: Path, image: Image = "lamp", ready: Path | None = 
         folder / generate.SOURCE_FILE: generate.source(lamp.image).encode(),
         folder / notices.FILE: notices.text(lamp.model.description).encode(),
     }
+    is_rebuild = _stamp_file(paths[".uf2"]).exists()
     storage.write_outputs(outputs, is_ours=_is_in_build)
+    if is_rebuild:  # what an earlier build left would flash another lamp
+        for suffix in {".elf", ".bin", ".hex"} - contents.keys():
+            (folder / f"{stem}{suffix}").unlink(missing_ok=True)
     storage.write_all([(_stamp_file(paths[".uf2"]), _stamp(lamp, contents[".uf2"]))])
     return Firmware(
         paths[".uf2"],

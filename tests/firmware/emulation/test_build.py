@@ -117,6 +117,8 @@ def test_a_ready_file_takes_another_lamp_with_no_compiler(built, tmp_path, monke
         assert main(["build", "--firmware", source, "--json"]) == 0
         record = json.loads(capsys.readouterr().out)
         assert (Path(record["uf2"]).read_bytes(), record["elf"]) == (compiled.read_bytes(), None)
+        assert not Path("build/firmware/lamp.elf").exists()
+        Path("build/firmware/lamp.elf").write_text("of the build before")
 
     Path("lamp.toml").write_text('[hardware]\nboard = "nano-33-ble-sense"')
     Path("old.uf2").write_bytes(uf2.pack(b"model_hash\0" * 100))

@@ -1,5 +1,7 @@
 """`configure` against stand-in lamps. tests/firmware/emulation runs it on the real image."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.stand_ins import logged
@@ -27,4 +29,16 @@ def test_a_lamp_that_has_not_taken_the_settings_gets_one_line(
         return b"" if status is None else logged(1, **status)
 
     computer.plug_in("lamp").firmware = firmware
+    Path("lamp.toml").write_text('names = ["Matilda"]')
     assert cause in wakelamp("configure", "--timeout", 0.2 if status is None else 60).refusal
+
+
+def test_a_folder_with_no_settings_does_not_send_the_default_lamp(wakelamp, computer):
+    computer.plug_in("lamp").firmware = lambda _: logged(1, **NEW)
+    assert "no lamp.toml to send" in wakelamp("configure").refusal
+
+
+def test_names_that_no_switch_could_reach_are_refused(wakelamp, computer):
+    computer.plug_in("lamp").firmware = lambda _: logged(1, **NEW)
+    Path("lamp.toml").write_text('names = ["Matilda", "Oscar"]\n[hardware]\nswitch_pins = ["D1"]')
+    assert "2 names need" in wakelamp("configure").refusal

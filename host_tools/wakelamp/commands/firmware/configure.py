@@ -6,6 +6,7 @@ import typer
 
 from wakelamp.commands import emit, options
 from wakelamp.device import configuring, console, ports
+from wakelamp.errors import InputError
 from wakelamp.lamp import settings as lamp_toml
 
 
@@ -20,6 +21,11 @@ def configure(
     as_json: options.Json = False,
 ) -> None:
     """Send lamp.toml to a running lamp, which keeps it. Its light and wiring stay as they are."""
+    if not (restore or lamp_toml.FILE.exists()):
+        raise InputError(
+            f"This folder has no {lamp_toml.FILE} to send. Go to the lamp's folder, or run "
+            "`wakelamp init`."
+        )
     settings = lamp_toml.load()
     address = port or ports.find(settings.hardware).device
     with console.opened(address) as opened:
