@@ -4,7 +4,6 @@ enum {
     CONTEST_STEPS = 7,           /* at most, with the one that opens it */
     SAME_START_STEPS = 1,        /* a word of two phonemes can take as few as two */
     LEAD = WL_SCORE_ONE * 3 / 2, /* with less, doing nothing is better than doing the opposite */
-    NEAR_MISS_RANGE = 3 * WL_SCORE_ONE,
 };
 
 static int32_t margin(const wl_model *model, const wl_event *event)
@@ -17,7 +16,7 @@ static void enter(wl_decision *decision, const wl_model *model, wl_candidate can
     const uint32_t phrase = wl_model_wordings(model)[candidate.wording].phrase;
     const wl_event entrant = {WL_EVENT_NEAR_MISS, phrase, candidate.score, candidate.wording};
     const wl_event leader = decision->leader;
-    if (margin(model, &entrant) < -NEAR_MISS_RANGE ||
+    if (margin(model, &entrant) < -WL_NEAR_MISS_RANGE ||
         candidate.start_age > decision->now - decision->used_end) {
         return;
     }

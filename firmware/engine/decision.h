@@ -5,6 +5,8 @@
 
 #include "verifier.h"
 
+enum { WL_NEAR_MISS_RANGE = 3 * WL_SCORE_ONE }; /* under its threshold */
+
 typedef enum {
     WL_EVENT_NONE,
     WL_EVENT_DETECTION,

@@ -8,8 +8,6 @@
 #include "report.h"
 #include "storage.h"
 
-enum { NEAR_MISS_RANGE = 3 * WL_SCORE_ONE };
-
 static const char *const MODEL_FAULTS[] = {
     [WL_MODEL_OK] = NULL,
     [WL_MODEL_FOREIGN] = "foreign",
@@ -150,7 +148,8 @@ static wl_event confirmed(const wl_lamp *lamp, wl_event event)
                                                   engine->decision.start, engine->decision.end);
     event.score = wl_smaller(event.score, wl_taught_score(distance));
     if (event.score < threshold) {
-        event.kind = event.score < threshold - NEAR_MISS_RANGE ? WL_EVENT_NONE : WL_EVENT_NEAR_MISS;
+        event.kind =
+            event.score < threshold - WL_NEAR_MISS_RANGE ? WL_EVENT_NONE : WL_EVENT_NEAR_MISS;
     }
     return event;
 }

@@ -2,9 +2,9 @@
 
 import logging
 import math
-import time
 import zlib
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 
 from wakelamp.device.console import Console
@@ -57,13 +57,9 @@ def _answer(console: Console, command: str, timeout_s: float) -> Line:
     """Repeat a command until it gets an answer."""
     if command == "status":
         return _status(console, timeout_s)
-    deadline = time.monotonic() + timeout_s
-    while time.monotonic() < deadline:
-        console.send(command)
-        for line in console.lines(_RETRY_S):
-            if is_answer(command, line):
-                return line
-    raise _silence(timeout_s)
+    if not (answer := console.repeat(command, partial(is_answer, command), timeout_s, _RETRY_S)):
+        raise _silence(timeout_s)
+    return answer
 
 
 def _check(answer: Line) -> None:

@@ -1,7 +1,7 @@
 """Types on a lamp's console, and waits for its answers."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import serial
@@ -27,15 +27,24 @@ class Console:
             if line := log.parse(next(self._texts)):
                 yield line
 
-    def ask(self, command: str, *events: str, timeout_s: float) -> log.Line | None:
-        """Repeat a command until one of the events comes, or return None."""
+    def repeat(
+        self,
+        command: str,
+        is_answer: Callable[[log.Line], bool],
+        timeout_s: float,
+        retry_s: float = _RETRY_S,
+    ) -> log.Line | None:
+        """Send a command until it gets an answer, or return None."""
         deadline = time.monotonic() + timeout_s
         while (left_s := deadline - time.monotonic()) > 0:
             self.send(command)
-            for line in self.lines(min(left_s, _RETRY_S)):
-                if line["event"] in events:
-                    return line
+            if answer := next(filter(is_answer, self.lines(min(left_s, retry_s))), None):
+                return answer
         return None
+
+    def ask(self, command: str, *events: str, timeout_s: float) -> log.Line | None:
+        """Repeat a command until one of the events comes."""
+        return self.repeat(command, lambda line: line["event"] in events, timeout_s)
 
     def status(self, timeout_s: float = _RETRY_S) -> log.Line | None:
         """Return the boot line or, since USB connects too late for that, its repeat on request."""

@@ -6,10 +6,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from plans import STEP_FRAMES
+from plans import BANDS, STEP_FRAMES
 
 Weights = Mapping[str, Array]
-BANDS, INPUT_FRAMES = 40, 5
+INPUT_FRAMES = 5
 TAUGHT_BLOCKS = 8  # the teacher's frames are predicted from this many
 _IMPOSSIBLE = -1e9
 

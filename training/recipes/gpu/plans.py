@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-HOP, STEP_FRAMES = 160, 3
+HOP, BANDS, STEP_FRAMES = 160, 40, 3
 STEPS = 256  # of a scene
 FRAMES, SOURCE_FRAMES, LABELS = STEPS * STEP_FRAMES, 960, 95
 TAIL_FRAMES = 28  # of the quiet after a segment

@@ -10,9 +10,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from plans import FRAMES, HOP, SOURCE_FRAMES, STEP_FRAMES, Plan
+from plans import BANDS, FRAMES, HOP, SOURCE_FRAMES, STEP_FRAMES, Plan
 
-RATE, WINDOW, FFT_SIZE, BANDS = 16000, 400, 512, 40
+RATE, WINDOW, FFT_SIZE = 16000, 400, 512
 ROOM_SAMPLES, SCENE_SAMPLES = 8000, 1024 * HOP
 TEACHER_LAG_FRAMES = 12
 Sounds = Mapping[str, Array]

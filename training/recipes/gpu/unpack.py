@@ -11,9 +11,8 @@ import numpy as np
 import soundfile
 from numpy.lib.format import open_memmap
 from numpy.typing import NDArray
+from plans import HOP
 from teacher import COMPONENTS, Teacher
-
-HOP = 160
 
 
 def decode(path: Path) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
