@@ -33,6 +33,8 @@ def test_a_word_with_no_label_of_its_own_is_not_lost_at_a_cut():
     first, second = cut_at_pauses(whole, middles)
     assert f"{first.text} {second.text}" == whole.text
     assert first.labels + second.labels == whole.labels
+    for piece, text in (first, "on the sofa"), (second, "a lamp"):
+        assert len(piece.clip) == pytest.approx(len(spoken(text).clip), abs=10)
 
 
 def test_a_sentence_is_cut_at_its_pause():
