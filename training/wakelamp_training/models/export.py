@@ -7,7 +7,7 @@ The file takes one step's `features` and each convolution's `history`, and gives
 import contextlib
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -64,20 +64,43 @@ def _equalised(stack: Stack, inputs: Array, input_units: Array) -> tuple[Stack, 
     return Stack(weights), stream
 
 
-def _histories(stack: Stack, inputs: Array) -> list[Array]:
-    """Return what each convolution holds from earlier steps, at each step of the calibration."""
+def _tensors(stack: Stack, inputs: Array) -> dict[str, Array]:
+    """Return all that `_step` computes on the way, with a row for each step."""
     seen = {name: tensor.numpy() for name, tensor in stack.activations(inputs).items()}
+    if "bands" in seen:
+        seen |= {name: seen[name][0] for name in ("bands", "patches")}
+        seen["spectra"] = inputs.reshape(-1, INPUT_FRAMES, BANDS) @ networks.INVERSE_DCT
+    for block in stack.blocks:
+        seen[f"branch{block}"] = seen[f"stream{block + 1}"] - seen[f"stream{block}"]
+    seen["embedding"] = seen.pop(f"stream{len(stack.blocks)}")
+    kernel, bias = (part.numpy() for part in stack.folded("exit"))
+    return seen | {"logits": seen["embedding"] @ kernel + bias}
+
+
+def _extreme_steps(tensors: Sequence[Array]) -> NDArray[np.intp]:
+    """The converter keeps only each tensor's least and greatest value, so these steps tell it all.
+
+    A history has such a value one step later.
+    """
+    places = [at // one[0].size for one in tensors for at in (one.argmin(), one.argmax())]
+    return np.unique(np.minimum(np.add.outer(places, [0, 1]), len(tensors[0]) - 1))
+
+
+def _histories(stack: Stack, seen: dict[str, Array], steps: NDArray[np.intp]) -> list[Array]:
+    """Return what each convolution holds from earlier steps, at each of these."""
 
     def earlier(rows: Array, count: int) -> Array:
-        padded = np.concatenate([np.zeros_like(rows, shape=(count, *rows.shape[1:])), rows])
-        return padded[np.arange(len(rows))[:, None] + np.arange(count)]
+        places = steps[:, None] + np.arange(-count, 0)
+        held = rows[np.maximum(places, 0)]
+        held[places < 0] = 0
+        return held
 
     held = [
         earlier(seen[f"stream{block}"], stack.named[f"filter{block}"].shape[1] - 1)[:, None, None]
         for block in stack.blocks
     ]
     if "bands" in seen:
-        held.insert(0, earlier(seen["bands"][0], networks.PATCHES_WINDOW[0] - 1)[:, None])
+        held.insert(0, earlier(seen["bands"], networks.PATCHES_WINDOW[0] - 1)[:, None])
     return held
 
 
@@ -130,10 +153,16 @@ def to_tflite(
     # With both extremes present, the input's scale comes out as the front end's own.
     features[0, -2:] = -128 * INPUT_SCALE, 127 * INPUT_SCALE
     lower, units = _equalised(encoder, features, np.ones(1, np.float32))
-    embedding = lower(features)[0].numpy()
-    upper, _ = _equalised(head, embedding, units)
-    held = _histories(lower, features) + _histories(upper, embedding)
-    inputs = {"features": features[:, None]} | {f"history{at:02}": h for at, h in enumerate(held)}
+    below = _tensors(lower, features)
+    upper, _ = _equalised(head, below["embedding"], units)
+    above = _tensors(upper, below["embedding"])
+    if evidence:
+        evidence = {"kernel": evidence["kernel"] * units[:, None], "bias": evidence["bias"]}
+        below["evidence"] = below["embedding"] @ evidence["kernel"] + evidence["bias"]
+    steps = _extreme_steps([features, *below.values(), *above.values()])
+    held = _histories(lower, below, steps) + _histories(upper, above, steps)
+    inputs = {"features": features[steps, None]}
+    inputs |= {f"history{at:02}": history for at, history in enumerate(held)}
 
     def network(features: tf.Tensor, *histories: tf.Tensor) -> dict[str, tf.Tensor]:
         kept: list[tf.Tensor] = []
@@ -142,11 +171,10 @@ def to_tflite(
         _, heads = _step(upper, embedding, waiting, kept)
         following = {f"next_history{at:02}": history for at, history in enumerate(kept)}
         if evidence:
-            sums = embedding @ (evidence["kernel"] * units[:, None])
-            following["evidence"] = tf.nn.bias_add(sums, evidence["bias"])
+            following["evidence"] = tf.nn.bias_add(embedding @ evidence["kernel"], evidence["bias"])
         return {"phonemes": phonemes, "heads": heads, **following}
 
-    specs = [tf.TensorSpec(steps.shape[1:], name=name) for name, steps in inputs.items()]
+    specs = [tf.TensorSpec(rows.shape[1:], name=name) for name, rows in inputs.items()]
     module = tf.Module()
     module.network = tf.function(network, specs, autograph=False)
     converter = tf.lite.TFLiteConverter.from_concrete_functions(
@@ -154,7 +182,7 @@ def to_tflite(
     )
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: (
-        {name: steps[at] for name, steps in inputs.items()} for at in range(len(features))
+        {name: rows[at] for name, rows in inputs.items()} for at in range(len(steps))
     )
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     converter.inference_input_type = converter.inference_output_type = tf.int8
