@@ -95,22 +95,28 @@ def quiet_threshold(scores: Scores, phrases: int) -> float:
     return float(level + SLOPE * np.log(_RANK * phrases * HOURS_A_FALSE_SWITCH / hours))
 
 
-def _example_scores(
+def _heard(
     examples: Sequence[Example],
     mixer: SceneMixer,
-    image: bytes,
+    aligner: Aligner,
     seed: int,
     noise_probability: float,
-) -> Scores:
-    """Return each phrase's highest score on each example, in a scene of its own."""
+) -> list[Outputs]:
+    """Return the network's outputs on each example, in a scene of its own."""
 
-    def score(index: int) -> Scores:
+    def hear(index: int) -> Outputs:
         rng = np.random.default_rng([seed, index])
         whole = replace(examples[index], end=len(examples[index].clip) + _DECIDING_FRAMES)
         scene, _ = mixer.scene(whole, rng, noise_probability, is_followed=False)
-        return Engine(image).feed_power(scene).scores.max(axis=0)
+        return aligner.outputs([scene])[0]
 
-    return np.array(parallel.each(score, range(len(examples)), "Held-back examples"))
+    return parallel.each(hear, range(len(examples)), "Held-back examples")
+
+
+def _best_scores(image: bytes, heard: Sequence[Outputs]) -> Scores:
+    """Return each phrase's highest score in each scene."""
+    engine = Engine(image)
+    return np.array([engine.decode(outputs).scores.max(axis=0) for outputs in heard])
 
 
 def _lowest_levels(
@@ -135,21 +141,26 @@ def calibrate(
     # A name is judged by itself, however well the command after it is heard.
     offsets = network.decoding.offsets.model_copy(update={"command": -100})
     network = replace(network, decoding=network.decoding.model_copy(update={"offsets": offsets}))
-    near_misses = [source for source in held_back.negatives if source]
-    for source in near_misses:  # which score highest in a quiet room
-        scores = _example_scores(source, mixer, pack(network, heads), seed, noise_probability=0)
+    aligner = Aligner(network)
+    near_misses = [  # which score highest in a quiet room
+        _heard(source, mixer, aligner, seed, noise_probability=0)
+        for source in held_back.negatives
+        if source
+    ]
+    for source in near_misses:
+        scores = _best_scores(pack(network, heads), source)
         levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
+    positives = [*chain(*held_back.positives)]
+    said = _heard(positives, mixer, aligner, seed, noise_probability=1)
     tuned = [replace(one, head=Head(at, float(levels[at]))) for at, one in enumerate(typed)]
     figures = {}
     for suffix, listened in ("", tuned), ("_as_typed", typed):
         image = pack(network, listened)
         if wrong := [*chain(*near_misses)]:
-            fired = (_example_scores(wrong, mixer, image, seed, noise_probability=0) > 0).any(
-                axis=1
-            )
+            fired = (_best_scores(image, wrong) > 0).any(axis=1)
             figures[f"held_back_near_misses_heard{suffix}_percent"] = _percent(np.asarray(fired))
-        if positives := [*chain(*held_back.positives)]:
-            scores = _example_scores(positives, mixer, image, seed, noise_probability=1)
+        if positives:
+            scores = _best_scores(image, said)
             own = np.array([example.phrase for example in positives])
             right = (scores.argmax(axis=1) == own) & (scores.max(axis=1) >= 0)
             figures[f"held_back_phrases_heard{suffix}_percent"] = _percent(right)
