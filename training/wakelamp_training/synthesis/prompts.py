@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -20,6 +19,7 @@ _TO_IPA = {
 }  # fmt: skip
 _STRESSED = _TO_IPA | {"AH": "ʌ", "ER": "ɜː"}
 _STRESS = "ˈ"
+_READINGS: dict[str, dict[str, str]] = {"en-us": {}, "en-gb-x-rp": {}}  # by accent, then by word
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,16 @@ class Prompt:
     ipa: str
 
 
-@cache
+def look_up(words: Sequence[str]) -> None:
+    """Have espeak-ng read these ahead, since to start it for each takes longer than flite does."""
+    for accent, readings in _READINGS.items():
+        new = sorted({word for word in words if word not in readings})
+        readings.update(zip(new, pronounce.ipa(new, accent), strict=True))
+
+
 def _espeak(word: str, accent: str) -> str:
-    return " ".join(pronounce.ipa([word], accent))
+    look_up([word])
+    return _READINGS[accent][word]
 
 
 def _to_ipa(phonemes: Pronunciation, model: str) -> str:

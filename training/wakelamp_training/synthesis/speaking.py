@@ -35,6 +35,7 @@ def synthesise(
     voices: Voices, texts: Sequence[Words], lexicon: Lexicon, seed: int
 ) -> list[Clip | None]:
     """Say each text. One that is given several times is said differently each time."""
+    prompts.look_up([word for words in texts for word in words])
     takes = [(words, texts[:at].count(words)) for at, words in enumerate(texts)]
     title = type(voices).__name__
     return parallel.each(lambda take: _say(voices, take[0], lexicon, take[1], seed), takes, title)
