@@ -1,11 +1,11 @@
 """Spreads work that leaves Python (the engine, decoders, voices) over the cores."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from wakelamp_training.progress import track
+from wakelamp_training.runtime import cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -13,7 +13,7 @@ R = TypeVar("R")
 
 def each(function: Callable[[T], R], items: Sequence[T], title: str) -> list[R]:
     """Like `map`, with progress. An error or Ctrl-C drops the work that has not begun."""
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(cores())
     try:
         return list(track(pool.map(function, items), title, len(items)))
     finally:

@@ -1,6 +1,12 @@
 """Starts TensorFlow quietly, with its threads laid out for `loop.fit`."""
 
 import os
+import sys
+
+
+def cores() -> int:
+    """Those that this process may use, which a container or `taskset` may limit."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def start_tensorflow() -> None:
@@ -11,5 +17,5 @@ def start_tensorflow() -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", "2")
-    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max((os.cpu_count() or 2) // 2, 1)))
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(cores() // 2, 1)))
     os.environ["KERAS_BACKEND"] = "tensorflow"

@@ -1,7 +1,6 @@
 """The training loop: two streams a step on each machine, resumed after a kill."""
 
 import json
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -18,6 +17,7 @@ from wakelamp.errors import InputError
 from wakelamp.support.cache import cache_folder, digest
 from wakelamp.support.storage import atomic
 from wakelamp_training.progress import say, track
+from wakelamp_training.runtime import cores
 from wakelamp_training.train import cluster
 
 STREAMS = 2
@@ -69,7 +69,7 @@ def _batches(batch_of: Callable[[int, int], Batch], steps: range) -> tf.data.Dat
 
     # Threads of its own, or it would take one of the two that the streams learn on.
     options = tf.data.Options()
-    options.threading.private_threadpool_size = threads = min(max((os.cpu_count() or 2) // 2, 1), 4)
+    options.threading.private_threadpool_size = threads = min(max(cores() // 2, 1), 4)
     options.autotune.enabled = False
     numbers = tf.data.Dataset.range(steps.start, max(steps.start, steps.stop))
     return numbers.map(tensors, threads, deterministic=True).prefetch(1).with_options(options)
