@@ -21,6 +21,7 @@ from wakelamp_training.runtime import start_tensorflow
 
 # About 50 hours of FLAC. More would take too long to read.
 _MOST_CORPUS_BYTES = 3e9
+_STEPS = 1250  # for one name. Several share sounds, so steps grow as their examples do.
 
 
 def _folder(name: str, text: str) -> Any:
@@ -38,7 +39,6 @@ NoiseFolder = Annotated[
 Rooms = Annotated[
     Path | None, _folder("--rooms", "Impulse responses of rooms, to use beside the simulated ones.")
 ]
-Steps = Annotated[int, typer.Option(min=1, metavar="N", help="Each has 90 to 110 s of audio.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Of every random choice.")]
 Force = Annotated[bool, typer.Option("--force", help="Write into a folder that is not empty.")]
 
@@ -112,7 +112,15 @@ def train(
         Path | None,
         typer.Option(metavar="DIR", help="The model whose encoder to start from, if not ours."),
     ] = None,
-    steps: Steps = 2500,
+    steps: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Each has 90 to 110 s of audio. "
+            f"The default is {_STEPS} times the square root of the number of names.",
+        ),
+    ] = None,
     seed: Seed = 0,
     force: Force = False,
     as_json: options.Json = False,
@@ -141,7 +149,7 @@ def train(
             phrases,
             real_speech,
             Noise(noise),
-            Effort(steps),
+            Effort(steps or round(_STEPS * len(phrases) ** 0.5)),
             lexicon=chosen.lexicon,
             base=base,
             own=own,

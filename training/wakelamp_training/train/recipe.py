@@ -26,7 +26,8 @@ from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices
 from wakelamp_training.train import cluster, loop, tuning
 
-_VOICES = (Kokoro, Quota(56, 16, 12)), (Piper, Quota(120, 160, 150)), (Flite, Quota(80, 160, 200))
+# A clip of Kokoro costs as much as 12 of Piper, 30 of flite or 300 splices.
+_VOICES = (Kokoro, Quota(16, 3, 3)), (Piper, Quota(60, 50, 40)), (Flite, Quota(60, 80, 80))
 # The chance of noise in the batches that set the int8 ranges. A clear command overflows the others.
 _RANGE_SCENES = (0, 0, 1) * 4
 
@@ -35,9 +36,9 @@ _RANGE_SCENES = (0, 0, 1) * 4
 class Effort:
     steps: int
     voices: Sequence[tuple[type[Voices], Quota]] = _VOICES
-    splices: Quota = field(default=Quota(2000, 1200, 800))
-    held_back_splices: Quota = field(default=Quota(200, 500, 0))
-    held_back_flite: Quota = field(default=Quota(0, 200, 0))
+    splices: Quota = field(default=Quota(1400, 840, 560))
+    held_back_splices: Quota = field(default=Quota(500, 400, 0))
+    held_back_flite: Quota = field(default=Quota(0, 120, 0))
     lookalikes: int = 1500
 
 

@@ -20,7 +20,7 @@ from wakelamp_training.train import loop
 _RATE = 4e-3
 _DROPOUT = 0.2  # of the embedding, or the head learns what only made-up speech has
 # Making a batch and encoding it costs more than learning from it, so each is used several times.
-_USES, _KEPT_BATCHES = 3, 600
+_USES, _KEPT_BATCHES = 5, 600
 _POSITIVES, _NEGATIVES, _SPEECH_FRAMES = 7, 9, 700  # in one stream
 # In steps from the encoder's last phoneme: the head must fire in the first span, may in the second.
 _MUST_FIRE, _MAY_FIRE = range(-1, 4), range(-5, 16)
