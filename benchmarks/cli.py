@@ -10,6 +10,7 @@ import typer
 
 from benchmarks.accuracy import (
     false_switches,
+    grades,
     groups,
     phrase_ends,
     real_phrases,
@@ -167,6 +168,7 @@ def _add_table_command(
 _add_table_command("commands", whole_commands.measure, report.commands_tables)
 _add_table_command("lamp", synthetic.measure, report.synthetic_tables)
 _add_table_command("groups", groups.measure, report.groups_table)
+_add_table_command("grades", grades.measure, report.grades_table)
 _add_table_command("phrase-ends", phrase_ends.measure, report.phrase_ends_table)
 
 

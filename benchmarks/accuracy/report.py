@@ -9,7 +9,7 @@ from statistics import mean
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from benchmarks.accuracy import groups, phrase_ends, synthetic, whole_commands
+from benchmarks.accuracy import grades, groups, phrase_ends, synthetic, whole_commands
 from benchmarks.accuracy.real_phrases import Result, SplicedResult
 from benchmarks.accuracy.scoring import PROMPT_S, Delay
 from benchmarks.data.command_sets import COMMAND
@@ -141,6 +141,14 @@ def phrase_ends_table(results: Sequence[phrase_ends.Result]) -> str:
 
 def groups_table(results: Sequence[groups.Result]) -> str:
     heading = ["Group", "Speakers", "Phrases", "Recall (%)", "Fired on another sentence (%)"]
+    return table(heading, map(astuple, results))
+
+
+def grades_table(results: Sequence[grades.Result]) -> str:
+    heading = [
+        *("Grade", "Words", "Sentences", "Recall (%)", "Standard error"),
+        *("False switches", "Words with any", "False a day", "Said a day"),
+    ]
     return table(heading, map(astuple, results))
 
 
