@@ -5,7 +5,10 @@
 enum {
     STEP_COST = 12,    /* 1.6 nats a second: of two paths that fit alike, the later start wins */
     LONGEST_WAIT = 48, /* 1.44 s from one phoneme to the next ends a path */
-    LONGEST_QUEUE = 4, /* steps for which a candidate waits for the verifier */
+    LONGEST_TAIL_WAIT = 2 * WL_PAUSE_STEPS, /* after a longer one, the command had its pause */
+    SLOWEST_PACE = 6,                       /* steps a phoneme in a wording, which is half speed */
+    HESITATION = 20,                        /* and so many more in all */
+    LONGEST_QUEUE = 4,                      /* steps for which a candidate waits for the verifier */
     /* A later path displaces a candidate if it explains the speech since better. One that fits this
      * much worse never does, since other words may follow a phrase. */
     DISPLACING_RANGE = 6 * WL_SCORE_ONE,
@@ -120,7 +123,20 @@ void wl_search_step(wl_search *search, const wl_history *history)
     }
 }
 
-/* Fails if the path began before the history does. */
+/* Given seconds, any noise holds a wording's phonemes, and a path reaches the next utterance. */
+static bool lingers(const wl_alignment *alignment)
+{
+    const uint32_t *ends = alignment->slot_ends, *steps = alignment->steps;
+    for (size_t i = ends[WL_SLOT_COMMAND]; i < ends[WL_SLOT_TAIL]; i++) {
+        if (steps[i] - steps[i - 1] > LONGEST_TAIL_WAIT) {
+            return true;
+        }
+    }
+    const uint32_t first = ends[WL_SLOT_NAME], last = ends[WL_SLOT_COMMAND] - 1;
+    return last > first && steps[last] - steps[first] > HESITATION + SLOWEST_PACE * (last - first);
+}
+
+/* Fails if the path began before the history does, or lingers. */
 static bool trace_back(const wl_search *search, const wl_history *history, wl_pending pending,
                        wl_alignment *alignment)
 {
@@ -164,7 +180,8 @@ static bool trace_back(const wl_search *search, const wl_history *history, wl_pe
     const size_t decoy = pending.ending->decoy_node;
     alignment->lead =
         decoy ? search->paths[pending.ending->node].now - search->paths[decoy].now : -WL_FIT_MIN;
-    return alignment->wording != WL_NO_WORDING && alignment->slot_ends[WL_SLOT_NAME] > 0;
+    return alignment->wording != WL_NO_WORDING && alignment->slot_ends[WL_SLOT_NAME] > 0 &&
+           !lingers(alignment);
 }
 
 /* Compares phrases of different lengths. */

@@ -95,6 +95,18 @@ def test_a_command_may_be_followed_at_once_by_another():
     assert found(said, ON, OFF)[-2:] == [(3, CHAINED), (0, PAUSED)]
 
 
+@pytest.mark.parametrize(("pause_s", "chains"), [(0.3, 1), (0.6, 0), (1.2, 0)])
+def test_a_command_is_not_joined_to_the_name_of_a_later_one(pause_s, chains):
+    said = f"{NAME} T ER N AO F {'- ' * round(pause_s / 0.03)} {NAME}"
+    assert found(said, OFF) == [(0, PAUSED)] + [(0, CHAINED)] * chains
+
+
+@pytest.mark.parametrize(("phoneme_s", "count"), [(0.27, 1), (0.45, 0)])
+def test_a_wording_may_be_slow_but_is_not_gathered_from_seconds_of_noise(phoneme_s, count):
+    waits = " -" * (round(phoneme_s / 0.03) - 2)
+    assert len(found(f"{NAME} " + f"{waits} ".join(["L", "AY", "T", "S", "AA", "N"]), ON)) == count
+
+
 @pytest.mark.parametrize(("pause_s", "count"), [(0.7, 1), (2, 0)])
 def test_a_pause_after_the_name_may_be_short(pause_s, count):
     assert len(found(f"{NAME} {'- ' * round(pause_s / 0.03)} L AY T S AA N", ON)) == count
