@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from wakelamp.audio.folders import audio_under
 from wakelamp.commands import emit, options
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, model, settings
@@ -16,6 +17,7 @@ from wakelamp.language.phrases import Phrase
 from wakelamp_training import downloads
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings, speech
+from wakelamp_training.features import clips
 from wakelamp_training.models import weights
 from wakelamp_training.runtime import start_tensorflow
 
@@ -178,6 +180,14 @@ def pretrain(
         int | None,
         typer.Option(min=1, metavar="N", help="The rate falls over the last N steps, or all."),
     ] = None,
+    for_commands: Annotated[
+        bool,
+        typer.Option("--for-commands", help="The steps tune --base for the default commands."),
+    ] = False,
+    background: Annotated[
+        Path | None,
+        _folder("--background", "Music, dialogue and other languages, for calibration alone."),
+    ] = None,
     seed: Seed = 0,
     force: Force = False,
     as_json: options.Json = False,
@@ -188,9 +198,12 @@ def pretrain(
     """
     if base:
         _check_base(base)
+    elif for_commands:
+        raise InputError("--for-commands tunes an encoder that is trained. Add --base DIR.")
     elif not steps:
         raise InputError("--steps 0 leaves no encoder to verify. Add --base DIR.")
     _check_out(out, force=force)
+    unrelated = clips.load(audio_under(background), "Background", own=True) if background else []
     start_tensorflow()
     real_speech = speech.load(corpus or downloads.speech(), rooms_folder=rooms)
     from wakelamp_training.models import networks
@@ -202,8 +215,9 @@ def pretrain(
             out,
             real_speech,
             Noise(noise),
-            pretraining.Effort(schedule),
+            pretraining.Effort(schedule, for_commands=for_commands),
             start=base or networks.ENCODER,
+            background=unrelated,
             seed=seed,
         )
         _report(out, description, as_json=as_json)

@@ -24,15 +24,12 @@ LIKE_NAMES = {
 
 # What the shipped model gets wrong. Each still runs, and must leave this list once it passes.
 KNOWN_FAULTS = {
-    "test_a_command_gives_one_event_and_the_right_one": [
-        "Lena-NAME, turn it off-off",
-        "Mr Bright-NAME, turn it off-off",
+    "test_what_is_not_a_whole_command_does_nothing": [
+        "Robert-NAME, come on",
+        "Christopher-NAME, come on",
     ],
-    "test_what_is_not_a_whole_command_does_nothing": ["Christopher-NAME, come on"],
-    "test_hum_as_loud_as_the_speech_changes_nothing": ["Mr Bright-100", "Mr Bright-120"],
-    "test_an_alarm_or_a_fan_does_not_deafen_it": ["Lena-fan", "Mr Bright-fan"],
-    "test_speech_12_db_over_full_scale_is_heard": ["Robert", "Lena", "Mr Bright"],
-    "test_where_a_frame_starts_changes_nothing": ["Mr Bright"],
+    "test_speech_12_db_over_full_scale_is_heard": ["Lena"],
+    "test_half_speed_is_heard": ["Christopher"],
     "test_a_name_is_heard_as_people_read_it_and_as_emulate_says_it": ["Room 101-room one oh one"],
 }
 

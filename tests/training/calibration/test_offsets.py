@@ -14,15 +14,24 @@ def scored(**tried):
     return offsets.Scored(names, commands, kinds, np.full(len(kinds), 2), totals)
 
 
+def calibrated(trials):
+    return offsets.calibrate(trials, trials)
+
+
 def test_a_free_phrase_passes_once_a_day():
     trials = scored(FALSE_PHRASE=24_000)
-    chosen = offsets.calibrate(trials)
+    chosen = calibrated(trials)
     assert chosen.phrase == pytest.approx(np.log(400_000 / 1000), abs=0.15)
     assert trials.rates(chosen)[Kind.FALSE_PHRASE] == pytest.approx(1 / 24, rel=0.03)
 
 
 def test_the_name_keeps_out_only_what_the_command_lets_in():
-    lax = offsets.calibrate(scored(FALSE_COMMAND=24_000))
-    strict = offsets.calibrate(scored(FALSE_COMMAND=24_000, OTHER_WORDS=400_000))
+    lax = calibrated(scored(FALSE_COMMAND=24_000))
+    strict = calibrated(scored(FALSE_COMMAND=24_000, OTHER_WORDS=400_000))
     assert strict.command > 2
     assert lax.name - strict.name == pytest.approx(strict.command, abs=0.3)
+
+
+def test_like_names_count_only_where_they_are_heard_clearly():
+    every, clear = scored(LIKE_NAME=400_000), scored(LIKE_NAME=800_000)
+    assert offsets.calibrate(every, clear).name == pytest.approx(np.log(0.5 / 0.13), abs=0.05)

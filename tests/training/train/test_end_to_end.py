@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -33,16 +34,27 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     few = Quotas(spliced=10, voices=[(Flite, 10)])
     mix = Mix(cases=20, speech_frames=1000, passes=1, false_candidates=50)
 
-    def effort(schedule, steps):
-        return pretraining.Effort(schedule, verifying.Effort(4, 1, steps, mix, mix), few, few)
+    mixes = [mix, replace(mix, is_clear=True)]
+
+    def effort(schedule, steps, **more):
+        return pretraining.Effort(
+            schedule, verifying.Effort(steps, mixes * 2, mixes), few, few, **more
+        )
 
     first = effort(loop.Schedule(700, 300, warm_up_steps=10), 1)
     pretraining.pretrain(tmp_path / "first", heard, noise, first, start=tiny)
-    second = effort(loop.Schedule(3, 3), 100)
-    pretraining.pretrain(tmp_path / "second", heard, noise, second, start=tmp_path / "first")
+    second = effort(loop.Schedule(3, 3), 100, for_commands=True)
+    background = [one.clip for one in heard.held_back] * 1000
+    pretraining.pretrain(
+        tmp_path / "second", heard, noise, second, start=tmp_path / "first", background=background
+    )
 
     second = model.load(tmp_path / "second")
-    assert second.description.training["encoder_command"].count("wakelamp pretrain") == 2
+    record = second.description.training
+    stages = record["encoder_command"].split("; then ")
+    assert ["--for-commands" in stage for stage in stages] == [False, True]
+    assert record["encoder_loss_rivals"] > 0
+    assert record["verifier_background_hours"] > 0
     phrases = definition.wanted_phrases(Settings(), ["garden wall", "answered the letter"])
     for right, text in enumerate(["a robin sat on the garden wall", "nobody answered the letter"]):
         samples, _ = voices.scene(1, voices.said(text), 1)
@@ -112,6 +124,12 @@ def test_a_corpus_that_is_missing_or_empty_is_refused(refusal):
     assert "does not exist" in refusal("train", "--out", "new", "--corpus", "absent")
     Path("empty").mkdir()
     assert "holds no speech" in refusal("train", "--out", "new", "--corpus", "empty")
+
+
+def test_pretraining_checks_its_options_before_any_work(refusal):
+    assert "Add --base" in refusal("pretrain", "--out", "new", "--for-commands")
+    Path("empty").mkdir()
+    assert "empty" in refusal("pretrain", "--out", "new", "--background", "empty")
 
 
 def test_damaged_float_weights_are_refused_before_any_work(refusal, corpus):

@@ -10,6 +10,7 @@ from wakelamp_training.features.clips import Clip
 from wakelamp_training.sampling import pick
 
 ROOM_SHARE = 0.55
+_TONE_SHARE = 0.22  # also of scenes that are mostly clear, since a hum or a beep hides few bands
 _DRAWN_OUT_SHARE, _DRAWN_OUT_FRAMES = 0.12, 220  # people draw out a few words, and no sentence
 _CENTRES_HZ = band_corners_hz()[1:-1]
 
@@ -89,9 +90,9 @@ class Augmenter:
         background = np.zeros_like(speech)
         if rng.random() < 0.6 * noise_probability:
             background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))
-        if rng.random() < 0.2 * noise_probability:
+        if rng.random() < 0.3 * noise_probability:
             background += levelled(self._babble(frames, rng), rng.uniform(-24, -11))
-        if rng.random() < 0.2 * noise_probability:
+        if rng.random() < min(2 * noise_probability, _TONE_SHARE):
             tone = excerpt(pick(self.noise.tones, rng), frames, rng)
             background += levelled(tone, rng.triangular(-20, 0, 4))
         if rng.random() < 0.04 * noise_probability:

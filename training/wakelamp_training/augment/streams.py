@@ -14,7 +14,8 @@ from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.sampling import pick
 
 _MOST_LABELS_A_STEP = 0.8  # more than this is a wrong transcript
-_SCENE_FRAMES = 100, 700
+# The level jumps between scenes. After too many jumps, an encoder takes any talker for the speaker.
+_SCENE_FRAMES = 600, 1500
 
 
 class Stream:
@@ -22,18 +23,26 @@ class Stream:
         self._scenes: list[Power] = []
         self._spans: list[tuple[int, int, int]] = []
         self._labels = b""
+        self._contests: list[tuple[int, int, int, int]] = []
+        self._contestants = b""
         self.frames = 0
         self.starts: list[int] = []  # each scene's first step
 
-    def add(self, scene: Power, labels: bytes | None = None) -> None:
+    def add(self, scene: Power, labels: bytes | None = None, rivals: Sequence[bytes] = ()) -> None:
         start = self.frames // STEP_FRAMES
         self.starts.append(start)
         self._scenes.append(scene)
         self.frames += len(scene)
         end = self.frames // STEP_FRAMES
-        if labels is not None and len(labels) < _MOST_LABELS_A_STEP * (end - start):
-            self._spans.append((start, end, len(labels)))
-            self._labels += labels
+        most = _MOST_LABELS_A_STEP * (end - start)
+        if labels is None or len(labels) >= most:
+            return
+        self._spans.append((start, end, len(labels)))
+        self._labels += labels
+        if rivals := [one for one in rivals if len(one) < most]:
+            for place, text in enumerate([labels, *rivals]):
+                self._contests.append((start, end, len(text), place))
+                self._contestants += text
 
     def power(self) -> Power:
         return np.concatenate(self._scenes)
@@ -44,6 +53,11 @@ class Stream:
     def targets(self) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
         """Return the spans and labels that `ctc_loss` takes."""
         return np.array(self._spans, np.int32).reshape(-1, 3), np.frombuffer(self._labels, np.uint8)
+
+    def contests(self) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+        """Return the spans and labels that `rival_loss` takes."""
+        spans = np.array(self._contests, np.int32).reshape(-1, 4)
+        return spans, np.frombuffer(self._contestants, np.uint8)
 
 
 def add_speech(
@@ -72,4 +86,4 @@ def add_speech(
         scene = augmenter.hear(np.concatenate(voices), rng, noise_probability)
         parts = np.split(scene, np.cumsum(list(map(len, voices))))
         for spoken, part in zip(said, parts, strict=False):
-            stream.add(part, spoken.labels)
+            stream.add(part, spoken.labels, spoken.rivals)

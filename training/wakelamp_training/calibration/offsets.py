@@ -12,11 +12,14 @@ HOURS_A_FALSE_SWITCH = 24
 _COMMANDS = 4  # that share a lamp's one false switch
 # The share of each kind of wrong text that may pass. Many are one slurred consonant from the right
 # one, in noise, and no threshold keeps those out.
-_WRONG_NAMES = {Kind.LIKE_NAME: 0.1, Kind.OTHER_NAME: 0.002}
+_LIKE_NAMES = 0.13  # in clear scenes
+_OTHER_NAMES = 0.005
 _WRONG_COMMANDS = {
     Kind.OTHER_WORDS: 0.05,
-    Kind.OTHER_COMMAND: 0.02,
-    Kind.NEAR_COMMAND: 0.05 / _COMMANDS,
+    Kind.OTHER_COMMAND: 0.01,
+    Kind.NEAR_COMMAND: 0.08 / _COMMANDS,
+    Kind.SHORT_WORD: 0.02 / _COMMANDS,
+    Kind.NO_SECOND_NAME: 0.005,
 }
 _LEAST = -10.0
 
@@ -47,13 +50,18 @@ class Scored:
         return {kind: counts[kind] / self.tried[kind] for kind in Kind if self.tried[kind]}
 
 
-def calibrate(scored: Scored) -> Offsets:
+def calibrate(scored: Scored, clear: Scored) -> Offsets:
+    """`clear` is the part of `scored` that is mostly free of noise and rooms."""
     hourly = 1 / HOURS_A_FALSE_SWITCH
     command = max(scored.level(scored.commands, *limit) for limit in _WRONG_COMMANDS.items())
-    names = np.where(scored.commands >= command, scored.names, _LEAST)
-    limits = _WRONG_NAMES | {Kind.FALSE_COMMAND: hourly / _COMMANDS}
-    return Offsets(
-        phrase=scored.level(scored.names, Kind.FALSE_PHRASE, hourly),
-        name=max(scored.level(names, *limit) for limit in limits.items()),
-        command=command,
+    limits = [
+        (clear, Kind.LIKE_NAME, _LIKE_NAMES),
+        (scored, Kind.OTHER_NAME, _OTHER_NAMES),
+        (scored, Kind.FALSE_COMMAND, hourly / _COMMANDS),
+    ]
+    name = max(
+        some.level(np.where(some.commands >= command, some.names, _LEAST), kind, rate)
+        for some, kind, rate in limits
     )
+    phrase = scored.level(scored.names, Kind.FALSE_PHRASE, hourly)
+    return Offsets(phrase=phrase, name=name, command=command)

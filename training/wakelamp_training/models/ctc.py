@@ -5,14 +5,18 @@ rescales plain probabilities at every step, and takes next to nothing.
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numba
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
+from scipy.special import log_softmax
 
 # Keeps a path alive through a label that the network thinks impossible.
 _LEAST_PROBABILITY = 1e-12
+# CTC is surer than it should be, and the right text is to win by some nats.
+_ACOUSTIC_SCALE, _MARGIN = 0.7, 1.0
 
 
 @numba.njit(nogil=True)
@@ -66,23 +70,56 @@ def _loss_and_gradient(
     return loss, gradient
 
 
+def _rival_loss_and_gradient(
+    probabilities: NDArray[np.float32], spans: NDArray[np.int32], labels: NDArray[np.uint8]
+) -> tuple[float, NDArray[np.float32]]:
+    loss, gradient = 0.0, np.zeros_like(probabilities)
+    texts = np.split(labels, np.cumsum(spans[:, 2]))
+    for first, stop in pairwise([*np.flatnonzero(spans[:, 3] == 0), len(spans)]):
+        steps = slice(*spans[first, :2])
+        heard = probabilities[steps]
+        each = [
+            _loss_and_gradient(heard, np.array([[0, len(heard), len(text)]], np.int32), text)
+            for text in texts[first:stop]
+        ]
+        is_right = np.arange(len(each)) == 0
+        shares = log_softmax([-_ACOUSTIC_SCALE * cost for cost, _ in each] - _MARGIN * is_right)
+        loss -= shares[0]
+        slopes = _ACOUSTIC_SCALE * (is_right - np.exp(shares))
+        gradient[steps] = np.tensordot(slopes, [slope for _, slope in each], 1)
+    return loss, gradient
+
+
+def _in_graph(
+    loss_and_gradient: Callable[..., object], logits: tf.Tensor, *targets: tf.Tensor
+) -> tf.Tensor:
+    @tf.custom_gradient
+    def loss_of(values: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
+        arguments = [tf.nn.softmax(values), *targets]
+        loss, gradient = tf.numpy_function(
+            loss_and_gradient, arguments, [tf.float64, tf.float32], stateful=False
+        )
+        gradient.set_shape(values.shape)
+        return tf.cast(tf.reshape(loss, []), tf.float32), lambda above: above * gradient
+
+    return loss_of(logits)
+
+
 def ctc_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
     """Sum the loss over `spans`, whose rows are a first step, an end and a number of labels.
 
     `logits` is `[step, label]`, with the blank first. `labels` holds the spans' labels end to end.
     No label follows itself within a span, and no span has more labels than steps.
     """
+    return _in_graph(_loss_and_gradient, logits, spans, labels)
 
-    @tf.custom_gradient
-    def loss_of(values: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
-        arguments = [tf.nn.softmax(values), spans, labels]
-        loss, gradient = tf.numpy_function(
-            _loss_and_gradient, arguments, [tf.float64, tf.float32], stateful=False
-        )
-        gradient.set_shape(values.shape)
-        return tf.cast(tf.reshape(loss, []), tf.float32), lambda above: above * gradient
 
-    return loss_of(logits)
+def rival_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    """Maximum mutual information: the cross-entropy of each right text among its rivals.
+
+    A span has a fourth column, which is 0 for a right text and counts the rivals that follow it.
+    """
+    return _in_graph(_rival_loss_and_gradient, logits, spans, labels)
 
 
 def phoneme_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:

@@ -20,7 +20,7 @@ _PAUSE_FRAMES = 45  # phonemes further apart have a silence between them
 _LEAD_FRAMES, _TAIL_FRAMES = 20, 30  # of a silence, from the middle of the phoneme beside it
 _MOST_DELAY_FRAMES = 32
 _LONGEST_RUN = 6
-_FRAMES_A_PHONEME = 7, 14  # from brisk reading to a command given with care
+_FRAMES_A_PHONEME = 6, 13  # from brisk talk to a command given with care
 _CANDIDATES = 3000
 
 
@@ -69,6 +69,7 @@ class Splicer:
         owners: list[int] = []
         frames, joints = [np.empty(0, np.int64)], [np.empty((0, BANDS), np.float16)]
         self._timbres = np.empty((len(usable), BANDS), np.float32)
+        self._gains = np.empty(len(usable), np.float32)
         for index, (clip, labels, alignment) in enumerate(usable):
             middles = alignment.frames - self.delays[np.frombuffer(labels, np.uint8)]
             own, places = _with_silences(labels, np.maximum.accumulate(middles))
@@ -76,6 +77,7 @@ class Splicer:
             frames.append(np.clip(places, 0, len(clip) - 1))
             joints.append(spectra[frames[-1]].astype(np.float16))
             self._timbres[index] = joints[-1].mean(axis=0, dtype=np.float32)
+            self._gains[index] = 100 / (clip.power().sum(axis=1).max() + np.float32(1e-12))
             symbols += own
             owners += [index] * len(own)
         self._symbols = np.array(symbols + [_BARRIER] * (_LONGEST_RUN + 1), np.int64)
@@ -121,8 +123,8 @@ class Splicer:
             start, joint = run
             clip = self._clips[self._owners[start]]
             piece = clip.cut(self._frames[start], self._frames[joint])
-            loudest = clip.power().sum(axis=1).max() + np.float32(1e-12)
-            pieces.append(np.stack([piece.power(0), piece.power(1)]) * (100 / loudest))
+            gain = self._gains[self._owners[start]]
+            pieces.append(np.stack([piece.power(0), piece.power(1)]) * gain)
             wanted = wanted[joint - start :]
         joined = np.concatenate(pieces, axis=1)
         return clips.from_power(joined) if joined.shape[1] > 3 * len(labels) else None

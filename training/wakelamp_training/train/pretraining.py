@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from wakelamp.engine.decoding import Decoding
+from wakelamp.engine.frontend import FRAME_S
 from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
 from wakelamp_training import sources
@@ -17,14 +18,19 @@ from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora.speech import Speech, Spoken, hours
 from wakelamp_training.examples.segments import segments
+from wakelamp_training.features.clips import Clip
 from wakelamp_training.models import export, model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
-from wakelamp_training.models.ctc import phoneme_loss
-from wakelamp_training.synthesis.voices import Flite, Piper
-from wakelamp_training.train import cluster, loop, verifying
+from wakelamp_training.models.ctc import phoneme_loss, rival_loss
+from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper
+from wakelamp_training.train import cluster, command_speech, loop, verifying
 from wakelamp_training.trials.gathering import Quotas, gather
 
 _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.04
+# Tuning for the commands costs other words some accuracy, most of which an average of the weights
+# with those from before wins back.
+_TUNING_RATE, _TUNED_SHARE = 3e-4, 0.7
+_RIVALS_WEIGHT = 6
 _STREAM_FRAMES = 5400
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
 
@@ -35,30 +41,60 @@ class Effort:
     verifier: verifying.Effort = field(default=verifying.Effort())
     quotas: Quotas = field(default=Quotas())
     held_back_quotas: Quotas = field(
-        default=Quotas(spliced=2500, voices=((Piper, 150), (Flite, 150)))
+        default=Quotas(spliced=2500, voices=((Kokoro, 150), (Piper, 150), (Flite, 150)))
     )
+    for_commands: bool = False  # the steps tune a trained encoder for the default commands
 
 
 def _batches(
-    speech: Sequence[Spoken], augmenter: Augmenter, easy_steps: int, seed: int
+    speech: Sequence[Spoken], noise: Noise, easy_steps: int, seed: int
 ) -> Callable[[int, int], loop.Batch]:
+    # Talkers say what the speakers do, or the words alone would tell whom to listen to.
+    augmenter = Augmenter(noise, [spoken.clip for spoken in speech])
+
     def batch(step: int, index: int) -> loop.Batch:
         rng = np.random.default_rng([seed, step, index])
         stream = streams.Stream()
         chance = min((step + 1) / (easy_steps + 1), 1)
         streams.add_speech(stream, _STREAM_FRAMES, speech, augmenter, rng, noise_probability=chance)
         inputs = stream.inputs()
-        return np.pad(inputs, ((0, -len(inputs) % loop.LENGTH_UNIT), (0, 0))), *stream.targets()
+        padded = np.pad(inputs, ((0, -len(inputs) % loop.LENGTH_UNIT), (0, 0)))
+        return padded, *stream.targets(), *stream.contests()
 
     return batch
 
 
 def _losses(encoder: networks.Stack) -> Callable[..., loop.Losses]:
-    def losses(features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> loop.Losses:
+    def losses(
+        features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor, *contests: tf.Tensor
+    ) -> loop.Losses:
         _, logits = encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE, training=True)
-        return {"phonemes": phoneme_loss(logits, spans, labels)}
+        weight = _RIVALS_WEIGHT / tf.cast(tf.size(labels) + 1, tf.float32)
+        return {
+            "phonemes": phoneme_loss(logits, spans, labels),
+            "rivals": weight * rival_loss(logits, *contests),
+        }
 
     return losses
+
+
+def _fit(
+    encoder: networks.Stack,
+    batch: Callable[[int, int], loop.Batch],
+    effort: Effort,
+    checkpoint: Path,
+    *,
+    is_new: bool,
+) -> None:
+    before = encoder.arrays()
+    rate = _TUNING_RATE if effort.for_commands else _RATE if is_new else _RESUMED_RATE
+    losses = _losses(encoder)
+    loop.fit(
+        encoder, losses, batch, effort.schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY
+    )
+    if effort.for_commands:
+        for name, variable in encoder.named.items():
+            variable.assign(_TUNED_SHARE * variable + (1 - _TUNED_SHARE) * before[name])
 
 
 def pretrain(
@@ -68,6 +104,7 @@ def pretrain(
     effort: Effort,
     *,
     start: Path | networks.Shape = networks.ENCODER,
+    background: Sequence[Clip] = (),
     seed: int = 0,
 ) -> Description:
     """Write a model that is tuned for nothing. `start` is a model to go on from, or a new shape."""
@@ -80,10 +117,13 @@ def pretrain(
         encoder = networks.new_encoder(start, seed)
     aligner = Aligner(models.load().network)
     transcribed = segments(speech.training, aligner)
-    augmenter = Augmenter(noise, [spoken.clip for spoken in speech.training])
-    batch = _batches(transcribed, augmenter, 0 if earlier else _EASY_STEPS, seed)
+    cases = gather(transcribed, aligner, effort.quotas, seed)
+    taught = (
+        command_speech.mixture(transcribed, cases.made_up) if effort.for_commands else transcribed
+    )
+    batch = _batches(taught, noise, 0 if earlier else _EASY_STEPS, seed)
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
-    identity = out.resolve(), earlier or start, hours(transcribed), seed
+    identity = out.resolve(), earlier or start, hours(taught), seed
     checkpoints = [loop.checkpoint_for(*identity), loop.checkpoint_for(*identity, effort)]
     record = (
         {key: value for key, value in earlier.training.items() if key.startswith("encoder_")}
@@ -91,17 +131,9 @@ def pretrain(
         else {}
     )
     if schedule.steps:
-        rate = _RESUMED_RATE if earlier else _RATE
-        loop.fit(
-            encoder,
-            _losses(encoder),
-            batch,
-            schedule,
-            checkpoints[0],
-            rate=rate,
-            weight_decay=_WEIGHT_DECAY,
-        )
+        _fit(encoder, batch, effort, checkpoints[0], is_new=not earlier)
         command = f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps}"
+        command += " --for-commands" * effort.for_commands
         commands = record.get("encoder_command"), f"{command} --seed {seed}"
         record |= {
             "encoder_command": "; then ".join(map(str, filter(None, commands))),
@@ -112,7 +144,7 @@ def pretrain(
     with cluster.alone():
         held_back = segments(speech.held_back, aligner)
         sources_of_trials = (
-            (gather(transcribed, aligner, effort.quotas, seed), transcribed),
+            (cases, transcribed),
             (gather(held_back, aligner, effort.held_back_quotas, seed + 1), held_back),
         )
         verifier, offsets, figures = verifying.train(
@@ -120,9 +152,11 @@ def pretrain(
             *sources_of_trials,
             noise,
             effort.verifier,
+            background=background,
             checkpoint=checkpoints[1],
             seed=seed,
         )
+    figures["verifier_background_hours"] = round(sum(map(len, background)) * FRAME_S / 3600, 1)
     calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
     evidence = verifier.evidence()
     description = model_folder.write(

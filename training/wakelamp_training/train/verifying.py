@@ -1,7 +1,7 @@
 """Trains the verifier for one encoder, on many thousands of texts, and calibrates it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from wakelamp_training.augment.noise import Noise
 from wakelamp_training.calibration import offsets
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.features.clips import Clip
 from wakelamp_training.models import export, networks
 from wakelamp_training.models.verifier import Verifier
 from wakelamp_training.progress import track
@@ -31,31 +32,42 @@ _SHARES = {
     Kind.PHRASE_IN_SPEECH: (1, -0.5),
     Kind.COMMAND: (1, 1),
     Kind.LIKE_PHRASE: (-0.05, 0),
-    Kind.LIKE_NAME: (-0.4, 0),
-    Kind.OTHER_NAME: (-2, 0),
-    Kind.OTHER_WORDS: (0, -0.7),
-    Kind.OTHER_COMMAND: (0, -1.5),
-    Kind.FALSE_PHRASE: (-1, 0),
-    Kind.FALSE_COMMAND: (-1, 0),
-    Kind.SHORT_WORD: (0, -0.7),
-    Kind.NEAR_COMMAND: (0, -2.5),
+    Kind.LIKE_NAME: (-0.08, 0),
+    Kind.OTHER_NAME: (-1.4, 0),
+    Kind.OTHER_WORDS: (0, -0.3),
+    Kind.OTHER_COMMAND: (0, -3),
+    Kind.FALSE_PHRASE: (-1.4, 0),
+    Kind.FALSE_COMMAND: (-0.8, 0),
+    Kind.SHORT_WORD: (0, -2),
+    Kind.NEAR_COMMAND: (0, -1),
+    Kind.NO_SECOND_NAME: (-2, -2),  # either name may be the imagined one
 }
+# What is nearly right can be told from what is right only where both are heard clearly. To insist
+# on it in noise would cost many more true commands than it would keep out false ones.
+_CLEAR_SHARES = _SHARES | {Kind.LIKE_NAME: (-1.2, 0), Kind.NEAR_COMMAND: (0, -4)}
+_CLEAR_EVERY = 3  # streams
 # Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.
 _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
 
 Source = tuple[Cases, Sequence[Spoken]]  # and the speech that goes between them
 
 
+_MIX = Mix(cases=160, speech_frames=20_000, passes=10, false_candidates=150)
+# An hour of held-back speech has 330 short runs between pauses, and so has this. None of them is a
+# command, which would count as ordinary speech.
+_LISTENING = Mix(60, 48_000, passes=10, false_candidates=400, as_chosen=True, free_share=1)
+_COMMANDING = Mix(300, speech_frames=0, passes=0, false_candidates=0, free_share=0)
+
+
+def _some_clear(mix: Mix, streams: int) -> tuple[Mix, ...]:
+    return tuple(replace(mix, is_clear=number % _CLEAR_EVERY == 0) for number in range(streams))
+
+
 @dataclass(frozen=True)
 class Effort:
-    streams: int = 480
-    held_back_streams: int = 90
-    steps: int = 2500
-    mix: Mix = field(default=Mix(cases=160, speech_frames=20_000, passes=10, false_candidates=150))
-    # An hour of held-back speech has 330 short runs between pauses, and so has this.
-    held_back_mix: Mix = field(
-        default=Mix(cases=60, speech_frames=48_000, passes=10, false_candidates=400, as_chosen=True)
-    )
+    steps: int = 6000
+    mixes: Sequence[Mix] = _some_clear(_MIX, 720)
+    held_back_mixes: Sequence[Mix] = _some_clear(_LISTENING, 90) + _some_clear(_COMMANDING, 60)
 
 
 def run_trials(
@@ -64,6 +76,8 @@ def run_trials(
     noise: Noise,
     mixes: Sequence[Mix],
     seed: int,
+    *,
+    background: Sequence[Clip] = (),
 ) -> list[Trials]:
     forward = tf.function(
         lambda features: encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE),
@@ -76,9 +90,8 @@ def run_trials(
         return embeddings.astype(np.float16), np.column_stack([rounded, frontend.levels(inputs)])
 
     cases, speech = source
-    runner = Runner(
-        cases, speech, SceneMixer(noise, speech), encode, search_only(export.LOGIT_SCALE)
-    )
+    network = search_only(export.LOGIT_SCALE)
+    runner = Runner(cases, speech, SceneMixer(noise, speech), encode, network, background)
     numbered = track(enumerate(mixes), "Trials", len(mixes))
     return [runner.run(mix, np.random.default_rng([seed, number])) for number, mix in numbered]
 
@@ -90,7 +103,8 @@ def _padded(array: NDArray[np.generic], unit: int, value: int = 0) -> NDArray[np
 
 def _batch(trials: Trials) -> loop.Batch:
     """Rows that are padding belong to no candidate, and candidates that are count for nothing."""
-    shares = np.array([_SHARES[kind] for kind in Kind], np.float32)[trials.kinds]
+    by_kind = _CLEAR_SHARES if trials.is_clear else _SHARES
+    shares = np.array([by_kind[kind] for kind in Kind], np.float32)[trials.kinds]
     return (
         trials.embeddings,
         _padded(trials.rows, _ROWS_UNIT),
@@ -154,13 +168,15 @@ def train(
     noise: Noise,
     effort: Effort,
     *,
+    background: Sequence[Clip],
     checkpoint: Path,
     seed: int,
 ) -> tuple[Verifier, Offsets, dict[str, float]]:
-    trials = run_trials(encoder, training, noise, [effort.mix] * effort.streams, seed)
+    trials = run_trials(encoder, training, noise, effort.mixes, seed)
     verifier = Verifier(trials[0].embeddings, seed)
     fit(verifier, trials, effort.steps, checkpoint)
-    mixes = [effort.held_back_mix] * effort.held_back_streams
-    scored = score(verifier, run_trials(encoder, held_back, noise, mixes, seed + 1))
-    chosen = offsets.calibrate(scored)
+    mixes = effort.held_back_mixes
+    trials = run_trials(encoder, held_back, noise, mixes, seed + 1, background=background)
+    scored = score(verifier, trials)
+    chosen = offsets.calibrate(scored, score(verifier, [one for one in trials if one.is_clear]))
     return verifier, chosen, figures(scored, chosen)

@@ -4,29 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
-from itertools import chain
 
 import numpy as np
 
 from wakelamp.lamp.commands import Commands, decoys
 from wakelamp.lamp.names import MIN_NAME_SYLLABLES
-from wakelamp.language.phrases import Phrase, Wording, labels
+from wakelamp.language.phrases import Phrase, Wording
 from wakelamp.language.pronounce import syllables
 from wakelamp_training.examples.labelling import Example
-from wakelamp_training.sampling import pick
+from wakelamp_training.sampling import evenly, pick
 from wakelamp_training.synthesis.near_misses import Words
 from wakelamp_training.synthesis.scripts import NOT_COMMANDS
 from wakelamp_training.trials import edits
 from wakelamp_training.trials.edits import Variants
-from wakelamp_training.trials.sayings import Saying, variants
+from wakelamp_training.trials.sayings import PLEASE, Saying, usual_labels, variants
 
 _NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 14)
 _ACCENTED_SHARE = 0.2
-_TAKES, _WORD_TAKES = 25, 300  # of one text: a few corpora say a few words thousands of times
-_NEAR_COMMANDS = {
+_LINGERING_FRAMES = range(200)
+_TAKES = 25  # of one text: a few corpora say a few words thousands of times
+NEAR_COMMANDS = {
     tuple(text.replace("_", word).split()) for text in NOT_COMMANDS for word in ("on", "off")
 }
-_PLEASE = ("please",)
 
 
 class Kind(IntEnum):
@@ -44,6 +43,7 @@ class Kind(IntEnum):
     FALSE_COMMAND = 9
     SHORT_WORD = 10  # a command of one short word, after the right name and other words or none
     NEAR_COMMAND = 11  # a default command, for what people say after a name that is none
+    NO_SECOND_NAME = 12  # a command and the name again, where the name was said once
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,17 @@ class Case:
     texts: list[tuple[Phrase, Kind]]
     is_followed: bool = False  # by other speech, which the scene adds
     is_chained: bool = False  # by another command
+    lingering_frames: int = 0  # of noise alone at the end, in which a command may be imagined
 
     @property
     def example(self) -> Example:
-        return Example(self.heard.clip, end=len(self.heard.clip), gap=self.gap)
+        return Example(
+            self.heard.clip, end=len(self.heard.clip) + self.lingering_frames, gap=self.gap
+        )
 
     @property
     def said(self) -> bytes:
-        return labels(tuple(chain(*(variants((word,))[0] for word in self.heard.words))))
+        return usual_labels(self.heard.words)
 
 
 def _phrase(name: Variants, *wordings: Variants) -> Phrase:
@@ -81,7 +84,7 @@ def _at_most(takes: int, sayings: Sequence[Saying]) -> list[Saying]:
     by_words: dict[Words, list[Saying]] = {}
     for saying in sayings:
         by_words.setdefault(saying.words, []).append(saying)
-    return [one for same in by_words.values() for one in same[:: len(same) // takes + 1]]
+    return [one for same in by_words.values() for one in evenly(same, takes)]
 
 
 class Cases:
@@ -89,9 +92,9 @@ class Cases:
 
     def __init__(self, real: Sequence[Saying], made_up: Sequence[Sequence[Saying]]) -> None:
         self._real = _at_most(_TAKES, real)
-        self._made_up = [source for source in made_up if source]
+        self.made_up = [source for source in made_up if source]
         self._short = [one for one in self._real if _length(one.words) in _PHRASE_PHONEMES] or real
-        self._words = _at_most(_WORD_TAKES, [one for one in real if len(one.words) == 1] or real)
+        self._words = [one for one in real if len(one.words) == 1] or real
         self._short_ones = [one for one in self._words if _length(one.words) <= 3] or self._words
 
     def _short_words(self, name: Variants, said: Words, rng: np.random.Generator) -> list[Phrase]:
@@ -102,8 +105,8 @@ class Cases:
         ]
 
     def _any_made_up(self, rng: np.random.Generator) -> Saying:
-        shares = np.array([len(source) ** 0.5 for source in self._made_up])
-        return pick(self._made_up[rng.choice(len(shares), p=shares / shares.sum())], rng)
+        shares = np.array([len(source) ** 0.5 for source in self.made_up])
+        return pick(self.made_up[rng.choice(len(shares), p=shares / shares.sum())], rng)
 
     def _run(
         self, lengths: range, rng: np.random.Generator, *, at_end: bool
@@ -178,7 +181,8 @@ class Cases:
         """A name and some words after it, said by one voice or by two."""
         kind = rng.random()
         if kind < 0.35:
-            return self._any_made_up(rng)
+            saying = self._any_made_up(rng)
+            return saying.second() if saying.is_chained and rng.random() < 0.4 else saying
         if kind < 0.52:
             saying = self._cut(range(8, 22), rng, at_end=True)
             counts = range(1, len(saying.words))
@@ -190,7 +194,7 @@ class Cases:
         elif kind < 0.9 or (command := self._any_made_up(rng)).name.stop == len(command.words):
             command = pick(self._short_ones if rng.random() < 0.5 else self._words, rng)
         else:
-            command = command.part(command.name.stop, len(command.words))
+            command = command.part(command.name.stop, command.name.stop + len(command.command))
         joined = name.then(command, int(rng.integers(40)))
         return replace(joined, name=range(len(name.words)))
 
@@ -219,14 +223,13 @@ class Cases:
         saying = self._sentence(rng)
         name = variants(saying.words[saying.name.start : saying.name.stop])
         typed = edits.with_accent(name, rng) if rng.random() < _ACCENTED_SHARE else name
-        said = saying.words[saying.name.stop :]
+        said, is_chained = saying.command, saying.is_chained
         gap = saying.starts[saying.name.stop] if said else None
-        said = said[:-1] if said[1:] and said[-1:] == _PLEASE else said
         owners = [said in wordings for wordings in default_commands()]
         texts: list[tuple[Phrase, Kind]] = []
-        is_near = len(said) > 1 and said in _NEAR_COMMANDS
+        is_near = len(said) > 1 and said in NEAR_COMMANDS
         if any(owners) or not said or rng.random() < (0.85 if is_near else 0.12):
-            wrong = Kind.NEAR_COMMAND if said in _NEAR_COMMANDS else Kind.OTHER_WORDS
+            wrong = Kind.NEAR_COMMAND if said in NEAR_COMMANDS else Kind.OTHER_WORDS
             wrong = Kind.OTHER_COMMAND if any(owners) else wrong
             kinds = (Kind.COMMAND if is_own else wrong for is_own in owners)
             texts += zip(self._commands(typed, said, rng), kinds, strict=True)
@@ -244,9 +247,9 @@ class Cases:
         competing = decoys([" ".join(said)] * is_said)
         texts = [(replace(phrase, decoys=competing), kind) for phrase, kind in texts]
         if not said:
-            return Case(saying, None, texts)
+            return Case(saying, None, texts, lingering_frames=pick(_LINGERING_FRAMES, rng))
         event = rng.random()
-        if event < 0.1:  # the command alone, perhaps after other speech
+        if event < 0.1 and not is_chained:  # the command alone, perhaps after other speech
             names = [self.any_name(rng) for _ in range(3)]
             texts = [(_phrase(one, variants(said)), Kind.OTHER_NAME) for one in names]
             return Case(saying.part(saying.name.stop, len(saying.words)), None, texts)
@@ -256,9 +259,10 @@ class Cases:
         ):
             if edits.differs(other, name + typed):
                 texts.append((_phrase(other, variants(said)), kind))
-        if is_chained := event < 0.14 and saying.words[-1:] != _PLEASE and not saying.name.start:
+        if event < 0.14 and not (is_chained or saying.words[-1] == PLEASE or saying.name.start):
             saying = saying.then(saying.part(0, saying.name.stop + 1), int(rng.integers(20)))
+            is_chained = True
         return Case(saying, gap, texts, is_chained=is_chained)
 
-    def draw(self, rng: np.random.Generator) -> Case:
-        return self._free_phrase(rng) if rng.random() < 0.4 else self._command(rng)
+    def draw(self, rng: np.random.Generator, free_share: float) -> Case:
+        return self._free_phrase(rng) if rng.random() < free_share else self._command(rng)

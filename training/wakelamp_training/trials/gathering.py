@@ -1,5 +1,6 @@
 """Gathers the speech that cases are drawn from."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -11,24 +12,36 @@ from wakelamp_training import parallel
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.models.alignment import Aligner
-from wakelamp_training.sampling import pick
+from wakelamp_training.sampling import evenly, pick
 from wakelamp_training.synthesis.speaking import synthesise
 from wakelamp_training.synthesis.splicing import Splicer
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices
 from wakelamp_training.trials import sayings
 from wakelamp_training.trials.cases import Cases
 
+# Of a word that is said alone. With more of "up" than of "off", a doubt goes to "up".
+WORD_TAKES = 450
+
 
 @dataclass(frozen=True)
 class Quotas:
-    real: int = 45_000
-    spliced: int = 14_000
-    voices: Sequence[tuple[type[Voices], int]] = (Kokoro, 300), (Piper, 1200), (Flite, 1200)
+    real: int = 28_000  # sentences
+    spliced: int = 16_000
+    voices: Sequence[tuple[type[Voices], int]] = (Kokoro, 1000), (Piper, 1200), (Flite, 1200)
+
+
+def _sample(speech: Sequence[Spoken], count: int) -> list[Spoken]:
+    """An even sample of the sentences, and of each word that is said alone."""
+    sentences, words = [], defaultdict(list)
+    for spoken in speech:
+        (sentences if " " in spoken.text else words[spoken.text]).append(spoken)
+    takes = (evenly(same, WORD_TAKES) for same in words.values())
+    return [*evenly(sentences, count), *chain(*takes)]
 
 
 def gather(speech: Sequence[Spoken], aligner: Aligner, quotas: Quotas, seed: int) -> Cases:
     """`speech` is labelled, and cut at its pauses."""
-    chosen = speech[:: len(speech) // quotas.real + 1]
+    chosen = _sample(speech, quotas.real)
     outputs = aligner.listen([spoken.clip for spoken in chosen])
     aligned = [
         (spoken.clip, spoken.labels or b"", aligner.align(heard, spoken.labels or b""))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wakelamp._engine import lib
 
 from wakelamp.engine.binding import SCORE_ONE, Aligned, Engine, Outputs
-from wakelamp.engine.frontend import STEP_S
+from wakelamp.engine.frontend import STEP_S, Power
 from wakelamp.engine.layers import Network
 from wakelamp.image import MAX_PHRASES, pack
 from wakelamp.language.phrases import Phrase, labels
@@ -17,14 +17,17 @@ from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples import scenes
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.features.clips import Clip
 from wakelamp_training.sampling import pick
 from wakelamp_training.trials.cases import Case, Cases, Kind
 
 _SAID = Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.COMMAND
+_WRONG_NAMES = Kind.LIKE_NAME, Kind.OTHER_NAME
 _WRONG_KEPT = 3  # of the candidates for one wrong text
 # In nats, for judging which false candidates are hard.
 _PHONEME_CREDIT, _MOST_NEIGHBOUR_COST, _TEMPERATURE = 1.6, 4.0, 3.0
-_CLEAN_SHARE = 0.25
+_CLEAR_NOISE_PROBABILITY = 0.15
+_BACKGROUND_SHARE, _BACKGROUND_FRAMES = 0.4, 700
 
 Encode = Callable[[NDArray[np.int8]], tuple[NDArray[np.float16], Outputs]]
 
@@ -43,6 +46,7 @@ class Trials:
     weights: NDArray[np.float32]  # the candidates that each stands for
     # For each kind, the texts that were tried, or for false candidates the hours of listening.
     tried: NDArray[np.float64]
+    is_clear: bool  # as its `Mix` is
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ class Mix:
     passes: int  # through the whole, each with as many unrelated texts as the engine takes
     false_candidates: int  # that are kept of each pass
     as_chosen: bool = False  # those texts are such as people choose
+    free_share: float = 0.4  # of the cases, that are free phrases and no commands
+    is_clear: bool = False  # few of the cases are in noise or across a room
 
 
 def _owners(found: Aligned, phrases: Sequence[Phrase]) -> NDArray[np.intp]:
@@ -68,16 +74,20 @@ def _of_case(found: Aligned, case: Case) -> Iterator[tuple[int, Kind, float]]:
     last = alignments["slot_ends"][:, -1] - 1
     # Of the candidates that fit, it is the one that explains the most.
     merits = alignments["fit"] / SCORE_ONE + 3 * last
+
+    def best(chosen: NDArray[np.bool_], count: int) -> list[int]:
+        return sorted(np.flatnonzero(chosen).tolist(), key=lambda at: -merits[at])[:count]
+
     for number, (_, kind) in enumerate(case.texts):
         own = owners == number
         if kind in _SAID:
-            own &= is_chained == case.is_chained
-        elif case.is_chained:
+            yield from ((at, kind, 1) for at in best(own & (is_chained == case.is_chained), 1))
+        if case.is_chained:
             continue
-        for at in sorted(np.flatnonzero(own).tolist(), key=lambda at: -merits[at])[:_WRONG_KEPT]:
-            yield at, kind, 1
-            if kind in _SAID:
-                break
+        if kind not in _SAID:
+            yield from ((at, kind, 1) for at in best(own & ~is_chained, _WRONG_KEPT))
+        if kind not in _WRONG_NAMES:
+            yield from ((at, Kind.NO_SECOND_NAME, 1) for at in best(own & is_chained, _WRONG_KEPT))
 
 
 def _false_kind(phrase: Phrase) -> Kind:
@@ -123,11 +133,13 @@ class Collector:
                 )
             )
 
-    def trials(self, embeddings: NDArray[np.float16]) -> Trials:
+    def trials(self, embeddings: NDArray[np.float16], *, is_clear: bool = False) -> Trials:
         rows, steps, pools, contexts, leads, kinds, weights = map(
             np.concatenate, zip(*self._kept, strict=True)
         )
-        return Trials(embeddings, rows, steps, pools, contexts, leads, kinds, weights, self.tried)
+        return Trials(
+            embeddings, rows, steps, pools, contexts, leads, kinds, weights, self.tried, is_clear
+        )
 
 
 @dataclass(frozen=True)
@@ -137,11 +149,21 @@ class Runner:
     mixer: SceneMixer
     encode: Encode
     network: Network  # with no layers: it gives the search the logits' scale, and its beam
+    background: Sequence[Clip] = ()  # music, dialogue and other languages
+
+    def _excerpt(self, rng: np.random.Generator) -> Power:
+        """As recorded, or as a television across the room would play it."""
+        clip = pick(self.background, rng)
+        start = int(rng.integers(max(len(clip) - _BACKGROUND_FRAMES, 1)))
+        clip = clip.cut(start, start + _BACKGROUND_FRAMES)
+        if rng.random() < 0.5:
+            return effects.levelled(clip.power(), 24)
+        return self.mixer.augmenter.hear(effects.voice(clip, rng), rng)
 
     def _add_background(
         self, stream: streams.Stream, frames: int, rng: np.random.Generator
     ) -> list[bytes]:
-        """Speech as recorded, speech in a home, pieces that are no words, and noise alone.
+        """Speech as recorded, speech in a home, pieces that are no words, noise, and `background`.
 
         Returns labels that hold all that may be heard.
         """
@@ -149,7 +171,9 @@ class Runner:
         end, augmenter = stream.frames + frames, self.mixer.augmenter
         while stream.frames < end:
             kind = rng.random()
-            if kind < 0.5:
+            if self.background and rng.random() < _BACKGROUND_SHARE:
+                stream.add(self._excerpt(rng))
+            elif kind < 0.5:
                 spoken = pick(self.speech, rng)
                 stream.add(effects.levelled(spoken.clip.power(), 24), spoken.labels)
             elif kind < 0.75:
@@ -164,10 +188,10 @@ class Runner:
         return [*said, stream.targets()[1].tobytes()]
 
     def run(self, mix: Mix, rng: np.random.Generator) -> Trials:
-        drawn = [self.cases.draw(rng) for _ in range(mix.cases)]
+        drawn = [self.cases.draw(rng, mix.free_share) for _ in range(mix.cases)]
         stream = streams.Stream()
+        noise_probability = _CLEAR_NOISE_PROBABILITY if mix.is_clear else 1
         for case in drawn:
-            noise_probability = 0.15 if rng.random() < _CLEAN_SHARE else 1
             scene, _ = self.mixer.scene(
                 case.example, rng, noise_probability, is_followed=case.is_followed
             )
@@ -182,6 +206,9 @@ class Runner:
             found = Engine(pack(self.network, phrases)).align(outputs[first:end])
             collector.keep(found, _of_case(found, case), first)
             np.add.at(collector.tried, [kind for _, kind in case.texts], 1)
+            collector.tried[Kind.NO_SECOND_NAME] += (
+                bool(phrases[0].wordings) and not case.is_chained
+            )
             said.append(case.said)
         everything = b"\0".join(said)
         for _ in range(mix.passes):
@@ -196,4 +223,4 @@ class Runner:
             found = Engine(pack(self.network, phrases)).align(outputs)
             collector.keep(found, _of_stream(found, phrases, mix.false_candidates, rng))
             np.add.at(collector.tried, [*map(_false_kind, phrases)], len(outputs) * STEP_S / 3600)
-        return collector.trials(embeddings)
+        return collector.trials(embeddings, is_clear=mix.is_clear)

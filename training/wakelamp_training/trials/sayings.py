@@ -1,7 +1,7 @@
 """Speech that can be cut between its words: real, spliced and synthetic."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, chain
 
@@ -21,7 +21,9 @@ from wakelamp_training.sampling import pick
 from wakelamp_training.synthesis.near_misses import Words
 from wakelamp_training.synthesis.scripts import NOT_COMMANDS, OPENERS
 
+PLEASE = "please"
 _WORST_COST = 3.0  # nats a label: other words were said
+_CHAINED_EVERY = 7  # of the commands: another follows it in the same breath
 _VERSIONS = 2  # that every kind of clip has
 
 
@@ -31,6 +33,23 @@ class Saying:
     words: Words
     starts: tuple[int, ...]  # the frame at which each word does
     name: range = range(0)  # the words that are the name, if it was made up with one
+
+    @property
+    def spoken(self) -> Spoken:
+        return _spoken(self.clip, self.words)
+
+    @property
+    def is_chained(self) -> bool:
+        """Whether the name comes again, to begin another command."""
+        return bool(self.name) and self.words[self.name.start] in self.words[self.name.stop + 1 :]
+
+    @property
+    def command(self) -> Words:
+        """The words after the name, up to a "please" at the end or the name again."""
+        said = self.words[self.name.stop :]
+        if self.is_chained:
+            return said[: said.index(self.words[self.name.start], 1)]
+        return said[:-1] if said[1:] and said[-1] == PLEASE else said
 
     def part(self, first: int, end: int) -> "Saying":
         """These words alone, with the quiet that a clip has on each side."""
@@ -44,6 +63,11 @@ class Saying:
         clip = clips.from_power(np.pad(faded, ((0, 0), (lead, 0), (0, 0))))
         starts = (start - bounds[first] + lead for start in bounds[first:end])
         return Saying(clip, self.words[first:end], tuple(starts))
+
+    def second(self) -> "Saying":
+        """Of two commands in one breath, the second, with the first one's wording before it."""
+        rest, first = self.part(self.name.stop, len(self.words)), len(self.command)
+        return replace(rest, name=range(first, first + len(self.name)))
 
     def then(self, other: "Saying", quiet_frames: int) -> "Saying":
         """Both at one level, with `quiet_frames` of the quiet that they would have between them."""
@@ -61,6 +85,15 @@ class Saying:
 @cache
 def variants(words: Words) -> tuple[Pronunciation, ...]:
     return pronounce.pronunciations(" ".join(words))
+
+
+def usual_labels(words: Words) -> bytes:
+    return labels(tuple(chain(*(variants((word,))[0] for word in words))))
+
+
+def _spoken(clip: Clip, words: Words) -> Spoken:
+    said = tuple(variants((word,))[0] for word in words)
+    return Spoken(clip, " ".join(words), usual_labels(words), said)
 
 
 def located(spoken: Spoken, alignment: Alignment, name: range = range(0)) -> Saying | None:
@@ -85,20 +118,22 @@ def scripts(count: int, rng: np.random.Generator) -> list[Script]:
     names = [word for word, said in entries if word.isalpha() and 4 <= len(said[0].split()) <= 8]
     commands = [texts for key, texts in Commands() for _ in range(3 if key in ("on", "off") else 1)]
 
-    def script() -> Script:
+    def script(number: int) -> Script:
         before = pick(OPENERS, rng).split() if rng.random() < 0.1 else []
         name = [pick(names, rng) for _ in range(1 + (rng.random() < 0.15))]
         texts, kind = pick(commands, rng), rng.random()
         command = texts[0] if rng.random() < 0.3 else pick(texts, rng)
         if kind < 0.08:
-            command += " please"
+            command += f" {PLEASE}"
         elif kind < 0.4:
             command = pick(NOT_COMMANDS, rng).replace("_", pick(("on", "off"), rng))
         elif kind < 0.6:
             command = ""
+        elif number % _CHAINED_EVERY == 0:
+            command = " ".join([command, *name, commands[number % len(commands)][0]])
         return Script((*before, *name, *command.split()), range(len(before), len(before + name)))
 
-    return [script() for _ in range(count)]
+    return [*map(script, range(count))]
 
 
 def made_up(
@@ -108,7 +143,6 @@ def made_up(
     outputs = aligner.listen([clip for _, clip in made])
     found = []
     for (script, clip), heard in zip(made, outputs, strict=True):
-        said = tuple(variants((word,))[0] for word in script.words)
-        spoken = Spoken(clip, " ".join(script.words), labels(tuple(chain(*said))), said)
+        spoken = _spoken(clip, script.words)
         found.append(located(spoken, aligner.align(heard, spoken.labels or b""), script.name))
     return [*filter(None, found)]

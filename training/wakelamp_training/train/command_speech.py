@@ -1,0 +1,76 @@
+"""What an encoder is tuned on for the default commands, which are the same for every name."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import chain, cycle, islice
+from math import inf
+
+from rapidfuzz.distance import Levenshtein
+
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.synthesis.near_misses import Words
+from wakelamp_training.trials.cases import NEAR_COMMANDS, default_commands
+from wakelamp_training.trials.gathering import WORD_TAKES
+from wakelamp_training.trials.sayings import Saying, usual_labels
+
+# Makers often choose the first four as wordings. The others are like them.
+_SHORT_WORDINGS = "on", "off", "up", "down"
+_SHORT_WORDS = *_SHORT_WORDINGS, "go", "no", "out", "one", "of"
+_EVERYDAY = {"the", "it", "make"}
+_OPPOSITES = {"on": "off", "off": "on"}
+_RIVALS = 5
+# Each source's utterances, beside the corpus's own.
+_ALONE_SHARE, _IN_SENTENCE_SHARE, _MADE_UP_SHARE = 0.3, 0.1, 0.45
+
+
+@cache
+def rivals(said: Words) -> list[Words]:
+    """Return the words that a lamp must not take these for: a wording's opposite comes first."""
+    wordings = [*chain(*default_commands())]
+    if len(said) == 1 and said[0] in _SHORT_WORDS:
+        return [(word,) for word in _SHORT_WORDS if word != said[0]]
+    if said in wordings:
+        opposite = tuple(_OPPOSITES.get(word, word) for word in said)
+        others = [one for own in default_commands() if said not in own for one in own]
+        first, others = [opposite], others + sorted(NEAR_COMMANDS)
+    elif said in NEAR_COMMANDS:
+        first, others = [], wordings
+    else:
+        return []
+    own = usual_labels(said)
+    others.sort(key=lambda words: Levenshtein.distance(own, usual_labels(words)))
+    return [one for one in dict.fromkeys(first + others) if usual_labels(one) != own][:_RIVALS]
+
+
+def _with_rivals(spoken: Spoken, before: Words, said: Words) -> Spoken:
+    after = tuple(spoken.text.split()[len(before + said) :])
+    return replace(spoken, rivals=tuple(usual_labels(before + one + after) for one in rivals(said)))
+
+
+def _drawn(
+    sources: Sequence[Sequence[Spoken]], count: float, most: float = inf
+) -> Iterator[Spoken]:
+    """A source's share goes by the root of its size, up to a size of `most`."""
+    sizes = [min(len(source), most) ** 0.5 for source in sources]
+    for source, size in zip(sources, sizes, strict=True):
+        yield from islice(cycle(source), round(size and count * size / sum(sizes)))
+
+
+def mixture(speech: Sequence[Spoken], made_up: Sequence[Sequence[Saying]]) -> list[Spoken]:
+    """Return the corpus, more of what holds a word of a wording, and made-up sentences."""
+    speech = [_with_rivals(one, (), (one.text,)) if " " not in one.text else one for one in speech]
+    vocabulary = {*chain(*chain(*default_commands())), *_SHORT_WORDINGS} - _EVERYDAY
+    alone = [[one for one in speech if one.text == word] for word in sorted(vocabulary)]
+    rare = vocabulary - {"on", "up", "down"}
+    in_sentence = [one for one in speech if " " in one.text and rare & {*one.text.split()}]
+    sentences = [
+        [_with_rivals(one.spoken, one.words[: one.name.stop], one.command) for one in source]
+        for source in made_up
+    ]
+    return [
+        *speech,
+        *_drawn(alone, _ALONE_SHARE * len(speech), WORD_TAKES),
+        *_drawn([in_sentence], _IN_SENTENCE_SHARE * len(speech)),
+        *_drawn(sentences, _MADE_UP_SHARE * len(speech)),
+    ]
