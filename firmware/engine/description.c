@@ -120,6 +120,7 @@ void wl_describe_context(const wl_history *history, const wl_alignment *alignmen
         }
         first = end;
     }
+    out = row + WL_CONTEXT_CHAINED;
     out[0] = alignment->follower == WL_FOLLOWER_COMMAND ? YES : 0;
     out[1] = saturated((uint32_t)-alignment->fit / (WL_SCORE_ONE / 2));
     out[2] = saturated((uint32_t)-alignment->fit / (WL_SCORE_ONE / 16) / (last + 1));

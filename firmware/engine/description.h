@@ -12,8 +12,9 @@ enum {
     WL_ROW_CODE = WL_ROW_SOUND + WL_SOUND_SIZE,
     WL_ROW_COMPETITOR = WL_ROW_CODE + WL_CODE_SIZE, /* the code of the likeliest other phoneme */
 
-    WL_WINDOWS = 8,       /* half before the first phoneme, and half after the last */
-    WL_CONTEXT_GAPS = 16, /* each window's cost of holding no speech, and its doubt */
+    WL_WINDOWS = 8,                    /* half before the first phoneme, and half after the last */
+    WL_CONTEXT_CHAINED = 4 * WL_SLOTS, /* not 0 if another command follows */
+    WL_CONTEXT_GAPS = 16,              /* each window's cost of holding no speech, and its doubt */
     WL_CONTEXT_LEVELS = WL_CONTEXT_GAPS + 2 * WL_WINDOWS,
     WL_CONTEXT_SOUNDS = WL_CONTEXT_SIZE - WL_WINDOWS * WL_SOUND_SIZE, /* at each window's end */
 };

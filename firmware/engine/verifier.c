@@ -110,7 +110,12 @@ static int32_t score_of(wl_verifier *verifier, const wl_history *history, const 
     verifier->weakest = WL_EXIT_NAME;
     if (alignment->follower != WL_FOLLOWER_ANY) {
         const int32_t said = log_odds(network, WL_EXIT_COMMAND);
-        const int32_t preferred = log_odds(network, WL_EXIT_DECOY) + alignment->lead;
+        int32_t allowance = log_odds(network, WL_EXIT_DECOY);
+        /* A decoy may start at a second name, and then has less to explain. */
+        if (alignment->follower != WL_FOLLOWER_COMMAND) {
+            allowance = wl_smaller(allowance, WL_MOST_ALLOWANCE);
+        }
+        const int32_t preferred = allowance + alignment->lead;
         const int32_t command = wl_smaller(said, preferred) - wording->command_offset;
         if (command < score) {
             score = command;

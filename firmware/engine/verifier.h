@@ -11,6 +11,7 @@
 enum {
     WL_SCORE_MIN = -20 * WL_SCORE_ONE,
     WL_SUM_DIVISOR = 8, /* which brings a slot's sums into the range of one phoneme's outputs */
+    WL_MOST_ALLOWANCE = 4 * WL_SCORE_ONE, /* by which a decoy may fit better than a command */
     WL_PHONEMES_A_STEP = 20, /* a longer candidate takes several steps, so that none is late */
 };
 

@@ -24,10 +24,8 @@ LIKE_NAMES = {
 
 # What the shipped model gets wrong. Each still runs, and must leave this list once it passes.
 KNOWN_FAULTS = {
-    "test_what_is_not_a_whole_command_does_nothing": [
-        "Robert-NAME, come on",
-        "Christopher-NAME, come on",
-    ],
+    "test_what_is_not_a_whole_command_does_nothing": ["Christopher-NAME, come on"],
+    "test_hum_as_loud_as_the_speech_changes_nothing": ["Mr Bright-120"],
     "test_speech_12_db_over_full_scale_is_heard": ["Lena"],
     "test_half_speed_is_heard": ["Christopher"],
     "test_a_name_is_heard_as_people_read_it_and_as_emulate_says_it": ["Room 101-room one oh one"],

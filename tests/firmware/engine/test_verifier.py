@@ -123,3 +123,13 @@ def test_a_command_must_lead_the_decoys():
 
     assert with_decoy("K AH M", "AA N") == [6]
     assert with_decoy("T ER N", "AA N") == [-3]
+
+
+def test_a_decoy_that_fits_far_better_wins_whatever_the_verifier_allows():
+    weights = verifier.untrained(len(LABELS)) | {"exit.bias": np.float32([9, 9, 50])}
+    network = replace(search_only(SCALE, Decoding(beam=20, beam_a_phoneme=0)), verifier=weights)
+    one = replace(phrase(NAME, "AA N"), decoys=(((("AA", "M"),),),))
+    logits = clearly(f"{NAME} AA M {PAUSE}")
+    logits[10, LABELS.index("N")] = 100 - 6 / SCALE
+    [scored] = Engine(pack(network, [one])).decode(logits).scored
+    assert scored.score == 4 - 6

@@ -103,4 +103,6 @@ class Verifier(keras.layers.Layer):
         ]
         whole = tf.clip_by_value(self._dense("whole", tf.concat(parts, 1)), 0, _HIGHEST)
         name, command, decoy = tf.unstack(self._dense("exit", whole), lib.WL_EXITS, axis=1)
+        capped = tf.minimum(decoy, lib.WL_MOST_ALLOWANCE / lib.WL_SCORE_ONE)
+        decoy = tf.where(contexts[:, lib.WL_CONTEXT_CHAINED] > 0, decoy, capped)
         return tf.stack([name, tf.minimum(command, decoy + leads)], axis=1)
