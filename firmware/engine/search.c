@@ -6,7 +6,7 @@ enum {
     STEP_COST = 12,    /* 1.6 nats a second: of two paths that fit alike, the later start wins */
     LONGEST_WAIT = 48, /* 1.44 s from one phoneme to the next ends a path */
     LONGEST_TAIL_WAIT = 2 * WL_PAUSE_STEPS, /* after a longer one, the command had its pause */
-    SLOWEST_PACE = 6,                       /* steps a phoneme in a wording, which is half speed */
+    SLOWEST_PACE = 8,                       /* steps a phoneme in a wording: half speed takes 7 */
     HESITATION = 20,                        /* and so many more in all */
     LONGEST_QUEUE = 4,                      /* steps for which a candidate waits for the verifier */
     /* A later path displaces a candidate if it explains the speech since better. One that fits this

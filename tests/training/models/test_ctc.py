@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from wakelamp_training.models.ctc import ctc_loss, rival_loss
+from wakelamp_training.models.ctc import competitor_loss, ctc_loss
 
 
 @pytest.mark.parametrize("sureness", [1, 3])
@@ -24,7 +24,7 @@ def test_ctc_and_its_gradient_equal_tensorflows(sureness):
     assert np.abs(tape.gradient(ours, logits) - tape.gradient(theirs, logits)).max() < 5e-3
 
 
-def test_the_rival_loss_and_its_gradient_equal_a_softmax_over_ctc_losses():
+def test_the_competitor_loss_and_its_gradient_equal_a_softmax_over_ctc_losses():
     logits = tf.constant(np.random.default_rng(0).normal(0, 0.5, (60, 40)), tf.float32)
     contests = {(0, 20): [[3, 5], [3, 9], [4, 5]], (30, 60): [[7, 8, 9], [7, 8, 2]]}
     rows = [(*span, len(said), at) for span, own in contests.items() for at, said in enumerate(own)]
@@ -35,9 +35,12 @@ def test_the_rival_loss_and_its_gradient_equal_a_softmax_over_ctc_losses():
 
     with tf.GradientTape(persistent=True) as tape:
         tape.watch(logits)
-        ours, plain = rival_loss(logits, tf.constant(rows), tf.constant(every)), 0
-        for span, (right, *rivals) in contests.items():
-            scores = [-0.7 * cost(span, right) - 1, *(-0.7 * cost(span, one) for one in rivals)]
+        ours, plain = competitor_loss(logits, tf.constant(rows), tf.constant(every)), 0
+        for span, (right, *competitors) in contests.items():
+            scores = [
+                -0.7 * cost(span, right) - 1,
+                *(-0.7 * cost(span, one) for one in competitors),
+            ]
             plain -= tf.nn.log_softmax(scores)[0]
     assert float(ours) == pytest.approx(float(plain), rel=1e-4)
     assert np.abs(tape.gradient(ours, logits) - tape.gradient(plain, logits)).max() < 1e-4

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,14 +7,16 @@ import pytest
 from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features import clips
-from wakelamp_training.train.command_speech import mixture, rivals
+from wakelamp_training.models import networks
+from wakelamp_training.train import loop, pretraining
+from wakelamp_training.train.command_speech import competitors, mixture
 from wakelamp_training.trials.sayings import Saying, usual_labels
 
 CLIP = clips.from_power(np.ones((2, 300, 40), np.float32))
 
 
 def texts(said):
-    return [" ".join(words) for words in rivals(tuple(said.split()))]
+    return [" ".join(words) for words in competitors(tuple(said.split()))]
 
 
 def sentence(text):
@@ -21,7 +24,7 @@ def sentence(text):
     return Saying(CLIP, words, tuple(range(0, 30 * len(words), 30)), range(1))
 
 
-def test_a_wordings_rivals_are_its_opposite_and_near_misses_but_never_its_own_command():
+def test_a_wordings_competitors_are_its_opposite_and_near_misses_but_never_its_own_command():
     assert texts("turn on the lights")[0] == "turn off the lights"
     assert "turned on the light" in texts("turn on the lights")
     assert "turn on the light" not in texts("turn on the lights")
@@ -31,15 +34,15 @@ def test_a_wordings_rivals_are_its_opposite_and_near_misses_but_never_its_own_co
 
 
 @pytest.mark.parametrize(
-    ("said", "rival"),
+    ("said", "competitor"),
     [
         ("oscar turn on please", "oscar turn off please"),
         ("oscar turn on oscar dimmer", "oscar turn off oscar dimmer"),
     ],
 )
-def test_a_rival_differs_in_the_first_wording_alone(said, rival):
+def test_a_competitor_differs_in_the_first_wording_alone(said, competitor):
     *_, made_up = mixture([Spoken(CLIP, "a cat")] * 10, [[sentence(said)]])
-    assert made_up.rivals[0] == usual_labels(tuple(rival.split()))
+    assert made_up.competitors[0] == usual_labels(tuple(competitor.split()))
 
 
 def test_the_second_of_two_commands_has_the_first_wording_before_it():
@@ -54,9 +57,30 @@ def test_a_word_with_more_takes_is_not_added_more_often():
     assert added["up"] == added["off"] > 0
 
 
-def test_a_stream_holds_a_contest_only_for_rivals_that_its_steps_could_hold():
+def test_a_stream_holds_a_contest_only_for_competitors_that_its_steps_could_hold():
     stream = Stream()
     stream.add(CLIP.power(), b"\1\2", [b"\1\3", b"\1\2" * 50])
     stream.add(CLIP.power(), b"\4\5", [b"\1\2" * 50])
     spans, labels = stream.contests()
     assert (spans.tolist(), labels.tolist()) == ([[0, 100, 2, 0], [0, 100, 2, 1]], [1, 2, 1, 3])
+
+
+def test_a_name_whose_first_word_comes_again_begins_no_second_command():
+    said = replace(sentence("the temple of the lord"), name=range(2))
+    assert (said.command, said.is_chained) == (("of", "the", "lord"), False)
+
+
+def test_one_rare_clip_does_not_swamp_the_corpus():
+    mixed = mixture([Spoken(CLIP, "a cat")] * 2000 + [Spoken(CLIP, "light")], [])
+    assert Counter(one.text for one in mixed)["light"] == 31
+
+
+def test_tuning_keeps_a_share_of_the_weights_from_before(monkeypatch, tmp_path):
+    def fit(encoder, *_, **__):
+        encoder.named["exit.bias"].assign(np.full(40, 10))
+
+    monkeypatch.setattr(loop, "fit", fit)
+    encoder = networks.new_encoder(networks.Shape(channels=8, blocks=1, taps=2))
+    effort = pretraining.Effort(loop.Schedule(1, 1), for_commands=True)
+    pretraining.fit_encoder(encoder, None, effort, tmp_path, is_new=False)
+    assert encoder.arrays()["exit.bias"] == pytest.approx(7)

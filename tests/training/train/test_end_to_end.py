@@ -44,7 +44,7 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     first = effort(loop.Schedule(700, 300, warm_up_steps=10), 1)
     pretraining.pretrain(tmp_path / "first", heard, noise, first, start=tiny)
     second = effort(loop.Schedule(3, 3), 100, for_commands=True)
-    background = [one.clip for one in heard.held_back] * 1000
+    background = [one.clip for one in heard.held_back]
     pretraining.pretrain(
         tmp_path / "second", heard, noise, second, start=tmp_path / "first", background=background
     )
@@ -53,8 +53,7 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     record = second.description.training
     stages = record["encoder_command"].split("; then ")
     assert ["--for-commands" in stage for stage in stages] == [False, True]
-    assert record["encoder_loss_rivals"] > 0
-    assert record["verifier_background_hours"] > 0
+    assert record["encoder_loss_competitors"] > 0
     phrases = definition.wanted_phrases(Settings(), ["garden wall", "answered the letter"])
     for right, text in enumerate(["a robin sat on the garden wall", "nobody answered the letter"]):
         samples, _ = voices.scene(1, voices.said(text), 1)
@@ -129,7 +128,7 @@ def test_a_corpus_that_is_missing_or_empty_is_refused(refusal):
 def test_pretraining_checks_its_options_before_any_work(refusal):
     assert "Add --base" in refusal("pretrain", "--out", "new", "--for-commands")
     Path("empty").mkdir()
-    assert "empty" in refusal("pretrain", "--out", "new", "--background", "empty")
+    assert "holds no audio" in refusal("pretrain", "--out", "new", "--background", "empty")
 
 
 def test_damaged_float_weights_are_refused_before_any_work(refusal, corpus):

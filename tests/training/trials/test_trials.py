@@ -14,6 +14,7 @@ from wakelamp.lamp.settings import Settings
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import speech
 from wakelamp_training.examples.segments import segments
+from wakelamp_training.features import clips
 from wakelamp_training.models import export, networks, weights
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.verifier import Verifier
@@ -57,14 +58,22 @@ def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(corpus, encoder):
     assert max(rates[Kind.OTHER_NAME], rates[Kind.OTHER_WORDS], rates[Kind.OTHER_COMMAND]) < 0.15
 
 
-def test_the_engine_scores_candidates_as_training_does(encoder):
-    inputs = frontend.network_inputs(frontend.mel_power(examples.samples("robert")))
+def test_a_long_background_is_drawn_from_as_often_as_its_length_deserves():
+    music, sentence = (clips.from_power(np.ones((2, n, 40), np.float32)) for n in (7000, 300))
+    assert [*map(len, running.excerpts([music, sentence]))] == [700] * 10 + [300]
+
+
+@pytest.mark.parametrize("allowance", [2, 50])
+def test_the_engine_scores_candidates_as_training_does(encoder, allowance):
+    samples = examples.samples("robert")
+    inputs = frontend.network_inputs(frontend.mel_power(np.r_[samples, samples[250:] // 4]))
     embeddings = encoder(inputs * np.float32(networks.INPUT_SCALE))[0].numpy()
     verifier, decoding = Verifier(embeddings, seed=1), Decoding(beam=50)
     verifier.named["exit.kernel"].assign(verifier.named["exit.kernel"] * 4)
+    verifier.named["exit.bias"].assign([0, 0, allowance])
     flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), inputs, verifier.evidence())
     network = replace(read_network(flatbuffer, decoding), verifier=verifier.arrays())
-    phrases = definition.wanted_phrases(Settings())[:1]
+    phrases = definition.wanted_phrases(Settings())[:4]
     engine = Engine(pack(network, phrases))
     outputs = engine.network_outputs(inputs)
     candidates = engine.decode(outputs).candidates

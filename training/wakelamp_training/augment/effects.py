@@ -83,7 +83,7 @@ class Augmenter:
         return levelled(self.noise.steady(frames, rng) * envelope[:, None], rng.uniform(0, 20))
 
     def hear(self, speech: Power, rng: np.random.Generator, noise_probability: float = 1) -> Power:
-        """Levels compare loudest frames. `noise_probability` scales the chance of each noise."""
+        """Levels compare loudest frames. `noise_probability` makes each kind of noise rarer."""
         frames = len(speech)
         if rng.random() < 0.25 * noise_probability:
             speech = _companded(speech, rng)

@@ -28,7 +28,9 @@ class Stream:
         self.frames = 0
         self.starts: list[int] = []  # each scene's first step
 
-    def add(self, scene: Power, labels: bytes | None = None, rivals: Sequence[bytes] = ()) -> None:
+    def add(
+        self, scene: Power, labels: bytes | None = None, competitors: Sequence[bytes] = ()
+    ) -> None:
         start = self.frames // STEP_FRAMES
         self.starts.append(start)
         self._scenes.append(scene)
@@ -39,8 +41,8 @@ class Stream:
             return
         self._spans.append((start, end, len(labels)))
         self._labels += labels
-        if rivals := [one for one in rivals if len(one) < most]:
-            for place, text in enumerate([labels, *rivals]):
+        if competitors := [one for one in competitors if len(one) < most]:
+            for place, text in enumerate([labels, *competitors]):
                 self._contests.append((start, end, len(text), place))
                 self._contestants += text
 
@@ -55,7 +57,7 @@ class Stream:
         return np.array(self._spans, np.int32).reshape(-1, 3), np.frombuffer(self._labels, np.uint8)
 
     def contests(self) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-        """Return the spans and labels that `rival_loss` takes."""
+        """Return the spans and labels that `competitor_loss` takes."""
         spans = np.array(self._contests, np.int32).reshape(-1, 4)
         return spans, np.frombuffer(self._contestants, np.uint8)
 
@@ -86,4 +88,4 @@ def add_speech(
         scene = augmenter.hear(np.concatenate(voices), rng, noise_probability)
         parts = np.split(scene, np.cumsum(list(map(len, voices))))
         for spoken, part in zip(said, parts, strict=False):
-            stream.add(part, spoken.labels, spoken.rivals)
+            stream.add(part, spoken.labels, spoken.competitors)

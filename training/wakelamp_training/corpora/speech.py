@@ -30,7 +30,7 @@ class Spoken:
     # Where it was cut from a longer utterance: its place there, and the quiet lost after it.
     first_frame: int = 0
     lost_frames: int = 0
-    rivals: tuple[bytes, ...] = ()  # the labels of other texts, which it must not be taken for
+    competitors: tuple[bytes, ...] = ()  # the labels of other texts, which it must not be taken for
 
 
 @dataclass(frozen=True)

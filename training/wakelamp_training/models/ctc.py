@@ -70,7 +70,7 @@ def _loss_and_gradient(
     return loss, gradient
 
 
-def _rival_loss_and_gradient(
+def _competitor_loss_and_gradient(
     probabilities: NDArray[np.float32], spans: NDArray[np.int32], labels: NDArray[np.uint8]
 ) -> tuple[float, NDArray[np.float32]]:
     loss, gradient = 0.0, np.zeros_like(probabilities)
@@ -114,12 +114,12 @@ def ctc_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tenso
     return _in_graph(_loss_and_gradient, logits, spans, labels)
 
 
-def rival_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-    """Maximum mutual information: the cross-entropy of each right text among its rivals.
+def competitor_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    """Maximum mutual information: the cross-entropy of each right text among its competitors.
 
-    A span has a fourth column, which is 0 for a right text and counts the rivals that follow it.
+    A span has a fourth column, which is 0 for a right text and counts its competitors after it.
     """
-    return _in_graph(_rival_loss_and_gradient, logits, spans, labels)
+    return _in_graph(_competitor_loss_and_gradient, logits, spans, labels)
 
 
 def phoneme_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:

@@ -36,7 +36,8 @@ def look_up(words: Sequence[str]) -> None:
 
 
 def _espeak(word: str, accent: str) -> str:
-    look_up([word])
+    if word not in _READINGS[accent]:
+        _READINGS[accent][word] = " ".join(pronounce.ipa([word], accent))
     return _READINGS[accent][word]
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain, cycle, islice
+from itertools import chain
 from math import inf
 
 from rapidfuzz.distance import Levenshtein
 
 from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.sampling import evenly
 from wakelamp_training.synthesis.near_misses import Words
 from wakelamp_training.trials.cases import NEAR_COMMANDS, default_commands
 from wakelamp_training.trials.gathering import WORD_TAKES
@@ -19,13 +20,14 @@ _SHORT_WORDINGS = "on", "off", "up", "down"
 _SHORT_WORDS = *_SHORT_WORDINGS, "go", "no", "out", "one", "of"
 _EVERYDAY = {"the", "it", "make"}
 _OPPOSITES = {"on": "off", "off": "on"}
-_RIVALS = 5
+_COMPETITORS = 5
+_MOST_REPEATS = 30  # of one clip, however few a corpus has of its kind
 # Each source's utterances, beside the corpus's own.
 _ALONE_SHARE, _IN_SENTENCE_SHARE, _MADE_UP_SHARE = 0.3, 0.1, 0.45
 
 
 @cache
-def rivals(said: Words) -> list[Words]:
+def competitors(said: Words) -> list[Words]:
     """Return the words that a lamp must not take these for: a wording's opposite comes first."""
     wordings = [*chain(*default_commands())]
     if len(said) == 1 and said[0] in _SHORT_WORDS:
@@ -40,12 +42,14 @@ def rivals(said: Words) -> list[Words]:
         return []
     own = usual_labels(said)
     others.sort(key=lambda words: Levenshtein.distance(own, usual_labels(words)))
-    return [one for one in dict.fromkeys(first + others) if usual_labels(one) != own][:_RIVALS]
+    return [one for one in dict.fromkeys(first + others) if usual_labels(one) != own][:_COMPETITORS]
 
 
-def _with_rivals(spoken: Spoken, before: Words, said: Words) -> Spoken:
+def _with_competitors(spoken: Spoken, before: Words, said: Words) -> Spoken:
     after = tuple(spoken.text.split()[len(before + said) :])
-    return replace(spoken, rivals=tuple(usual_labels(before + one + after) for one in rivals(said)))
+    return replace(
+        spoken, competitors=tuple(usual_labels(before + one + after) for one in competitors(said))
+    )
 
 
 def _drawn(
@@ -54,18 +58,21 @@ def _drawn(
     """A source's share goes by the root of its size, up to a size of `most`."""
     sizes = [min(len(source), most) ** 0.5 for source in sources]
     for source, size in zip(sources, sizes, strict=True):
-        yield from islice(cycle(source), round(size and count * size / sum(sizes)))
+        wanted = round(size and count * size / sum(sizes))
+        yield from evenly([one for one in source for _ in range(_MOST_REPEATS)], wanted)
 
 
 def mixture(speech: Sequence[Spoken], made_up: Sequence[Sequence[Saying]]) -> list[Spoken]:
     """Return the corpus, more of what holds a word of a wording, and made-up sentences."""
-    speech = [_with_rivals(one, (), (one.text,)) if " " not in one.text else one for one in speech]
+    speech = [
+        _with_competitors(one, (), (one.text,)) if " " not in one.text else one for one in speech
+    ]
     vocabulary = {*chain(*chain(*default_commands())), *_SHORT_WORDINGS} - _EVERYDAY
     alone = [[one for one in speech if one.text == word] for word in sorted(vocabulary)]
     rare = vocabulary - {"on", "up", "down"}
     in_sentence = [one for one in speech if " " in one.text and rare & {*one.text.split()}]
     sentences = [
-        [_with_rivals(one.spoken, one.words[: one.name.stop], one.command) for one in source]
+        [_with_competitors(one.spoken, one.words[: one.name.stop], one.command) for one in source]
         for source in made_up
     ]
     return [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import keras
@@ -21,7 +22,7 @@ from wakelamp_training.examples.segments import segments
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.models import export, model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
-from wakelamp_training.models.ctc import phoneme_loss, rival_loss
+from wakelamp_training.models.ctc import competitor_loss, phoneme_loss
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper
 from wakelamp_training.train import cluster, command_speech, loop, verifying
 from wakelamp_training.trials.gathering import Quotas, gather
@@ -30,7 +31,7 @@ _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.04
 # Tuning for the commands costs other words some accuracy, most of which an average of the weights
 # with those from before wins back.
 _TUNING_RATE, _TUNED_SHARE = 3e-4, 0.7
-_RIVALS_WEIGHT = 6
+_COMPETITORS_WEIGHT = 6
 _STREAM_FRAMES = 5400
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
 
@@ -64,21 +65,24 @@ def _batches(
     return batch
 
 
-def _losses(encoder: networks.Stack) -> Callable[..., loop.Losses]:
+def _losses(encoder: networks.Stack, *, for_commands: bool) -> Callable[..., loop.Losses]:
     def losses(
         features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor, *contests: tf.Tensor
     ) -> loop.Losses:
         _, logits = encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE, training=True)
-        weight = _RIVALS_WEIGHT / tf.cast(tf.size(labels) + 1, tf.float32)
+        phonemes = phoneme_loss(logits, spans, labels)
+        if not for_commands:
+            return {"phonemes": phonemes}
+        weight = _COMPETITORS_WEIGHT / tf.cast(tf.size(labels) + 1, tf.float32)
         return {
-            "phonemes": phoneme_loss(logits, spans, labels),
-            "rivals": weight * rival_loss(logits, *contests),
+            "command phonemes": phonemes,
+            "competitors": weight * competitor_loss(logits, *contests),
         }
 
     return losses
 
 
-def _fit(
+def fit_encoder(
     encoder: networks.Stack,
     batch: Callable[[int, int], loop.Batch],
     effort: Effort,
@@ -88,7 +92,7 @@ def _fit(
 ) -> None:
     before = encoder.arrays()
     rate = _TUNING_RATE if effort.for_commands else _RATE if is_new else _RESUMED_RATE
-    losses = _losses(encoder)
+    losses = _losses(encoder, for_commands=effort.for_commands)
     loop.fit(
         encoder, losses, batch, effort.schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY
     )
@@ -107,7 +111,7 @@ def pretrain(
     background: Sequence[Clip] = (),
     seed: int = 0,
 ) -> Description:
-    """Write a model that is tuned for nothing. `start` is a model to go on from, or a new shape."""
+    """Write a model that is tuned for no name. `start` is a model to go on from, or a new shape."""
     keras.utils.set_random_seed(seed)
     earlier, schedule = None, effort.schedule
     if isinstance(start, Path):
@@ -117,13 +121,13 @@ def pretrain(
         encoder = networks.new_encoder(start, seed)
     aligner = Aligner(models.load().network)
     transcribed = segments(speech.training, aligner)
-    cases = gather(transcribed, aligner, effort.quotas, seed)
-    taught = (
-        command_speech.mixture(transcribed, cases.made_up) if effort.for_commands else transcribed
-    )
+    cases = cache(lambda: gather(transcribed, aligner, effort.quotas, seed))
+    taught = transcribed
+    if effort.for_commands:
+        taught = command_speech.mixture(transcribed, cases().made_up)
     batch = _batches(taught, noise, 0 if earlier else _EASY_STEPS, seed)
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
-    identity = out.resolve(), earlier or start, hours(taught), seed
+    identity = out.resolve(), earlier or start, hours(transcribed), effort.for_commands, seed
     checkpoints = [loop.checkpoint_for(*identity), loop.checkpoint_for(*identity, effort)]
     record = (
         {key: value for key, value in earlier.training.items() if key.startswith("encoder_")}
@@ -131,7 +135,7 @@ def pretrain(
         else {}
     )
     if schedule.steps:
-        _fit(encoder, batch, effort, checkpoints[0], is_new=not earlier)
+        fit_encoder(encoder, batch, effort, checkpoints[0], is_new=not earlier)
         command = f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps}"
         command += " --for-commands" * effort.for_commands
         commands = record.get("encoder_command"), f"{command} --seed {seed}"
@@ -144,7 +148,7 @@ def pretrain(
     with cluster.alone():
         held_back = segments(speech.held_back, aligner)
         sources_of_trials = (
-            (cases, transcribed),
+            (cases(), transcribed),
             (gather(held_back, aligner, effort.held_back_quotas, seed + 1), held_back),
         )
         verifier, offsets, figures = verifying.train(

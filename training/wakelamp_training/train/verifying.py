@@ -22,7 +22,7 @@ from wakelamp_training.models.verifier import Verifier
 from wakelamp_training.progress import track
 from wakelamp_training.train import loop
 from wakelamp_training.trials.cases import Cases, Kind
-from wakelamp_training.trials.running import Mix, Runner, Trials
+from wakelamp_training.trials.running import Mix, Runner, Trials, excerpts
 
 _RATE, _WEIGHT_DECAY = 6e-3, 0.3
 # For each kind: how much a candidate counts for the name's log-odds and for the command's. It is
@@ -91,7 +91,7 @@ def run_trials(
 
     cases, speech = source
     network = search_only(export.LOGIT_SCALE)
-    runner = Runner(cases, speech, SceneMixer(noise, speech), encode, network, background)
+    runner = Runner(cases, speech, SceneMixer(noise, speech), encode, network, excerpts(background))
     numbered = track(enumerate(mixes), "Trials", len(mixes))
     return [runner.run(mix, np.random.default_rng([seed, number])) for number, mix in numbered]
 
@@ -150,14 +150,15 @@ def score(verifier: Verifier, trials: Sequence[Trials]) -> offsets.Scored:
     )
 
 
-def figures(scored: offsets.Scored, chosen: Offsets) -> dict[str, float]:
-    """What passes of each kind, for the run's record."""
+def figures(scored: offsets.Scored, clear: offsets.Scored, chosen: Offsets) -> dict[str, float]:
+    """What passes of each kind, for the run's record. Like names count in clear cases alone."""
     hourly = Kind.FALSE_PHRASE, Kind.FALSE_COMMAND
+    rates = scored.rates(chosen) | {Kind.LIKE_NAME: clear.rates(chosen).get(Kind.LIKE_NAME, 0)}
     return {
         f"verifier_{kind.name.lower()}_{'a_day' if kind in hourly else 'percent'}": round(
             float(rate) * (24 if kind in hourly else 100), 2
         )
-        for kind, rate in scored.rates(chosen).items()
+        for kind, rate in rates.items()
     }
 
 
@@ -178,5 +179,6 @@ def train(
     mixes = effort.held_back_mixes
     trials = run_trials(encoder, held_back, noise, mixes, seed + 1, background=background)
     scored = score(verifier, trials)
-    chosen = offsets.calibrate(scored, score(verifier, [one for one in trials if one.is_clear]))
-    return verifier, chosen, figures(scored, chosen)
+    clear = score(verifier, [one for one in trials if one.is_clear])
+    chosen = offsets.calibrate(scored, clear)
+    return verifier, chosen, figures(scored, clear, chosen)

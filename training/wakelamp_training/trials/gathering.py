@@ -32,7 +32,8 @@ class Quotas:
 
 def _sample(speech: Sequence[Spoken], count: int) -> list[Spoken]:
     """An even sample of the sentences, and of each word that is said alone."""
-    sentences, words = [], defaultdict(list)
+    sentences: list[Spoken] = []
+    words: dict[str, list[Spoken]] = defaultdict(list)
     for spoken in speech:
         (sentences if " " in spoken.text else words[spoken.text]).append(spoken)
     takes = (evenly(same, WORD_TAKES) for same in words.values())

@@ -62,6 +62,12 @@ class Mix:
     is_clear: bool = False  # few of the cases are in noise or across a room
 
 
+def excerpts(sounds: Sequence[Clip]) -> list[Clip]:
+    """Cut long sounds up, so that an hour of music is not drawn as seldom as one sentence."""
+    most = _BACKGROUND_FRAMES
+    return [one.cut(start, start + most) for one in sounds for start in range(0, len(one), most)]
+
+
 def _owners(found: Aligned, phrases: Sequence[Phrase]) -> NDArray[np.intp]:
     numbers = np.repeat(np.arange(len(phrases)), [len(phrase.texts) for phrase in phrases])
     return numbers[found.alignments["wording"]]
@@ -149,13 +155,11 @@ class Runner:
     mixer: SceneMixer
     encode: Encode
     network: Network  # with no layers: it gives the search the logits' scale, and its beam
-    background: Sequence[Clip] = ()  # music, dialogue and other languages
+    background: Sequence[Clip] = ()  # `excerpts` of music, dialogue and other languages
 
     def _excerpt(self, rng: np.random.Generator) -> Power:
         """As recorded, or as a television across the room would play it."""
         clip = pick(self.background, rng)
-        start = int(rng.integers(max(len(clip) - _BACKGROUND_FRAMES, 1)))
-        clip = clip.cut(start, start + _BACKGROUND_FRAMES)
         if rng.random() < 0.5:
             return effects.levelled(clip.power(), 24)
         return self.mixer.augmenter.hear(effects.voice(clip, rng), rng)
@@ -205,7 +209,8 @@ class Runner:
             phrases = [text for text, _ in case.texts]
             found = Engine(pack(self.network, phrases)).align(outputs[first:end])
             collector.keep(found, _of_case(found, case), first)
-            np.add.at(collector.tried, [kind for _, kind in case.texts], 1)
+            kinds = [kind for _, kind in case.texts if kind in _SAID or not case.is_chained]
+            np.add.at(collector.tried, kinds, 1)
             collector.tried[Kind.NO_SECOND_NAME] += (
                 bool(phrases[0].wordings) and not case.is_chained
             )

@@ -38,17 +38,21 @@ class Saying:
     def spoken(self) -> Spoken:
         return _spoken(self.clip, self.words)
 
+    def _second_name(self) -> int | None:
+        """Return the word at which the whole name comes again, after at least one other."""
+        name = self.words[self.name.start : self.name.stop]
+        later = range(self.name.stop + 1, len(self.words)) if name else ()
+        return next((at for at in later if self.words[at : at + len(name)] == name), None)
+
     @property
     def is_chained(self) -> bool:
         """Whether the name comes again, to begin another command."""
-        return bool(self.name) and self.words[self.name.start] in self.words[self.name.stop + 1 :]
+        return self._second_name() is not None
 
     @property
     def command(self) -> Words:
         """The words after the name, up to a "please" at the end or the name again."""
-        said = self.words[self.name.stop :]
-        if self.is_chained:
-            return said[: said.index(self.words[self.name.start], 1)]
+        said = self.words[self.name.stop : self._second_name()]
         return said[:-1] if said[1:] and said[-1] == PLEASE else said
 
     def part(self, first: int, end: int) -> "Saying":
