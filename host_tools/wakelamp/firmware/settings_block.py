@@ -23,7 +23,7 @@ LIST_OFFSET = _PREFIX.size + _FIELDS.size
 _NAME_BYTES = 64
 # How much less the verifier asks of a taught name than of a typed one, since its phonemes are only
 # the encoder's guesses, and its template is checked too.
-_TAUGHT_ALLOWANCE = 4.0
+_TAUGHT_ALLOWANCE = 2.0
 
 
 def pack(
