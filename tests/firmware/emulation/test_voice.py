@@ -25,6 +25,10 @@ def logged(events):
     return [event["line"] for event in only(events, "log")]
 
 
+# A random network's paths through a wording linger, and the search drops them.
+FREE_PHRASES = "lena turn on", "good morning", "robert"
+
+
 @pytest.mark.parametrize(("position", "name"), list(enumerate(examples.NAMES)))
 def test_only_the_chosen_name_switches_and_within_half_a_second(built, power_up, position, name):
     others = np.concatenate([examples.samples(other) for other in examples.NAMES if other != name])
@@ -61,13 +65,15 @@ def test_scores_and_events_equal_the_hosts_bit_for_bit(built, power_up):
 
 
 def test_a_network_of_awkward_sizes_gives_the_hosts_scores(renode, tmp_path):
-    lamp = assemble(Settings(), random_model(37, 13, blocks=2, front=7, hidden=45, evidence=True))
+    awkward = random_model(37, 13, blocks=2, front=7, hidden=45, evidence=True)
+    lamp = assemble(Settings(), awkward, FREE_PHRASES)
     board = Board(renode, build(lamp, tmp_path).uf2.read_bytes(), lamp.hardware)
     traced(board, lamp, examples.samples("lena"))
 
 
 def test_wide_layers_give_the_hosts_scores_from_ram_and_from_flash(renode, tmp_path):
-    lamp = assemble(Settings(), random_model(width=64, head_width=16, blocks=2, hidden=768))
+    wide = random_model(width=64, head_width=16, blocks=2, hidden=768)
+    lamp = assemble(Settings(), wide, FREE_PHRASES)
     board = Board(renode, build(lamp, tmp_path).uf2.read_bytes(), lamp.hardware)
     assert len(lamp.image) > ENGINE_RAM_BYTES
     traced(board, lamp, examples.samples("lena")[16000:40000])
