@@ -147,8 +147,9 @@ def calibrate(
         for source in held_back.negatives
         if source
     ]
+    image = pack(network, heads)
     for source in near_misses:
-        scores = _best_scores(pack(network, heads), source)
+        scores = _best_scores(image, source)
         levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
     positives = [*chain(*held_back.positives)]
     said = _heard(positives, mixer, aligner, seed, noise_probability=1)

@@ -28,17 +28,22 @@ class Prompt:
     ipa: str
 
 
+def _read(words: Sequence[str], accent: str) -> dict[str, str]:
+    """Return espeak-ng's readings so far, which now include these words."""
+    readings = _READINGS[accent]
+    new = sorted({word for word in words if word not in readings})
+    readings.update(zip(new, pronounce.ipa(new, accent), strict=True))
+    return readings
+
+
 def look_up(words: Sequence[str]) -> None:
     """Have espeak-ng read these ahead, since to start it for each takes longer than flite does."""
-    for accent, readings in _READINGS.items():
-        new = sorted({word for word in words if word not in readings})
-        readings.update(zip(new, pronounce.ipa(new, accent), strict=True))
+    for accent in _READINGS:
+        _read(words, accent)
 
 
 def _espeak(word: str, accent: str) -> str:
-    if word not in _READINGS[accent]:
-        _READINGS[accent][word] = " ".join(pronounce.ipa([word], accent))
-    return _READINGS[accent][word]
+    return _read([word], accent)[word]
 
 
 def _to_ipa(phonemes: Pronunciation, model: str) -> str:

@@ -17,7 +17,7 @@ from wakelamp_training.synthesis.near_misses import Words
 from wakelamp_training.synthesis.scripts import NOT_COMMANDS
 from wakelamp_training.trials import edits
 from wakelamp_training.trials.edits import Variants
-from wakelamp_training.trials.sayings import PLEASE, Saying, usual_labels, variants
+from wakelamp_training.trials.sayings import PLEASE, Saying, usual, usual_labels, variants
 
 _NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 14)
 _ACCENTED_SHARE = 0.2
@@ -77,21 +77,21 @@ def default_commands() -> list[dict[Words, Variants]]:
 
 
 def _length(words: Words) -> int:
-    return sum(len(variants((word,))[0]) for word in words)
+    return sum(map(len, usual(words)))
 
 
-def _at_most(takes: int, sayings: Sequence[Saying]) -> list[Saying]:
+def _few_takes(sayings: Sequence[Saying]) -> list[Saying]:
     by_words: dict[Words, list[Saying]] = {}
     for saying in sayings:
         by_words.setdefault(saying.words, []).append(saying)
-    return [one for same in by_words.values() for one in evenly(same, takes)]
+    return [one for same in by_words.values() for one in evenly(same, _TAKES)]
 
 
 class Cases:
     """Most words keep their own start or end, since a cut there blurs the phoneme beside it."""
 
     def __init__(self, real: Sequence[Saying], made_up: Sequence[Sequence[Saying]]) -> None:
-        self._real = _at_most(_TAKES, real)
+        self._real = _few_takes(real)
         self.made_up = [source for source in made_up if source]
         self._short = [one for one in self._real if _length(one.words) in _PHRASE_PHONEMES] or real
         self._words = [one for one in real if len(one.words) == 1] or real

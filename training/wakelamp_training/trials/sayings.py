@@ -91,13 +91,17 @@ def variants(words: Words) -> tuple[Pronunciation, ...]:
     return pronounce.pronunciations(" ".join(words))
 
 
+def usual(words: Words) -> tuple[Pronunciation, ...]:
+    """Return each word's usual pronunciation."""
+    return tuple(variants((word,))[0] for word in words)
+
+
 def usual_labels(words: Words) -> bytes:
-    return labels(tuple(chain(*(variants((word,))[0] for word in words))))
+    return labels(tuple(chain(*usual(words))))
 
 
 def _spoken(clip: Clip, words: Words) -> Spoken:
-    said = tuple(variants((word,))[0] for word in words)
-    return Spoken(clip, " ".join(words), usual_labels(words), said)
+    return Spoken(clip, " ".join(words), usual_labels(words), usual(words))
 
 
 def located(spoken: Spoken, alignment: Alignment, name: range = range(0)) -> Saying | None:
