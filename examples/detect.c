@@ -24,5 +24,6 @@ int main(void)
     for (size_t count; (count = fread(block, sizeof *block, 512, stdin)) > 0;) {
         wl_detector_feed(detector, block, count, print, stdout);
     }
+    wl_detector_finish(detector, print, stdout); /* the last command may still be undecided */
     return 0;
 }

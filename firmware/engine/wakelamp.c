@@ -17,6 +17,7 @@ enum { ALIGNMENT = _Alignof(wl_detector), HOP_MS = 1000 * WL_HOP_SAMPLES / WL_SA
 
 _Static_assert(sizeof(wl_detector) + ALIGNMENT <= WL_DETECTOR_STATE_BYTES, "the state fits");
 _Static_assert(WL_DETECTOR_RATE_HZ == WL_SAMPLE_RATE_HZ, "the header has the front end's rate");
+_Static_assert(WL_DETECTOR_TAIL_MS % HOP_MS == 0, "the tail is whole hops");
 
 size_t wl_detector_bytes(const void *model, size_t model_bytes)
 {
@@ -51,12 +52,16 @@ wl_detector *wl_detector_init(void *memory, size_t memory_bytes, const void *mod
 
 void wl_detector_reset(wl_detector *detector)
 {
-    start(detector, detector->engine.model, detector->engine.position);
+    if (detector) {
+        start(detector, detector->engine.model, detector->engine.position);
+    }
 }
 
 void wl_detector_select(wl_detector *detector, uint32_t name)
 {
-    wl_engine_select(&detector->engine, name);
+    if (detector) {
+        wl_engine_select(&detector->engine, name);
+    }
 }
 
 static float in_nats(int32_t score)
@@ -66,7 +71,7 @@ static float in_nats(int32_t score)
 
 float wl_detector_score(const wl_detector *detector, uint32_t phrase)
 {
-    const bool exists = phrase < detector->engine.model->phrase_count;
+    const bool exists = detector && phrase < detector->engine.model->phrase_count;
     return in_nats(exists ? detector->highest[phrase] : WL_SCORE_MIN);
 }
 
@@ -89,9 +94,12 @@ static wl_detection describe(const wl_detector *detector, wl_event event)
     };
 }
 
-void wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t count,
+bool wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t count,
                       wl_detection_handler *handler, void *context)
 {
+    if (!detector || (!samples && count > 0)) {
+        return false;
+    }
     for (size_t steps = 0; count > 0;) {
         const size_t room = WL_HOP_SAMPLES - detector->waiting, taken = count < room ? count : room;
         memcpy(detector->hop + detector->waiting, samples, taken * sizeof *samples);
@@ -99,16 +107,30 @@ void wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t coun
         count -= taken;
         detector->waiting = (detector->waiting + taken) % WL_HOP_SAMPLES;
         if (detector->waiting > 0) {
-            return;
+            break;
         }
         detector->time_ms += HOP_MS;
         const wl_event event = wl_engine_feed(&detector->engine, detector->hop);
         if (detector->engine.frames == 0) {
             keep_highest(detector, steps++ == 0);
         }
-        if (event.kind == WL_EVENT_DETECTION) {
+        if (event.kind == WL_EVENT_DETECTION && handler) {
             const wl_detection heard = describe(detector, event);
             handler(context, &heard);
         }
     }
+    return true;
+}
+
+bool wl_detector_finish(wl_detector *detector, wl_detection_handler *handler, void *context)
+{
+    static const int16_t SILENCE[WL_HOP_SAMPLES] = {0};
+    if (!detector) {
+        return false;
+    }
+    for (int time_ms = 0; time_ms < WL_DETECTOR_TAIL_MS; time_ms += HOP_MS) {
+        wl_detector_feed(detector, SILENCE, WL_HOP_SAMPLES, handler, context);
+    }
+    wl_detector_reset(detector);
+    return true;
 }

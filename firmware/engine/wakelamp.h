@@ -1,8 +1,11 @@
 /* Wakelamp's library, for C and C++: samples in, commands out.
- * No heap, no I/O and no globals. Calls on one detector must not overlap. */
+ * No heap, no I/O and no globals. Calls on one detector must not overlap: give each thread its own
+ * detector, or hold a lock. Every function checks its pointers for NULL, and a call on a NULL
+ * detector, as a failed wl_detector_init gives, does nothing. */
 #ifndef WL_WAKELAMP_H
 #define WL_WAKELAMP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +14,9 @@ extern "C" {
 #endif
 
 #define WL_DETECTOR_RATE_HZ 16000
+
+/* The silence that wl_detector_finish adds, in which a command at the very end is decided. */
+#define WL_DETECTOR_TAIL_MS 600
 
 /* What a detector takes on any processor, before its model's working memory. */
 #define WL_DETECTOR_STATE_BYTES 8192
@@ -25,7 +31,7 @@ typedef struct {
     float score;        /* higher is surer */
 } wl_detection;
 
-/* `heard` is valid during the call, which must not feed, reset or switch the detector. */
+/* `heard` is valid during the call, which must not feed, finish, reset or switch the detector. */
 typedef void wl_detection_handler(void *context, const wl_detection *heard);
 
 /* Returns the memory that a detector needs for this model, or 0 if the model is damaged, is from
@@ -40,18 +46,26 @@ wl_detector *wl_detector_init(void *memory, size_t memory_bytes, const void *mod
                               size_t model_bytes);
 
 /* Takes any number of mono samples at WL_DETECTOR_RATE_HZ, and calls `handler` for each command in
- * them. Where the stream is cut changes nothing. Most of the work comes once in 30 ms of audio. */
-void wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t count,
+ * them. Where the stream is cut changes nothing. Most of the work comes once in 30 ms of audio.
+ * `handler` may be NULL if only the scores are wanted. Returns false, and does nothing, if
+ * `detector` is NULL, or if `samples` is NULL and `count` is not 0. */
+bool wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t count,
                       wl_detection_handler *handler, void *context);
+
+/* Ends the stream. A command is decided only after a pause, so this feeds WL_DETECTOR_TAIL_MS of
+ * silence, and then resets the detector. `handler` and the result are as for wl_detector_feed. */
+bool wl_detector_finish(wl_detector *detector, wl_detection_handler *handler, void *context);
 
 /* Forgets all that was heard, as after a gap in the audio. The next sample is at 0 ms. */
 void wl_detector_reset(wl_detector *detector);
 
-/* Listens for another of the model's names, counted from 0. It starts with the first. */
+/* Listens for another of the model's names, counted from 0. It starts with the first. With a
+ * number that the model has no name for, it hears nothing. */
 void wl_detector_select(wl_detector *detector, uint32_t name);
 
 /* For a meter: the highest score of one command in the latest samples that ran the network, or
- * -20 if nothing came near it. `phrase` is an index into the model's phrases. */
+ * -20 if nothing came near it. `phrase` is an index into the model's phrases. A phrase or a
+ * detector that does not exist gives -20 too. */
 float wl_detector_score(const wl_detector *detector, uint32_t phrase);
 
 #ifdef __cplusplus

@@ -134,3 +134,10 @@ size_t batch_listen(wl_detector *detector, const int16_t *samples, size_t count,
     wl_detector_feed(detector, samples, count, append, &end);
     return (size_t)(end - found);
 }
+
+size_t batch_finish(wl_detector *detector, wl_detection *found)
+{
+    wl_detection *end = found;
+    wl_detector_finish(detector, append, &end);
+    return (size_t)(end - found);
+}

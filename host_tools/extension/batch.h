@@ -34,3 +34,6 @@ size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power,
 /* Feeds a detector, and returns how many detections it gave. `found` has room for one a step. */
 size_t batch_listen(wl_detector *detector, const int16_t *samples, size_t count,
                     wl_detection *found);
+
+/* The same for the end of a stream. */
+size_t batch_finish(wl_detector *detector, wl_detection *found);

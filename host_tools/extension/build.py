@@ -55,10 +55,10 @@ builder.cdef(
     } wl_g2p_model;
     size_t wl_g2p_guess(const wl_g2p_model *, const char *, uint8_t *);
     #define WL_DETECTOR_STATE_BYTES ...
+    #define WL_DETECTOR_TAIL_MS ...
     typedef struct wl_detector wl_detector;
     typedef struct { const char *phrase, *action; uint64_t time_ms; float score; } wl_detection;
     wl_detector *wl_detector_init(void *, size_t, const void *, size_t);
-    void wl_detector_reset(wl_detector *);
     void wl_detector_select(wl_detector *, uint32_t);
     float wl_detector_score(const wl_detector *, uint32_t);
     """

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import soxr
@@ -58,15 +59,16 @@ def _scaled(samples: Signal) -> tuple[NDArray[np.float32], bool]:
 
 
 class Detector:
-    """The chip's engine on one stream of audio. Make one with `load`, and use it in one thread."""
+    """The chip's engine on one stream of audio. Make one with `load`. Threads take turns at it."""
 
     def __init__(self, lamp: Lamp, switch: int = 0, sample_rate: int = SAMPLE_RATE) -> None:
-        lamp.check_switch(switch)
+        lamp.check_switch(switch, "switch")
         if sample_rate not in _RATES_HZ:
             raise InputError(f"sample_rate is {sample_rate!r}. Give it in hertz, such as 44100.")
         self._lamp, self._switch = lamp, switch
         phrases = lamp.phrases_at(switch).items()
         self._numbers = {text: number for number, phrase in phrases for text in phrase.texts}
+        self._lock = Lock()  # over the listener, the downmixer and the resampler
         self._listener = Listener(lamp.image, switch)
         self._downmix = Downmixer()
         self._resampler = None
@@ -81,7 +83,8 @@ class Detector:
     @property
     def scores(self) -> dict[str, float]:
         """Each phrase's highest score in the latest samples. A command's wordings share one."""
-        return {text: self._listener.score(at) for text, at in self._numbers.items()}
+        with self._lock:
+            return {text: self._listener.score(at) for text, at in self._numbers.items()}
 
     def _event(self, found: Detection) -> Event:
         action = self._lamp.phrases[found.phrase].action
@@ -107,19 +110,19 @@ class Detector:
     def feed(self, samples: Signal) -> list[Event]:
         """Take any number of samples: int16, or floats from -1 to 1. Channels are averaged."""
         _check_form(samples)
-        return self._run(self._converted(samples))
+        with self._lock:
+            return self._run(self._converted(samples))
 
     def finish(self) -> list[Event]:
         """End the stream, which decides a phrase at its very end. The next starts at 0 s."""
-        rest = []
-        if self._resampler:
-            last = self._resampler.resample_chunk(np.empty(0, np.float32), last=True)
-            rest.append(audio.to_samples(last))
-            self._resampler.clear()
-        events = [event for block in streaming.with_tail(rest) for event in self._run(block)]
-        self._listener.reset()
-        self._downmix = Downmixer()
-        return events
+        with self._lock:
+            events = []
+            if self._resampler:
+                last = self._resampler.resample_chunk(np.empty(0, np.float32), last=True)
+                events = self._run(audio.to_samples(last))
+                self._resampler.clear()
+            self._downmix = Downmixer()
+            return events + [Event(*found) for found in self._listener.finish()]
 
     def detect(self, path: str | PathLike[str]) -> Iterator[Event]:
         """Yield the events of an audio file, which is a stream of its own."""
@@ -139,9 +142,13 @@ def load(
 
     `settings` names a `lamp.toml`. With none, it is the default lamp, whatever the current folder.
     """
-    lamp = configure(
-        lamp_toml.Settings() if settings is None else lamp_toml.read(Path(settings)),
-        None if model is None else Path(model),
-        [phrases] if isinstance(phrases, str) else phrases,
-    )
+    chosen = lamp_toml.Settings() if settings is None else lamp_toml.read(Path(settings))
+    texts = [phrases] if isinstance(phrases, str) else phrases
+    try:
+        lamp = configure(chosen, None if model is None else Path(model), texts, "phrases")
+    except InputError as error:
+        source, _, fault = str(error).partition(": ")
+        if settings is not None and source == str(lamp_toml.FILE):  # it may have another name
+            raise InputError(f"{settings}: {fault}") from error
+        raise
     return Detector(lamp, switch, sample_rate)

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
@@ -123,3 +124,38 @@ def test_samples_that_would_be_misheard_are_refused(samples, cause):
 def test_a_rate_in_kilohertz_is_refused():
     with pytest.raises(api.InputError, match="in hertz"):
         api.load(sample_rate=48)
+
+
+@pytest.mark.parametrize("rate", [16000, 48000])
+def test_threads_that_share_a_detector_take_turns(rate):
+    samples = soxr.resample(examples.samples("robert"), 16000, rate)
+    alone, shared = api.load(sample_rate=rate), api.load(sample_rate=rate)
+    expected = [event for _ in range(12) for event in alone.feed(samples)]
+    with ThreadPoolExecutor(4) as pool:
+        events = [event for some in pool.map(shared.feed, [samples] * 12) for event in some]
+    assert expected
+    assert sorted(events, key=lambda event: event.time_s) == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [
+        ({"switch": 7}, "switch 7: "),
+        ({"switch": "1"}, "switch '1': "),
+        ({"switch": 1, "phrases": "smart mirror"}, "switch 1: "),
+        ({"phrases": "..."}, 'phrases "..." '),
+        ({"phrases": ["right on", "write on"]}, 'phrases "write on" '),
+        ({"phrases": ["smart mirror"] * 99}, "phrases "),
+        ({"settings": "my.toml"}, 'my.toml: names[0] "Al" '),
+    ],
+)
+def test_an_error_names_the_argument_and_no_option_of_the_command_line(arguments, start):
+    Path("my.toml").write_text('names = ["Al"]')
+    with pytest.raises(api.InputError, match=f"^{re.escape(start)}") as raised:
+        api.load(**arguments)
+    assert "--" not in str(raised.value)
+
+
+def test_a_warning_names_the_argument_too(caplog):
+    api.load(phrases="hey zorblatt")
+    assert caplog.messages[0].startswith('phrases "hey zorblatt": ')

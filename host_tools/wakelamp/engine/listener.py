@@ -4,7 +4,7 @@ from typing import Any
 
 from wakelamp._engine import ffi, lib
 from wakelamp.engine.binding import checked
-from wakelamp.engine.frontend import HOP, STEP_FRAMES, Samples
+from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, Samples
 
 Found = tuple[float, str, float, str | None]  # its time in seconds, phrase, score and action
 
@@ -22,6 +22,8 @@ def _found(heard: Any) -> Found:
 
 
 class Listener:
+    """C runs without Python's global lock, so the caller must keep calls from overlapping."""
+
     def __init__(self, image: bytes, position: int = 0) -> None:
         self._image = checked(image)
         size = lib.WL_DETECTOR_STATE_BYTES
@@ -38,8 +40,10 @@ class Listener:
         found = lib.batch_listen(self._detector, ffi.from_buffer("int16_t[]", samples), count, room)
         return [*map(_found, room[0:found])] if found else []
 
-    def reset(self) -> None:
-        lib.wl_detector_reset(self._detector)
+    def finish(self) -> list[Found]:
+        """End the stream, and start another."""
+        room = _room(lib.WL_DETECTOR_TAIL_MS * SAMPLE_RATE // 1000)
+        return [*map(_found, room[0 : lib.batch_finish(self._detector, room)])]
 
     def score(self, phrase: int) -> float:
         score: float = lib.wl_detector_score(self._detector, phrase)

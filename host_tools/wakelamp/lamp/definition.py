@@ -60,17 +60,17 @@ class Lamp:
         """The name, and the wording that was heard."""
         return self.phrases[found.phrase].texts[found.wording]
 
-    def check_switch(self, position: int) -> None:
-        """Refuse a position at which the lamp would hear nothing."""
+    def check_switch(self, position: int, label: str = "--switch") -> None:
+        """Refuse a position at which the lamp would hear nothing. `label` names its source."""
         if position in self.positions:
             return
         if self.names == NO_NAMES:
             raise InputError(
-                f"--switch {position}: these phrases are not a lamp's own, so they have no name "
-                "switch. Leave --switch out."
+                f"{label} {position!r}: these phrases are not a lamp's own, so they have no name "
+                f"switch. Leave {label} out."
             )
         choices = ", ".join(f"{index} ({self.names[index]})" for index in self.positions)
-        raise InputError(f"--switch {position}: no phrase is at that position. Use {choices}.")
+        raise InputError(f"{label} {position!r}: no phrase is at that position. Use {choices}.")
 
 
 def _phrase(text: str, settings: Settings) -> Phrase:
@@ -102,29 +102,29 @@ def _own_phrases(settings: Settings) -> list[Phrase]:
     return sorted(phrases, key=lambda phrase: phrase.action not in ("on", "off"))
 
 
-def _given_phrases(settings: Settings, texts: Sequence[str]) -> list[Phrase]:
+def _given_phrases(settings: Settings, texts: Sequence[str], label: str) -> list[Phrase]:
     if len(texts) > MAX_FREE_PHRASES:
-        raise InputError(
-            f"--phrase is given {len(texts)} times. The engine takes {MAX_FREE_PHRASES}."
-        )
+        raise InputError(f"{label} gives {len(texts)} texts. The engine takes {MAX_FREE_PHRASES}.")
     phrases: dict[tuple[str, ...], Phrase] = {}
     for text in texts:
-        names.check_pronounceable(f"--phrase {names.quoted(text)}", text, settings.lexicon)
+        names.check_pronounceable(f"{label} {names.quoted(text)}", text, settings.lexicon)
         phrase = _phrase(text, settings)
         # Competitors that tie give no event at all.
         for other in phrases.values():
             sound_alike = set(other.pronunciations) & set(phrase.pronunciations)
             if sound_alike and words(other.text) != words(text):
                 raise InputError(
-                    f'--phrase "{phrase.text}" sounds as "{other.text}" does. Keep one.'
+                    f'{label} "{phrase.text}" sounds as "{other.text}" does. Keep one.'
                 )
         phrases.setdefault(tuple(words(text)), phrase)
     return list(phrases.values())
 
 
-def wanted_phrases(settings: Settings, texts: Sequence[str] = ()) -> list[Phrase]:
+def wanted_phrases(
+    settings: Settings, texts: Sequence[str] = (), label: str = "--phrase"
+) -> list[Phrase]:
     """Return `texts`, or else the lamp's own phrases, checked and with no heads yet."""
-    phrases = _given_phrases(settings, texts) if texts else _own_phrases(settings)
+    phrases = _given_phrases(settings, texts, label) if texts else _own_phrases(settings)
     typed = [*texts, *settings.names, *chain(*dict(settings.commands).values())]
     for word in sorted(settings.pronunciations.keys() - set().union(*map(keys, typed))):
         _log.warning(
@@ -190,13 +190,18 @@ def assemble_tuned(settings: Settings, model: Model) -> Lamp:
     return _lamp(model, in_order, settings)
 
 
-def configure(settings: Settings, model_folder: Path | None, phrase_texts: Sequence[str]) -> Lamp:
-    """Apply `--model` and `--phrase` to the settings."""
+def configure(
+    settings: Settings,
+    model_folder: Path | None,
+    phrase_texts: Sequence[str],
+    label: str = "--phrase",
+) -> Lamp:
+    """Apply `--model` and `--phrase` to the settings. `label` names the phrases in a message."""
     named = Path(settings.model) if settings.model else models.SHIPPED
     model = models.load(model_folder or named)
     if model_folder and model.description.phrases and not phrase_texts:
         return assemble_tuned(settings, model)
-    return assemble(settings, model, phrase_texts)
+    return _lamp(model, wanted_phrases(settings, phrase_texts, label), settings)
 
 
 def resolve(model_folder: Path | None = None, phrase_texts: Sequence[str] | None = None) -> Lamp:

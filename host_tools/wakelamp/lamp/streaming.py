@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp import audio
+from wakelamp._engine import lib
 from wakelamp.engine.binding import LEAST_SCORE, Detection, Engine, Heard
 from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S, Samples
 from wakelamp.lamp.definition import Lamp
 from wakelamp.support.peaks import stream_peaks
 
-TAIL_S = 0.6  # of silence after a file, so that a phrase at its very end is decided
+TAIL_S: float = lib.WL_DETECTOR_TAIL_MS / 1000  # of silence, in which a last phrase is decided
 PEAK_REACH_STEPS = int(1 / STEP_S)  # so that a phrase's peaks are more than a second apart
 
 

@@ -52,6 +52,12 @@ def test_blocks_of_any_length_give_the_engines_events(lamp, run_detector, block)
     assert output.decode().splitlines() == 2 * expected
 
 
+def test_null_pointers_and_unknown_names_do_what_the_header_says(lamp, tmp_path):
+    program = compile_program([*ENGINE, HERE / "misuse_detector.c"], tmp_path / "run", SANITIZED)
+    heard = lamp.image + examples.samples("robert").tobytes()
+    subprocess.run([program, str(len(lamp.image))], input=heard, check=True)
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("processor", ["host", *MICROCONTROLLERS])
 def test_the_export_compiles_without_a_warning_and_cpp_links_to_it(
@@ -64,7 +70,8 @@ def test_the_export_compiles_without_a_warning_and_cpp_links_to_it(
     subprocess.run([*compiler, *caller], cwd=tmp_path, check=True)
     wanted = subprocess.check_output(["nm", "--undefined-only", tmp_path / "caller.o"], text=True)
     ours = set(re.findall(r"\w*wl_\w+", wanted))
-    assert ours == {"wl_detector_init", "wl_detector_feed", "wl_exported_model"}
+    calls = {"wl_detector_init", "wl_detector_feed", "wl_detector_finish"}
+    assert ours == {*calls, "wl_exported_model"}
     assert ours <= set(defined.split())
 
 
