@@ -112,7 +112,9 @@ def _stamp(lamp: Lamp, file: bytes) -> bytes:
 
 
 def _is_in_build(path: Path) -> bool:
-    return any(path.parent.glob(".*.uf2.stamp"))
+    """Whether it is from a build whose files have no stamps, as those of version 0.1 have not."""
+    is_build = any(path.parent.glob(".*.uf2.stamp"))
+    return is_build and not storage.is_stamped(path.with_suffix(".uf2"))
 
 
 def up_to_date(lamp: Lamp, folder: Path, image: Image = "lamp") -> Path | None:
@@ -139,10 +141,9 @@ def build(lamp: Lamp, folder: Path, image: Image = "lamp", ready: Path | None = 
         folder / notices.FILE: notices.text(lamp.model.description).encode(),
     }
     is_rebuild = _stamp_file(paths[".uf2"]).exists()
-    storage.write_outputs(outputs, is_ours=_is_in_build)
-    if is_rebuild:  # what an earlier build left would flash another lamp
-        for suffix in {".elf", ".bin", ".hex"} - contents.keys():
-            (folder / f"{stem}{suffix}").unlink(missing_ok=True)
+    # What an earlier build left would flash another lamp.
+    stale = [folder / f"{stem}{suffix}" for suffix in (".elf", ".bin", ".hex") if is_rebuild]
+    storage.write_outputs(outputs, is_ours=_is_in_build, stale=stale)
     storage.write_all([(_stamp_file(paths[".uf2"]), _stamp(lamp, contents[".uf2"]))])
     return Firmware(
         paths[".uf2"],

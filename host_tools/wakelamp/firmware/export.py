@@ -10,15 +10,18 @@ from wakelamp.engine.binding import Engine
 from wakelamp.engine.cost import macs_per_s
 from wakelamp.errors import InputError
 from wakelamp.firmware import credits as notices
-from wakelamp.firmware import generate
+from wakelamp.firmware import earlier_sources, generate
 from wakelamp.firmware.build import SOURCES
 from wakelamp.lamp.definition import Lamp
 from wakelamp.support import storage
 
 NAME = "exported_model"
 _PUBLIC = f"{NAME}.h", "wakelamp.h"
-# From version 0.1. Left there, they would be compiled with the rest.
-_RETIRED = ["sums_avx2.c", "matcher.c", "matcher.h"]
+# These differ from one export to the next. All other files are copies of Wakelamp's sources.
+_GENERATED = (
+    *(f"{NAME}.h", f"{NAME}.c", f"{NAME}.bin"),
+    *("library.json", "library.properties", notices.FILE),
+)
 
 _HEADER = """\
 /* Made by `wakelamp export`. Edits here are lost. */
@@ -102,15 +105,22 @@ def _write(lamp: Lamp, folder: Path, files: dict[str, bytes], marker: str) -> No
         raise InputError(f"{folder}: holds other files. Give --out a new or empty folder.")
     files = files | {notices.FILE: notices.text(lamp.model.description).encode()}
     outputs = {folder / name: contents for name, contents in files.items()}
-    storage.write_outputs(outputs, is_ours=lambda _: is_export)
+
+    def is_ours(path: Path) -> bool:
+        if path not in outputs:
+            return earlier_sources.is_unchanged(path)
+        is_same = path.read_bytes() == outputs[path]
+        return is_same or path.name in _GENERATED or earlier_sources.is_unchanged(path)
+
+    # A source that the engine no longer has would be compiled with the rest.
+    sources = [path for at in {path.parent for path in outputs} for path in at.glob("*.[ch]")]
+    storage.write_outputs(outputs, is_ours=is_ours, stale=sources)
 
 
 def write_sources(lamp: Lamp, folder: Path) -> Footprint:
     """The engine's files have common names, such as `model.h`, so they need their own folder."""
     sizes = _footprint(lamp)
     _write(lamp, folder, _sources(lamp, sizes) | {f"{NAME}.bin": lamp.image}, f"{NAME}.h")
-    for name in _RETIRED:
-        (folder / name).unlink(missing_ok=True)
     return sizes
 
 

@@ -88,27 +88,41 @@ def _stamp(path: Path) -> Path:
     return path.parent / STATE_FOLDER / f"{path.name}.stamp"
 
 
+def is_stamped(path: Path) -> bool:
+    return _stamp(path).is_file()
+
+
+def _is_as_written(path: Path, is_ours: Callable[[Path], bool] | None) -> bool:
+    if is_stamped(path):
+        return file_hash(path).encode() in _stamp(path).read_bytes()
+    return bool(is_ours and is_ours(path))
+
+
 def check_outputs(paths: Iterable[Path], *, is_ours: Callable[[Path], bool] | None = None) -> None:
     """Refuse a file that Wakelamp did not write, or that has been changed since.
 
     `is_ours` recognises one whose stamp is missing, as it is in a folder that was copied.
     """
     for path in filter(Path.exists, paths):
-        if (stamp := _stamp(path)).is_file():
-            may_replace = file_hash(path).encode() in stamp.read_bytes()
-        else:
-            may_replace = bool(is_ours and is_ours(path))
-        if not may_replace:
+        if not _is_as_written(path, is_ours):
             raise InputError(
                 f"{path}: exists, and is not as Wakelamp wrote it. Move it, or name another place."
             )
 
 
 def write_outputs(
-    files: Mapping[Path, bytes], *, is_ours: Callable[[Path], bool] | None = None
+    files: Mapping[Path, bytes],
+    *,
+    is_ours: Callable[[Path], bool] | None = None,
+    stale: Iterable[Path] = (),
 ) -> None:
-    """Write a command's results, all or none, over nothing but its earlier results."""
+    """Write a command's results, all or none, over nothing but its earlier results.
+
+    Of the `stale` files, those that are as Wakelamp wrote them are then removed.
+    """
     check_outputs(files, is_ours=is_ours)
+    others = [path for path in stale if path not in files and path.is_file()]
+    retired = [path for path in others if _is_as_written(path, is_ours)]
     stamps = []
     for path, contents in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)  # so that an error names it, not the stamps
@@ -116,6 +130,9 @@ def write_outputs(
         text = f"{_STAMP_FORMAT} {hashlib.sha256(contents).hexdigest()} {old}"
         stamps.append((_stamp(path), text.encode()))
     write_all([*stamps, *files.items()])
+    for path in retired:
+        path.unlink()
+        _stamp(path).unlink(missing_ok=True)
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import PHONEMES, Phrase
+from wakelamp.support import storage
 
 ROOT = Path(__file__).parents[3]
 
@@ -118,7 +119,10 @@ def test_a_ready_file_takes_another_lamp_with_no_compiler(built, tmp_path, monke
         record = json.loads(capsys.readouterr().out)
         assert (Path(record["uf2"]).read_bytes(), record["elf"]) == (compiled.read_bytes(), None)
         assert not Path("build/firmware/lamp.elf").exists()
-        Path("build/firmware/lamp.elf").write_text("of the build before")
+        storage.write_outputs({Path("build/firmware/lamp.elf"): b"of the build before"})
+    Path("build/firmware/lamp.elf").write_text("the user's own")
+    assert main(["build", "--firmware", ready]) == 0
+    assert Path("build/firmware/lamp.elf").read_text() == "the user's own"
 
     Path("lamp.toml").write_text('[hardware]\nboard = "nano-33-ble-sense"')
     Path("old.uf2").write_bytes(uf2.pack(b"model_hash\0" * 100))

@@ -13,8 +13,10 @@ from wakelamp.engine.binding import Engine
 from wakelamp.firmware.build import SOURCES
 from wakelamp.lamp import model
 from wakelamp.lamp.definition import resolve
+from wakelamp.support import storage
 
 EXAMPLE = examples.FOLDER / "detect.c"
+FIRST_EXPORT = Path(__file__).parents[1] / "released/export-0.1"
 
 
 def contents(folder):
@@ -37,6 +39,9 @@ def test_the_example_builds_from_the_export_alone_and_hears_what_detect_does(
     records = wakelamp("detect", examples.FOLDER / "robert.flac", "--json").records
     assert len(records) == 2
     assert output.decode().splitlines() == printed(records)
+    cut = examples.samples("robert")[: round((records[0]["time_s"] - 0.06) * 16000)]
+    [line] = subprocess.check_output(["./detect"], input=cut.tobytes()).decode().splitlines()
+    assert line.endswith(records[0]["phrase"])
     assert len(EXAMPLE.read_text().splitlines()) < 40
 
 
@@ -117,8 +122,8 @@ def test_an_export_has_every_source_of_the_engine_whatever_the_processor(wakelam
 def test_an_export_replaces_all_of_one_by_version_0_1(wakelamp):
     assert wakelamp("export", "--phrase", "smart mirror", "--out", "again").status == 0
     shutil.rmtree("again/.wakelamp")  # that version kept no stamps
-    for name in "engine.c", "sums_avx2.c", "matcher.c", "matcher.h":
-        Path("again", name).write_text("from version 0.1")
+    for path in FIRST_EXPORT.iterdir():  # one source that has changed since, and one that has gone
+        shutil.copy(path, Path("again", path.stem))
     assert [wakelamp("export", "--out", out).status for out in ("again", "fresh")] == [0, 0]
     assert contents("again") == contents("fresh")
 
@@ -128,3 +133,34 @@ def test_an_export_never_replaces_the_users_own_files(wakelamp):
     Path("src/model.h").write_text("mine")
     assert "holds other files" in wakelamp("export", "--out", "src").refusal
     assert Path("src/model.h").read_text() == "mine"
+
+
+@pytest.mark.parametrize("has_stamps", [True, False])
+def test_the_users_own_source_outlives_the_next_export(wakelamp, has_stamps):
+    assert wakelamp("export", "--out", "out").status == 0
+    if not has_stamps:
+        shutil.rmtree("out/.wakelamp")
+    Path("out/matcher.c").write_text("mine")
+    assert wakelamp("export", "--out", "out").status == 0
+    assert Path("out/matcher.c").read_text() == "mine"
+
+
+def test_the_users_own_source_is_not_replaced_by_a_new_one_of_that_name(wakelamp):
+    assert wakelamp("export", "--out", "out").status == 0
+    shutil.rmtree("out/.wakelamp")
+    Path("out/wakelamp.c").write_text("mine")  # version 0.1 had no such file
+    assert "wakelamp.c: exists, and is not as" in wakelamp("export", "--out", "out").refusal
+    assert Path("out/wakelamp.c").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("options", "inner"), [([], "."), (["--library"], "src/wakelamp_engine")])
+def test_a_source_that_the_engine_has_lost_is_removed_unless_it_was_edited(
+    wakelamp, options, inner
+):
+    command = ["export", "--out", "out", *options]
+    assert wakelamp(*command).status == 0
+    retired, edited = Path("out", inner, "retired.c"), Path("out", inner, "edited.c")
+    storage.write_outputs({retired: b"ours", edited: b"ours"})
+    edited.write_text("mine")
+    assert wakelamp(*command).status == 0
+    assert (retired.exists(), edited.read_text()) == (False, "mine")
