@@ -40,6 +40,16 @@ def _status(console: Console, timeout_s: float) -> Line:
     return status
 
 
+def _configurable_status(console: Console, timeout_s: float) -> Line:
+    status = _status(console, timeout_s)
+    if "wiring_crc" not in status:
+        raise InputError(
+            "This lamp's firmware cannot keep settings: it is an older version, and runs on those "
+            "that were flashed. Run `wakelamp flash` instead."
+        )
+    return status
+
+
 def next_command(block: bytes, received: int | None) -> str:
     """Return the line that follows a lamp's count of bytes. There is none before the first."""
     if received is None:
@@ -94,15 +104,14 @@ def upload(console: Console, block: bytes, timeout_s: float) -> Line:
 
 def restore(console: Console, timeout_s: float) -> Line:
     """Return the lamp's status once it is back on its maker's settings."""
+    _configurable_status(console, timeout_s)
     _check(_answer(console, "restore", timeout_s))
     return _status(console, timeout_s)
 
 
 def configure(console: Console, settings: Settings, model: Path | None, timeout_s: float) -> Line:
     """Return the lamp's status once it has the settings."""
-    status = _status(console, timeout_s)
-    if "wiring_crc" not in status:
-        raise InputError("This lamp's firmware cannot keep settings. Run `wakelamp flash` instead.")
+    status = _configurable_status(console, timeout_s)
     wired = settings.hardware.model_copy(update={"output": status.get("output")})
     lamp = definition.configure(settings.model_copy(update={"hardware": wired}), model, ())
     if (model_hash := lamp.model.description.model_hash) != status.get("model_hash"):

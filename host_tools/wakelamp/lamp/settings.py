@@ -22,6 +22,7 @@ from wakelamp.support.storage import write_all
 FILE = Path("lamp.toml")
 FORMAT = 2
 MAX_NAMES = 3  # positions of the name switch
+_MOST_SHOWN = 80  # characters of the file, in a message
 
 
 def _by_word(table: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
@@ -118,6 +119,11 @@ _WRONG_SHAPE = {
 }
 
 
+def _shown(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}..."
+
+
 def _explain(error: ErrorDetails) -> str:
     parts = error["loc"]
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts)[1:]
@@ -130,7 +136,7 @@ def _explain(error: ErrorDetails) -> str:
             return f"{key} {_WRONG_SHAPE[kind]}"
         case "too_long":
             return f"{key} has too many entries. It takes at most {error['ctx']['max_length']}"
-    return f"{key} is {error['input']!r}. {error['msg'].replace('Input should', 'It should')}"
+    return f"{key} is {_shown(error['input'])}. {error['msg'].replace('Input should', 'It should')}"
 
 
 # A string or a comment, which is kept as it is, or else a space that TOML does not know.
@@ -168,12 +174,12 @@ def _read_table(path: Path) -> dict[str, Any]:
         # The line is shown with escapes, which bring curly quotes to light.
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().split("\n")[-1]
-        raise InputError(f"{path}: is not valid TOML: {error}. Mend {line[:80]!a}.") from error
+        raise InputError(
+            f"{path}: is not valid TOML: {error}. Mend {line[:_MOST_SHOWN]!a}."
+        ) from error
 
 
-def read(path: Path) -> Settings:
-    """The model's folder, which the file gives from its own, comes back from the current one."""
-    table = _read_table(path)
+def _validated(table: dict[str, Any], path: Path) -> Settings:
     if not table:
         raise InputError(f"{path}: is empty. Delete it, and run `wakelamp init` for a new one.")
     if isinstance(version := table.get("format"), int) and version > FORMAT:
@@ -184,12 +190,32 @@ def read(path: Path) -> Settings:
     if version == 1 and isinstance(table.setdefault("hardware", {}), dict):
         table["hardware"].setdefault("long_press", "off")  # its button did one thing
     try:
-        settings = Settings.model_validate(table)
+        return Settings.model_validate(table)
     except ValidationError as error:
         sentence = _explain(error.errors()[0])
         raise InputError(f"{path}: {sentence}{'' if sentence[-1] in '.?' else '.'}") from error
-    model = settings.model and str(path.parent / Path(settings.model).expanduser())
-    return settings.model_copy(update={"model": model})
+
+
+def _model_folder(text: str, path: Path) -> str:
+    if "\0" in text:
+        raise InputError(f"{path}: model is {_shown(text)}, which no folder can be called.")
+    try:
+        return text and str(path.parent / Path(text).expanduser())
+    except RuntimeError as error:
+        raise InputError(
+            f"{path}: model is {_shown(text)}, and that home folder is not known. Give a full path."
+        ) from error
+
+
+def read(path: Path) -> Settings:
+    """The model's folder, which the file gives from its own, comes back from the current one."""
+    try:
+        settings = _validated(_read_table(path), path)
+    except RecursionError as error:
+        raise InputError(f"{path}: has a value that is nested too deeply. Mend it.") from error
+    except ValueError as error:  # Python neither reads nor prints an integer of over 4,300 digits
+        raise InputError(f"{path}: has a number with too many digits. Mend it.") from error
+    return settings.model_copy(update={"model": _model_folder(settings.model, path)})
 
 
 def load() -> Settings:

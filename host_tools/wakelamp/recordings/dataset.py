@@ -168,7 +168,7 @@ def is_stored(folder: Path) -> bool:
         return False
     try:
         version = json.loads(marker.read_bytes())["format"]
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, RecursionError, KeyError, TypeError) as error:
         raise InputError(
             f'{marker}: is damaged, or is not Wakelamp\'s. It should hold {{"format": {FORMAT}}}.'
         ) from error
@@ -181,7 +181,7 @@ def _stored_clip(path: Path) -> Clip:
     try:
         place = {"id": path.stem, "path": path.with_suffix(".wav")}
         clip = _CLIP.validate_python({**json.loads(path.read_bytes()), **place})
-    except (ValueError, TypeError) as error:
+    except (ValueError, RecursionError, TypeError) as error:
         cause = error.errors()[0]["loc"][0] if isinstance(error, ValidationError) else error
         raise InputError(f"{path}: is damaged ({cause}). Mend it, or delete it.") from error
     if not clip.path.is_file():

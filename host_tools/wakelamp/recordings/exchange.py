@@ -112,8 +112,8 @@ def _exported_versions(folder: Path) -> dict[str, str]:
     try:
         stored = json.loads((folder / _VERSIONS_FILE).read_bytes())
         return dict(stored["versions"]) if stored["format"] == _FORMAT else {}
-    except (FileNotFoundError, ValueError, KeyError):  # its files count as a person's own
-        return {}
+    except (FileNotFoundError, ValueError, RecursionError, KeyError, TypeError):
+        return {}  # its files count as a person's own
 
 
 def _from_audacity(data: Dataset, path: Path) -> dict[Clip, _Imported]:

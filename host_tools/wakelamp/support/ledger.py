@@ -20,7 +20,7 @@ class Ledger:
             try:
                 stored = json.loads(path.read_bytes())
                 version, self._salt, self._owners = (stored[x] for x in ("format", "salt", "facts"))
-            except (ValueError, KeyError, TypeError) as error:
+            except (ValueError, RecursionError, KeyError, TypeError) as error:
                 raise InputError(f"{path}: is damaged. Put it back from a backup.") from error
             if version != FORMAT:
                 raise unknown_format(path, version, FORMAT, "Update Wakelamp.")

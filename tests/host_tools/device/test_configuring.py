@@ -42,3 +42,11 @@ def test_names_that_no_switch_could_reach_are_refused(wakelamp, computer):
     computer.plug_in("lamp").firmware = lambda _: logged(1, **NEW)
     Path("lamp.toml").write_text('names = ["Matilda", "Oscar"]\n[hardware]\nswitch_pins = ["D1"]')
     assert "2 names need" in wakelamp("configure").refusal
+
+
+def test_restoring_a_lamp_of_version_0_1_blames_its_firmware_and_not_the_cable(wakelamp, computer):
+    computer.plug_in("lamp").firmware = lambda typed: logged(1) if b"status" in typed else b""
+    assert (
+        "firmware cannot keep settings"
+        in wakelamp("configure", "--restore", "--timeout", 9).refusal
+    )

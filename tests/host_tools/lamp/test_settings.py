@@ -137,6 +137,29 @@ def test_a_broken_file_gets_a_line_that_names_the_cause(lamp_toml, text, cause):
         settings.load()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a=" + "[" * 1000,
+        "a=" + "{a=" * 1000,
+        'sensitivity = "' + "[" * 1000 + '"',
+        "sensitivity = " + "[" * 200 + "]" * 200,
+        "sensitivity" + ".a" * 2000 + " = 1",
+        "sensitivity = " + "9" * 5000,
+        "sensitivity = 0x" + "f" * 5000,
+        "format = 0x" + "f" * 5000,
+        'model = "~nobody-has-this-name/model"',
+        'model = "a\\u0000b"',
+    ],
+    ids=lambda text: text[:20],
+)
+def test_an_absurd_value_gets_one_short_line(wakelamp, lamp_toml, text):
+    lamp_toml(text)
+    refusal = wakelamp("export").refusal
+    assert refusal.startswith("lamp.toml: ")
+    assert len(refusal) < 200
+
+
 def test_the_relay_may_not_be_on_the_pin_that_the_bootloader_pulls_up(lamp_toml):
     wiring = '[hardware]\nrelay_pin = "D1"\nswitch_pins = ["D2", "D3", "D4"]\n'
     lamp_toml(wiring)

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -140,3 +141,10 @@ def test_a_stored_clip_that_was_cut_off_is_named(folder):
     clip.path.write_bytes(clip.path.read_bytes()[:20])
     with pytest.raises(InputError, match=f"{clip.path.name}: has been cut off or edited"):
         dataset.load(folder)
+
+
+@pytest.mark.parametrize("name", ["dataset.json", "refusals.json", "clips/a.json"])
+def test_a_file_of_endless_brackets_is_called_damaged(wakelamp, name):
+    dataset.create(Path("set"))
+    Path("set", name).write_text("[" * 100_000)
+    assert "is damaged" in wakelamp("data", "summary", "set").refusal
