@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-from wakelamp.audio.folders import audio_under
 from wakelamp.commands import emit, options
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, model, settings
 from wakelamp.lamp.model import Description
 from wakelamp.language.phrases import Phrase
+from wakelamp.recordings.folders import background_under
 from wakelamp_training import downloads
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings, speech
@@ -203,7 +203,9 @@ def pretrain(
     elif not steps:
         raise InputError("--steps 0 leaves no encoder to verify. Add --base DIR.")
     _check_out(out, force=force)
-    unrelated = clips.load(audio_under(background), "Background", own=True) if background else []
+    unrelated = (
+        clips.load(background_under(background), "Background", own=True) if background else []
+    )
     start_tensorflow()
     real_speech = speech.load(corpus or downloads.speech(), rooms_folder=rooms)
     from wakelamp_training.models import networks

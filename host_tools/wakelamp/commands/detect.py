@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from wakelamp import audio
-from wakelamp.audio.folders import audio_under
 from wakelamp.commands import BAD_INPUT, complain, emit, options
 from wakelamp.engine.binding import Heard
 from wakelamp.errors import InputError
@@ -31,7 +30,9 @@ def _files(argument: str) -> list[str]:
     """A file keeps the name that it was given by, so that a script can match its results."""
     if argument in {"", "-"} or not Path(argument).is_dir():
         return [argument]
-    return [*map(str, audio_under(Path(argument)))]
+    from wakelamp.recordings.dataset import usable_audio  # slow to import
+
+    return [*map(str, usable_audio(Path(argument)))]
 
 
 def _plot_paths(path: Path | None, files: list[str]) -> list[Path | None]:

@@ -11,6 +11,7 @@ from wakelamp.lamp.definition import NO_NAMES, Lamp
 from wakelamp.language.phrases import Phrase
 from wakelamp.recordings.dataset import Clip, Dataset, Split
 from wakelamp.recordings.labels import Label, phrase_of
+from wakelamp.recordings.training_runs import HASH_KEY
 from wakelamp.support.text import listing
 
 Part = Literal[Split, "all"]
@@ -38,12 +39,14 @@ class TestSet:
 
 def _default_part(data: Dataset) -> Part:
     """Clips that a model was trained on flatter it, and the test split is kept for last."""
-    splits = {clip.split for clip in data.clips}
+    splits = {clip.split for clip in (*data.clips, *data.unclear)}
     return "dev" if "dev" in splits else "test" if "test" in splits else "all"
 
 
 def _clips(data: Dataset, chosen: list[Clip], part: Part) -> tuple[tuple[Clip, ...], list[str]]:
     labelled = tuple(clip for clip in chosen if clip.labels is not None)
+    if not labelled and data.left_out_note:
+        raise InputError(f"{data.folder}: has no labelled clips to test on. {data.left_out_note}")
     if not chosen and part != "all":
         raise InputError(f"{data.folder}: has no {part} clips. Run `wakelamp data split` on it.")
     if not labelled:
@@ -58,7 +61,8 @@ def _clips(data: Dataset, chosen: list[Clip], part: Part) -> tuple[tuple[Clip, .
         "Clips whose labels `wakelamp label` doubts": sum(bool(one.doubt) for one in labelled),
         "Files with no label file, which count as holding no phrase": bare * (bare < len(labelled)),
     }
-    return labelled, [f"{note}: {count}." for note, count in notes.items() if count]
+    counted = (f"{note}: {count}." for note, count in notes.items() if count)
+    return labelled, [*filter(None, [data.left_out_note]), *counted]
 
 
 def _phrase_of(label: Label, clip: Clip, lamp: Lamp) -> Phrase | None:
@@ -118,7 +122,7 @@ def prepare(
             f"No label is a command for {switch_names(lamp, positions)}, so every detection counts "
             "as false. If the audio holds commands, check its labels, --phrase and --switch."
         )
-    trained_on = lamp.model.description.training.get("recordings_sha256")
+    trained_on = lamp.model.description.training.get(HASH_KEY)
     if trained_on and trained_on == Dataset(data.folder, clips).content_hash():
         notes.append("The model was trained on these clips: it will do worse on others.")
     title = str(data.folder) if part == "all" else f"{data.folder}, {part} split"

@@ -1,7 +1,7 @@
 """What counts as consent. No list of refusals can be complete, so only a clear yes does."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from wakelamp.errors import InputError
 from wakelamp.support import tables
@@ -22,17 +22,24 @@ _REFUSES = {
     "withdrawn",
     "withdrew",
 }
-# A reference is made of numbers and of these words. Any other word might take the yes back.
+_MARKS = " ,;:/().#-"
+# A reference is made of numbers, such as 7 or AB-12, and of these words. Any other word might take
+# the yes back.
 _REFERENCE = re.compile(
-    r"(?:\b(?:[a-z]?\d+(?:st|nd|rd|th|[a-z])?|no(?=\.? ?\d)|nr|number|ref|reference|id|form"
-    r"|consent|signed|written|verbal(?:ly)?|oral(?:ly)?|e-?mail|phone|paper|online|person|writing"
-    r"|on|in|by|via|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b[ ,;:/().#-]*)+"
+    r"(?>\b(?:(?:(?!n[oa])[a-z]{1,2}-?)?\d+(?:st|nd|rd|th|t\d+|[a-z])?|no(?=\.? ?\d)|nr|number"
+    r"|ref|reference|id|form|consent|signed|written|verbal(?:ly)?|oral(?:ly)?|e-?mail|phone|paper"
+    r"|online|person|writing|on|in|by|via|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may"
+    r"|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+    rf"\b[{_MARKS}]*)+"
 )
+_NO_AFTER_A_NUMBER = re.compile(rf"\d[{_MARKS}]*no\b")  # there it does not stand for "number"
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d: ")  # which `record` puts in front of what it stores
+_WORDLESS = {"x", BLANK}
 
 
-def _is_reference(text: str) -> bool:
-    return bool(_REFERENCE.fullmatch(plain(text).lstrip("#")))
+def is_reference(text: str) -> bool:
+    spelt = plain(text).lstrip(_MARKS)
+    return bool(_REFERENCE.fullmatch(spelt)) and not _NO_AFTER_A_NUMBER.search(spelt)
 
 
 def _word(text: str) -> bool | None:
@@ -40,33 +47,40 @@ def _word(text: str) -> bool | None:
     return True if word in _AGREES else False if word in _REFUSES else tables.boolean(word)
 
 
-def _matches(text: str, patterns: Iterable[str]) -> bool:
-    """In a pattern, * stands for any text."""
-    spelt = (".*".join(map(re.escape, plain(pattern or BLANK).split("*"))) for pattern in patterns)
-    return any(re.fullmatch(pattern, plain(text) or BLANK) for pattern in spelt)
+def _wildcards(text: str, patterns: Iterable[str]) -> Iterator[tuple[str, ...]]:
+    """For each pattern that fits the text, yield what its stars stand for."""
+    for pattern in patterns:
+        spelt = "(.*)".join(map(re.escape, plain(pattern or BLANK).split("*")))
+        if found := re.fullmatch(spelt, plain(text) or BLANK):
+            yield found.groups()
+
+
+def _is_declared_yes(text: str, patterns: Iterable[str]) -> bool:
+    """Here a star stands for a reference alone, so that "form *" is not "form 9 - withdrawn"."""
+    return any(all(map(is_reference, filter(None, parts))) for parts in _wildcards(text, patterns))
 
 
 def with_reference(text: str | None) -> str:
     """Return a yes, beside this text if that is plainly a reference."""
-    return f"{YES}: {text}" if text and _is_reference(text) else YES
+    return f"{YES}: {text}" if text and is_reference(text) else YES
 
 
 def of_cell(text: str, yes: Iterable[str] = (), no: Iterable[str] = ()) -> str | None:
     """Return an answer as it is stored, or None if it is unclear. The user declared `yes`, `no`."""
-    if _word(text) is False or _matches(text, no):
+    if _word(text) is False or [*_wildcards(text, no)]:
         return NO
     if _word(text):
         return YES
     parts = re.fullmatch(r"([^\W\d]+)[\s,;:.(\N{EN DASH}-]+(.+?)\)?", text.strip())
-    if parts and _word(parts[1]) and _is_reference(parts[2]):
+    if parts and _word(parts[1]) and is_reference(parts[2]):
         return with_reference(parts[2])
-    return f"{YES}: {text or BLANK}" if _matches(text, yes) else None
+    return f"{YES}: {text or BLANK}" if _is_declared_yes(text, yes) else None
 
 
 def of_option(text: str) -> str:
     """--consent says how the speaker agreed, so there a reference alone is a yes."""
     text = text.strip()
-    if answer := of_cell(text, yes=[text] if _is_reference(text) else []):
+    if answer := of_cell(text, yes=[text] if is_reference(text) else []):
         return answer
     if text.lower().startswith(f"{YES}:"):
         return f"{YES}: {text[len(YES) + 1 :].strip()}"
@@ -75,7 +89,26 @@ def of_option(text: str) -> str:
     )
 
 
-def is_yes(stored: str | None) -> bool:
-    """`record` puts the date in front."""
-    text = re.sub(r"^\d{4}-\d\d-\d\d: ", "", stored or "")
-    return text == STATEMENT or text.startswith(f"{YES}: ") or of_cell(text) not in (None, NO)
+def of_stored(stored: str, yes: Sequence[str]) -> str | None:
+    """Return the yes that replaces an unclear stored consent, if `yes` declares it to be one."""
+    undated = _DATE.sub("", stored)
+    words = undated.removeprefix(f"{YES}: ")
+    if _word(words) is False or not any(_is_declared_yes(text, yes) for text in (words, stored)):
+        return None
+    return f"{stored.removesuffix(undated)}{YES}: {words or BLANK}"
+
+
+def is_yes(stored: str, *, is_confirmed: bool) -> bool:
+    """Whether a stored consent is a clear yes.
+
+    An earlier import let a star stand for any words, and stored "yes: form 9 - withdrawn". So words
+    after "yes:" count only if they are confirmed, or were typed for `record`, which takes no star.
+    """
+    text = _DATE.sub("", stored)
+    is_recorded = text != stored
+    if text.startswith(f"{YES}: "):
+        words = plain(text.removeprefix(f"{YES}: "))
+        return is_confirmed or is_recorded or is_reference(words) or words in _WORDLESS
+    if text == STATEMENT or (is_recorded and is_reference(text)):
+        return True
+    return of_cell(text) not in (None, NO)

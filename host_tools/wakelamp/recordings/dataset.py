@@ -5,16 +5,19 @@ A stored set is a folder with `dataset.json`, and a WAV file and a JSON file for
 no finished clip. A plain folder of audio, with Audacity label files beside it, is a data set too.
 
 A refusal outlives the clips: `refusals.json` holds hashes of the speakers and the sounds that must
-stay out. Whatever changes a set does so inside `editing`, so that two commands take turns.
+stay out. Whatever changes a set does so inside `lock`, so that two commands take turns.
+
+`Dataset.clips` holds only the clips that may be used, so no reader has to think of consent.
 """
 
 import hashlib
 import json
+import logging
 import re
 import unicodedata
 import uuid
 import wave
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
@@ -24,13 +27,15 @@ from typing import Literal, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from wakelamp import audio
-from wakelamp.audio.folders import files_under
+from wakelamp.audio.folders import audio_under, files_under
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError, unknown_format
+from wakelamp.recordings import consent
 from wakelamp.recordings.folders import (
     CLIPS_FOLDER,
     MARKER_FILE,
     recordings_under,
+    set_of,
     unlabelled_marker,
 )
 from wakelamp.recordings.labels import Label, audacity_bytes, read_audacity
@@ -46,6 +51,8 @@ _WAV_HEADER_BYTES = 44
 Split = Literal["train", "train-dev", "dev", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Notes:
@@ -54,6 +61,7 @@ class Notes:
     speaker: str | None = None
     microphone: str | None = None
     consent: str | None = None  # what the speaker agreed to, and when
+    consent_confirmed: bool = False  # a person declared these very words to be a yes
     tags: tuple[str, ...] = ()  # free text, such as "child" or "noise=cafe"
     split: Split | None = None
     labels: tuple[Label, ...] | None = None  # None: not labelled yet. Empty: it holds no phrase.
@@ -63,6 +71,10 @@ class Notes:
     sheet_saved: float | None = None  # the Unix time of the newest sheet that these notes are from
     automatic: bool = False  # `wakelamp label` made the labels, and may make them again
     doubt: str | None = None  # why a person should check them
+
+    @property
+    def has_yes(self) -> bool:
+        return consent.is_yes(self.consent or "", is_confirmed=self.consent_confirmed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,10 +102,25 @@ class Dataset:
     folder: Path
     clips: tuple[Clip, ...]
     set_aside: tuple[Clip, ...] = ()  # stored, but refused since, and so used for nothing
+    unclear: tuple[Clip, ...] = ()  # stored with no clear yes, and used for nothing until then
 
     @property
     def stored(self) -> tuple[Clip, ...]:
-        return *self.clips, *self.set_aside
+        return *self.clips, *self.unclear, *self.set_aside
+
+    @property
+    def listed(self) -> "Dataset":
+        """The set as a list or a summary describes it, with its unclear clips."""
+        if not self.unclear:
+            return self
+        clips = sorted([*self.clips, *self.unclear], key=lambda clip: clip.path)
+        return replace(self, clips=tuple(clips), unclear=())
+
+    @property
+    def left_out_note(self) -> str | None:
+        if not (count := len(self.unclear) + len(self.set_aside)):
+            return None
+        return f"Clips left out, as they have no clear yes: {count}. See `wakelamp data check`."
 
     @cached_property
     def _by_id(self) -> dict[str, Clip]:
@@ -210,16 +237,50 @@ def plain_clip(folder: Path, path: Path, label_file: Path) -> Clip:
     return replace(clip, labels=())
 
 
-def load(folder: Path) -> Dataset:
+def _with_unclear_consent(clips: Sequence[Clip]) -> set[str]:
+    """Return their ids. An unclear answer covers its speaker's unasked clips, if none has a yes."""
+    answers = {clip: clip.has_yes for clip in clips if clip.consent}
+    agreed = {identity(clip.speaker) for clip, is_yes in answers.items() if is_yes}
+    in_doubt = {identity(clip.speaker) for clip in answers if clip.speaker} - agreed
+    return {
+        clip.id for clip in clips if not answers.get(clip, identity(clip.speaker) not in in_doubt)
+    }
+
+
+def read(folder: Path) -> Dataset:
     """Read a stored set, a plain folder or one file. Audio with no label file holds no phrase."""
     if not is_stored(folder):
         clips = (plain_clip(_home(folder), *pair) for pair in recordings_under(folder).items())
         return Dataset(folder, tuple(clips))
-    refused, usable, set_aside = refusals(folder), list[Clip](), list[Clip]()
+    refused, kept, set_aside = refusals(folder), list[Clip](), list[Clip]()
     for clip in map(_stored_clip, sorted((folder / CLIPS_FOLDER).glob("[!.]*.json"))):
         is_refused = sound_fact(clip.sha256) in refused or speaker_fact(clip.speaker) in refused
-        (set_aside if is_refused else usable).append(clip)
-    return Dataset(folder, tuple(usable), set_aside=tuple(set_aside))
+        (set_aside if is_refused else kept).append(clip)
+    unclear = _with_unclear_consent(kept)
+    return Dataset(
+        folder,
+        tuple(clip for clip in kept if clip.id not in unclear),
+        set_aside=tuple(set_aside),
+        unclear=tuple(clip for clip in kept if clip.id in unclear),
+    )
+
+
+def load(folder: Path) -> Dataset:
+    """Read a set whose clips are to be used, and say how many are left out."""
+    data = read(folder)
+    if data.left_out_note:
+        _log.warning("%s: %s", folder, data.left_out_note)
+    return data
+
+
+def usable_audio(folder: Path) -> list[Path]:
+    """Return the audio files under a folder, without the clips that a set there leaves out."""
+    paths = audio_under(folder)
+    left_out: set[Path] = set()
+    for stored in sorted(set(filter(None, map(set_of, paths)))):
+        data = load(stored)
+        left_out |= {clip.path for clip in (*data.unclear, *data.set_aside)}
+    return [path for path in paths if path.absolute() not in left_out]
 
 
 def check_stored(folder: Path) -> Path:
@@ -235,7 +296,7 @@ def lock(path: Path) -> AbstractContextManager[None]:
 
 @contextmanager
 def editing(folder: Path) -> Iterator[Dataset]:
-    """Load a set that is to be changed."""
+    """Load a set whose usable clips are to be changed."""
     with lock(folder):
         yield load(folder)
 

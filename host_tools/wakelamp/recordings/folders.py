@@ -52,35 +52,40 @@ def _holds_labels(path: Path) -> bool:
         return False
 
 
-def _set_of(path: Path) -> Path | None:
+def set_of(path: Path) -> Path | None:
     """Return the stored set that this file is a clip of."""
     clips = path.absolute().parent
     is_clip = clips.name == CLIPS_FOLDER and clips.with_name(MARKER_FILE).is_file()
     return clips.parent if is_clip else None
 
 
-def _without_sets(folder: Path, recordings: list[Path]) -> list[Path]:
+def without_sets(folder: Path, recordings: list[Path], advice: str = "Name the set.") -> list[Path]:
     """As plain audio, a stored clip would lose its speaker, consent and labels."""
-    sets = {path: _set_of(path) for path in recordings}
+    sets = {path: set_of(path) for path in recordings}
     if all(sets.values()):
         raise InputError(
-            f"{folder}: its audio belongs to the data set {sets[recordings[0]]}. Name the set."
+            f"{folder}: its audio belongs to the data set {sets[recordings[0]]}. {advice}"
         )
     for stored in sorted(set(filter(None, sets.values()))):
         _log.warning("%s: is a data set of its own, and is left out.", stored)
     return [path for path in recordings if not sets[path]]
 
 
+def background_under(folder: Path) -> list[Path]:
+    """Return audio to mix in. That gets cached or copied, where no removal could reach a voice."""
+    return without_sets(folder, audio_under(folder), "Give a plain folder of audio instead.")
+
+
 def recordings_under(folder: Path) -> dict[Path, Path]:
     """Return each audio file's label file. Labels that belong to none are refused."""
     if folder.is_file():
-        return label_files(_without_sets(folder, [folder]))
-    recordings = label_files(_without_sets(folder, audio_under(folder)))
+        return label_files(without_sets(folder, [folder]))
+    recordings = label_files(without_sets(folder, audio_under(folder)))
     # Folded, since a file system that ignores case finds x.TXT under the name x.txt.
     owned = {str(path).casefold() for path in recordings.values() if path.is_file()}
     for path in files_under(folder):
         is_stray = path.suffix.lower() == ".txt" and str(path).casefold() not in owned
-        if is_stray and not _set_of(path) and _holds_labels(path):
+        if is_stray and not set_of(path) and _holds_labels(path):
             raise InputError(
                 f"{path}: holds labels, but no recording beside it has that name. "
                 "Name it as its recording is named, capitals included, with .txt at the end."

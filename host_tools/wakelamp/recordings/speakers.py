@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from wakelamp.errors import InputError
-from wakelamp.recordings import consent, dataset
+from wakelamp.recordings import consent, dataset, training_runs
 from wakelamp.recordings.dataset import Clip, Dataset, Split, identity, sound_fact, speaker_fact
 from wakelamp.support.storage import write_all
 
@@ -41,7 +41,9 @@ def _unknown(data: Dataset, kind: str, name: str, known: Iterable[str]) -> Input
     return InputError(f'{data.folder}: has no {kind} "{name}". {advice}')
 
 
-def remove(data: Dataset, speakers: Sequence[str], ids: Sequence[str]) -> list[Clip]:
+def remove(
+    data: Dataset, speakers: Sequence[str], ids: Sequence[str]
+) -> tuple[list[Clip], training_runs.Traces]:
     """Delete all that the set holds of these speakers, and these clips, and keep them out."""
     stored, refusals = data.stored, dataset.refusals(data.folder)
     named = {identity(clip.speaker): clip.speaker for clip in stored if clip.speaker}
@@ -62,8 +64,9 @@ def remove(data: Dataset, speakers: Sequence[str], ids: Sequence[str]) -> list[C
         elif clip.sha256 not in staying:  # or else it was only a duplicate
             refusals.add(sound_fact(clip.sha256))
     write_all(refusals.files())
+    traces = training_runs.forget(data, clips)
     dataset.remove(data.folder, clips)
-    return clips
+    return clips, traces
 
 
 def originals(data: Dataset, clip: Clip) -> list[str]:
@@ -93,14 +96,15 @@ def record_consent(
     for sound in sounds:
         refusals.discard(sound_fact(sound))
     clips = []
-    for clip in (clip for clip in stored if not consent.is_yes(clip.consent)):
-        if consent.is_yes(declared := consent.of_cell(clip.consent or "", values)):
-            clips.append(replace(clip, consent=declared))
-        elif identity(clip.speaker) in who or clip.sha256 in sounds:
-            clips.append(replace(clip, consent=consent.with_reference(clip.consent)))
+    for clip in (clip for clip in stored if not clip.has_yes):
+        answer = consent.of_stored(clip.consent or "", values)
+        if not answer and (identity(clip.speaker) in who or clip.sha256 in sounds):
+            answer = consent.with_reference(clip.consent)
+        if answer:
+            clips.append(replace(clip, consent=answer, consent_confirmed=True))
     # The set may have been split anew while a clip was set aside.
     index, changed = SpeakerIndex(data.clips), {clip.id: clip for clip in clips}
-    for clip in data.set_aside:
+    for clip in (*data.unclear, *data.set_aside):
         split = index.enter(clip.speaker)[1] if clip.speaker else None
         changed[clip.id] = replace(changed.get(clip.id, clip), split=split or clip.split)
     write_all([*map(dataset.notes_file, changed.values()), *refusals.files()])

@@ -1,7 +1,7 @@
 """What a data set holds, and what it lacks."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wakelamp.recordings import consent
@@ -48,15 +48,14 @@ def by_split(data: Dataset) -> dict[str, Totals]:
     return {split or "no split": totals(clips) for split, clips in parts.items() if clips}
 
 
-def unclear_consent(data: Dataset) -> dict[str, str]:
+def unclear_consent(data: Dataset) -> dict[str, str | None]:
     """Return what is stored in place of a yes, by the clip's id."""
-    asked = {clip.id: clip.consent for clip in data.clips if clip.consent}
-    unclear = {text for text in {*asked.values()} if not consent.is_yes(text)}
     refused = dict.fromkeys((clip.id for clip in data.set_aside), consent.NO)
-    return refused | {clip_id: text for clip_id, text in asked.items() if text in unclear}
+    return refused | {clip.id: clip.consent for clip in data.unclear}
 
 
-def warnings(data: Dataset, whole: Totals, splits: Mapping[str, Totals]) -> Iterator[str]:
+def warnings(data: Dataset) -> Iterator[str]:
+    whole, splits = totals(data.clips), by_split(data)
     if unnamed := sum(not clip.speaker and clip.labels != () for clip in data.clips):
         yield (
             f"Clips that name no speaker: {unnamed}. One voice may be in several splits, so "
@@ -64,8 +63,8 @@ def warnings(data: Dataset, whole: Totals, splits: Mapping[str, Totals]) -> Iter
         )
     if unasked := sum(not clip.consent and clip.labels != () for clip in data.clips):
         yield f"Clips with no consent on record: {unasked}."
-    if unclear := len(unclear_consent(data)):
-        yield f"Clips that are refused, or have no clear yes: {unclear}. See `wakelamp data check`."
+    if data.left_out_note:
+        yield data.left_out_note
     if whole.unlabelled:
         yield f"Clips that are not labelled: {whole.unlabelled}. Run `wakelamp label`."
     if whole.doubtful:

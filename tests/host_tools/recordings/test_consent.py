@@ -2,13 +2,16 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import xlsxwriter
 
+from tests.support import examples
 from tests.support.voices import save, scene
 from wakelamp.recordings import dataset
+from wakelamp.recordings.labels import Label
 
 SET = Path("set")
 RELEASED = Path(__file__).parents[1] / "released" / "dataset-format-1"
@@ -81,6 +84,50 @@ def test_any_other_answer_stops_the_import_and_is_listed(take_in, cell):
 def test_the_user_declares_what_an_answer_means(take_in):
     take_in(*sheet("Ask again", annas="Form 7"), "--yes", "form *", "--no", "ask again")
     assert stored() == [("anna", "yes: Form 7")]
+
+
+TAKEN_BACK = "form 9 - withdrawn", "form not signed", "form 9 pending", "form 9: no 4 June"
+
+
+@pytest.mark.parametrize("pattern", ["form *", "form*", "*"])
+@pytest.mark.parametrize("cell", TAKEN_BACK)
+def test_a_pattern_matches_a_reference_and_no_further_words(take_in, cell, pattern):
+    line = take_in(*sheet(cell, annas="form 7"), "--yes", pattern).refusal
+    assert f': "{cell}" (2). ' in line
+    assert not SET.exists()
+
+
+@pytest.mark.parametrize(
+    ("cell", "pattern"),
+    [
+        ("Form AB-12, signed 4 June", "form *"),
+        ("Formular 7", "formular *"),
+        ("STUDY2025/7", "study*"),
+        ("told me over lunch", "told me over lunch"),
+        ("x", "x"),
+    ],
+)
+def test_a_declared_yes_is_used_and_passes_the_check(wakelamp, take_in, cell, pattern):
+    take_in(*sheet(cell), "--yes", pattern)
+    assert stored() == [("anna", "yes"), *[("ben", f"yes: {cell}")] * 2]
+    assert wakelamp("data", "check", SET).status == 0
+
+
+def test_the_options_own_words_are_used_and_pass_the_check(wakelamp, take_in):
+    take_in("--consent", "yes: their parents agreed")
+    assert {consent for _, consent in stored()} == {"yes: their parents agreed"}
+    assert wakelamp("data", "check", SET).status == 0
+
+
+def test_a_pattern_for_no_matches_any_words(take_in):
+    take_in(*sheet("form 9 - withdrawn", annas="form 7"), "--yes", "form *", "--no", "*withdr*")
+    assert stored() == [("anna", "yes: form 7")]
+
+
+def test_words_in_the_column_of_references_are_not_taken_for_one(take_in):
+    rows = zip(FILES, ["yes"] * 3, ["AB-12", "-", "not signed"], strict=True)
+    table = workbook(files=[["file", "consent", "consent form"], *rows])
+    assert ': "not signed" (1). ' in take_in(*table).refusal
 
 
 def test_a_file_with_no_row_has_given_no_answer(take_in):
@@ -222,3 +269,101 @@ def test_a_set_from_version_0_1_opens_whole_and_its_unclear_consent_is_listed(wa
     wakelamp("data", "consent", SET, "--yes", "form *")
     wakelamp("data", "remove", SET, "--speaker", "Ben")
     assert unclear() == ([], True)
+
+
+def earlier_set(*bens):
+    """Write a set as earlier versions did. Anna has agreed, and Ben has a clip for each consent."""
+    samples = examples.samples("robert")
+    labels = tuple(
+        Label(end - 1, end, "robert turn on") for end in examples.phrase_ends_s("robert")
+    )
+    for number, consent in enumerate(["yes: form 7", *bens]):
+        notes = dataset.Notes(speaker="Ben" if number else "Anna", consent=consent, labels=labels)
+        clip = dataset.add(SET, [samples[number:]], notes, notes.speaker)
+        record = {key: value for key, value in clip.record().items() if key != "consent_confirmed"}
+        clip.path.with_suffix(".json").write_text(json.dumps(record))
+
+
+def checked(wakelamp):
+    run = wakelamp("data", "check", SET, "--json")
+    return run.status, [x["consent"] for x in run.records if x["event"] == "consent"]
+
+
+@pytest.mark.parametrize("cell", TAKEN_BACK)
+def test_the_check_catches_what_a_pattern_let_in_before(wakelamp, cell):
+    earlier_set(f"yes: {cell}")
+    wakelamp("data", "consent", SET, "--yes", "form *")
+    assert checked(wakelamp) == (1, [f"yes: {cell}"])
+    assert stored() == [("Anna", "yes: form 7")]
+
+
+@pytest.mark.parametrize(
+    "consent", ["yes: x", "yes: (blank)", "2026-12-01: yes: told me", "2026-12-01: signed form"]
+)
+def test_an_earlier_yes_that_no_pattern_can_have_spoilt_stands(wakelamp, consent):
+    earlier_set(consent)
+    assert (checked(wakelamp), len(stored())) == ((0, []), 2)
+
+
+@pytest.mark.parametrize("option", [("--yes", "told me"), ("--speaker", "ben")])
+@pytest.mark.parametrize("consent", ["yes: told me", "told me", "2026-12-01: told me"])
+def test_earlier_words_count_once_they_are_confirmed(wakelamp, consent, option):
+    earlier_set(consent)
+    assert checked(wakelamp) == (1, [consent])
+    wakelamp("data", "consent", SET, *option)
+    assert (checked(wakelamp), len(stored())) == ((0, []), 2)
+
+
+def test_importing_the_sheet_again_confirms_its_declared_words(take_in):
+    options = *sheet("told me"), "--yes", "told me"
+    take_in(*options)
+    for clip in dataset.load(SET).clips:
+        dataset.save(replace(clip, consent_confirmed=False))
+    assert len(stored()) == 1
+    take_in(*options)
+    assert len(stored()) == 3
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["evaluate", SET],
+        ["label", SET],
+        ["label", SET, "--export", "out"],
+        ["label", SET, "--export", "out.csv"],
+        ["data", "split", SET, "--shares", "1,0,0,0"],
+        ["detect", SET],
+    ],
+    ids=lambda command: " ".join(map(str, command)),
+)
+def test_no_command_uses_a_clip_without_a_clear_yes_and_each_counts_them(
+    wakelamp, caplog, folder, command
+):
+    earlier_set("No - withdrew by phone", "pending", None)
+    bens = {path: path.read_bytes() for path in SET.glob("clips/ben*")}
+    run = wakelamp(*command, "--json")
+    assert (run.errors + caplog.text).count("as they have no clear yes: 3.") == 1
+    made = [
+        path for path in folder.rglob("*") if path.is_file() and folder / SET not in path.parents
+    ]
+    texts = [run.output, *(path.name + path.read_text(errors="replace") for path in made)]
+    assert not [text for text in texts if "ben_x" in text]
+    if "split" not in command:  # which ends with a summary of the whole set
+        assert all(record.get("clips", 1) == 1 for record in run.records)
+    assert {path: path.read_bytes() for path in bens} == bens
+    listed = wakelamp("data", "list", SET, "--json").records
+    assert [record["used"] for record in listed] == [True, False, False, False]
+
+
+def test_a_set_with_nothing_left_to_evaluate_names_consent_as_the_cause(wakelamp):
+    earlier_set("pending")
+    wakelamp("data", "remove", SET, "--speaker", "anna")
+    assert "no clear yes: 1." in wakelamp("evaluate", SET).refusal
+
+
+def test_a_stored_clip_cannot_shed_its_consent_by_being_imported_again(wakelamp):
+    earlier_set("pending")
+    assert (
+        "belongs to the data set"
+        in wakelamp("data", "import", *SET.glob("*/b*.wav"), "new").refusal
+    )

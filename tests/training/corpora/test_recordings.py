@@ -12,6 +12,7 @@ from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Notes
 from wakelamp.recordings.labels import Label
+from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings
 from wakelamp_training.examples import recorded_examples
 from wakelamp_training.examples.training_set import TrainingSet
@@ -44,6 +45,22 @@ def test_only_the_train_split_is_heard(recorded, tmp_path):
     for given in ((tmp_path / "set", []), (None, [tmp_path / "set"])):
         own = recordings.load(*given, PHRASES)
         assert sources([*own.training, *own.held_back]) == {"clip0", "clip5"}
+
+
+def test_a_clip_without_a_clear_yes_is_not_heard_and_is_counted(recorded, tmp_path, caplog):
+    consents = ["yes", "No - withdrew by phone", "pending", "yes: form 9 - withdrawn"]
+    stored(tmp_path / "set", recorded, lambda number: {"consent": consents[number % 4]})
+    for given in ((tmp_path / "set", []), (None, [tmp_path / "set"])):
+        caplog.clear()
+        own = recordings.load(*given, PHRASES)
+        assert sources([*own.training, *own.held_back]) == {"clip0", "clip4"}
+        assert "no clear yes: 6." in caplog.text
+
+
+def test_a_set_is_refused_as_noise_which_would_stay_in_the_cache(recorded, tmp_path):
+    stored(tmp_path / "set", recorded, lambda _: {})
+    with pytest.raises(InputError, match="belongs to the data set"):
+        Noise(tmp_path / "set")
 
 
 def test_a_clip_whose_phrase_has_no_label_is_no_negative(recorded, tmp_path):

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy import signal
 
 from wakelamp import audio
-from wakelamp.audio.folders import audio_under
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import BANDS, SAMPLE_RATE, Power
+from wakelamp.recordings.folders import background_under
 from wakelamp_training import sources
 from wakelamp_training.augment import tones
 from wakelamp_training.features import clips
@@ -41,7 +41,7 @@ class Noise:
         self.flutter: Power = white / white.mean(axis=0)
         self._synthetic = [self._synthesise(rng) for _ in range(_SYNTHETIC_COUNT)]
         self.tones = [make(rng) for make in [tones.hum] * _HUMS + [tones.alarm] * _ALARMS]
-        paths = audio_under(folder) if folder else []
+        paths = background_under(folder) if folder else []
         self._recorded = clips.load(paths, "Noise", own=True) if paths else []
         self.sha256 = clips.fingerprint(paths, own=True)
         self.credits = sources.of_folder(folder, "Noise") if folder else []

@@ -17,7 +17,7 @@ from wakelamp.errors import InputError
 from wakelamp.evaluation.events import PHRASE_S
 from wakelamp.lamp.model import Credit
 from wakelamp.language.phrases import Phrase
-from wakelamp.recordings import dataset
+from wakelamp.recordings import dataset, training_runs
 from wakelamp.recordings.dataset import Dataset
 from wakelamp.recordings.labels import Label, phrase_of
 from wakelamp_training import sources
@@ -50,6 +50,13 @@ class Recordings:
     held_back: Sequence[Part] = ()
     credits: Sequence[Credit] = ()
     figures: Mapping[str, str | int | float] = field(default_factory=dict)  # for the run's record
+
+    def note_run(self, model: Path, checkpoint: Path) -> None:
+        """Let `wakelamp data remove` find what is about to be learnt from these recordings."""
+        if heard := {part.source: None for part in (*self.training, *self.held_back)}:
+            training_runs.note(
+                [*heard], str(self.figures[training_runs.HASH_KEY]), model, checkpoint
+            )
 
 
 NONE = Recordings()
@@ -222,7 +229,7 @@ def load(
     rest = sum(len(part.clip) for part in training if part.phrase is None)
     figures: dict[str, str | int | float] = {
         "recordings": len(chosen),
-        "recordings_sha256": Dataset(Path(), chosen).content_hash(),
+        training_runs.HASH_KEY: Dataset(Path(), chosen).content_hash(),
         "recorded_phrases_trained_on": len(said),
         "recorded_phrases_by_synthetic_voices": sum(SYNTHETIC in part.source.tags for part in said),
         "recorded_phrases_held_back": sum(part.phrase is not None for part in held_back),

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import fft
 
 from wakelamp import audio
-from wakelamp.audio.folders import audio_under
 from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp.recordings.folders import background_under
 from wakelamp_training.features.rooms import Signal
 
 CLIP_S = 10
@@ -32,7 +32,7 @@ def recorded(folder: Path, count: int, rng: np.random.Generator) -> Iterator[Bac
     """The folder is checked at once. Each file is then decoded once, so they come file by file."""
     pieces = [
         (path, index, number)
-        for path in audio_under(folder)
+        for path in background_under(folder)
         for number in [math.ceil(audio.duration_s(path) / CLIP_S)]
         for index in range(number)
     ]

@@ -101,6 +101,7 @@ def tune(
         record["false_triggers_fed_back"] = sum(one.margin >= 0 for one in triggers)
         record["near_triggers_fed_back"] = sum(one.margin < 0 for one in triggers)
     checkpoint = loop.checkpoint_for(out.resolve(), phrases, record)
+    own.note_run(out, checkpoint)
     drawn = seed + machine  # so that each machine makes other batches
     tuning.tune(
         encoder, head, training, mixer, steps=effort.steps, checkpoint=checkpoint, seed=drawn

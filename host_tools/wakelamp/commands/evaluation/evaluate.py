@@ -87,7 +87,7 @@ def evaluate(
     if against:
         other = models.load(models.SHIPPED if against == _SHIPPED else Path(against))
         lamps.append((with_model(lamp, other, settings), against))
-    test_set = prepare(dataset.load(folder), lamp, split, switch)
+    test_set = prepare(dataset.read(folder), lamp, split, switch)
     weights = slices.parse_weights(weight or [], test_set.clips, lamp)
     if sheet_file:
         sheet.check_path(sheet_file)

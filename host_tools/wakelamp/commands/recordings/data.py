@@ -23,7 +23,11 @@ data = typer.Typer(rich_markup_mode=None)
 SetArgument = Annotated[Path, typer.Argument(metavar="SET", help="A data set.")]
 YesOption = Annotated[
     list[str] | None,
-    typer.Option("--yes", metavar="VALUE", help='A consent that means yes, such as "form *".'),
+    typer.Option(
+        "--yes",
+        metavar="VALUE",
+        help='A consent that means yes. In "form *", * is a number or date.',
+    ),
 ]
 
 
@@ -45,12 +49,12 @@ def _summary_lines(whole: summary.Totals, splits: Mapping[str, summary.Totals]) 
 
 
 def _print_summary(found: Dataset, *, as_json: bool) -> None:
-    whole, splits = summary.totals(found.clips), summary.by_split(found)
-    warnings = list(summary.warnings(found, whole, splits))
+    whole, splits = summary.totals(found.listed.clips), summary.by_split(found.listed)
+    warnings = list(summary.warnings(found))
     parts = {name: asdict(part) for name, part in splits.items()}
     record = {"event": "summary", **asdict(whole), "splits": parts, "warnings": warnings}
     if as_json:  # the hash of a plain folder reads every file
-        record["hash"] = found.content_hash()
+        record["hash"] = found.listed.content_hash()
     emit_all([record], _summary_lines(whole, splits), as_json=as_json)
     for warning in warnings:
         complain(warning)
@@ -137,7 +141,7 @@ def import_recordings(
         record = {"file": str(outcome.path), "clip": outcome.clip and outcome.clip.id}
         emit_all([{"event": outcome.kind, **record, "reason": outcome.reason}], [], as_json=as_json)
     complain(_listing("Files", +counts))
-    _print_summary(dataset.load(folder), as_json=as_json)
+    _print_summary(dataset.read(folder), as_json=as_json)
     if counts["refused"]:
         raise typer.Exit(BAD_INPUT)
 
@@ -145,17 +149,21 @@ def import_recordings(
 @data.command("summary")
 def summarise(folder: SetArgument, *, as_json: options.Json = False) -> None:
     """Say what a set, or a plain folder, holds and lacks."""
-    _print_summary(dataset.load(folder), as_json=as_json)
+    _print_summary(dataset.read(folder), as_json=as_json)
 
 
 @data.command("list")
 def list_clips(folder: SetArgument, *, as_json: options.Json = False) -> None:
     """Print each clip, and what is known of it."""
-    for clip in dataset.load(folder).clips:
+    found = dataset.read(folder)
+    unclear = {clip.id for clip in found.unclear}
+    for clip in found.listed.clips:
+        is_used = clip.id not in unclear
         texts = "not labelled" if clip.labels is None else ", ".join(x.text for x in clip.labels)
         about = [clip.id, f"{clip.duration_s:.1f} s", clip.split, clip.speaker, texts, *clip.tags]
-        record = {"event": "clip", "id": clip.id, "path": str(clip.path), **clip.record()}
-        emit(record, "  ".join(filter(None, about)), as_json=as_json)
+        record = {"event": "clip", "id": clip.id, "path": str(clip.path), "used": is_used}
+        line = "  ".join(filter(None, about)) + ("" if is_used else "  (no clear yes: not used)")
+        emit(record | clip.record(), line, as_json=as_json)
 
 
 def _shares(text: str) -> splitting.Shares:
@@ -184,7 +192,8 @@ def split(
     as_json: options.Json = False,
 ) -> None:
     """Assign whole speakers to train, train-dev, dev and test. Those assigned before stay put."""
-    with dataset.editing(dataset.check_stored(folder)) as found:
+    with dataset.lock(dataset.check_stored(folder)):
+        found = dataset.read(folder)
         assigned = splitting.split(found, _shares(shares), seed, target, again=again)
     if assigned == found and not again:
         complain("Every clip has a split already, and keeps it. --again assigns them anew.")
@@ -194,12 +203,13 @@ def split(
 @data.command()
 def check(folder: SetArgument, *, as_json: options.Json = False) -> None:
     """Exit with 1 if a speaker or a recording is in two splits, or a consent is no clear yes."""
-    found = dataset.load(dataset.check_stored(folder))
+    found = dataset.read(dataset.check_stored(folder))
     leaks, unclear = list(splitting.leaks(found.clips)), summary.unclear_consent(found)
     for leak in leaks:
         emit({"event": "leak", "message": leak}, leak, as_json=as_json)
     for clip_id, text in unclear.items():
-        line = f'{clip_id}: its consent is "{text}". Use `wakelamp data consent` or `remove`.'
+        cause = f'its consent is "{text}"' if text else "its speaker's consent is unclear"
+        line = f"{clip_id}: is not used, as {cause}. Use `wakelamp data consent` or `remove`."
         emit({"event": "consent", "clip": clip_id, "consent": text}, line, as_json=as_json)
     if unasked := [clip.id for clip in found.clips if not clip.consent and clip.labels != ()]:
         line = f"Clips with no consent on record: {listing(unasked, _MOST_LISTED)}."
@@ -226,7 +236,8 @@ def record_consent(
     """Store a yes for a speaker or a recording, and lift their refusal or removal."""
     if not (names or files or yes):
         raise InputError("Say who agrees, with --speaker NAME, --file AUDIO or --yes VALUE.")
-    with dataset.editing(dataset.check_stored(folder)) as found:
+    with dataset.lock(dataset.check_stored(folder)):
+        found = dataset.read(folder)
         clips = speakers.record_consent(found, names or [], files or [], yes or [])
     text = f"Stored clips that gained a yes: {len(clips)}. Import again what was left out."
     emit({"event": "agreed", "clips": [clip.id for clip in clips]}, text, as_json=as_json)
@@ -245,14 +256,20 @@ def remove(
     """Delete everything that the set holds of a speaker, or single clips, and keep it out."""
     if not (names or ids):
         raise InputError("Say what to remove, with --speaker NAME or --clip ID.")
-    with dataset.editing(dataset.check_stored(folder)) as found:
-        clips = speakers.remove(found, names or [], ids or [])
+    with dataset.lock(dataset.check_stored(folder)):
+        found = dataset.read(folder)
+        clips, traces = speakers.remove(found, names or [], ids or [])
     originals = [path for clip in clips for path in speakers.originals(found, clip)]
     record = {"event": "removed", "clips": [clip.id for clip in clips], "originals": originals}
-    lines = [f"Clips removed from {folder}: {len(clips)}.", *(f"Original: {x}" for x in originals)]
-    emit_all([record], lines, as_json=as_json)
+    lines = [
+        f"Clips removed from {folder}: {len(clips)}.",
+        *(f"Original: {path}" for path in originals),
+        *(f"Trained on them: {path}" for path in traces.models),
+        *(f"Checkpoint deleted, of the unfinished model {path}" for path in traces.unfinished),
+    ]
+    emit_all([record | asdict(traces)], lines, as_json=as_json)
     if names:
         complain(
-            "What lies outside the set is untouched: the files that were imported, exported clips, "
-            "reports, and models that were trained on them."
+            "Delete the rest yourself: the files that were imported, exported clips, reports, and "
+            "the models that were trained on them, with any copies and firmware."
         )

@@ -81,7 +81,8 @@ def run(
 ) -> Iterator[Event]:
     """Record `count` clips, from where this speaker left the script. A lost take is asked again."""
     dataset.create(folder)
-    clips = dataset.load(folder).clips
+    data = dataset.read(folder)
+    clips = [*data.unclear, *data.clips]
     speaker, split = SpeakerIndex(clips).enter(notes.speaker or "")
     done = sum(clip.speaker == speaker and not clip.source for clip in clips)
     for number, text in enumerate(islice(script, done, done + count), 1):

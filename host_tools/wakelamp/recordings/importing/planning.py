@@ -8,7 +8,7 @@ from pathlib import Path
 from wakelamp.errors import InputError
 from wakelamp.recordings import consent, dataset
 from wakelamp.recordings.dataset import SPLITS, Notes, identity
-from wakelamp.recordings.folders import label_files, recordings_under
+from wakelamp.recordings.folders import label_files, recordings_under, without_sets
 from wakelamp.recordings.importing import sheet
 from wakelamp.recordings.importing.layout import Folders, check_speakers
 from wakelamp.recordings.importing.sheet import Description
@@ -36,7 +36,10 @@ class Entry:
 
 def _recordings(sources: Sequence[Path]) -> dict[Path, tuple[Path, Folders]]:
     """Return each one's label file, and its folders within its source."""
-    singles = label_files([source for source in sources if source.is_file()])
+    files = [source for source in sources if source.is_file()]
+    for file in files:
+        without_sets(file, [file], "Import the file that it came from.")
+    singles = label_files(files)
     found: dict[Path, tuple[Path, Folders]] = {}
     for source in sources:
         if dataset.is_stored(source):
@@ -63,7 +66,7 @@ def _answers(
     entries: list[Entry], rows: dict[Path, Description], table: Sheet, folder: Path
 ) -> dict[Path, str]:
     """Where a sheet asks for consent, each new file needs a clear answer."""
-    stored = dataset.load(folder).clips if dataset.is_stored(folder) else ()
+    stored = dataset.read(folder).listed.clips if dataset.is_stored(folder) else ()
     known = {clip.source for clip in stored}
     cells, answers = {}, {}
     for entry in entries:
@@ -73,7 +76,7 @@ def _answers(
     read = {x: consent.of_cell(x, table.yes, table.no) for own in cells.values() for x in own}
     said = {(identity(entry.notes.speaker), read[x]) for entry, own in cells.items() for x in own}
     refusers = {who for who, answer in said if who and answer == consent.NO}
-    refusers -= {who for who, answer in said if consent.is_yes(answer)}
+    refusers -= {who for who, answer in said if answer not in (None, consent.NO)}
     unclear: Counter[str] = Counter()
     for entry, own in cells.items():
         has_refused = identity(entry.notes.speaker) in refusers and not any(own)
@@ -89,9 +92,16 @@ def _answers(
         raise InputError(
             f"{table.path}: consent is not a clear yes or no, so nothing was imported: "
             f"{listing(counted, _MOST_LISTED)}. Write yes or no for each file, or say what each "
-            'value means with --yes VALUE or --no VALUE, such as --yes "form *".'
+            'value means with --yes VALUE or --no VALUE. In --yes "form *", the star stands for '
+            "a number or a date, and for no further words."
         )
     return answers
+
+
+def _answered(entry: Entry, answer: str | None) -> Entry:
+    """Every yes that comes this far is a clear one, or was declared."""
+    is_yes = answer not in (None, consent.NO)
+    return replace(entry, notes=replace(entry.notes, consent=answer, consent_confirmed=is_yes))
 
 
 def plan(
@@ -112,10 +122,6 @@ def plan(
         entries.append(Entry(path, label_file, notes, is_from_folder and level is None))
     guessed = [recordings[entry.path][1] for entry in entries if entry.is_speaker_guessed]
     check_speakers(guessed, is_background=given.labels == ())
-    if not (table and any(row.answers for row in rows.values())):
-        return entries
-    answers = _answers(entries, rows, table, folder)
-    return [
-        replace(one, notes=replace(one.notes, consent=answers.get(one.path, one.notes.consent)))
-        for one in entries
-    ]
+    is_asked = any(row.answers for row in rows.values())
+    answers = _answers(entries, rows, table, folder) if table and is_asked else {}
+    return [_answered(one, answers.get(one.path, one.notes.consent)) for one in entries]

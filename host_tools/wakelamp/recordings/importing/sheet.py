@@ -105,12 +105,15 @@ def _unread_consent(table: tables.Table, roles: dict[str, str]) -> Iterator[tupl
             yield "column", table.headings[column]
 
 
+def _may_be_an_answer(reference: str) -> bool:
+    """Words in a column of references may take the yes back, as "not signed" does."""
+    has_words = any(map(str.isalpha, reference)) and not consent.is_reference(reference)
+    return has_words or consent.of_cell(reference) == consent.NO
+
+
 def _enter(row: tables.Row, role: str, column: str, heading: str, found: Description) -> None:
     cell = row.text(column)
-    is_refusal = role == "reference" and (
-        _REFUSAL.search(cell) or consent.of_cell(cell) == consent.NO
-    )
-    if role == "consent" or is_refusal:
+    if role == "consent" or (role == "reference" and _may_be_an_answer(cell)):
         found.answers.append(cell)
     elif not cell or role == "file":
         return

@@ -51,7 +51,7 @@ class _Importer:
         self._folder, self._overwrite = data.folder, overwrite
         self.refusals, self.history = dataset.refusals(data.folder), dataset.history(data)
         self.clips = {clip.id: clip for clip in data.stored}
-        self.speakers = SpeakerIndex(data.clips)
+        self.speakers = SpeakerIndex([*data.unclear, *data.clips])
         self._index = duplicates.Index(len(self.clips) + new_clips)
         for clip in self.clips.values():
             self._index.add(clip)
@@ -64,7 +64,7 @@ class _Importer:
             old = values.setdefault(name, new)
             if name == "speaker" and (entry.is_speaker_guessed or identity(old) == identity(new)):
                 continue
-            if old == new or (name == "consent" and consent.is_yes(old) and new == consent.YES):
+            if old == new or (name == "consent" and stored.has_yes and new == consent.YES):
                 continue
             if not self._overwrite and (is_older or (stored.id, name, new) in self.history):
                 remarks.append(
@@ -79,6 +79,8 @@ class _Importer:
         clip = replace(
             stored, **fields, tags=tuple({x: None for x in stored.tags if x in tags} | tags)
         )
+        if notes.consent and clip.consent == notes.consent:
+            clip = replace(clip, consent_confirmed=notes.consent_confirmed)
         if clip != stored and not is_older:
             clip = replace(clip, sheet_saved=notes.sheet_saved or stored.sheet_saved)
         return replace(clip, source=notes.source), remarks
@@ -176,7 +178,8 @@ def store(entries: Sequence[Entry], folder: Path, *, overwrite: bool) -> Iterato
     refused = [entry for entry in entries if entry.notes.consent == consent.NO]
     rest = [entry for entry in entries if entry.notes.consent != consent.NO]
     dataset.create(folder)
-    with dataset.editing(folder) as data:
+    with dataset.lock(folder):
+        data = dataset.read(folder)
         importer = _Importer(data, len(rest), overwrite=overwrite)
         for entry in rest:
             if entry.notes.speaker and entry.notes.split:

@@ -1,0 +1,83 @@
+"""What training keeps of a speaker, and what `data remove` does about it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.model_folders import copy_model
+from wakelamp.cli import main
+from wakelamp.lamp import definition
+from wakelamp.lamp.settings import Settings
+from wakelamp.recordings import dataset
+from wakelamp_training.augment.noise import Noise
+from wakelamp_training.corpora import recordings, speech
+from wakelamp_training.models import model_folder
+from wakelamp_training.synthesis.scripts import Quota
+from wakelamp_training.synthesis.voices import Flite
+from wakelamp_training.train import recipe
+
+pytestmark = pytest.mark.usefixtures("cache")
+
+PHRASES = definition.wanted_phrases(Settings(), ["garden window"])
+SET = Path("set")
+
+
+@pytest.fixture
+def remove(recorded, tmp_path, monkeypatch, capsys):
+    """Makes a set of three speakers, of whom Cleo is in dev, and removes one at each call."""
+    monkeypatch.chdir(tmp_path)
+    speakers = ("Anna", "train"), ("Ben", "train"), ("Cleo", "dev")
+    for path, (name, split) in zip(sorted(recorded.glob("*0.wav")), speakers, strict=False):
+        assert main(["data", "import", str(path), "set", "--speaker", name, "--split", split]) == 0
+
+    def run(name):
+        capsys.readouterr()
+        assert main(["data", "remove", "set", "--speaker", name, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def cached(cache):
+    return {path.relative_to(cache) for path in cache.rglob("*") if path.is_file()}
+
+
+def test_a_removed_speaker_leaves_the_cache_of_a_run_that_was_stopped(
+    remove, corpus, cache, monkeypatch
+):
+    def stop(*_, **__):
+        raise KeyboardInterrupt
+
+    def tune(own):
+        few = Quota(4, 2, 2)
+        effort = recipe.Effort(2, [(Flite, few)], few, few, few, lookalikes=2)
+        with pytest.raises(KeyboardInterrupt):
+            recipe.tune(Path("out"), PHRASES, real, Noise(), effort, lexicon={}, own=own)
+
+    monkeypatch.setattr(model_folder, "write", stop)  # the last step
+    real = speech.load(corpus)
+    tune(recordings.NONE)
+    without_them = cached(cache)
+    tune(recordings.load(SET, [], PHRASES))
+    assert remove("Cleo")["unfinished"] == []
+    assert cached(cache) > without_them
+    assert remove("Anna")["unfinished"] == [str(Path("out").resolve())]
+    assert cached(cache) == without_them
+
+
+def test_a_removal_names_the_models_that_heard_the_speaker(remove, tmp_path):
+    own = recordings.load(SET, [], PHRASES)
+    for number, name in enumerate(["far/away/model", "trained-again"]):
+        own.note_run(Path(name), Path(f"c0ffee{number}"))
+    for name in "far/away/model", "a-copy":
+        copy_model(name, training=dict(own.figures))
+    copy_model("trained-again")
+    expected = [str(tmp_path / name) for name in ("a-copy", "far/away/model")]
+    assert [remove(name)["models"] for name in ("Cleo", "Anna", "Ben")] == [[], expected, expected]
+
+
+def test_a_model_from_before_runs_were_noted_is_found_beside_the_set(remove, tmp_path):
+    heard = tuple(clip for clip in dataset.load(SET).clips if clip.split == "train")
+    copy_model("old", training={"recordings_sha256": dataset.Dataset(SET, heard).content_hash()})
+    assert [remove(name)["models"] for name in ("Cleo", "Anna")] == [[], [str(tmp_path / "old")]]
