@@ -4,7 +4,7 @@
 #include "light.h"
 #include "listener.h"
 #include "report.h"
-#include "storage.h"
+#include "taught_names.h"
 
 enum {
     BUTTON_HOLD_MS = 30,
@@ -94,10 +94,8 @@ void wl_controls_teach(wl_lamp *lamp)
         signal(lamp, 0, false, TAKE_MS);
         wl_report_teaching(lamp, "take", NULL);
     } else if (result == WL_LESSON_LEARNED) {
-        controls->is_teaching = false;
-        end_press(lamp, NULL);
         lamp->taught.position = lamp->position;
-        wl_storage_save_name(lamp);
+        end_press(lamp, wl_taught_names_save(lamp) ? NULL : "no_room");
     } else if (result != WL_LESSON_LISTENING) {
         end_press(lamp, REFUSALS[result]);
     }
@@ -114,7 +112,7 @@ static void on_press(wl_lamp *lamp)
     controls->press = WL_PRESS_HELD;
     controls->pressed_ms = lamp->now_ms;
     controls->lesson = (wl_lesson){0};
-    controls->is_teaching = lamp->is_listening && !wl_store_is_busy(&lamp->storage.name);
+    controls->is_teaching = lamp->is_listening && !lamp->storage.names.has_lesson;
 }
 
 static void on_release(wl_lamp *lamp)

@@ -74,13 +74,52 @@ typedef struct {
 } wl_controls;
 
 /* Where a change of the settings has got to. */
-typedef enum { WL_JOB_NONE, WL_JOB_WRITING, WL_JOB_RECEIVING, WL_JOB_COMMITTING } wl_storage_job;
+typedef enum {
+    WL_JOB_NONE,
+    WL_JOB_REVIEWING, /* what was stored before this start */
+    WL_JOB_COPYING,   /* the owner's block, behind a new stamp */
+    WL_JOB_WRITING,   /* a piece of a block that is being sent */
+    WL_JOB_RECEIVING,
+    WL_JOB_COMMITTING,
+    WL_JOB_ERASING, /* what has been replaced */
+} wl_storage_job;
+
+/* Tells firmware files apart: see owner_settings.h. Each field is a CRC-32. */
+typedef struct {
+    uint32_t names_crc;   /* of the maker's names */
+    uint32_t release_crc; /* of the program and the model */
+    uint32_t choices_crc; /* of the maker's settings and the wiring */
+    uint32_t model_crc;   /* in a record, of the model under which its block was first stored */
+} wl_stamp;
 
 typedef struct {
-    wl_store settings, name, state;
-    uint32_t tag; /* of settings that were stored under this firmware file */
+    uint32_t position;
+    uint32_t typed_crc;  /* of the name that it stands in for */
+    uint32_t labels_crc; /* of the vowels' bits, which tell one order of labels from another */
+} wl_name_header;
+
+/* A taught name as it is stored: see taught_names.h. */
+typedef struct {
+    wl_name_header header;
+    const uint8_t *sounds;
+    const wl_template *template; /* with no more than its `length` frames */
+} wl_stored_name;
+
+typedef struct {
+    wl_store store;
+    wl_stored_name draft[WL_MAX_POSITIONS]; /* the names of the record that is being written */
+    uint8_t draft_count, pieces_given;
+    bool has_lesson; /* lamp->taught is one of them */
+    bool is_review_due;
+} wl_name_storage;
+
+typedef struct {
+    wl_store settings, state;
+    wl_name_storage names;
+    wl_stamp file_stamp, draft_stamp;
     wl_storage_job job;
     uint32_t received_bytes, piece[WL_PIECE_BYTES / 4];
+    const char *outcome; /* for the log when the job ends, or NULL if nobody asked for the job */
     const char *refusal;
     uint32_t state_savings; /* that count towards a burst */
     wl_timer interval;
@@ -107,6 +146,7 @@ typedef struct {
     uint32_t now_ms;
     wl_storage storage;
     const wl_settings *settings;
+    const wl_settings *calibration; /* the same, or the maker's if they suit another model */
     const char *settings_source; /* "maker", "owner", or the fault of a block that is not in use */
     const char *model_fault, *phrases_fault; /* or NULL */
     bool is_listening;                       /* `engine` may be used */

@@ -5,8 +5,9 @@
 #include "board.h"
 #include "controls.h"
 #include "light.h"
+#include "phrase_tables.h"
 #include "report.h"
-#include "storage.h"
+#include "taught_names.h"
 
 static const char *const MODEL_FAULTS[] = {
     [WL_MODEL_OK] = NULL,
@@ -38,10 +39,8 @@ static const char *start_engine(wl_lamp *lamp, const wl_settings *settings, wl_s
     if (settings == &wl_fallback_settings) {
         return lamp->settings_source;
     }
-    wl_model *phrases = memcpy(lamp->memory, model, offsetof(wl_model, frontend));
-    phrases->size_bytes = offsetof(wl_model, frontend);
-    const int status = wl_phrases_compile(phrases, room, settings + 1,
-                                          settings->size_bytes - sizeof *settings, &selection);
+    const wl_model *phrases = (const wl_model *)lamp->memory;
+    const int status = wl_phrase_tables_compile(lamp, settings, selection);
     if (status != WL_PHRASES_OK) {
         return status == WL_PHRASES_INVALID ? "invalid" : "too_large";
     }
@@ -69,9 +68,9 @@ const char *wl_listener_try(wl_lamp *lamp, const wl_settings *settings)
 /* A name that is still being saved stays where it is, and is loaded when that is done. */
 void wl_listener_recall_name(wl_lamp *lamp)
 {
-    const wl_taught_name *stored = wl_storage_taught_name(lamp);
-    if (stored && !wl_store_is_busy(&lamp->storage.name)) {
-        lamp->taught = *stored;
+    wl_stored_name stored;
+    if (!lamp->storage.names.has_lesson && wl_taught_names_find(lamp, lamp->position, &stored)) {
+        memcpy(&lamp->taught.template, stored.template, wl_template_bytes(stored.template));
     }
 }
 
@@ -82,10 +81,10 @@ void wl_listener_load(wl_lamp *lamp)
     if (lamp->model_fault) {
         return;
     }
-    const wl_taught_name *name = wl_storage_taught_name(lamp);
-    if (name && name->position == lamp->position) {
-        const wl_selection renamed = {lamp->position, WL_TAUGHT_NAME, name->sounds,
-                                      lamp->settings->taught_offset};
+    wl_stored_name name;
+    if (wl_taught_names_find(lamp, lamp->position, &name)) {
+        const wl_selection renamed = {lamp->position, WL_TAUGHT_NAME, name.sounds,
+                                      lamp->calibration->taught_offset};
         lamp->is_taught = !start_engine(lamp, lamp->settings, renamed);
         wl_listener_recall_name(lamp);
         wl_matcher_reset(&lamp->matcher);

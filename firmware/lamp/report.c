@@ -1,7 +1,7 @@
 #include "report.h"
 
 #include "board.h"
-#include "storage.h"
+#include "taught_names.h"
 
 static const char *const MICROPHONE[] = {
     [WL_MICROPHONE_OK] = "ok",
@@ -60,7 +60,7 @@ void wl_report_state(wl_lamp *lamp, const char *event)
     wl_log_text(log, "output", wiring->pwm_hz ? "pwm" : "relay");
     wl_log_count(log, "wiring_crc", wl_crc32(wiring, sizeof *wiring));
     wl_log_text(log, "settings", lamp->phrases_fault ? lamp->phrases_fault : lamp->settings_source);
-    wl_log_flag(log, "taught", wl_storage_taught_name(lamp) != NULL);
+    wl_log_flag(log, "taught", wl_taught_names_exist(lamp));
     wl_log_count(log, "settings_crc", lamp->settings->checksum);
     wl_log_count(log, "sample", lamp->sample);
     wl_log_count(log, "live_samples", lamp->live_hops * (uint32_t)WL_HOP_SAMPLES);

@@ -4,7 +4,9 @@
 
 #include "controls.h"
 #include "listener.h"
+#include "owner_settings.h"
 #include "report.h"
+#include "taught_names.h"
 
 enum {
     SETTINGS_PAGES = 3, /* of one bank */
@@ -18,40 +20,14 @@ enum {
 };
 
 _Static_assert(2 * (SETTINGS_PAGES + NAME_PAGES + STATE_PAGES) == WL_STORAGE_PAGES, "all pages");
-_Static_assert(WL_MAX_SETTINGS_BYTES + WL_RECORD_OVERHEAD_BYTES <= SETTINGS_PAGES * WL_PAGE_BYTES,
+_Static_assert(sizeof(wl_stamp) + WL_MAX_SETTINGS_BYTES + WL_RECORD_OVERHEAD_BYTES <=
+                   SETTINGS_PAGES * WL_PAGE_BYTES,
                "the largest block fits in a bank");
-_Static_assert(sizeof(wl_taught_name) + WL_RECORD_OVERHEAD_BYTES <= NAME_PAGES * WL_PAGE_BYTES,
-               "a name fits in a bank");
 
-/* The owner's settings give way to a firmware file with other settings, or another model. */
-static uint32_t settings_tag(const wl_config *config)
+/* A damaged firmware file is no reason to erase anything. */
+static bool is_obsolete(const wl_lamp *lamp)
 {
-    return wl_crc32(wl_config_settings(config), config->settings_bytes) ^
-           wl_crc32(config->model_hash, WL_HASH_DIGITS) ^
-           wl_crc32(&config->wiring, sizeof config->wiring);
-}
-
-/* A name gives way to any later settings, by the one write that commits those. */
-static uint32_t name_tag(const wl_storage *storage)
-{
-    return storage->tag + (storage->settings.latest ? storage->settings.latest->sequence : 0);
-}
-
-static void choose_settings(wl_lamp *lamp)
-{
-    const wl_config *config = lamp->config;
-    const wl_record *own = lamp->storage.settings.latest;
-    const void *makers = wl_config_settings(config);
-    lamp->settings = &wl_fallback_settings;
-    lamp->settings_source = wl_settings_fault(makers, config->settings_bytes, config->model_hash);
-    if (own && own->tag == lamp->storage.tag &&
-        !wl_settings_fault(wl_record_data(own), own->bytes, config->model_hash)) {
-        lamp->settings = wl_record_data(own);
-        lamp->settings_source = "owner";
-    } else if (!lamp->settings_source) {
-        lamp->settings = makers;
-        lamp->settings_source = "maker";
-    }
+    return !wl_owner_settings(lamp) && !wl_makers_fault(lamp->config);
 }
 
 void wl_storage_init(wl_lamp *lamp)
@@ -60,23 +36,25 @@ void wl_storage_init(wl_lamp *lamp)
     wl_storage *storage = &lamp->storage;
     const uint32_t *settings = wl_flash_storage(), *name = settings + SETTINGS_PAGES * BOTH_BANKS;
     wl_store_init(&storage->settings, settings, SETTINGS_PAGES);
-    wl_store_init(&storage->name, name, NAME_PAGES);
+    wl_store_init(&storage->names.store, name, NAME_PAGES);
     wl_store_init(&storage->state, name + NAME_PAGES * BOTH_BANKS, STATE_PAGES);
-    storage->tag = settings_tag(lamp->config);
-    choose_settings(lamp);
+    storage->file_stamp = wl_stamp_of(lamp->config);
+    /* Settings that this file replaces are void before the lamp first answers. A record of format 1
+     * waits for the review, since a taught name of that format depends on it. */
+    const wl_record *record = storage->settings.latest;
+    if (record && record->tag == WL_OWNER_FORMAT_2 && is_obsolete(lamp)) {
+        wl_store_clear(&storage->settings);
+    }
+    wl_choose_settings(lamp);
+    if (!wl_makers_fault(lamp->config)) {
+        wl_taught_names_review(lamp);
+        storage->job = WL_JOB_REVIEWING;
+    }
 }
 
 wl_state wl_storage_state(const wl_lamp *lamp)
 {
     return lamp->storage.state.latest ? (wl_state)lamp->storage.state.latest->tag : 0;
-}
-
-const wl_taught_name *wl_storage_taught_name(const wl_lamp *lamp)
-{
-    const wl_record *record = lamp->storage.name.latest;
-    const bool counts = record && record->tag == name_tag(&lamp->storage) &&
-                        wl_taught_name_is_valid(wl_record_data(record), record->bytes);
-    return counts ? wl_record_data(record) : NULL;
 }
 
 static void refuse(wl_lamp *lamp, const char *reason)
@@ -85,14 +63,22 @@ static void refuse(wl_lamp *lamp, const char *reason)
 }
 
 /* An upload whose sender has gone is in nobody's way. */
-static bool may_begin(wl_lamp *lamp)
+static bool has_job(const wl_storage *storage)
 {
-    const wl_storage_job job = lamp->storage.job;
-    if (job != WL_JOB_NONE && job != WL_JOB_RECEIVING) {
-        refuse(lamp, "busy");
-        return false;
-    }
-    return true;
+    return storage->job != WL_JOB_NONE && storage->job != WL_JOB_RECEIVING;
+}
+
+static void begin_record(wl_storage *storage, uint32_t block_bytes, uint32_t model_crc)
+{
+    storage->draft_stamp = storage->file_stamp;
+    storage->draft_stamp.model_crc = model_crc;
+    wl_store_begin_apart(&storage->settings, WL_OWNER_FORMAT_2, sizeof(wl_stamp) + block_bytes);
+    wl_store_add(&storage->settings, &storage->draft_stamp, sizeof(wl_stamp));
+}
+
+static uint32_t draft_block_bytes(const wl_storage *storage)
+{
+    return storage->settings.header.bytes - (uint32_t)sizeof(wl_stamp);
 }
 
 void wl_storage_begin_settings(wl_lamp *lamp, uint32_t bytes)
@@ -100,9 +86,12 @@ void wl_storage_begin_settings(wl_lamp *lamp, uint32_t bytes)
     wl_storage *storage = &lamp->storage;
     if (bytes == 0 || bytes % 4 != 0 || bytes > WL_MAX_SETTINGS_BYTES) {
         refuse(lamp, "size");
-    } else if (may_begin(lamp)) {
-        wl_store_begin(&storage->settings, storage->tag, bytes);
+    } else if (has_job(storage)) {
+        refuse(lamp, "busy");
+    } else {
+        begin_record(storage, bytes, storage->file_stamp.model_crc);
         storage->received_bytes = 0;
+        storage->outcome = "saved";
         storage->job = WL_JOB_WRITING;
     }
 }
@@ -115,37 +104,70 @@ void wl_storage_add_settings(wl_lamp *lamp, uint32_t offset, const uint8_t *data
         refuse(lamp, storage->job == WL_JOB_NONE ? "not_begun" : "busy");
         return;
     }
-    if (offset == storage->received_bytes && bytes <= storage->settings.header.bytes - offset) {
+    if (offset == storage->received_bytes && bytes <= draft_block_bytes(storage) - offset) {
         wl_store_add(&storage->settings, memcpy(storage->piece, data, bytes), bytes);
         storage->received_bytes += bytes;
     }
     storage->job = WL_JOB_WRITING;
 }
 
+/* Takes up the settings that are now stored, and starts to erase those before them. */
+static void end_commit(wl_lamp *lamp)
+{
+    wl_storage *storage = &lamp->storage;
+    storage->refusal = storage->settings.failed ? "flash_worn" : storage->refusal;
+    wl_choose_settings(lamp);
+    if (storage->outcome) {
+        wl_controls_find_position(lamp);
+        wl_listener_load(lamp);
+        wl_taught_names_review(lamp);
+    }
+    wl_store_erase_spare(&storage->settings);
+    storage->job = WL_JOB_ERASING;
+}
+
 void wl_storage_restore(wl_lamp *lamp)
 {
     wl_storage *storage = &lamp->storage;
-    if (may_begin(lamp)) {
-        wl_store_begin(&storage->settings, storage->tag, 0);
-        wl_store_commit(&storage->settings);
-        storage->job = WL_JOB_COMMITTING;
+    if (has_job(storage) && storage->outcome) {
+        refuse(lamp, "busy");
+        return;
+    }
+    wl_taught_names_clear(lamp);
+    wl_store_clear(&storage->settings);
+    storage->outcome = "restored";
+    storage->refusal = storage->names.store.failed ? "flash_worn" : NULL;
+    end_commit(lamp);
+}
+
+/* After an update the owner's block gets the new file's stamp, by which the next file is judged. */
+static void review(wl_lamp *lamp)
+{
+    wl_storage *storage = &lamp->storage;
+    const wl_stamp stamp = wl_owner_stamp(lamp);
+    storage->job = WL_JOB_COMMITTING;
+    if (is_obsolete(lamp)) {
+        wl_store_clear(&storage->settings);
+    } else if (stamp.release_crc != storage->file_stamp.release_crc) {
+        begin_record(storage, lamp->settings->size_bytes, stamp.model_crc);
+        storage->job = WL_JOB_COPYING;
     }
 }
 
-void wl_storage_save_name(wl_lamp *lamp)
+static void copy_block(wl_lamp *lamp)
 {
     wl_storage *storage = &lamp->storage;
-    wl_store_begin(&storage->name, name_tag(storage), sizeof lamp->taught);
-    wl_store_add(&storage->name, &lamp->taught, sizeof lamp->taught);
-    wl_store_commit(&storage->name);
+    wl_store_add(&storage->settings, lamp->settings, lamp->settings->size_bytes);
+    wl_store_commit(&storage->settings);
+    storage->job = WL_JOB_COMMITTING;
 }
 
-/* The engine tries a whole block before it is committed, and hears nothing until the job ends. */
+/* The engine tries a whole block before it is committed, and hears nothing until that is done. */
 static void end_piece(wl_lamp *lamp)
 {
     wl_storage *storage = &lamp->storage;
     wl_store *store = &storage->settings;
-    if (!store->failed && storage->received_bytes < store->header.bytes) {
+    if (!store->failed && storage->received_bytes < draft_block_bytes(storage)) {
         storage->job = WL_JOB_RECEIVING;
         wl_report_settings(lamp, "ready", NULL);
         return;
@@ -154,8 +176,8 @@ static void end_piece(wl_lamp *lamp)
     if (store->failed) {
         return;
     }
-    const void *block = wl_record_data(store->draft);
-    storage->refusal = wl_settings_fault(block, store->header.bytes, lamp->config->model_hash);
+    const void *block = (const wl_stamp *)wl_record_data(store->draft) + 1;
+    storage->refusal = wl_owner_fault(lamp->config, block, storage->received_bytes);
     storage->refusal = storage->refusal ? storage->refusal : wl_listener_try(lamp, block);
     if (!storage->refusal) {
         wl_store_commit(store);
@@ -165,17 +187,21 @@ static void end_piece(wl_lamp *lamp)
 static void end_job(wl_lamp *lamp)
 {
     wl_storage *storage = &lamp->storage;
-    const char *refusal = storage->settings.failed ? "flash_worn" : storage->refusal;
-    storage->job = WL_JOB_NONE;
-    storage->refusal = NULL;
-    choose_settings(lamp);
-    wl_controls_find_position(lamp);
-    wl_listener_load(lamp);
-    if (refusal) {
-        refuse(lamp, refusal);
-    } else {
-        wl_report_settings(lamp, storage->settings.header.bytes > 0 ? "saved" : "restored", NULL);
+    if (storage->outcome) {
+        wl_report_settings(lamp, storage->refusal ? "refused" : storage->outcome, storage->refusal);
     }
+    storage->job = WL_JOB_NONE;
+    storage->outcome = storage->refusal = NULL;
+}
+
+static void advance_job(wl_lamp *lamp)
+{
+    static void (*const STEPS[])(wl_lamp *) = {
+        [WL_JOB_REVIEWING] = review,  [WL_JOB_COPYING] = copy_block,
+        [WL_JOB_WRITING] = end_piece, [WL_JOB_COMMITTING] = end_commit,
+        [WL_JOB_ERASING] = end_job,
+    };
+    STEPS[lamp->storage.job](lamp);
 }
 
 static void save_state(wl_lamp *lamp, wl_state state)
@@ -199,16 +225,10 @@ static void save_state(wl_lamp *lamp, wl_state state)
     }
 }
 
-static bool has_job(const wl_storage *storage)
-{
-    return storage->job == WL_JOB_WRITING || storage->job == WL_JOB_COMMITTING;
-}
-
 bool wl_storage_is_busy(const wl_lamp *lamp)
 {
     const wl_storage *storage = &lamp->storage;
-    return has_job(storage) || wl_store_is_busy(&storage->name) ||
-           wl_store_is_busy(&storage->state);
+    return has_job(storage) || wl_taught_names_are_busy(lamp) || wl_store_is_busy(&storage->state);
 }
 
 void wl_storage_poll(wl_lamp *lamp, wl_state state)
@@ -221,17 +241,14 @@ void wl_storage_poll(wl_lamp *lamp, wl_state state)
     save_state(lamp, state);
     if (wl_store_is_busy(&storage->state)) {
         wl_store_work(&storage->state);
-    } else if (wl_store_is_busy(&storage->name)) {
-        wl_store_work(&storage->name);
-        if (!wl_store_is_busy(&storage->name)) {
+    } else if (wl_taught_names_are_busy(lamp)) {
+        if (wl_taught_names_work(lamp)) {
             wl_listener_load(lamp);
-            wl_controls_show_verdict(lamp, storage->name.failed ? "flash_worn" : NULL);
+            wl_controls_show_verdict(lamp, storage->names.store.failed ? "flash_worn" : NULL);
         }
     } else if (wl_store_is_busy(&storage->settings)) {
         wl_store_work(&storage->settings);
-    } else if (storage->job == WL_JOB_WRITING) {
-        end_piece(lamp);
-    } else if (storage->job == WL_JOB_COMMITTING) {
-        end_job(lamp);
+    } else if (has_job(storage)) {
+        advance_job(lamp);
     }
 }

@@ -50,26 +50,35 @@ static bool is_clean(const uint32_t *place, const uint32_t *end, size_t words)
     return clean;
 }
 
-/* A bank that looks erased may have been cut off in the erasing, so none is taken on trust. */
-void wl_store_begin(wl_store *store, uint32_t tag, uint32_t bytes)
+static bool is_in_second_bank(const wl_store *store, const void *place)
 {
-    const uint32_t *latest = (const uint32_t *)store->latest, *place = store->banks;
-    store->header = (wl_record){latest ? store->latest->sequence + 1 : 1, bytes, tag};
+    return (const uint32_t *)place >= store->banks + store->bank_words;
+}
+
+/* A bank that looks erased may have been cut off in the erasing, so none is taken on trust. */
+void wl_store_begin_apart(wl_store *store, uint32_t tag, uint32_t bytes)
+{
+    const wl_record *latest = store->latest;
+    const bool takes_second = latest && !is_in_second_bank(store, latest);
+    store->header = (wl_record){latest ? latest->sequence + 1 : 1, bytes, tag};
+    store->draft = (const wl_record *)(store->banks + (takes_second ? store->bank_words : 0));
     store->slices_left = store->bank_words / PAGE_WORDS * WL_ERASE_SLICES;
-    if (latest) {
-        const uint32_t *second = store->banks + store->bank_words;
-        const uint32_t *end = latest < second ? second : second + store->bank_words;
-        place = latest + words_of(store->latest);
-        if (is_clean(place, end, words_of(&store->header))) {
-            store->slices_left = 0;
-        } else {
-            place = latest < second ? second : store->banks;
-        }
-    }
-    store->draft = (const wl_record *)place;
-    store->written = 0;
+    store->written = store->sweep_slices = 0;
     store->given = HEADER_WORDS;
     store->committing = store->failed = false;
+}
+
+void wl_store_begin(wl_store *store, uint32_t tag, uint32_t bytes)
+{
+    wl_store_begin_apart(store, tag, bytes);
+    if (store->latest) {
+        const uint32_t *next = (const uint32_t *)store->latest + words_of(store->latest);
+        const size_t banks = is_in_second_bank(store, store->latest) ? 2 : 1;
+        if (is_clean(next, store->banks + banks * store->bank_words, words_of(&store->header))) {
+            store->draft = (const wl_record *)next;
+            store->slices_left = 0;
+        }
+    }
 }
 
 void wl_store_add(wl_store *store, const void *data, uint32_t bytes)
@@ -83,9 +92,48 @@ void wl_store_commit(wl_store *store)
     store->committing = true;
 }
 
+void wl_store_erase_spare(wl_store *store)
+{
+    store->draft = NULL;
+    store->sweep_slices = 2 * store->bank_words / PAGE_WORDS * WL_ERASE_SLICES;
+}
+
+/* A bank whose first record is not whole counts as empty. The latest record's bank goes last, so
+ * that a power cut cannot bring an older record back. */
+void wl_store_clear(wl_store *store)
+{
+    const bool latest_is_second = store->latest && is_in_second_bank(store, store->latest);
+    for (size_t turn = 0; turn < 2; turn++) {
+        const uint32_t *bank =
+            store->banks + (latest_is_second ? turn : 1 - turn) * store->bank_words;
+        if (is_whole(bank, store->bank_words)) {
+            wl_flash_write(bank + words_of((const wl_record *)bank) - 1, 0);
+        }
+    }
+    wl_store_init(store, store->banks, store->bank_words / PAGE_WORDS);
+    store->failed = store->latest != NULL;
+    wl_store_erase_spare(store);
+}
+
 bool wl_store_is_busy(const wl_store *store)
 {
-    return store->draft && (store->written < store->given || store->committing);
+    return store->sweep_slices > 0 ||
+           (store->draft && (store->written < store->given || store->committing));
+}
+
+static void sweep(wl_store *store)
+{
+    const size_t index = (store->sweep_slices - 1) / WL_ERASE_SLICES;
+    const uint32_t *page = store->banks + index * PAGE_WORDS;
+    const bool is_untouched = store->sweep_slices % WL_ERASE_SLICES == 0;
+    const bool is_kept =
+        store->latest && is_in_second_bank(store, store->latest) == is_in_second_bank(store, page);
+    if (is_untouched && (is_kept || is_clean(page, page + PAGE_WORDS, PAGE_WORDS))) {
+        store->sweep_slices -= WL_ERASE_SLICES;
+    } else {
+        store->sweep_slices--;
+        wl_flash_erase_slice(page);
+    }
 }
 
 static bool write_next(wl_store *store, uint32_t word)
@@ -110,7 +158,9 @@ void wl_store_work(wl_store *store)
     if (!wl_store_is_busy(store)) {
         return;
     }
-    if (store->slices_left > 0) {
+    if (store->sweep_slices > 0) {
+        sweep(store);
+    } else if (store->slices_left > 0) {
         const size_t page = --store->slices_left / WL_ERASE_SLICES;
         wl_flash_erase_slice((const uint32_t *)store->draft + page * PAGE_WORDS);
     } else if (store->written < store->given) {

@@ -104,11 +104,10 @@ uint32_t wl_lesson_takes_begun(const wl_lesson *lesson)
     return lesson->takes + is_in_take(lesson);
 }
 
-bool wl_taught_name_is_valid(const wl_taught_name *name, size_t bytes)
+bool wl_taught_name_is_valid(const wl_template *template, const uint8_t *sounds)
 {
-    return bytes == sizeof *name && name->template.length >= 1 &&
-           name->template.length <= WL_TEMPLATE_STEPS &&
-           memcmp(name->sounds + sizeof name->sounds - 2, "\0", 2) == 0;
+    return template->length >= 1 && template->length <= WL_TEMPLATE_STEPS &&
+           memcmp(sounds + WL_SOUNDS_BYTES - 2, "\0", 2) == 0;
 }
 
 int32_t wl_taught_score(uint32_t distance)

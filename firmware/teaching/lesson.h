@@ -7,12 +7,16 @@
 
 #include "template.h"
 
-enum { WL_TAKES = 3, WL_MAX_TAKE_PHONEMES = 20 };
+enum {
+    WL_TAKES = 3,
+    WL_MAX_TAKE_PHONEMES = 20,
+    WL_SOUNDS_BYTES = WL_TAKES * (WL_MAX_TAKE_PHONEMES + 1) + 1,
+};
 
 typedef struct {
     uint32_t position; /* of the name switch */
     wl_template template;
-    uint8_t sounds[WL_TAKES * (WL_MAX_TAKE_PHONEMES + 1) + 1]; /* as in phrases.h */
+    uint8_t sounds[WL_SOUNDS_BYTES]; /* as in phrases.h */
 } wl_taught_name;
 
 typedef enum {
@@ -41,8 +45,8 @@ wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_taught_name *name, const w
 /* Counts the take in hand too. */
 uint32_t wl_lesson_takes_begun(const wl_lesson *lesson);
 
-/* Whether stored bytes may be used as a name. */
-bool wl_taught_name_is_valid(const wl_taught_name *name, size_t bytes);
+/* Whether stored bytes may be used as those two parts of a name. It reads no frame. */
+bool wl_taught_name_is_valid(const wl_template *template, const uint8_t *sounds);
 
 /* Turns a distance from the template into a score on the verifier's scale. */
 int32_t wl_taught_score(uint32_t distance);

@@ -28,6 +28,12 @@ typedef struct {
     wl_frame frames[WL_TEMPLATE_STEPS];
 } wl_template;
 
+/* The bytes as far as its last frame, which are all that need be stored. */
+static inline size_t wl_template_bytes(const wl_template *template)
+{
+    return offsetof(wl_template, frames) + template->length * sizeof(wl_frame);
+}
+
 /* The cost of the best path to each of a template's frames, at the last two steps. */
 typedef struct {
     uint32_t last[WL_TEMPLATE_STEPS], before[WL_TEMPLATE_STEPS];

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from benchmarks.chip.simulator import order, play
+from benchmarks.chip.simulator import linked, order, play, typed
+from tests.support.voices import spoken
+from wakelamp.device.configuring import PIECE_BYTES, next_command
+from wakelamp.firmware import blocks
 
 
 def hiss(seconds, level=30):
@@ -15,6 +18,24 @@ def held(samples):
 
 
 PRESS = held(hiss(0.06))
+
+
+def lesson(*takes):
+    return held(spoken(*takes)) + play(hiss(1.2))
+
+
+def turned(position):
+    return order("N", 1 << position) + play(hiss(0.2))
+
+
+def block_of(lamp):
+    flash = linked(lamp)
+    return flash[-blocks.linked_header(flash).settings_bytes :]
+
+
+def upload(block):
+    offsets = [None, *range(0, len(block), PIECE_BYTES)]
+    return typed("".join(f"{next_command(block, offset)}\n" for offset in offsets).encode())
 
 
 def press(board):

@@ -198,6 +198,15 @@ static void type(uint32_t count)
     }
 }
 
+static uint32_t written_words(uint32_t bytes)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < bytes / 4 && i < sizeof storage / 4; i++) {
+        count += storage[i] != UINT32_MAX;
+    }
+    return count;
+}
+
 static void obey(int order, uint32_t number)
 {
     static uint32_t kept[WL_STORAGE_PAGES * PAGE_WORDS];
@@ -246,6 +255,9 @@ static void obey(int order, uint32_t number)
         break;
     case 'R': /* bytes for the start of the storage */
         take_input(storage, number <= sizeof storage ? number : 0);
+        break;
+    case 'D': /* shows how many words of the storage's first bytes are not erased */
+        show("written", written_words(number));
         break;
     case 'X': /* the flash wears out */
         is_worn = true;

@@ -45,6 +45,7 @@ class Job:
     port: str | None = None  # None finds it, as for the drive
     drive: Path | None = None
     timeout_s: float = 30  # for the drive to appear, and again for the lamp to answer
+    restores: bool = False  # erases the settings and the taught names that an owner has stored
 
     @property
     def board(self) -> Board:
@@ -219,13 +220,20 @@ def _check_microphone(lamp: console.Console, status: log.Line, timeout_s: float)
 
 
 def _checked(job: Job, lamp: console.Console, status: log.Line) -> log.Line:
-    """The same file again would leave what an owner has stored in force, so that is cleared."""
+    """A lamp that its button has muted is unmuted, so that its microphone can be checked."""
     _check_status(status, uf2.unpack(job.file))
     if "live_samples" not in status:  # the firmware of version 0.1
         return status
-    if status["settings"] == "owner" or status["microphone"] == "muted" or status["taught"]:
+    if job.restores:
         status = configuring.restore(lamp, job.timeout_s)
-    if status["settings"] != "maker":
+    elif status["microphone"] == "muted" and lamp.ask("mute off", "state", timeout_s=job.timeout_s):
+        status = lamp.status() or status
+    if status["settings"] == "owner":
+        _log.warning(
+            "The lamp has kept the settings that `wakelamp configure` gave it. To use this file's "
+            "instead, run `wakelamp configure --restore`."
+        )
+    elif status["settings"] != "maker":
         raise CheckError(f"The lamp's settings are {status['settings']}. Flash it again.", status)
     return _check_microphone(lamp, status, job.timeout_s)
 

@@ -39,6 +39,6 @@ def bossac(port: str, binary: bytes) -> None:
 
 
 def pyocd(intel_hex: bytes) -> None:
-    """Erasing the whole chip also unlocks it."""
-    options = ["--target", "nrf52840", "--erase", "chip", "--no-wait", "lamp.hex"]
+    """The pages that the lamp stores in are left alone. A locked chip is erased whole first."""
+    options = ["--target", "nrf52840", "--erase", "sector", "--no-wait", "lamp.hex"]
     _run(["pyocd", "flash", *options], "lamp.hex", intel_hex)

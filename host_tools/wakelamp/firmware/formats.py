@@ -10,22 +10,24 @@ from wakelamp.firmware import blocks, uf2
 from wakelamp.lamp import boards
 
 # Words of the chip's own records (UICR), which a programmer writes with the flash.
-_RESET_PINS, _PORT_LOCK, _NFC_PINS = 0x10001200, 0x10001208, 0x1000120C
+_CHIP_RECORDS = 0x10001200  # the reset pin twice, the debug port's lock, and the antenna's pins
+_ERASED = 0xFFFFFFFF
 _RESET_PIN, _ANTENNA_PINS = boards.number("P0.18"), {boards.number("P0.09"), boards.number("P0.10")}
 
 
 def intel_hex(flash: bytes, header: blocks.Header) -> bytes:
-    """It also frees the antenna's pins, and gives the reset pin its job unless that has another."""
+    """It also frees the antenna's pins, and gives the reset pin its job unless that has another.
+
+    All four words are always given, so that a programmer erases what an earlier file set there.
+    """
     from intelhex import IntelHex
 
     made = IntelHex()
     made.puts(header.address, flash)
-    if _RESET_PIN not in header.pins:
-        made.puts(_RESET_PINS, struct.pack("<2I", _RESET_PIN, _RESET_PIN))
-    if _ANTENNA_PINS.intersection(header.pins):
-        made.puts(_NFC_PINS, struct.pack("<I", 0xFFFFFFFE))
-    if header.is_locked:
-        made.puts(_PORT_LOCK, struct.pack("<I", 0xFFFFFF00))
+    reset_pin = _ERASED if _RESET_PIN in header.pins else _RESET_PIN
+    lock = 0xFFFFFF00 if header.is_locked else _ERASED
+    antenna = 0xFFFFFFFE if _ANTENNA_PINS.intersection(header.pins) else _ERASED
+    made.puts(_CHIP_RECORDS, struct.pack("<4I", reset_pin, reset_pin, lock, antenna))
     made.write_hex_file(text := io.StringIO())
     return text.getvalue().encode()
 

@@ -67,6 +67,7 @@ class Board:
     """Flashes a UF2 file, sets the name switch, and boots. It replaces any board before it.
 
     With `is_new` false it is the same chip after a power cut, and has what it had stored.
+    `storage` gives a new chip the contents of its storage pages.
     """
 
     def __init__(
@@ -77,6 +78,7 @@ class Board:
         position: int = 0,
         *,
         is_new: bool = True,
+        storage: bytes = b"",
     ) -> None:
         self.hardware = hardware
         self.instructions = 0
@@ -92,6 +94,7 @@ class Board:
         self._sequences: list[list[int]] = []
         (renode.harness.folder / "flash.bin").write_bytes(uf2.unpack(uf2_file))
         if is_new:
+            (renode.harness.folder / "storage.bin").write_bytes(storage)
             self.ask("erase")
         bootloader = boards.BOOTLOADERS.index(hardware.facts.bootloader)
         self.ask("power_up", uf2.start_of(uf2_file), bootloader, *watched)

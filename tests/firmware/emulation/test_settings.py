@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import released
 from tests.support.voices import spoken
 from tests.support.watching import hiss, only, plug_in, press, set_dtr, states, word
 from wakelamp import audio
@@ -14,6 +15,7 @@ from wakelamp.device.configuring import next_command
 from wakelamp.firmware import blocks, uf2
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.renode import emulator
+from wakelamp.renode.board import Board
 
 PDM_ENABLE, P1_OUT, MICROPHONE_POWER = 0x4001D500, 0x50000804, 1 << 10
 
@@ -124,3 +126,25 @@ def test_a_name_is_taught_with_no_audio_dropped_and_outlives_a_power_cut(built, 
     board = power_up(built(), is_new=False)
     board.play(spoken("Katarina, turn on"))
     assert states(board) == [True]
+
+
+def test_a_lamp_that_stored_settings_and_a_name_under_d6bdec7_has_them_after_the_update(
+    renode, built, power_up
+):
+    update = built(sensitivity=0.55)  # so that its settings are certain to differ from that lamp's
+    board = Board(renode, update.firmware.uf2.read_bytes(), Hardware(), storage=released.storage())
+    board.play(spoken(f"{released.TAUGHT}, good night", pause_s=1))
+    status, _ = emulator.measure(board)
+    assert (status["settings"], status["dropped_samples"]) == ("owner", 0)
+    assert states(board) == [True, False]  # it came on by the owner's `power_on`
+
+    board = power_up(update, is_new=False)  # now from the records that it has rewritten
+    board.play(spoken(f"{released.TAUGHT}, turn on"))
+    board.set_switch(1)
+    board.play(spoken("Benjamin, good night"))
+    status, _ = emulator.measure(board)
+    assert (states(board), status["name"], status["dropped_samples"]) == (
+        [True, False],
+        "Benjamin",
+        0,
+    )

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.chip.simulator import order, play, power_up, typed
 from tests.support.voices import spoken
-from tests.support.watching import PRESS, held, hiss
+from tests.support.watching import PRESS, held, hiss, lesson, turned
 from wakelamp.lamp import settings
 from wakelamp.lamp.definition import assemble
 
@@ -19,10 +19,6 @@ NEW_NAME = "Katarina"
 
 def told(name, command="turn on"):
     return play(spoken(f"{name}, {command}"))
-
-
-def lesson(*takes):
-    return held(spoken(*takes)) + play(hiss(1.2))
 
 
 def states(result):
@@ -116,9 +112,6 @@ def test_a_refused_lesson_leaves_the_name_that_was_taught_before(run, lamp_with,
 
 
 def test_a_taught_name_takes_only_its_own_position_of_the_switch(run, lamp_with):
-    def turned(position):
-        return order("N", 1 << position) + play(hiss(0.2))
-
     orders = [power_up(), lesson(*[NEW_NAME] * 3), turned(1), told(NEW_NAME), told("Robert")]
     result = run([*orders, typed(b"status\n"), turned(0)], lamp_with(("Matilda", "Robert")))
     assert [line["name"] for line in result.lines("name")] == ["Robert", "taught name"]

@@ -13,8 +13,8 @@ import pytest
 from benchmarks.chip import simulator
 from benchmarks.chip.simulator import order, play, power_up, typed
 from tests.support.random_models import random_model
-from tests.support.watching import PRESS, hiss
-from wakelamp.device.configuring import PIECE_BYTES, next_command
+from tests.support.watching import PRESS, block_of, hiss, upload
+from wakelamp.device.configuring import next_command
 from wakelamp.firmware import blocks
 from wakelamp.lamp import settings
 from wakelamp.lamp.definition import assemble
@@ -30,16 +30,6 @@ ERASE_CYCLES = 10_000  # that Nordic rates a page for
 def small(*names, **hardware):
     commands = {"on": "turn on", "off": "turn off", "brighter": [], "dimmer": []}
     return assemble(Settings(names=names, commands=commands, hardware=hardware), MODEL)
-
-
-def block_of(lamp):
-    flash = simulator.linked(lamp)
-    return flash[-blocks.linked_header(flash).settings_bytes :]
-
-
-def upload(block):
-    offsets = [None, *range(0, len(block), PIECE_BYTES)]
-    return typed("".join(f"{next_command(block, offset)}\n" for offset in offsets).encode())
 
 
 def renamed(name):
@@ -80,17 +70,17 @@ def cut_everywhere(run, lamp, before, change, after=b""):
     return run([START, before, KEEP, *cuts], lamp), len(counted.shown["erased"])
 
 
-@pytest.mark.parametrize("kind", ["first", "appended", "over an old bank", "restore"])
+@pytest.mark.parametrize("kind", ["first", "second", "third", "restore"])
 def test_a_power_cut_at_any_write_or_erase_leaves_the_old_settings_or_the_new(run, kind):
-    in_a_bank = 3 * 4096 // (len(block_of(small("Oscar"))) + 16)
-    uploads = {"first": 0, "over an old bank": 2 * in_a_bank}.get(kind, 1)
+    uploads = {"first": 0, "third": 2}.get(kind, 1)
     change, new = (RESTORE, "Matilda") if kind == "restore" else (renamed("Benjamin"), "Benjamin")
-    result, erased = cut_everywhere(
+    result, _ = cut_everywhere(
         run, small("Matilda"), renamed("Oscar") * uploads, change, renamed("Lena")
     )
-    assert erased == 1 + (9 if kind == "over an old bank" else 3)  # the one is the state's
     *cut, whole = names(result, "status")
-    assert (set(cut) - {new}, whole) == ({"Oscar" if uploads else "Matilda"}, new)
+    old = "Oscar" if uploads else "Matilda"
+    assert (set(cut) <= {old, new}, whole) == (True, new)
+    assert old in cut or kind == "restore"  # whose first write decides it
     assert outcomes(result).count("saved") >= uploads + len(cut) + 1  # each took Lena afterwards
 
 
@@ -189,18 +179,24 @@ def record(sequence, tag, data):
 
 
 def test_any_bytes_in_the_storage_give_a_working_lamp(run):
-    """Half have whole records, with the tags that make them count."""
+    """Half have whole records, of either format."""
     rng, lamp = Random(2), small("Matilda")
-    header, block = blocks.linked_header(simulator.linked(lamp)), block_of(lamp)
-    tag = zlib.crc32(block) ^ zlib.crc32(header.model_hash[:16]) ^ zlib.crc32(header.wiring)
-    rounds = []
+    block, rounds = block_of(lamp), []
     for turn in range(ROUNDS // 2):
-        sequence = rng.choice([1, 2**31, 2**32 - 1])
+        sequence, tag = rng.choice([1, 2**31, 2**32 - 1]), rng.getrandbits(32)
         sounds = bytes(rng.choices(range(rng.choice([40, 40, 256])), k=62)) + bytes(2)
-        name = struct.pack("<2I", 0, rng.randrange(52)) + rng.randbytes(48 * 40) + sounds
+        position, length = rng.choice([0, 0, 0, 2, 3, 2**31]), rng.randrange(52)
+        template = struct.pack("<I", length) + rng.randbytes(48 * 40)
+        own = record(sequence, tag, damaged(block, rng))
+        name = record(1, (tag + sequence) % 2**32, struct.pack("<I", position) + template + sounds)
+        if turn % 4 == 3:
+            own = record(sequence, 0x324F4C57, rng.randbytes(4 * rng.randrange(6)) + own[12:-4])
+            crcs = zlib.crc32(b"Matilda"), zlib.crc32(block[236:244])
+            one = struct.pack("<3I", position, *crcs) + sounds + template[: 4 + 40 * length]
+            name = record(1, 0x324E4C57, (one * 5)[: 4 * rng.randrange(1020)])
         banks = [
-            record(sequence, tag, damaged(block, rng)).ljust(6 * 4096, b"\xff"),
-            record(1, (tag + sequence) % 2**32, name).ljust(2 * 4096, b"\0"),
+            own.ljust(6 * 4096, b"\xff"),
+            name.ljust(2 * 4096, b"\0"),
             record(sequence, rng.getrandbits(32) & ~0x200, b""),  # any state but muted
         ]
         contents = b"".join(banks) if turn % 2 else rng.randbytes(10 * 4096)

@@ -239,18 +239,35 @@ def test_a_lamp_that_comes_back_from_its_bootloader_is_asked_for_a_double_tap(
         assert flash().status == 0
 
 
-def test_what_an_owner_had_stored_is_cleared(computer, flash):
-    status = {"flash_crc": zlib.crc32(FLASH), "sample": 0, "live_samples": 16000, "taught": False}
-    owners = {"settings": "owner", "name": "Oscar"}
+@pytest.fixture
+def owned(computer):
+    """A muted lamp that has its owner's settings and a taught name."""
+    status = {"flash_crc": zlib.crc32(FLASH), "sample": 0, "live_samples": 16000}
+    owners = {"settings": "owner", "name": "taught name", "taught": True, "microphone": "muted"}
 
     def firmware(typed):
         if b"restore" in typed:
-            owners.update(settings="maker", name="Robert")
+            owners.update(settings="maker", name="Robert", taught=False, microphone="ok")
             return logged(1, "settings", state="restored")
+        if b"mute off" in typed:
+            owners.update(microphone="ok")
+            return logged(1, "state", muted=False)
         return logged(2, **status, **owners)
 
     computer.plug_in("bootloader", lambda _: firmware)
-    assert flash("--json").records[0]["name"] == "Robert"
+    return owners
+
+
+def test_flashing_leaves_what_an_owner_has_stored_and_says_so(owned, flash, caplog):
+    assert flash("--json").records[0]["name"] == "taught name"
+    assert (owned["settings"], owned["microphone"]) == ("owner", "ok")
+    assert "kept the settings" in caplog.text
+
+
+@pytest.mark.usefixtures("flash")
+def test_a_job_that_restores_leaves_nothing_of_an_earlier_owner(owned, folder):
+    flashing.flash(flashing.Job(uf2.read(folder / "ready.uf2"), Hardware(), restores=True))
+    assert (owned["settings"], owned["taught"]) == ("maker", False)
 
 
 def put_file(folder, **keys):
@@ -316,5 +333,5 @@ def test_a_board_with_no_bootloader_is_given_to_pyocd(computer, flash, folder, p
         pool.submit(programmer, "pyocd", board, contents)
         wait_for(lambda: os.environ["PATH"], "the program")
         assert flash().status == 0
-    assert "--erase chip" in (folder / "arguments").read_text()
+    assert "--erase sector" in (folder / "arguments").read_text()
     assert (folder / "lamp.hex").read_text().endswith(":00000001FF\n")

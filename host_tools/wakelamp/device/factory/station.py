@@ -68,7 +68,9 @@ def test_unit(settings: Settings, job: flashing.Job, station: Station) -> dict[s
     lamp = _lamp(settings, station)
     commands, status = _commands(lamp, station), {}
     try:
-        flashed = flashing.flash(replace(job, file=uf2_bytes(lamp, station.firmware)))
+        flashed = flashing.flash(
+            replace(job, file=uf2_bytes(lamp, station.firmware), restores=True)
+        )
         status = flashed.status
         with console.opened(flashed.port.device) as opened:
             position = status["position"]

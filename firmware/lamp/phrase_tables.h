@@ -1,0 +1,14 @@
+/* Compiles the phrases of a settings block for this lamp's model. */
+#ifndef WL_PHRASE_TABLES_H
+#define WL_PHRASE_TABLES_H
+
+#include "lamp.h"
+
+/* Puts a copy of the model's header and then the tables at the start of lamp->memory, and uses the
+ * rest of it as scratch. Returns one of WL_PHRASES_.
+ *
+ * Settings that were stored under another model keep the owner's choices: names, wordings and
+ * thresholds. Trigger heads and score offsets describe a model, so they come from the maker's. */
+int wl_phrase_tables_compile(wl_lamp *lamp, const wl_settings *settings, wl_selection selection);
+
+#endif

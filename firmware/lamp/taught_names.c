@@ -1,0 +1,224 @@
+/* One record holds all the names, so that a power cut leaves all the old ones or all the new.
+ *
+ * In format 2, the record's tag is FORMAT_2. Each name is a wl_name_header, its sounds, and its
+ * template as far as its last frame. A record of format 1 is one whole wl_taught_name. */
+#include "taught_names.h"
+
+#include <string.h>
+
+enum {
+    FORMAT_2 = 0x324E4C57, /* "WLN2" */
+    TEMPLATE_AT = sizeof(wl_name_header) + WL_SOUNDS_BYTES,
+    PIECES_A_NAME = 3,
+    ROOM_BYTES = WL_PAGE_BYTES - WL_RECORD_OVERHEAD_BYTES,
+};
+
+_Static_assert(2 * (TEMPLATE_AT + sizeof(wl_template)) <= ROOM_BYTES, "any two names fit");
+
+static wl_name_header header_at(const wl_settings *settings, uint32_t position)
+{
+    const char *typed = settings->names[position];
+    return (wl_name_header){position, wl_crc32(typed, strlen(typed)),
+                            wl_crc32(settings->vowels, sizeof settings->vowels)};
+}
+
+static wl_stored_name stored_form(const wl_lamp *lamp, const wl_taught_name *name)
+{
+    return (wl_stored_name){header_at(lamp->settings, name->position), name->sounds,
+                            &name->template};
+}
+
+static size_t bytes_of(const wl_stored_name *name)
+{
+    return TEMPLATE_AT + wl_template_bytes(name->template);
+}
+
+/* The tag of a name in format 1 is that of the settings plus their sequence number at the lesson.
+ * So a tag that is a little lower than today's sum marks a name that was cleared. */
+static size_t read_format_1(const wl_lamp *lamp, const wl_record *record, wl_stored_name *names)
+{
+    const wl_record *settings = lamp->storage.settings.latest;
+    const wl_taught_name *name = wl_record_data(record);
+    if ((settings && record->tag - settings->tag < settings->sequence) ||
+        record->bytes != sizeof *name || name->position >= WL_MAX_POSITIONS ||
+        !wl_taught_name_is_valid(&name->template, name->sounds)) {
+        return 0;
+    }
+    names[0] = stored_form(lamp, name);
+    return 1;
+}
+
+static size_t read_format_2(const wl_record *record, wl_stored_name *names)
+{
+    const uint8_t *at = wl_record_data(record), *end = at + record->bytes;
+    size_t count = 0;
+    while (count < WL_MAX_POSITIONS && end - at > TEMPLATE_AT) {
+        const wl_stored_name name = {*(const wl_name_header *)at, at + sizeof(wl_name_header),
+                                     (const wl_template *)(at + TEMPLATE_AT)};
+        if (name.header.position >= WL_MAX_POSITIONS ||
+            !wl_taught_name_is_valid(name.template, name.sounds) ||
+            bytes_of(&name) > (size_t)(end - at)) {
+            break;
+        }
+        names[count++] = name;
+        at += bytes_of(&name);
+    }
+    return count;
+}
+
+/* Fills up to WL_MAX_POSITIONS of `names`, and returns how many. */
+static size_t read_names(const wl_lamp *lamp, wl_stored_name *names)
+{
+    const wl_record *record = lamp->storage.names.store.latest;
+    if (!record) {
+        return 0;
+    }
+    return record->tag == FORMAT_2 ? read_format_2(record, names)
+                                   : read_format_1(lamp, record, names);
+}
+
+bool wl_taught_names_find(const wl_lamp *lamp, uint32_t position, wl_stored_name *found)
+{
+    wl_stored_name names[WL_MAX_POSITIONS];
+    const size_t count = read_names(lamp, names);
+    const wl_name_header wanted = header_at(lamp->settings, position);
+    for (size_t i = 0; i < count; i++) {
+        if (memcmp(&names[i].header, &wanted, sizeof wanted) == 0) {
+            *found = names[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+bool wl_taught_names_exist(const wl_lamp *lamp)
+{
+    wl_stored_name found;
+    for (uint32_t position = 0; position < lamp->settings->name_count; position++) {
+        if (wl_taught_names_find(lamp, position, &found)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Settings that have no name at the position, such as those for free phrases, replace nothing. */
+static bool is_replaced(const wl_settings *settings, const wl_name_header *header)
+{
+    const uint32_t position = header->position;
+    return position < settings->name_count && settings->names[position][0] != '\0' &&
+           header_at(settings, position).typed_crc != header->typed_crc;
+}
+
+/* Copies the names that stay into `kept`, and returns how many. */
+static size_t names_to_keep(const wl_lamp *lamp, uint32_t taken_positions, wl_stored_name *kept)
+{
+    wl_stored_name names[WL_MAX_POSITIONS];
+    const size_t count = read_names(lamp, names);
+    size_t kept_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t bit = 1U << names[i].header.position;
+        if (!(taken_positions & bit) && !is_replaced(lamp->settings, &names[i].header)) {
+            kept[kept_count++] = names[i];
+            taken_positions |= bit;
+        }
+    }
+    return kept_count;
+}
+
+static size_t total_bytes(const wl_stored_name *names, size_t count)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        bytes += bytes_of(&names[i]);
+    }
+    return bytes;
+}
+
+static void begin_record(wl_name_storage *storage, const wl_stored_name *names, size_t count)
+{
+    memcpy(storage->draft, names, count * sizeof *names);
+    storage->draft_count = (uint8_t)count;
+    storage->pieces_given = 0;
+    wl_store_begin_apart(&storage->store, FORMAT_2, (uint32_t)total_bytes(names, count));
+}
+
+bool wl_taught_names_save(wl_lamp *lamp)
+{
+    wl_stored_name names[WL_MAX_POSITIONS];
+    size_t count = names_to_keep(lamp, 1U << lamp->taught.position, names);
+    names[count++] = stored_form(lamp, &lamp->taught);
+    if (total_bytes(names, count) > ROOM_BYTES) {
+        return false;
+    }
+    begin_record(&lamp->storage.names, names, count);
+    lamp->storage.names.has_lesson = true;
+    return true;
+}
+
+void wl_taught_names_review(wl_lamp *lamp)
+{
+    lamp->storage.names.is_review_due = true;
+}
+
+void wl_taught_names_clear(wl_lamp *lamp)
+{
+    wl_name_storage *storage = &lamp->storage.names;
+    storage->draft_count = 0;
+    storage->has_lesson = false;
+    wl_store_clear(&storage->store);
+}
+
+static void review(wl_lamp *lamp)
+{
+    wl_name_storage *storage = &lamp->storage.names;
+    const wl_record *record = storage->store.latest;
+    wl_stored_name kept[WL_MAX_POSITIONS];
+    const size_t count = names_to_keep(lamp, 0, kept);
+    storage->is_review_due = false;
+    if (count == 0) {
+        wl_store_clear(&storage->store);
+    } else if (record->tag != FORMAT_2 || record->bytes != total_bytes(kept, count)) {
+        begin_record(storage, kept, count);
+    } else {
+        wl_store_erase_spare(&storage->store);
+    }
+}
+
+static void give_piece(wl_name_storage *storage)
+{
+    const wl_stored_name *name = &storage->draft[storage->pieces_given / PIECES_A_NAME];
+    const void *pieces[PIECES_A_NAME] = {&name->header, name->sounds, name->template};
+    const size_t sizes[PIECES_A_NAME] = {sizeof name->header, WL_SOUNDS_BYTES,
+                                         wl_template_bytes(name->template)};
+    const size_t piece = storage->pieces_given++ % PIECES_A_NAME;
+    wl_store_add(&storage->store, pieces[piece], (uint32_t)sizes[piece]);
+    if (storage->pieces_given == PIECES_A_NAME * storage->draft_count) {
+        wl_store_commit(&storage->store);
+    }
+}
+
+bool wl_taught_names_are_busy(const wl_lamp *lamp)
+{
+    const wl_name_storage *storage = &lamp->storage.names;
+    return storage->draft_count > 0 || storage->is_review_due || wl_store_is_busy(&storage->store);
+}
+
+bool wl_taught_names_work(wl_lamp *lamp)
+{
+    wl_name_storage *storage = &lamp->storage.names;
+    if (wl_store_is_busy(&storage->store)) {
+        wl_store_work(&storage->store);
+    } else if (storage->draft_count > 0 && storage->store.draft) {
+        give_piece(storage);
+    } else if (storage->draft_count > 0) {
+        const bool had_lesson = storage->has_lesson;
+        storage->draft_count = 0;
+        storage->has_lesson = false;
+        wl_store_erase_spare(&storage->store);
+        return had_lesson;
+    } else if (storage->is_review_due) {
+        review(lamp);
+    }
+    return false;
+}
