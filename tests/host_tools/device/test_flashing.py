@@ -242,7 +242,7 @@ def test_a_lamp_that_comes_back_from_its_bootloader_is_asked_for_a_double_tap(
 @pytest.fixture
 def owned(computer):
     """A muted lamp that has its owner's settings and a taught name."""
-    status = {"flash_crc": zlib.crc32(FLASH), "sample": 0, "live_samples": 16000}
+    status = {"flash_crc": zlib.crc32(FLASH), "sample": 0, "live_samples": 16000, "wiring_crc": 1}
     owners = {"settings": "owner", "name": "taught name", "taught": True, "microphone": "muted"}
 
     def firmware(typed):
