@@ -96,7 +96,7 @@ def _powered_up(renode: Renode, case: Case, firmware: Firmware) -> Board:
     board = Board(renode, file, hardware)
     if case.lesson is None:
         return board
-    board.ground(hardware.button_pin, closed=True)
+    board.begin_lesson()
     board.play(case.lesson)
     board.ground(hardware.button_pin, closed=False)
     board.run(_PAUSE_S)  # to store the name

@@ -32,6 +32,7 @@ DEVELOPMENT, TEST = range(1, 11), range(11, 31)  # speakers: only the first chos
 TAUGHT_TAKES = 3
 
 _STEP_MS = round(1000 * STEP_S)
+_TAP_MS = 50  # the button is down for so long, and then up, twice before a lesson
 _OWN = "Their other takes heard"
 _VOICES = "slt", "rms"
 
@@ -111,7 +112,8 @@ class _Trials:
 
     def _run(self, lesson: Outputs, clips: Iterable[Outputs]) -> simulator.Run:
         press, release = simulator.order("B", 1), simulator.order("B", 0)
-        start = [self._flash, simulator.order("P", 0), press, _steps(lesson), release]
+        tap = b"".join(contact + simulator.order("W", _TAP_MS) for contact in (press, release))
+        start = [self._flash, simulator.order("P", 0), tap, tap, press, _steps(lesson), release]
         return simulator.run(self._program, chain(start, map(_steps, clips)))
 
     def refusal(self, lesson: Outputs) -> str | None:
@@ -120,7 +122,8 @@ class _Trials:
 
     def heard(self, lesson: Outputs, clips: Sequence[Outputs]) -> set[int]:
         """Return the clips that turn the light on."""
-        ends = [*accumulate((len(one) * _STEP_MS for one in clips), initial=len(lesson) * _STEP_MS)]
+        first_ms = 4 * _TAP_MS + len(lesson) * _STEP_MS
+        ends = [*accumulate((len(one) * _STEP_MS for one in clips), initial=first_ms)]
         lines = self._run(lesson, clips).lines("detection")
         return {bisect_left(ends, line["ms"]) - 1 for line in lines if line["action"] == "on"}
 

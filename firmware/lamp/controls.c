@@ -10,7 +10,10 @@ enum {
     BUTTON_HOLD_MS = 30,
     SWITCH_HOLD_MS = 100, /* long enough not to stop at a position that the knob passes */
     LONG_PRESS_MS = 1500,
-    BRIEF_PRESS_MS = 3000, /* a long press that is shorter mutes even while someone talks */
+    TEACHING_TAPS =
+        2, /* short presses before the one that is held: they leave the light as it was */
+    TAP_GAP_MS = 500, /* at most, after each of those */
+    WINK_DELAY_MS = 700,
     RESTORE_PRESS_MS = 5000,
     LESSON_MS = 20000,   /* after which the button is taken to be stuck */
     LAST_TAKE_MS = 1000, /* after the release, for the last take's labels and its pause */
@@ -101,34 +104,59 @@ void wl_controls_teach(wl_lamp *lamp)
     }
 }
 
+/* A board with no red LED shows a mute with the light itself. */
+static void plan_wink(wl_lamp *lamp, bool is_wanted)
+{
+    wl_controls *controls = &lamp->controls;
+    controls->owes_wink =
+        is_wanted && wl_lamp_is_muted(lamp) && lamp->config->wiring.led_pins[0] == WL_NO_PIN;
+    controls->wink = (wl_timer){lamp->now_ms, WINK_DELAY_MS};
+}
+
+static void toggle_light(wl_lamp *lamp)
+{
+    wl_light_request(&lamp->light, !lamp->light.wanted, "button");
+    plan_wink(lamp, lamp->light.wanted);
+}
+
 static void on_press(wl_lamp *lamp)
 {
     wl_controls *controls = &lamp->controls;
     end_press(lamp, NULL);
     if (!lamp->settings->has_long_press) {
-        wl_light_request(&lamp->light, !lamp->light.wanted, "button");
+        toggle_light(lamp);
         return;
     }
-    controls->press = WL_PRESS_HELD;
+    controls->taps = wl_timer_running(&controls->tapping, lamp->now_ms) ? controls->taps : 0;
+    controls->press = controls->taps >= TEACHING_TAPS ? WL_PRESS_TEACHING : WL_PRESS_HELD;
     controls->pressed_ms = lamp->now_ms;
-    controls->lesson = (wl_lesson){0};
-    controls->is_teaching = lamp->is_listening && !lamp->storage.names.has_lesson;
+    if (controls->press == WL_PRESS_TEACHING) {
+        controls->lesson = (wl_lesson){0};
+        controls->is_teaching = lamp->is_listening && !lamp->storage.names.has_lesson;
+    }
 }
 
+static bool is_held(const wl_controls *controls)
+{
+    return controls->press == WL_PRESS_HELD || controls->press == WL_PRESS_TEACHING;
+}
+
+/* What a press means depends on the button alone, and never on what the microphone hears. */
 static void on_release(wl_lamp *lamp)
 {
     wl_controls *controls = &lamp->controls;
-    const uint32_t held_ms = lamp->now_ms - controls->pressed_ms;
-    const uint32_t takes = wl_lesson_takes_begun(&controls->lesson);
-    if (controls->press != WL_PRESS_HELD) {
+    if (!is_held(controls)) {
         end_press(lamp, NULL);
-    } else if (held_ms < LONG_PRESS_MS) {
+    } else if (lamp->now_ms - controls->pressed_ms < LONG_PRESS_MS) {
         end_press(lamp, NULL);
-        wl_light_request(&lamp->light, !lamp->light.wanted, "button");
-    } else if (takes == 0 || (takes == 1 && held_ms < BRIEF_PRESS_MS)) {
+        toggle_light(lamp);
+        controls->taps++;
+        controls->tapping = (wl_timer){lamp->now_ms, TAP_GAP_MS};
+    } else if (controls->press == WL_PRESS_HELD) {
         end_press(lamp, NULL);
         lamp->muted = !lamp->muted;
         signal(lamp, wl_lamp_is_muted(lamp) ? WL_LED_RED : WL_LED_GREEN, false, SIGNAL_MS);
+        plan_wink(lamp, true);
     } else {
         controls->press = WL_PRESS_RELEASED;
         controls->pressed_ms = lamp->now_ms;
@@ -137,15 +165,20 @@ static void on_release(wl_lamp *lamp)
 
 static void on_time(wl_lamp *lamp)
 {
-    const wl_controls *controls = &lamp->controls;
+    wl_controls *controls = &lamp->controls;
     const uint32_t passed_ms = lamp->now_ms - controls->pressed_ms;
     if (controls->press == WL_PRESS_FROM_POWER_UP && passed_ms >= RESTORE_PRESS_MS) {
         end_press(lamp, NULL);
         wl_lamp_restore(lamp);
         signal(lamp, WL_LED_GREEN | WL_LED_BLUE, true, SIGNAL_MS);
-    } else if ((controls->press == WL_PRESS_HELD && passed_ms >= LESSON_MS) ||
+    } else if ((is_held(controls) && passed_ms >= LESSON_MS) ||
                (controls->press == WL_PRESS_RELEASED && passed_ms >= LAST_TAKE_MS)) {
-        end_press(lamp, wl_lesson_takes_begun(&controls->lesson) > 0 ? "unfinished" : NULL);
+        end_press(lamp, controls->press == WL_PRESS_HELD ? NULL : "unfinished");
+    }
+    wl_timer_running(&controls->tapping, lamp->now_ms); /* or it would come back after 49 days */
+    if (controls->owes_wink && !wl_timer_running(&controls->wink, lamp->now_ms)) {
+        controls->owes_wink = false;
+        wl_light_test(&lamp->light);
     }
 }
 
@@ -160,11 +193,14 @@ static uint32_t led_colours(wl_lamp *lamp)
     if (WL_RECORDING && lamp->microphone != WL_MICROPHONE_MUTED) {
         return WL_LED_RED | WL_LED_BLUE;
     }
+    if (controls->press == WL_PRESS_TEACHING && lamp->microphone != WL_MICROPHONE_MUTED) {
+        return WL_LED_GREEN | WL_LED_BLUE;
+    }
     if (controls->press == WL_PRESS_HELD && lamp->now_ms - controls->pressed_ms >= LONG_PRESS_MS) {
         return WL_LED_BLUE;
     }
     if (lamp->microphone == WL_MICROPHONE_MUTED) {
-        return lamp->settings->has_status_led ? WL_LED_RED : 0;
+        return WL_LED_RED;
     }
     if (lamp->model_fault || lamp->phrases_fault || lamp->microphone != WL_MICROPHONE_OK) {
         return lamp->now_ms / SLOW_BLINK_MS % 2 == 0 ? WL_LED_RED : 0;

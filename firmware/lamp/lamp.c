@@ -13,18 +13,18 @@ static void resume(wl_lamp *lamp)
 {
     const bool restored = lamp->reset.has_state;
     const uint8_t power_on = lamp->settings->power_on;
-    const wl_state state = restored ? lamp->reset.state : wl_storage_state(lamp);
-    const bool on = restored || power_on == WL_POWER_ON_LAST ? (state & WL_STATE_ON) != 0
-                                                             : power_on == WL_POWER_ON_ON;
+    wl_state state = restored ? lamp->reset.state : wl_storage_state(lamp);
+    if (!restored && power_on != WL_POWER_ON_LAST) {
+        state =
+            (wl_state)((state & ~WL_STATE_LIT) | (power_on == WL_POWER_ON_ON ? WL_STATE_ON : 0));
+    }
     lamp->muted = (state & WL_STATE_MUTED) != 0;
-    wl_light_init(lamp, on, state & WL_STATE_PERCENT, restored ? "restored" : "power_on");
+    wl_light_init(lamp, state, restored ? "restored" : "power_on");
 }
 
 static wl_state state_of(const wl_lamp *lamp)
 {
-    const wl_light *light = &lamp->light;
-    return (wl_state)(light->percent | (light->on ? WL_STATE_ON : 0U) |
-                      (lamp->muted ? WL_STATE_MUTED : 0U));
+    return (wl_state)(wl_light_state(&lamp->light) | (lamp->muted ? WL_STATE_MUTED : 0U));
 }
 
 void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset reset)
@@ -131,9 +131,11 @@ void wl_lamp_poll(wl_lamp *lamp)
     wl_light_poll(lamp);
 
     const wl_state state = state_of(lamp);
-    const bool saves_light = lamp->settings->power_on == WL_POWER_ON_LAST;
+    /* A power cut ends a sleep timer, so a light that was to go off must not come back on. */
+    const bool saves_light =
+        lamp->settings->power_on == WL_POWER_ON_LAST && !lamp->light.is_falling_asleep;
     wl_board_remember(state);
-    wl_storage_poll(lamp, saves_light ? state : (wl_state)(state & ~WL_STATE_ON));
+    wl_storage_poll(lamp, saves_light ? state : (wl_state)(state & ~WL_STATE_LIT));
     if (lamp->now_ms - lamp->health.since_ms >= WL_HEARTBEAT_MS) {
         wl_report_heartbeat(lamp);
         lamp->health = (wl_health){.since_ms = lamp->now_ms};

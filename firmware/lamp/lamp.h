@@ -23,9 +23,16 @@ enum {
 
 #define WL_TAUGHT_NAME "taught name" /* in the log */
 
-/* What outlives a reset: the level in percent, and these bits. */
+/* What outlives a reset: the level to read by in percent, and these bits. */
 typedef uint16_t wl_state;
-enum { WL_STATE_PERCENT = 0x7F, WL_STATE_ON = 0x100, WL_STATE_MUTED = 0x200 };
+enum {
+    WL_STATE_PERCENT = 0x7F,
+    WL_STATE_ON = 0x100,
+    WL_STATE_MUTED = 0x200,
+    WL_STATE_NIGHT = 0x400,  /* the light is at the night light's level instead, */
+    WL_STATE_LOWEST = 0x800, /* or at level 1 */
+    WL_STATE_LIT = WL_STATE_ON | WL_STATE_NIGHT | WL_STATE_LOWEST,
+};
 
 /* What the board knows about the last reset. */
 typedef struct {
@@ -47,6 +54,7 @@ typedef enum {
 typedef struct {
     bool on, wanted;
     uint32_t percent, wanted_percent; /* 1 to 100, also while it is off */
+    uint32_t reading_percent;         /* the level that "on" goes to */
     const char *cause;                /* of what is wanted */
     wl_timer rest;                    /* runs from a relay's switching until the next is allowed */
     bool testing;                     /* `wanted` is to be flipped back when `test` ends */
@@ -59,6 +67,7 @@ typedef enum {
     WL_PRESS_NONE, /* or one that has had its effect */
     WL_PRESS_FROM_POWER_UP,
     WL_PRESS_HELD,
+    WL_PRESS_TEACHING, /* held, just after two short presses */
     WL_PRESS_RELEASED, /* and the lesson waits for its last take */
 } wl_press;
 
@@ -66,7 +75,9 @@ typedef struct {
     wl_debounce name_switch, mute_switch, button;
     wl_press press;
     uint32_t pressed_ms; /* or released */
-    bool is_teaching;
+    uint32_t taps;       /* short presses in a row, while `tapping` runs */
+    wl_timer tapping, wink;
+    bool is_teaching, owes_wink;
     wl_lesson lesson;
     uint32_t led, signal_colours;
     bool signal_blinks;

@@ -54,28 +54,59 @@ static void drive(wl_lamp *lamp, uint32_t fade_ms)
     }
 }
 
-void wl_light_init(wl_lamp *lamp, bool on, uint32_t percent, const char *cause)
+void wl_light_init(wl_lamp *lamp, wl_state state, const char *cause)
 {
     wl_light *light = &lamp->light;
-    wl_light_request(light, on, cause);
-    light->wanted_percent = can_dim(lamp) && percent >= 1 && percent <= 100 ? percent : 100;
+    const uint32_t percent = state & WL_STATE_PERCENT;
+    light->reading_percent = can_dim(lamp) && percent >= 1 && percent <= 100 ? percent : 100;
+    wl_light_request(light, (state & WL_STATE_ON) != 0, cause);
+    if (light->wanted && can_dim(lamp) && (state & (WL_STATE_NIGHT | WL_STATE_LOWEST))) {
+        light->wanted_percent =
+            state & WL_STATE_LOWEST ? 1 : (uint32_t)wl_larger(lamp->settings->night_percent, 1);
+    }
     drive(lamp, 0);
-    light->rest.length_ms *= on; /* a relay that stays off has not moved */
+    light->rest.length_ms *= light->on; /* a relay that stays off has not moved */
+}
+
+wl_state wl_light_state(const wl_light *light)
+{
+    uint32_t state = light->reading_percent;
+    if (light->on && light->wanted) {
+        state |= WL_STATE_ON;
+        if (light->wanted_percent != light->reading_percent) {
+            state |= light->wanted_percent == 1 ? WL_STATE_LOWEST : WL_STATE_NIGHT;
+        }
+    }
+    return (wl_state)state;
+}
+
+static void switch_at_same_level(wl_light *light, bool on, const char *cause)
+{
+    light->wanted = on;
+    light->cause = cause;
+    light->testing = false;
 }
 
 void wl_light_request(wl_light *light, bool on, const char *cause)
 {
-    light->wanted = on;
-    light->cause = cause;
-    light->testing = light->is_falling_asleep = false;
+    switch_at_same_level(light, on, cause);
+    light->wanted_percent = light->reading_percent;
+    light->is_falling_asleep = false;
 }
 
 void wl_light_set_level(wl_lamp *lamp, uint32_t percent, const char *cause)
 {
-    wl_light_request(&lamp->light, percent > 0, cause);
     if (percent > 0 && can_dim(lamp)) {
-        lamp->light.wanted_percent = percent;
+        lamp->light.reading_percent = percent;
     }
+    wl_light_request(&lamp->light, percent > 0, cause);
+}
+
+/* Goes to a level that is too dim to read by, so "on" does not return to it. */
+static void glow(wl_light *light, uint32_t percent)
+{
+    wl_light_request(light, true, "voice");
+    light->wanted_percent = percent;
 }
 
 /* Goes to the next multiple of the step. A sleep timer runs on. */
@@ -86,7 +117,11 @@ static void step_level(wl_lamp *lamp, bool up)
     const int32_t now = light->wanted ? (int32_t)light->wanted_percent : 0;
     const int32_t next = STEP_PERCENT * (up ? now / STEP_PERCENT + 1 : (now - 1) / STEP_PERCENT);
     if (can_dim(lamp) && (up || light->wanted)) {
-        wl_light_set_level(lamp, (uint32_t)wl_larger(wl_smaller(next, 100), 1), "voice");
+        if (next > 0) {
+            wl_light_set_level(lamp, (uint32_t)wl_smaller(next, 100), "voice");
+        } else {
+            glow(light, 1);
+        }
         light->is_falling_asleep = is_falling_asleep;
     }
 }
@@ -98,9 +133,10 @@ void wl_light_obey(wl_lamp *lamp, uint32_t action)
         wl_light_request(light, action == WL_ACTION_ON, "voice");
     } else if (action == WL_ACTION_BRIGHTER || action == WL_ACTION_DIMMER) {
         step_level(lamp, action == WL_ACTION_BRIGHTER);
-    } else if ((action == WL_ACTION_NIGHT || action == WL_ACTION_FULL) && can_dim(lamp)) {
-        const uint32_t percent = action == WL_ACTION_NIGHT ? lamp->settings->night_percent : 100;
-        wl_light_set_level(lamp, percent, "voice");
+    } else if (action == WL_ACTION_NIGHT && can_dim(lamp)) {
+        glow(light, lamp->settings->night_percent);
+    } else if (action == WL_ACTION_FULL && can_dim(lamp)) {
+        wl_light_set_level(lamp, 100, "voice");
     } else if (action == WL_ACTION_SLEEP) {
         light->is_falling_asleep = true;
         light->sleep =
@@ -112,7 +148,7 @@ void wl_light_test(wl_light *light)
 {
     /* A test that began while a request was waiting would end by undoing it. */
     if (!light->testing && light->wanted == light->on) {
-        wl_light_request(light, !light->on, "test");
+        switch_at_same_level(light, !light->on, "test");
         light->testing = true;
     }
 }
@@ -123,7 +159,7 @@ void wl_light_poll(wl_lamp *lamp)
     wl_timer_running(&light->fade, lamp->now_ms); /* or it would come back after 49 days */
     if (light->testing && light->on == light->wanted &&
         !wl_timer_running(&light->test, lamp->now_ms)) {
-        wl_light_request(light, !light->on, "test");
+        switch_at_same_level(light, !light->on, "test");
     }
     if (light->is_falling_asleep && !wl_timer_running(&light->sleep, lamp->now_ms)) {
         wl_light_request(light, false, "sleep");

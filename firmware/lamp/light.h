@@ -14,9 +14,13 @@ enum {
 };
 
 /* Drives the output for the first time, with no fade. */
-void wl_light_init(wl_lamp *lamp, bool on, uint32_t percent, const char *cause);
+void wl_light_init(wl_lamp *lamp, wl_state state, const char *cause);
 
-/* The latest request wins. A relay carries it out when it has rested. It ends a sleep timer. */
+/* The light's part of a wl_state. A light that waits to go off counts as off. */
+wl_state wl_light_state(const wl_light *light);
+
+/* The latest request wins. A relay carries it out when it has rested. It ends a sleep timer, and
+ * a dimmer goes back to the last level to read by. */
 void wl_light_request(wl_light *light, bool on, const char *cause);
 
 /* 0 is off, and leaves the level for the next "on". A relay has no level. */

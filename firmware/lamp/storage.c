@@ -16,7 +16,8 @@ enum {
      * the 512 places and 10,000 erasings of its two pages last 24 years. */
     STATE_BURST = 32,
     STATE_INTERVAL_MS = 150000,
-    STARVED_MS = 100, /* settings that leave the processor no idle time can still be replaced */
+    URGENT_SAVINGS = 2, /* beyond the burst: an off and a mute */
+    STARVED_MS = 100,   /* settings that leave the processor no idle time can still be replaced */
 };
 
 _Static_assert(2 * (SETTINGS_PAGES + NAME_PAGES + STATE_PAGES) == WL_STORAGE_PAGES, "all pages");
@@ -204,6 +205,15 @@ static void advance_job(wl_lamp *lamp)
     STEPS[lamp->storage.job](lamp);
 }
 
+/* Returns the stored state, with no change but that the light is off or the lamp is muted. */
+static wl_state urgent_part(wl_state stored, wl_state state)
+{
+    const uint32_t kept = state & WL_STATE_ON ? stored : stored & ~(uint32_t)WL_STATE_LIT;
+    return (wl_state)(kept | (state & WL_STATE_MUTED));
+}
+
+/* An off or a mute never waits, or a power cut would start the light or the microphone again. Each
+ * can come only once after an ordinary saving, and counts towards the burst like any other. */
 static void save_state(wl_lamp *lamp, wl_state state)
 {
     wl_storage *storage = &lamp->storage;
@@ -211,12 +221,13 @@ static void save_state(wl_lamp *lamp, wl_state state)
         storage->state_savings--;
         storage->interval = (wl_timer){lamp->now_ms, STATE_INTERVAL_MS};
     }
+    if (storage->state_savings >= STATE_BURST) {
+        state = urgent_part(wl_storage_state(lamp), state);
+    }
     /* A new lamp saves at once, so that its first switching need not wait for an erasing. */
     const bool is_new = !storage->state.latest || state != wl_storage_state(lamp);
-    /* One saving is kept for a mute, or a power cut could start the microphone again. */
-    const bool mutes = (state & ~wl_storage_state(lamp) & WL_STATE_MUTED) != 0;
-    const uint32_t allowed = mutes ? STATE_BURST + 1 : STATE_BURST;
-    if (is_new && storage->state_savings < allowed && !wl_store_is_busy(&storage->state)) {
+    if (is_new && storage->state_savings < STATE_BURST + URGENT_SAVINGS &&
+        !wl_store_is_busy(&storage->state)) {
         if (storage->state_savings++ == 0) {
             storage->interval = (wl_timer){lamp->now_ms, STATE_INTERVAL_MS};
         }

@@ -99,11 +99,6 @@ wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_taught_name *name, const w
     return is_take ? verdict(lesson) : WL_LESSON_LISTENING;
 }
 
-uint32_t wl_lesson_takes_begun(const wl_lesson *lesson)
-{
-    return lesson->takes + is_in_take(lesson);
-}
-
 bool wl_taught_name_is_valid(const wl_template *template, const uint8_t *sounds)
 {
     return template->length >= 1 && template->length <= WL_TEMPLATE_STEPS &&

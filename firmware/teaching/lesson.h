@@ -42,9 +42,6 @@ typedef struct {
 wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_taught_name *name, const wl_history *history,
                                 const uint8_t *vowels);
 
-/* Counts the take in hand too. */
-uint32_t wl_lesson_takes_begun(const wl_lesson *lesson);
-
 /* Whether stored bytes may be used as those two parts of a name. It reads no frame. */
 bool wl_taught_name_is_valid(const wl_template *template, const uint8_t *sounds);
 

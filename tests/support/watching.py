@@ -21,7 +21,7 @@ PRESS = held(hiss(0.06))
 
 
 def lesson(*takes):
-    return held(spoken(*takes)) + play(hiss(1.2))
+    return PRESS * 2 + held(spoken(*takes)) + play(hiss(1.2))
 
 
 def turned(position):
@@ -39,10 +39,7 @@ def upload(block):
 
 
 def press(board):
-    board.ground(board.hardware.button_pin, closed=True)
-    board.run(0.1)
-    board.ground(board.hardware.button_pin, closed=False)
-    board.run(0.1)
+    board.press()
 
 
 def states(board):

@@ -86,7 +86,8 @@ class Hardware(BaseModel, frozen=True, extra="forbid"):
         default="D8", description="A push button from this pin to ground toggles the light."
     )
     long_press: _Switch = Field(
-        default="on", description="Holding the button mutes the lamp, or teaches it a name."
+        default="on",
+        description="Holding the button mutes the lamp. Two taps and a hold teach it a name.",
     )
     mute_pin: _Pin = Field(
         default="",
@@ -94,7 +95,7 @@ class Hardware(BaseModel, frozen=True, extra="forbid"):
         description="A switch from this pin to ground stops the microphone.",
     )
     status_led: _Switch = Field(
-        default="on", description='"off" keeps it dark, but for a fault or a long press.'
+        default="on", description='"off" keeps it dark, but for a mute, a fault or a long press.'
     )
     pwm_hz: StrictInt = Field(
         default=20_000,

@@ -25,6 +25,7 @@ SETTLE_HOPS = 10  # WL_SETTLE_HOPS: what the firmware drops after it starts the 
 _HOP_US = HOP * 1_000_000 // SAMPLE_RATE
 _BOOT_LIMIT_HOPS = 200
 _TERMINAL_TIMEOUT_S = 60
+_PRESS_S = 0.1
 _NVIC_ICER, _PDM_IRQ = 0xE000E180, 29
 
 
@@ -167,6 +168,18 @@ class Board:
     def ground(self, pin: str, *, closed: bool) -> None:
         if pin:
             self.ask("ground", self.hardware.gpio(pin), closed)
+
+    def press(self) -> None:
+        """Press the button briefly."""
+        for closed in True, False:
+            self.ground(self.hardware.button_pin, closed=closed)
+            self.run(_PRESS_S)
+
+    def begin_lesson(self) -> None:
+        """Press the button twice, and then hold it until the caller lets go."""
+        self.press()
+        self.press()
+        self.ground(self.hardware.button_pin, closed=True)
 
     def set_switch(self, position: int) -> None:
         for index, pin in enumerate(self.hardware.switch_pins):

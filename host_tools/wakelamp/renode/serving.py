@@ -21,9 +21,12 @@ from wakelamp.log import Line
 from wakelamp.renode.board import Board, Renode, running
 from wakelamp.renode.emulator import EventReader
 
-COMMANDS = "a sentence to say, :play FILE, :button [SECONDS], :mute, :switch N, :reset or :unplug"
+COMMANDS = (
+    "a sentence to say, :play FILE, :button [SECONDS], :teach SECONDS, :mute, :switch N, :reset "
+    "or :unplug"
+)
 
-_SLICE_S = 0.1  # also how long a press of the button lasts
+_SLICE_S = 0.1
 _SLICE_SAMPLES = round(_SLICE_S * SAMPLE_RATE)
 _TYPED_BYTES = 64  # in a slice: half of what the console holds
 _UNPLUGGED_S = 2
@@ -120,11 +123,12 @@ class EmulatedLamp:
             case ":play", name if name:
                 self.play(audio.read(Path(name.strip("'\"")).expanduser()))
             case ":button", "":
-                for closed in True, False:
-                    self._board.ground(self._lamp.hardware.button_pin, closed=closed)
-                    self._board.run(_SLICE_S)
+                self._board.press()
             case ":button", seconds if re.fullmatch(r"\d\d?", seconds):
                 self._board.ground(self._lamp.hardware.button_pin, closed=True)
+                self._held_slices = round(int(seconds) / _SLICE_S) + 1
+            case ":teach", seconds if re.fullmatch(r"\d\d?", seconds):
+                self._board.begin_lesson()
                 self._held_slices = round(int(seconds) / _SLICE_S) + 1
             case ":mute", "" if self._lamp.hardware.mute_pin:
                 self._is_muted = not self._is_muted

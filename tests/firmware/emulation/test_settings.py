@@ -116,7 +116,7 @@ def test_configure_renames_a_lamp_until_it_is_restored(
 
 def test_a_name_is_taught_with_no_audio_dropped_and_outlives_a_power_cut(built, power_up):
     board = power_up(built())
-    board.ground("D8", closed=True)
+    board.begin_lesson()
     board.play(spoken(*["Katarina"] * 3, pause_s=0.7))
     board.ground("D8", closed=False)
     board.play(hiss(1.2))

@@ -30,6 +30,31 @@ def test_spoken_commands_step_the_level_and_on_returns_to_the_last(run, lamp_wit
     assert levels(result) == [level for _, level in wanted if level is not None]
 
 
+@pytest.mark.parametrize(
+    ("commands", "shown"),
+    [
+        (["night light", "turn off", "turn on"], [5, 0, 60]),
+        (["night light", "turn on"], [5, 60]),
+        (["night light", "dimmer", "turn off", "turn on"], [5, 1, 0, 60]),
+        (["dimmer", "dimmer", "dimmer", "turn on"], [40, 20, 1, 20]),
+    ],
+)
+def test_on_returns_to_the_last_level_to_read_by(run, lamp_with, commands, shown):
+    result = run([power_up(), typed(b"level 60\n"), told(*commands)], lamp_with(output="pwm"))
+    assert levels(result) == [60, *shown]
+
+
+@pytest.mark.parametrize(("power_on", "shown"), [("last", [5, 0, 60]), ("off", [60, 0])])
+def test_the_level_to_read_by_outlives_a_power_cut_in_the_night(run, lamp_with, power_on, shown):
+    orders = [power_up(), typed(b"level 60\n"), told("night light"), power_up(), PRESS, PRESS]
+    assert levels(run(orders, lamp_with(output="pwm", power_on=power_on))) == [60, 5, *shown]
+
+
+def test_the_sleep_timer_turns_the_light_off_for_good_through_a_power_cut(run, lamp_with):
+    orders = [power_up(), PRESS, told("sleep timer"), power_up()]
+    assert not run(orders, lamp_with(output="pwm", power_on="last")).lines("boot")[1]["on"]
+
+
 @pytest.mark.parametrize(("percent", "luminance"), [(100, 1), (76, 0.5), (50, 0.184), (1, 0.0011)])
 def test_a_level_is_a_lightness_above_the_lowest_duty(run, lamp_with, percent, luminance):
     """The luminances are those of CIE 1976's tables."""

@@ -101,6 +101,28 @@ def test_only_a_lamp_that_is_set_to_comes_back_on_after_a_power_cut(run, power_o
     assert (result.lines("boot")[1]["on"], result.lines("boot")[1]["percent"]) == (on, 40)
 
 
+@pytest.mark.parametrize("last", [b"", b"mute on\n", b"mute on\nlight on\nlight off\n"])
+def test_off_is_never_lost_however_often_the_level_has_changed(run, last):
+    busy = b"".join(b"level %d\n" % level for level in range(30, 70))
+    orders = [START, typed(busy + b"light off\n" + last), order("W", 2000), START]
+    boot = run(orders, small("Lena", output="pwm", power_on="last")).lines("boot")[1]
+    assert (boot["on"], boot["microphone"]) == (False, "muted" if last else "ok")
+
+
+def test_off_is_saved_while_the_relay_still_rests(run):
+    orders = [START, typed(b"light on\nlight off\n"), order("W", 2000), START]
+    result = run(orders, small("Lena", power_on="last", min_switch_ms=60_000))
+    assert not result.lines("boot")[1]["on"]
+
+
+def test_a_controller_that_mixes_off_and_mute_cannot_wear_the_flash_out(run):
+    turns = typed(b"light on\nmute on\nmute off\nlight off\n" * 200)
+    result = run(
+        [START, order("C", 0), turns, order("C", 0)], small("Lena", output="pwm", power_on="last")
+    )
+    assert result.shown["operations"][1][1] <= 34 * 4  # a saving writes four words
+
+
 @pytest.mark.parametrize(("a_day", "days", "years"), [(100, 52, 100), (8640, 3, 20)])
 def test_the_flash_lasts_for_decades_however_often_the_light_is_switched(run, a_day, days, years):
     pause = order("J", 86_400_000 // a_day)
