@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +11,14 @@ from wakelamp.audio import speak
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Pronunciation
-from wakelamp.language.pronounce import OFTEN_UNSTRESSED, VOWELS, Lexicon, Spoken, read_aloud
+from wakelamp.language.pronounce import (
+    OFTEN_UNSTRESSED,
+    VOWELS,
+    Lexicon,
+    Spoken,
+    read_aloud,
+    word_pronunciations,
+)
 from wakelamp.support import programs
 from wakelamp.support.storage import write_outputs
 
@@ -26,30 +34,43 @@ def _phones(word: Pronunciation) -> Iterator[str]:
         has_stress |= phoneme in VOWELS
 
 
+@cache
+def _for_flite(word: str | Pronunciation) -> str | Pronunciation:
+    """A word stays spelt if flite reads it rightly, since only its dictionary knows the stress."""
+    if not isinstance(word, str):
+        return word
+    known = word_pronunciations(word)
+    read = tuple("AH" if phone == "ax" else phone.upper() for phone in speak.phones(word))
+    return word if read in known else known[0]
+
+
 def _entry(word: str | Pronunciation) -> tuple[str, str]:
     """Return a spelling for flite, and any entry that its dictionary needs for that."""
     if isinstance(word, str):
         return word, ""
     phones = [*_phones(word)]
     spelling = f"zaza{'a'.join(phones)}"
-    stressed = (phone + "1" * (phone.upper() in VOWELS) for phone in phones)
+    stressed = (
+        "ax0" if phone == "ax" else phone + "1" * (phone.upper() in VOWELS) for phone in phones
+    )
     return spelling, f"{spelling} : {' '.join(stressed)}\n"
 
 
-def say(sentence: str, own: Lexicon) -> Samples:
+def say(sentence: str, own: Lexicon, voice: str = speak.VOICES[0]) -> Samples:
     """Speak a sentence with its names, numbers and initials read as a lamp reads them."""
     if len(sentence) > MAX_LETTERS:
         raise InputError(f"A sentence may have at most {MAX_LETTERS} letters. Split it up.")
     text, entries, rest = "", "", sentence
-    for typed, reading in read_aloud(sentence, own):
+    for typed, words in read_aloud(sentence, own):
+        reading = [_for_flite(word) for word in words if word]
         before, found, after = rest.partition(typed)
         if found and reading != [typed.lower()]:
-            made = [_entry(word) for word in reading if word]
+            made = [*map(_entry, reading)]
             found = f" {' '.join(spelling for spelling, _ in made)}"
             entries += "".join(entry for _, entry in made)
         if found:
-            text, rest = text + before + found, after
-    return speak.say(text + rest, entries)
+            text, rest = text + before + found.lower(), after  # flite spells out "Dmitri"
+    return speak.say(text + rest, entries, voice)
 
 
 def audition(variants: Iterable[Spoken], out: Path | None, *, play: bool) -> None:

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -7,6 +8,7 @@ import pytest
 from wakelamp import audio, load
 from wakelamp.audio import speak
 from wakelamp.lamp import audition
+from wakelamp.language.pronounce import pronunciations
 
 
 def test_with_no_name_the_lamps_own_are_reviewed_together(wakelamp, lamp_toml):
@@ -88,3 +90,20 @@ def test_a_sentence_is_spoken_with_its_names_as_the_lamp_reads_them():
         "robert turn on"
     ]
     assert np.array_equal(audition.say("Robert, turn on", {}), speak.say("Robert, turn on"))
+
+
+@pytest.mark.parametrize("name", ["Priya", "Camila", "Dmitri", "Isla", "Robert", "Saoirse"])
+def test_the_voice_says_every_phoneme_of_a_name(monkeypatch, name):
+    """flite itself reports what it has said."""
+    said, run = [], subprocess.run
+
+    def reporting(command, **options):
+        if "none" in command:
+            return run(command, **options)
+        said.extend(run([*command, "-ps"], **options).stdout.decode().split())
+        return None
+
+    monkeypatch.setattr(subprocess, "run", reporting)
+    audition.say(name, {})
+    phonemes = tuple(phone.replace("ax", "ah").upper() for phone in said if phone != "pau")
+    assert phonemes in pronunciations(name)
