@@ -38,6 +38,10 @@ class CheckError(InputError):
         self.status = status or {}
 
 
+class UncheckedError(InputError):
+    """The file was copied, and this computer could not ask the board what it runs."""
+
+
 @dataclass(frozen=True)
 class Job:
     file: bytes  # as `uf2.read` gives it
@@ -253,7 +257,7 @@ def _verify(job: Job, before: Devices) -> tuple[Port, log.Line]:
         except ports.UnavailableError:
             continue
         except InputError as failure:
-            unchecked = InputError(f"The file was copied, and could not be checked. {failure}")
+            unchecked = UncheckedError(f"The file was copied, and could not be checked. {failure}")
             error = failure if isinstance(failure, CheckError) else unchecked
             first_error_s = elapsed_s if first_error_s is None else first_error_s
             if elapsed_s - first_error_s > _SETTLE_S:
@@ -309,6 +313,14 @@ def flash(job: Job, ignored: Devices = frozenset()) -> Flashed:
     before = _scan(job) - ({port} if port and port.is_lamp else set())
     bootloader.write(drive, job.board, job.file)
     return Flashed(drive.path, *_verify(job, before))
+
+
+def serial_number(job: Job) -> str | None:
+    """Return the chip's number for the board that `flash` would take, if USB tells it."""
+    seen = _scan(job)
+    found = [one for one in seen if isinstance(one, Port)]
+    port = _port_named(job.port, seen) if job.port else found[0] if len(found) == 1 else None
+    return port.serial_number if port else None
 
 
 def flash_each(job: Job) -> Iterator[Flashed | InputError]:

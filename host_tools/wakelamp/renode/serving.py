@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from wakelamp import audio, log
+from wakelamp.audio import inline
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError
 from wakelamp.firmware.build import uf2_bytes
@@ -29,6 +30,7 @@ COMMANDS = (
 _SLICE_S = 0.1
 _SLICE_SAMPLES = round(_SLICE_S * SAMPLE_RATE)
 _TYPED_BYTES = 64  # in a slice: half of what the console holds
+_SOUND_BYTES = 1 << 20  # in a slice
 _UNPLUGGED_S = 2
 _HISS = 3  # in steps of a sample. The firmware takes perfect silence for a dead microphone.
 
@@ -47,6 +49,8 @@ class TcpPort:
         self._listener.setblocking(False)  # noqa: FBT003
         self._host: socket.socket | None = None
         self._back_s = 0.0
+        self._receiver = inline.Receiver()
+        self.sounds: deque[Samples] = deque()  # that the program has sent for the microphone
         self.url = "socket://{}:{}".format(*self._listener.getsockname())
 
     @property
@@ -61,7 +65,7 @@ class TcpPort:
     def _hang_up(self) -> None:
         if self._host:
             self._host.close()
-        self._host = None
+        self._host, self._receiver = None, inline.Receiver()
 
     def exchange(self, logged: bytes) -> bytes:
         """Pass on what the lamp has written, and return what has been typed. It never waits."""
@@ -72,7 +76,10 @@ class TcpPort:
         try:
             with suppress(BlockingIOError):
                 self._host.send(logged)
-            if typed := self._host.recv(_TYPED_BYTES):
+            most = _SOUND_BYTES if self._receiver.is_in_a_sound else _TYPED_BYTES
+            if received := self._host.recv(most):
+                typed, sounds = self._receiver.take(received)
+                self.sounds += sounds
                 return typed
         except BlockingIOError:
             return b""
@@ -158,6 +165,8 @@ class EmulatedLamp:
         texts = board.take_texts()
         if typed := self.port.exchange(b"".join(text + b"\n" for text in texts)):
             board.ask("type", *typed)
+        while self.port.sounds:
+            self.play(self.port.sounds.popleft())
         yield from self._reader.events(log.read(texts))
 
 

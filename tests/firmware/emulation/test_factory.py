@@ -100,3 +100,26 @@ def test_a_unit_that_is_deaf_and_dark_fails_under_its_own_name(factory):
     [row] = rows()
     assert (status, record["result"], row["name"]) == (1, "fail", "Matilda")
     assert (row["failed"], row["skipped"]) == ("level command output", "button")
+
+
+def test_a_rehearsal_needs_only_the_port_of_a_served_lamp(renode, built, tmp_path, monkeypatch):
+    """The test sound goes through the port, since no loudspeaker reaches an emulator."""
+    monkeypatch.chdir(tmp_path)
+    Path("lamp.toml").write_text('names = ["Priya"]')
+    made, over = built(names=("Priya",)), Event()
+
+    def serve(cable):
+        lamp = EmulatedLamp(renode, made.firmware.uf2.read_bytes(), made.lamp, 0, cable)
+        while not over.is_set():
+            list(lamp.step())
+
+    skips = [f"--skip={check}" for check in ("flash", "output", "button")]
+    with closing(TcpPort()) as cable, ThreadPoolExecutor() as pool:
+        served = pool.submit(serve, cable)
+        try:
+            status = main(["factory", *skips, "--port", cable.url, "--timeout", "120"])
+        finally:
+            over.set()
+            served.result()
+    [row] = rows()
+    assert (status, row["name"], row["failed"]) == (0, "Priya", "")

@@ -5,7 +5,7 @@ import errno
 
 import pytest
 
-from wakelamp.device.factory import records
+from wakelamp.device.factory import names, records
 from wakelamp.errors import InputError
 from wakelamp.support import tables
 
@@ -17,9 +17,9 @@ def test_names_go_out_in_order_and_one_on_a_unit_that_failed_is_free(folder):
     for unit, result in ("A", "pass"), ("B", "fail"), ("C", "pass"), ("D", "pass"), ("A", "pass"):
         if len(given) == 4:
             with pytest.raises(InputError, match="has no name left"):
-                records.next_name(sheet, records.read(results))
+                names.next_name(sheet, records.read(results))
             records.append(results, {"serial_number": unit, "result": "fail", "name": "Oscar"})
-        given.append(records.next_name(sheet, records.read(results)).text("name"))
+        given.append(names.next_name(sheet, records.read(results)).text("name"))
         records.append(results, {"serial_number": unit, "result": result, "name": given[-1]})
     assert given == ["Oscar", "Oscar", "Oscar", "Zoë", "Oscar"]
 
@@ -63,7 +63,7 @@ def test_results_that_were_edited_give_no_name_twice(folder, rows):
     results, sheet = folder / "factory.csv", folder / "names.csv"
     sheet.write_text("name\nMary Jane\nOscar\nMatilda\n")
     results.write_text(f"time,serial_number,result,name\n{rows}\n", encoding="utf-8")
-    assert records.next_name(sheet, records.read(results)).text("name") == "Matilda"
+    assert names.next_name(sheet, records.read(results)).text("name") == "Matilda"
 
 
 def test_a_result_that_cannot_be_written_is_told(folder, monkeypatch):
@@ -84,7 +84,7 @@ def test_a_noise_limit_that_checks_nothing_or_fails_all_is_refused(wakelamp, com
 
 
 @pytest.mark.parametrize(
-    ("results", "names", "cause"),
+    ("results", "listed", "cause"),
     [
         ("my notes", "name\nOscar", "has no row with the headings"),
         ("Week 3\nserial_number,result\n", "name\nOscar", "which would be lost"),
@@ -96,10 +96,10 @@ def test_a_noise_limit_that_checks_nothing_or_fails_all_is_refused(wakelamp, com
     ],
 )
 def test_a_bad_sheet_is_refused_before_the_unit_is_touched(
-    wakelamp, folder, computer, results, names, cause
+    wakelamp, folder, computer, results, listed, cause
 ):
     board = computer.plug_in("lamp")
     (folder / "factory.csv").write_text(results)
-    (folder / "names.csv").write_text(names)
+    (folder / "names.csv").write_text(listed)
     assert cause in wakelamp("factory", "--names", "names.csv").refusal
     assert (board.touches, (folder / "factory.csv").read_text()) == (0, results)

@@ -5,18 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from statistics import median
 
+from wakelamp.audio import inline
 from wakelamp.device.console import Console
 from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S, Samples
 from wakelamp.lamp.definition import Lamp
 from wakelamp.log import Line
 
-CHECKS = "noise", "level", "command", "button", "output", "switch", "mute"
+CHECKS = "flash", "noise", "level", "command", "button", "output", "switch", "mute"
 
 # A rule of thumb, until a board has been measured.
 LEAST_NOISE_DBFS, MOST_NOISE_DBFS, MOST_SPEECH_DBFS = -95, -45, -6
 LEAST_RISE_DB = 15
 
 _NOISE_S, _AFTER_SPEECH_S = 1.0, 1.5
+_EMULATED_LOSS = 4  # 12 dB, in place of the way from a loudspeaker
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Bench:
 class Result:
     faults: dict[str, str] = field(default_factory=dict)  # by check
     figures: dict[str, float] = field(default_factory=dict)
+
+
+def emulated_loudspeaker(console: Console) -> Callable[[Samples], None]:
+    return lambda samples: console.send(inline.encode(samples // _EMULATED_LOSS))
 
 
 class _Unit:

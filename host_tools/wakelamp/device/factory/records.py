@@ -1,10 +1,9 @@
-"""The sheet of results, and the sheet of names that units are given."""
+"""The sheet of results."""
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime
+from dataclasses import replace
 from pathlib import Path
 
 from wakelamp.errors import InputError, explained, unknown_format
@@ -15,10 +14,13 @@ HEADINGS = (
     "time", "serial_number", "result", "name", "failed", "skipped", "noise_dbfs", "speech_dbfs",
     "score", "model_hash", "flash_crc", "detail", "format",
 )  # fmt: skip
+UNFINISHED = "unfinished"  # under "failed", from the start of a test until its result is known
 _FIGURES = "noise_dbfs", "speech_dbfs", "score"
 
+Record = Mapping[str, tables.Cell]
 
-def _result(row: tables.Row) -> str:
+
+def result_of(row: tables.Row) -> str:
     return tables.key(unicodedata.normalize("NFKC", row.text("result")))
 
 
@@ -37,7 +39,7 @@ def read(path: Path) -> tables.Table:
     for row in table.rows:
         if (tables.number(row.text("format")) or 0) > FORMAT:
             raise unknown_format(path, row.text("format"), FORMAT, "Name another file.")
-        if _result(row) not in ("pass", "fail"):
+        if result_of(row) not in ("pass", "fail"):
             raise InputError(f'{row.place}: result is "{row.text("result")}". Write pass or fail.')
     return table
 
@@ -51,23 +53,34 @@ def _kept(column: str, text: str) -> tables.Cell:
     return text if number is None else number
 
 
-def _append(path: Path, record: Mapping[str, tables.Cell]) -> None:
+def _is_row_of(row: tables.Row, record: Record) -> bool:
+    keys = "time", "serial_number", "name", "failed"
+    return all(row.text(key) == (record.get(key) or "") for key in keys)
+
+
+def _update(path: Path, new: Record | None, old: Record | None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with storage.locked(path.parent):
-        table = read(path)
+        table = without(read(path), old)
         headings = table.headings | {key: key for key in HEADINGS if key not in table.headings}
-        rows: list[Mapping[str, tables.Cell]] = [
+        rows: list[Record] = [
             *({key: _kept(key, text) for key, text in row.cells.items()} for row in table.rows),
-            {**record, "format": FORMAT},
+            *([{**new, "format": FORMAT}] if new else []),
         ]
         cells = ([row.get(key) for key in headings] for row in rows)
         tables.write(path, [*headings.values()], cells)
 
 
-def append(path: Path, record: Mapping[str, tables.Cell]) -> None:
+def without(results: tables.Table, record: Record | None) -> tables.Table:
+    """Return the results without the last row that was written from this record."""
+    own = [row for row in results.rows if record and _is_row_of(row, record)]
+    return replace(results, rows=[row for row in results.rows if row not in own[-1:]])
+
+
+def append(path: Path, record: Record, *, replacing: Record | None = None) -> None:
     """Columns that the maker has added stay. Stations that share the file take turns."""
     try:
-        _append(path, record)
+        _update(path, record, replacing)
     except (OSError, InputError) as error:
         facts = (record.get(key) for key in ("serial_number", "result", "name", "failed"))
         raise InputError(
@@ -77,28 +90,5 @@ def append(path: Path, record: Mapping[str, tables.Cell]) -> None:
         ) from error
 
 
-def _in_order_of_time(rows: list[tables.Row]) -> list[tables.Row]:
-    try:
-        return sorted(rows, key=lambda row: datetime.fromisoformat(row.text("time")).timestamp())
-    except ValueError:  # only their places can tell
-        return rows
-
-
-def _name(row: tables.Row) -> str:
-    return " ".join(row.text("name").casefold().split())
-
-
-def next_name(sheet: Path, results: tables.Table) -> tables.Row:
-    """Return the first row whose name no unit holds, as one does that passed its last test."""
-    rows = _in_order_of_time(results.rows)
-    last = {row.text("serial_number").upper() or row.place: row for row in rows}
-    passed = [row for row in last.values() if _result(row) == "pass"]
-    if nameless := next((row for row in passed if not _name(row)), None):
-        raise InputError(f"{nameless.place}: has no name, so one could go out twice. Fill it in.")
-    held = Counter(map(_name, passed))
-    for row in tables.read(sheet, ["name"]).rows:
-        if held[name := _name(row)] > 0:
-            held[name] -= 1
-        elif name:
-            return row
-    raise InputError(f"{sheet}: has no name left that is not on a unit. Add more rows.")
+def withdraw(path: Path, record: Record) -> None:
+    _update(path, None, record)

@@ -1,20 +1,26 @@
-"""Takes one unit from a blank board to a row in the results."""
+"""Takes one unit from a blank board to a row in the results.
+
+The row is written before the unit is changed, as an unfinished test, and is replaced at the end.
+So the results know which name a unit has, however the test is stopped.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from wakelamp import audio
+from wakelamp.audio import inline
 from wakelamp.device import console, flashing, ports
-from wakelamp.device.factory import checks, records
+from wakelamp.device.factory import checks, names, records, sounds
 from wakelamp.engine.frontend import Samples
 from wakelamp.errors import InputError
 from wakelamp.firmware.build import uf2_bytes
-from wakelamp.lamp import audition, definition
+from wakelamp.lamp import definition
 from wakelamp.lamp.definition import Lamp
-from wakelamp.lamp.settings import Settings
+from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.log import Line
-from wakelamp.support.tables import Cell
+from wakelamp.support import tables
+
+_UNFINISHED = checks.Result({records.UNFINISHED: "the test was not finished"})
 
 
 @dataclass(frozen=True)
@@ -26,32 +32,13 @@ class Station:
     command: Path | None = None  # a recording, in place of a synthetic voice
 
 
-def _lamp(settings: Settings, station: Station) -> Lamp:
-    results = records.read(station.results)
-    if not station.names:
-        return definition.configure(settings, None, ())
-    row = records.next_name(station.names, results)
-    try:
-        named = settings.model_copy(update={"names": (row.text("name"),)})
-        return definition.configure(named, None, ())
-    except InputError as error:
-        raise InputError(f"{row.place}: {error}") from error
+@dataclass(frozen=True)
+class _Plan:
+    lamp: Lamp
+    commands: dict[int, Samples]  # by the position of the name switch
 
 
-def _commands(lamp: Lamp, station: Station) -> dict[int, Samples]:
-    """Return what turns the light on, for each position of the name switch."""
-    if station.command:
-        return dict.fromkeys(lamp.positions, audio.read(station.command))
-    phrases = [phrase for phrase in lamp.phrases if phrase.action == "on"]
-    if not phrases:
-        raise InputError("lamp.toml: commands.on is empty, and the test needs it. Give a wording.")
-    return {
-        one.position: audition.say(f"{one.name}, {one.wordings[0].text}", lamp.lexicon)
-        for one in phrases
-    }
-
-
-def _record(status: Line, result: checks.Result, station: Station) -> dict[str, Cell]:
+def _record(status: Line, result: checks.Result, station: Station) -> records.Record:
     return {
         "time": datetime.now().astimezone().isoformat("T", "seconds"),
         "result": "fail" if result.faults else "pass",
@@ -63,24 +50,127 @@ def _record(status: Line, result: checks.Result, station: Station) -> dict[str, 
     }
 
 
-def test_unit(settings: Settings, job: flashing.Job, station: Station) -> dict[str, Cell]:
-    """Return the row that was added. A fault of the station raises InputError, and adds none."""
-    lamp = _lamp(settings, station)
-    commands, status = _commands(lamp, station), {}
-    try:
-        flashed = flashing.flash(
-            replace(job, file=uf2_bytes(lamp, station.firmware), restores=True)
-        )
-        status = flashed.status
-        with console.opened(flashed.port.device) as opened:
-            position = status["position"]
-            result = checks.run(opened, lamp, position, commands[position], station.bench)
-    except flashing.CheckError as error:
-        status, result = error.status, checks.Result({"flash": str(error)})
-    except ports.UnavailableError as error:
-        if not status:
+def _is_emulated(address: str, status: Line) -> bool:
+    """Whether this is the lamp of `emulate --serve`."""
+    has_its_number = status.get("serial_number") == inline.EMULATED_SERIAL_NUMBER
+    return has_its_number and address.startswith("socket://")
+
+
+class _Test:
+    def __init__(self, settings: Settings, job: flashing.Job, station: Station) -> None:
+        self._settings, self._job, self._station = settings, job, station
+        self._row: records.Record | None = None  # this test's, as the results have it now
+
+    def _note(self, status: Line, result: checks.Result = _UNFINISHED) -> records.Record:
+        row = _record(status, result, self._station)
+        records.append(self._station.results, row, replacing=self._row)
+        self._row = row
+        return row
+
+    def _earlier_results(self) -> tables.Table:
+        return records.without(records.read(self._station.results), self._row)
+
+    def _name_for(self, serial_number: str | None) -> tables.Row | None:
+        results, sheet = self._earlier_results(), self._station.names
+        if not sheet:
+            return None
+        return names.next_name(sheet, results, serial_number, self._settings.names)
+
+    def _plan(self, row: tables.Row | None) -> _Plan:
+        """Plan for the name in a sheet's row, or else for those of the settings."""
+        own = {"names": (row.text("name"),)} if row else {}
+        must_be_heard = "command" not in self._station.bench.skipped
+        try:
+            lamp = definition.configure(self._settings.model_copy(update=own), None, ())
+            sound = sounds.commands(lamp, self._station.command, must_be_heard=must_be_heard)
+        except InputError as error:
+            raise InputError(f"{row.place}: {error}" if row else str(error)) from error
+        return _Plan(lamp, sound)
+
+    def _flash(self, plan: _Plan, serial_number: str | None) -> flashing.Flashed:
+        job = replace(self._job, file=uf2_bytes(plan.lamp, self._station.firmware), restores=True)
+        before = self._row
+        row = self._note({"serial_number": serial_number, "name": plan.lamp.names[0]})
+        try:
+            flashed = flashing.flash(job)
+        except (flashing.CheckError, flashing.UncheckedError):
             raise
-        result = checks.Result({"connection": str(error)})
-    record = _record(status, result, station)
-    records.append(station.results, record)
-    return record
+        except InputError:  # nothing was written, so the unit is as it was
+            if before:
+                records.append(self._station.results, before, replacing=row)
+            else:
+                records.withdraw(self._station.results, row)
+            raise
+        self._note(flashed.status)
+        return flashed
+
+    def _check(self, plan: _Plan, address: str, status: Line) -> records.Record:
+        bench = self._station.bench
+        if (position := status["position"]) not in plan.commands:
+            raise InputError(
+                f"Even a good unit would not hear the command for {status['name']}. Turn the name "
+                f"switch to {plan.lamp.names[min(plan.commands)]}, and test this unit again."
+            )
+        try:
+            with console.opened(address) as opened:
+                if "flash" in bench.skipped and _is_emulated(address, status):
+                    bench = replace(bench, play=checks.emulated_loudspeaker(opened))
+                result = checks.run(opened, plan.lamp, position, plan.commands[position], bench)
+        except ports.UnavailableError as error:
+            result = checks.Result({"connection": str(error)})
+        return self._note(status, result)
+
+    def with_flashing(self) -> records.Record:
+        serial_number = flashing.serial_number(self._job)
+        plan = self._plan(self._name_for(serial_number))
+        try:
+            flashed = self._flash(plan, serial_number)
+            # USB does not always tell which unit this is, and the unit may have a name already.
+            serial_number = flashed.status.get("serial_number")
+            if (row := self._name_for(serial_number)) and (row.text("name"),) != plan.lamp.names:
+                flashed = self._flash(plan := self._plan(row), serial_number)
+        except flashing.CheckError as error:
+            known = {"serial_number": serial_number, "name": plan.lamp.names[0]}
+            return self._note(known | error.status, checks.Result({"flash": str(error)}))
+        return self._check(plan, flashed.port.device, flashed.status)
+
+    def _row_of_its_name(self, status: Line) -> tables.Row | None:
+        """Refuse a programmed unit whose name is not one that flashing could have given it."""
+        name, results = names.spelling(status["name"]), self._earlier_results()
+        if sheet := self._station.names:
+            for row in names.choices(sheet, results, status.get("serial_number")):
+                if names.spelling(row.text("name")) == name:
+                    return row
+            cause = f"which is on another unit, or not in {sheet}. Check the sheets"
+        elif [name] == [*map(names.spelling, self._settings.names[status["position"] :][:1])]:
+            return None
+        else:
+            cause = f"which is not its name by {FILE}. Give the sheet that has it with --names"
+        raise InputError(
+            f"The unit answers to {status['name']}, {cause}, or leave out --skip flash."
+        )
+
+    def without_flashing(self) -> records.Record:
+        job = self._job
+        address = job.port or ports.find(job.hardware).device
+        with console.opened(address) as opened:
+            status = opened.status(job.timeout_s)
+        if not status:
+            raise InputError(
+                f"{address}: no lamp answered in {job.timeout_s:g} s. If the unit is not "
+                "programmed yet, leave out --skip flash."
+            )
+        plan = self._plan(self._row_of_its_name(status))
+        if status["model_hash"] != plan.lamp.model.description.model_hash:
+            raise InputError(
+                f"The unit has the model {status['model_hash']}, and {FILE} has another, so the "
+                "test sound cannot be proved. Name its model there, or leave out --skip flash."
+            )
+        self._note(status)
+        return self._check(plan, address, status)
+
+
+def test_unit(settings: Settings, job: flashing.Job, station: Station) -> records.Record:
+    """Return the unit's row. A fault of the station raises InputError, and blames no unit."""
+    test = _Test(settings, job, station)
+    return test.without_flashing() if "flash" in station.bench.skipped else test.with_flashing()
