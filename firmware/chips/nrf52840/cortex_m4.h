@@ -16,8 +16,11 @@
 #define SCB_VTOR REG(0xE000ED08)
 #define SCB_AIRCR REG(0xE000ED0C)
 #define SCB_AIRCR_RESET 0x05FA0004U /* the key, and SYSRESETREQ */
+#define SCB_CCR REG(0xE000ED14)
+#define SCB_CCR_TRAPS 0x18U /* on a division by zero, and on an unaligned access */
 #define SCB_CPACR REG(0xE000ED88)
 #define SCB_CPACR_FPU 0x00F00000U
+#define MPU_CTRL REG(0xE000ED94)
 #define FPU_FPCCR REG(0xE000EF34)
 #define FPU_FPCCR_LSPACT 0x1U
 #define DEMCR REG(0xE000EDFC)

@@ -40,6 +40,9 @@ static void take_over(void)
 {
     irq_disable_all();
     SCB_VTOR = (uint32_t)VECTORS;
+    /* Arduino's bootloader forbids code in RAM, from which the flash is erased. */
+    MPU_CTRL = 0;
+    SCB_CCR &= ~SCB_CCR_TRAPS;
     SCB_CPACR |= SCB_CPACR_FPU;
     NVMC_ICACHECNF = NVMC_ICACHECNF_CACHEEN_Enabled;
     barrier();

@@ -61,7 +61,7 @@ def program(prefix: Path) -> tuple[Path, Path]:
 
 def _start(folder: Path, requests: int, answers: int) -> subprocess.Popen[bytes]:
     dotnet, renode = program(installed())
-    for name in "harness.ipy", "peripherals.ipy", "nrf52840.repl":
+    for name in "harness.ipy", "peripherals.ipy", "bootloaders.ipy", "nrf52840.repl":
         shutil.copyfile(_HERE / name, folder / name)
     (folder / "nothing.raw").touch()
     variables = {

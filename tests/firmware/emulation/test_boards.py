@@ -65,6 +65,19 @@ def test_each_boards_image_boots_and_switches_on_a_spoken_command(
     assert only(board.take_lines(), "boot")[0]["board"] == keys["board"]
 
 
+def test_a_nano_erases_its_flash_and_dims_though_its_bootloader_leaves_the_mpu_and_pwm_on(
+    built, power_up
+):
+    made = built(Hardware(board="nano-33-ble-sense", output="pwm", power_on="last"))
+    board = power_up(made)
+    board.type("level 60")
+    board.run(1.5)  # in which a new lamp erases a page, with code that runs from RAM
+    assert [boot["reset"] for boot in only(board.take_lines(), "boot")] == ["power_on"]
+    board = power_up(made, is_new=False)
+    fade = board.fades()[-1]
+    assert (1 / fade.period_s, *fade.levels) == pytest.approx((20_000, 0.288), abs=0.002)
+
+
 @pytest.mark.parametrize(("port", "in_file", "opened"), [("open", 0xFF, 0x5A), ("locked", 0, 1)])
 def test_a_hex_file_holds_the_flash_and_the_makers_choice_of_a_lock(
     built, power_up, port, in_file, opened
