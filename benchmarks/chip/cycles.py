@@ -1,8 +1,10 @@
 """Estimates the engine's cycles on the real chip, which Renode does not model.
 
 Unicorn runs the built image's engine. Each instruction is priced by the Cortex-M4's timings, and
-each word that is read from flash by the nRF52840's wait states. Instructions are taken to come
-from the chip's cache, and no board has confirmed the result.
+each word that is read from flash by the nRF52840's wait states. No board has confirmed the result,
+so there are two estimates. The usual one takes two wait states, and all code to be in the cache.
+The pessimistic one takes three, which is the most that Nordic gives for the sibling nRF52832, and
+adds the slowest branches, the cache's misses and the stalls of the floating-point unit.
 """
 
 import re
@@ -10,6 +12,7 @@ import struct
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from unicorn import UC_ARCH_ARM, UC_HOOK_BLOCK, UC_MODE_THUMB, Uc, arm_const
@@ -20,8 +23,11 @@ from wakelamp.firmware.build import Firmware
 from wakelamp.firmware.settings_block import LIST_OFFSET
 from wakelamp.image import HEADER_BYTES
 
-FLASH_WAIT_STATES = 2
-REFILL_CYCLES = 2  # of the pipeline, after a branch that is taken: 1 to 3
+FLASH_WAIT_STATES, MOST_WAIT_STATES = 2, 3
+# The cache holds 2 KB of code. It is taken to be direct-mapped, with short lines, and each word of
+# a line that is missed waits as long as a word of data.
+CACHE_BYTES, CACHE_LINE_BYTES = 2048, 8
+REFILL_CYCLES, MOST_REFILL_CYCLES = 2, 3  # of the pipeline, after a branch that is taken
 
 _FLASH_BYTES, _RAM, _RAM_BYTES = 0x100000, 0x20000000, 0x40000
 _CYCLE_COUNTER = 0xE0001000  # profile.c reads it
@@ -34,6 +40,7 @@ _RETURN = 0xFF000  # an address in flash that holds none of the firmware
 _ARGUMENTS = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(4)]
 
 _SINGLE_TRANSFER = re.compile(r"v?(ldr|str)(?!d)")
+_FLOAT_ARITHMETIC = re.compile(r"v(add|sub|n?mul|div|sqrt|cvt|n?ml[as]|fn?m[as])")
 _SLOW = {"ldrd": 3, "strd": 3, "mla": 2, "mls": 2, "sdiv": 7, "udiv": 7, "vdiv": 14, "vsqrt": 14}
 
 
@@ -50,6 +57,7 @@ class Trace:
     instructions: float
     cycles: float  # with the waits
     flash_waits: float
+    pessimistic_cycles: float
 
 
 def _listed_words(operands: str) -> int:
@@ -75,6 +83,36 @@ def straight_cycles(instructions: list[Instruction]) -> int:
     return cycles
 
 
+def float_stalls(instructions: list[Instruction]) -> int:
+    """Count the cycles lost where an instruction uses the float that the one before computed."""
+    return sum(
+        before.operands.partition(",")[0] in re.findall(r"s\d+", one.operands)[_writes_first(one) :]
+        for before, one in pairwise(instructions)
+        if _FLOAT_ARITHMETIC.match(before.name)
+    )
+
+
+def _writes_first(instruction: Instruction) -> bool:
+    """Whether its first operand is a float register that it only writes."""
+    return instruction.operands.startswith("s") and not instruction.name.startswith(
+        ("vstr", "vcmp")
+    )
+
+
+class Cache:
+    """Counts the lines of code that must be fetched from flash."""
+
+    def __init__(self) -> None:
+        self.misses = 0
+        self._lines = [-1] * (CACHE_BYTES // CACHE_LINE_BYTES)
+
+    def fetch(self, address: int, size: int) -> None:
+        for line in range(address // CACHE_LINE_BYTES, -(-(address + size) // CACHE_LINE_BYTES)):
+            place = line % len(self._lines)
+            self.misses += self._lines[place] != line
+            self._lines[place] = line
+
+
 def _disassembled(elf: Path) -> dict[int, Instruction]:
     listing = subprocess.check_output(["arm-none-eabi-objdump", "-d", elf], text=True)
     rows = re.findall(r"^ *(\w+):\t[\w ]+\t(\S+)\t?([^\t\n]*)", listing, re.MULTILINE)
@@ -94,6 +132,7 @@ class _Chip:
     def __init__(self, elf: Path, file: bytes) -> None:
         self.blocks: Counter[tuple[int, int]] = Counter()  # by address and size
         self.branches = self.flash_words = self._next = 0
+        self.cache = Cache()
         self._symbols = _symbols(elf)
         self._core = core = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
         core.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
@@ -126,6 +165,7 @@ class _Chip:
         self.blocks[address, size] += 1
         self.branches += address != self._next
         self._next = address + size
+        self.cache.fetch(address, size)
 
     def _read_model(self, _core: Uc, offset: int, size: int, _data: None) -> int:
         self.flash_words += -(-size // 4)
@@ -153,10 +193,14 @@ def trace(firmware: Firmware, samples: Samples) -> Trace:
     for hop in samples[: steps * STEP_FRAMES * HOP].reshape(-1, HOP):
         chip.feed(hop)
     instructions, cycles, flash_words = 0, REFILL_CYCLES * chip.branches, chip.flash_words
+    stalls = 0
     for (start, size), count in chip.blocks.items():
         block = [code[address] for address in range(start, start + size) if address in code]
         instructions += count * len(block)
         cycles += count * straight_cycles(block)
+        stalls += count * float_stalls(block)
         flash_words += count * sum("[pc" in one.operands for one in block)  # constants in the code
     waits = FLASH_WAIT_STATES * flash_words
-    return Trace(instructions / steps, (cycles + waits) / steps, waits / steps)
+    most = cycles + stalls + (MOST_REFILL_CYCLES - REFILL_CYCLES) * chip.branches
+    most += MOST_WAIT_STATES * (flash_words + chip.cache.misses * CACHE_LINE_BYTES // 4)
+    return Trace(instructions / steps, (cycles + waits) / steps, waits / steps, most / steps)

@@ -77,11 +77,13 @@ class Speed:
     outside_engine: float
     instructions_per_s: int
     network_instructions_per_mac: float
-    cycles_per_instruction: float  # estimated, as the next three are: see cycles.py
+    cycles_per_instruction: float  # estimated, as the next five are: see cycles.py
     flash_wait_percent: float
     worst_step_ms: float
     worst_step_percent: float
-    reckoned_step_ms: float  # what `build` and `evaluate` go by
+    pessimistic_step_ms: float
+    pessimistic_step_percent: float
+    reckoned_step_ms: float  # what `build` and `evaluate` go by, which is pessimistic too
     dropped_samples: int
     weights: int
     macs_per_step: int
@@ -123,6 +125,7 @@ def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
     traced = cycles.trace(firmware, case.samples[: _TRACED_STEPS * STEP_FRAMES * HOP])
     pace = traced.cycles / traced.instructions
     worst = profile["worst_step_cycles"] / CYCLES_PER_INSTRUCTION + whole - engine
+    pessimistic_s = worst * traced.pessimistic_cycles / traced.instructions / CPU_HZ
     return Speed(
         case.title,
         case.image,
@@ -138,6 +141,8 @@ def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
         100 * traced.flash_waits / traced.cycles,
         1000 * worst * pace / CPU_HZ,
         100 * worst * pace / CPU_HZ / STEP_S,
+        1000 * pessimistic_s,
+        100 * pessimistic_s / STEP_S,
         lamp.step_ms,
         status["dropped_samples"],
         lamp.model.network.weight_count,
@@ -167,7 +172,9 @@ _ROWS = {
     "flash_wait_percent": "Waiting for flash, % of those cycles",
     "worst_step_ms": "Worst step, estimated, ms",
     "worst_step_percent": "The same, % of the chip's cycles",
-    "reckoned_step_ms": "The lamp's step as `build` reckons it, ms",
+    "pessimistic_step_ms": "Worst step, pessimistic, ms",
+    "pessimistic_step_percent": "The same, % of the chip's cycles",
+    "reckoned_step_ms": "The pessimistic step as `build` reckons it, ms",
     "detections": "Commands heard",
     "dropped_samples": "Samples dropped",
     "weights": "Weights",

@@ -32,4 +32,10 @@ const wl_hop *wl_audio_queue_peek(const wl_audio_queue *queue);
 
 void wl_audio_queue_pop(wl_audio_queue *queue);
 
+/* How many hops wait, with the one that peek gives. */
+static inline uint32_t wl_audio_queue_count(const wl_audio_queue *queue)
+{
+    return queue->pushed - queue->popped;
+}
+
 #endif

@@ -202,7 +202,8 @@ static uint32_t led_colours(wl_lamp *lamp)
     if (lamp->microphone == WL_MICROPHONE_MUTED) {
         return WL_LED_RED;
     }
-    if (lamp->model_fault || lamp->phrases_fault || lamp->microphone != WL_MICROPHONE_OK) {
+    if (lamp->model_fault || lamp->phrases_fault || lamp->microphone != WL_MICROPHONE_OK ||
+        lamp->is_overloaded) {
         return lamp->now_ms / SLOW_BLINK_MS % 2 == 0 ? WL_LED_RED : 0;
     }
     if (!lamp->settings->has_status_led) {

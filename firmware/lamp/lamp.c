@@ -9,6 +9,8 @@
 #include "report.h"
 #include "storage.h"
 
+enum { CONSOLE_WAIT_MS = 100 }; /* at most, so that a lamp that stays behind can be reconfigured */
+
 static void resume(wl_lamp *lamp)
 {
     const bool restored = lamp->reset.has_state;
@@ -115,11 +117,9 @@ bool wl_lamp_is_busy(const wl_lamp *lamp)
     return wl_audio_queue_peek(&lamp->audio) || wl_storage_is_busy(lamp);
 }
 
-void wl_lamp_poll(wl_lamp *lamp)
+static void serve_consoles(wl_lamp *lamp)
 {
-    lamp->now_ms = wl_board_now_ms();
-    wl_listener_poll(lamp);
-    wl_controls_poll(lamp);
+    lamp->console_ms = lamp->now_ms;
     /* One command a port at a time, so that a flood of them cannot starve the audio. */
     for (wl_console *console = lamp->consoles; console < lamp->consoles + WL_PORTS; console++) {
         execute(lamp, console, wl_console_next(console));
@@ -127,6 +127,20 @@ void wl_lamp_poll(wl_lamp *lamp)
     /* A line at a time, since all at once could overfill a port. */
     if (lamp->unlisted_phrases > 0) {
         wl_report_phrase(lamp, lamp->engine.model->phrase_count - lamp->unlisted_phrases--);
+    }
+}
+
+void wl_lamp_poll(wl_lamp *lamp)
+{
+    lamp->now_ms = wl_board_now_ms();
+    wl_listener_poll(lamp);
+    wl_controls_poll(lamp);
+    if (!wl_lamp_is_behind(lamp) || lamp->now_ms - lamp->console_ms >= CONSOLE_WAIT_MS) {
+        serve_consoles(lamp);
+    }
+    if (lamp->is_overloaded && !wl_timer_running(&lamp->overload, lamp->now_ms)) {
+        lamp->is_overloaded = false;
+        wl_report_overload(lamp);
     }
     wl_light_poll(lamp);
 

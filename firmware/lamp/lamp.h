@@ -19,6 +19,9 @@ enum {
     WL_STALL_MS = 500,    /* with no audio for this long, the microphone is restarted */
     WL_SILENT_HOPS = 500, /* a working microphone hisses: it never holds one value for 5 s */
     WL_HEARTBEAT_MS = 10000,
+    /* A lamp that keeps up holds the hop in hand, and at most the next step's. */
+    WL_TIMELY_HOPS = 1 + WL_STEP_FRAMES,
+    WL_OVERLOAD_MS = 10000, /* for which lost audio shows as a fault */
 };
 
 #define WL_TAUGHT_NAME "taught name" /* in the log */
@@ -178,6 +181,9 @@ typedef struct {
     uint32_t settle_hops, silent_hops, live_hops;
     uint32_t sample; /* how many have come since the first settled one; it wraps after 74 hours */
     uint32_t dropped_samples;
+    bool is_overloaded; /* while `overload` runs */
+    wl_timer overload;
+    uint32_t console_ms; /* when the consoles last had their turn */
 
     wl_health health;
     wl_meter step_meter;
@@ -198,6 +204,12 @@ bool wl_lamp_is_busy(const wl_lamp *lamp);
 
 /* Goes back to the maker's settings, with no taught name and no mute. */
 void wl_lamp_restore(wl_lamp *lamp);
+
+/* While this holds, the lamp puts off or leaves out all that hearing and switching do not need. */
+static inline bool wl_lamp_is_behind(const wl_lamp *lamp)
+{
+    return wl_audio_queue_count(&lamp->audio) > WL_TIMELY_HOPS;
+}
 
 static inline bool wl_lamp_is_muted(const wl_lamp *lamp)
 {

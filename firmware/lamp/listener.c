@@ -174,7 +174,7 @@ void wl_listener_end_step(wl_lamp *lamp, wl_event event)
     }
     lamp->step_cycles += wl_board_cycles() - before;
     lamp->now_ms = wl_board_now_ms();
-    if (lamp->tracing) {
+    if (lamp->tracing && !wl_lamp_is_behind(lamp)) {
         wl_report_trace(lamp);
     }
     lamp->steps++;
@@ -202,9 +202,35 @@ static void listen(wl_lamp *lamp, const wl_hop *hop)
     }
 }
 
+/* Sounds from both sides of a gap could join into a command or a take that nobody said. */
+static void forget_before_gap(wl_lamp *lamp)
+{
+    if (lamp->is_listening) {
+        wl_engine_restart_decoding(&lamp->engine);
+        wl_matcher_reset(&lamp->matcher);
+    }
+    if (lamp->controls.is_teaching) {
+        lamp->controls.is_teaching = false;
+        wl_listener_recall_name(lamp);
+    }
+}
+
+static void note_overload(wl_lamp *lamp)
+{
+    lamp->overload = (wl_timer){lamp->now_ms, WL_OVERLOAD_MS};
+    if (!lamp->is_overloaded) {
+        lamp->is_overloaded = true;
+        wl_report_overload(lamp);
+    }
+}
+
 static void take(wl_lamp *lamp, const wl_hop *hop)
 {
     measure(lamp, hop);
+    if (hop->lost > 0) {
+        forget_before_gap(lamp);
+        note_overload(lamp);
+    }
     if (WL_RECORDING) {
         wl_report_audio(lamp, hop->samples);
     } else if (lamp->is_listening) {
@@ -254,6 +280,7 @@ void wl_listener_poll(wl_lamp *lamp)
         expect_audio(lamp);
     } else if (!wl_timer_running(&lamp->audio_due, lamp->now_ms)) {
         set_microphone(lamp, WL_MICROPHONE_STALLED);
+        forget_before_gap(lamp);
         wl_board_stop_microphone();
         start_microphone(lamp);
     }

@@ -64,6 +64,7 @@ void wl_report_state(wl_lamp *lamp, const char *event)
     wl_log_count(log, "settings_crc", lamp->settings->checksum);
     wl_log_count(log, "sample", lamp->sample);
     wl_log_count(log, "live_samples", lamp->live_hops * (uint32_t)WL_HOP_SAMPLES);
+    wl_log_flag(log, "overloaded", lamp->is_overloaded);
     wl_log_end(log);
 }
 
@@ -146,6 +147,14 @@ void wl_report_microphone(wl_lamp *lamp)
 {
     wl_log *log = begin(lamp, "microphone");
     wl_log_text(log, "state", MICROPHONE[lamp->microphone]);
+    wl_log_end(log);
+}
+
+void wl_report_overload(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "overload");
+    wl_log_text(log, "state", lamp->is_overloaded ? "dropping" : "ok");
+    wl_log_count(log, "dropped_samples", lamp->dropped_samples);
     wl_log_end(log);
 }
 

@@ -13,6 +13,7 @@ void wl_report_light(wl_lamp *lamp);
 void wl_report_wishes(wl_lamp *lamp);
 void wl_report_name(wl_lamp *lamp);
 void wl_report_microphone(wl_lamp *lamp);
+void wl_report_overload(wl_lamp *lamp);
 void wl_report_heartbeat(wl_lamp *lamp);
 void wl_report_trace(wl_lamp *lamp);
 void wl_report_profile(wl_lamp *lamp);

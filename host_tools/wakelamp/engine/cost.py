@@ -8,7 +8,7 @@ CPU_HZ = 64_000_000
 # What the engine does not need of it takes a copy of the model's start, since flash has wait
 # states. With the rest of the firmware, the RAM in use stays under 192 KB.
 ENGINE_RAM_BYTES = 168 * 1024
-MAX_STEP_MS = 25.5  # 85% of the 30 that there are, since no board has confirmed the estimate
+MAX_STEP_MS = 28.5  # 95% of the 30 that there are, by the pessimistic estimate
 
 # Cycles. `python -m benchmarks.chip speed` sets their sum beside a trace.
 _DENSE_MAC = 1.235
@@ -17,7 +17,8 @@ _DEPTHWISE_MAC = 4.0
 _OUTPUT = 17.0
 _ADDED = 17.5
 _KEPT = 1.5  # a byte of a window
-_FLASH_BYTE = 0.5
+_FLASH_BYTE = 0.75  # three wait states a word
+_STALLED = 1.06  # times all other cycles, for cache misses, slow branches and the FPU's stalls
 _FRONT_END = 152_000  # a step, with the drivers and the history
 _NODE = 50.0  # of the grammar, at every step
 _VERIFIED_PHONEME = 4700
@@ -56,11 +57,11 @@ def _decoder_bytes(network: Network, nodes: int, history_steps: int) -> int:
 
 
 def chip_step_ms(network: Network, nodes: int, history_steps: int) -> float:
-    """Return the time that the whole firmware takes for its worst step, when the verifier runs."""
+    """Return a pessimistic time for the whole firmware's worst step, when the verifier runs."""
     cycles, stored_bytes = map(sum, zip(*map(_cost, network.layers), strict=True))
     cycles += _NODE * nodes + _VERIFIED_PHONEME * lib.WL_PHONEMES_A_STEP + _VERIFIED_WHOLE
     ram_bytes = len(tables()) + _decoder_bytes(network, nodes, history_steps)
     ram_bytes += sum(layer.output.size for layer in network.layers)
     ram_bytes += sum(layer.weights.size for layer in network.weighted if layer.depthwise)
     in_flash = max(0, stored_bytes + ram_bytes - ENGINE_RAM_BYTES)
-    return float(1000 * (cycles + _FLASH_BYTE * in_flash + _FRONT_END) / CPU_HZ)
+    return float(1000 * (_STALLED * (cycles + _FRONT_END) + _FLASH_BYTE * in_flash) / CPU_HZ)

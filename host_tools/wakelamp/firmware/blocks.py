@@ -111,7 +111,7 @@ def _check_fit(lamp: Lamp, model_bytes: int, engine_bytes: int) -> None:
         )
     if (step_ms := lamp.step_ms) > MAX_STEP_MS:
         raise InputError(
-            f"The model does not fit: a step would take the board about {step_ms:.1f} ms, "
+            f"The model does not fit: a step could take the board up to {step_ms:.1f} ms, "
             f"and it has {MAX_STEP_MS} for one. {advice}"
         )
 

@@ -91,7 +91,8 @@ def test_the_shipped_lamp_keeps_to_its_budgets(built, power_up):
     assert 0.8 * worst < traced.instructions < worst  # the traced step has nothing to verify
     worst_ms = worst * traced.cycles / traced.instructions / 64e3
     assert worst_ms <= 0.8 * 30
-    assert 0.98 * worst_ms < built().lamp.step_ms < 1.1 * worst_ms  # for the longest candidate
+    most_ms = worst_ms * traced.pessimistic_cycles / traced.cycles
+    assert 0.98 * most_ms < built().lamp.step_ms < 1.1 * most_ms  # for the longest candidate
     assert built().firmware.flash_bytes <= 0xEA000 - 0x27000 - 100 * 1024
     assert built().firmware.ram_bytes <= 192 * 1024
     assert profile["stack_bytes"] <= 3 * 1024  # of 4 KB
@@ -104,7 +105,8 @@ def test_a_dimmer_with_a_long_name_and_long_commands_keeps_to_them_too(renode, t
     assert (measured.detections, measured.dropped_samples) == (3, 0)
     assert measured.instructions_per_s <= 29e6
     assert measured.worst_step_percent <= 80
-    assert measured.reckoned_step_ms == pytest.approx(measured.worst_step_ms, rel=0.02)
+    assert measured.worst_step_percent < measured.pessimistic_step_percent <= 95
+    assert measured.reckoned_step_ms == pytest.approx(measured.pessimistic_step_ms, rel=0.02)
     assert measured.stack_bytes <= 3 * 1024
 
 

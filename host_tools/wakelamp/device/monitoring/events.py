@@ -22,6 +22,7 @@ def _state(line: Line) -> str:
         f"last reset by {line['reset']}",
         f"at {int(line['reset_address']):#x}" if line["reset_address"] else "",
         *(f"{part} {line[part].upper()}" for part in ("model", "microphone") if line[part] != "ok"),
+        "OVERLOADED" if line.get("overloaded") else "",
         "" if line.get("settings", "maker") == "maker" else f"settings: {line['settings']}",
     ]
     return f"{line['event']}: {', '.join(filter(None, facts))}"
@@ -31,6 +32,10 @@ def _heartbeat(line: Line) -> str:
     faults = [key for key in ("clipped_samples", "dropped_samples") if line[key]]
     counts = "".join(f", {line[key]} {key.replace('_', ' ')}" for key in faults)
     return f"level {line['level_dbfs']} dB, load {line['load_percent']}%{counts}"
+
+
+def _overload(line: Line) -> str:
+    return "the lamp keeps up again" if line["state"] == "ok" else "OVERLOAD: the lamp loses audio"
 
 
 def _relay(line: Line) -> str:
@@ -84,6 +89,7 @@ _KINDS = {
     "name": _Kind("the name is now {name}", position=_Number, name=str),
     "phrase": _Kind(_LISTENS, index=_Number, phrase=str, position=_Number, threshold=_Number),
     "microphone": _Kind("microphone {state}", state=str),
+    "overload": _Kind(_overload, state=str),
     "heartbeat": _Kind(_heartbeat, **dict.fromkeys(_HEALTH, _Number)),
     "trace": _Kind(_trace, level_dbfs=_Number, scores=list[_Number]),
     "help": _Kind("the commands are: {commands}", commands=str),
