@@ -15,7 +15,7 @@ enum { CONFIGURATION_BYTES = 67, US_ENGLISH = 0x0409 };
 // clang-format off
 static const uint8_t SERIAL_PORT[] = {
     9, CONFIGURATION, WORD(CONFIGURATION_BYTES), WL_INTERFACES, WL_USB_CONFIGURATION, 0,
-        0x80, 50, /* powered by the bus, 100 mA */
+        0x80, 125, /* powered by the bus: 250 mA, with the relay's coil */
     9, INTERFACE, WL_CONTROL_INTERFACE, 0, 1, COMMUNICATIONS, ABSTRACT_CONTROL, 0, 0,
     5, CLASS_INTERFACE, 0, WORD(0x0120),                            /* CDC 1.2 */
     5, CLASS_INTERFACE, 1, 0, WL_DATA_INTERFACE,                    /* no call management */

@@ -207,6 +207,12 @@ def test_a_new_request_replaces_one_that_the_host_gave_up(opened):
     assert opened.control(0xA1, 0x21, length=7) == coding(9600)
 
 
+def test_it_asks_the_bus_for_enough_current_to_close_a_relay(host):
+    """The manual allows the coil 200 mA, and that leaves 50 for the board."""
+    attributes, double_milliamps = whole_configuration(host)[7:9]
+    assert (attributes, 2 * double_milliamps >= 50 + 200) == (0x80, True)
+
+
 @pytest.mark.parametrize("unfinished", [(0x80, 6, STRING << 8 | 1, 0, 255), (0x21, 0x20, 0, 0, 7)])
 def test_a_reset_or_an_unplugging_in_mid_transfer_starts_afresh(opened, unfinished):
     set_baud(opened, 1200)
