@@ -62,9 +62,10 @@ uint32_t wl_board_now_ms(void)
     return now_ms;
 }
 
+/* It counts from now: an alarm that a long turn of the main loop had passed would never come. */
 void wl_clock_set_alarm(void)
 {
-    TIMER1_CC(CC_ALARM) = counted_us + ALARM_US;
+    TIMER1_CC(CC_ALARM) = wl_clock_us() + ALARM_US;
 }
 
 /* Waking the processor is all that it is for. */
