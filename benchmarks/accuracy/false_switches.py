@@ -58,7 +58,7 @@ def find(own: Lamp, streams: Sequence[Stream]) -> Iterator[FalseSwitch]:
                 yield FalseSwitch(
                     name,
                     lamp is not own,
-                    lamp.text_of(found),
+                    found.text,
                     round(found.score, 2),
                     stream.files[at].relative_to(stream.data.root).as_posix(),
                     round(float(found.time_s - starts[at]) - stream.condition.padding_s, 2),

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from benchmarks.accuracy import scoring
 from benchmarks.accuracy.scoring import Delay, OperatingPoint, Peaks, Tradeoff, percent
 from benchmarks.data.conditions import Condition
-from benchmarks.data.streams import SPLICED, SPLICED_NAME, Data, Stream
+from benchmarks.data.streams import SPLICED, SPLICED_NAME, Data, Stream, Times
 from benchmarks.engines.detectors import Detector, Wakelamp, untuned
 from wakelamp.errors import InputError
 from wakelamp.lamp import model as models
@@ -67,6 +67,16 @@ def tuned(folder: Path, data: Data) -> Wakelamp:
     return detector
 
 
+def _first_tries(detector: Detector, stream: Stream, phrase: str) -> Times:
+    """Leave out the detections that Wakelamp makes only with the help of an earlier near miss."""
+    times = detector.detections(stream, phrase)
+    if not isinstance(detector, Wakelamp):
+        return times
+    steps = np.rint(times / detector.step_s).astype(int) - 1
+    unaided: Times = times[detector.scores(stream, phrase)[steps] >= 0]
+    return unaided
+
+
 def measure(detector: Detector, phrase: str, data: Data, conditions: Sequence[Condition]) -> Result:
     """Measure one engine on one phrase. The first of the conditions is the clean one."""
 
@@ -77,7 +87,7 @@ def measure(detector: Detector, phrase: str, data: Data, conditions: Sequence[Co
     negatives = data.negatives(phrase)
     tradeoff = Tradeoff({one: peaks(one) for one in positives}, [*map(peaks, negatives)])
     curve = {count: tradeoff.at(count) for count in CURVE_FALSE_ALARMS}
-    hits = {stream: detector.detections(stream, phrase) for stream in positives}
+    hits = {stream: _first_tries(detector, stream, phrase) for stream in positives}
     return Result(
         engine=detector.name,
         phrase=phrase,

@@ -79,6 +79,7 @@ def commands_tables(results: Sequence[whole_commands.Result]) -> str:
     conditions = whole_commands.CONDITIONS
     titles = [one.capitalize() for one in conditions]
     obeyed: list[Row] = []
+    retried: list[Row] = []
     fired: list[Row] = []
     for result in results:
         commands, kinds = result.commands, dict(result.by_kind)
@@ -87,6 +88,8 @@ def commands_tables(results: Sequence[whole_commands.Result]) -> str:
         faults = commands.wrong_percent, result.must_do_nothing.wrong_percent
         rest = *faults, commands.repeated_percent, *_delay(commands.delay)
         obeyed.append([result.title, under[Condition.CLEAN].plays, *right, *rest])
+        if result.title != "Words":  # whose speakers have no second take
+            retried.append([result.title, *(under[one].two_tries_percent for one in conditions)])
         for kind, under in kinds.items():
             wrong = [tally.wrong_percent for tally in under.values()]
             fired.append([result.title, kind, under[Condition.CLEAN].plays, *wrong])
@@ -94,6 +97,8 @@ def commands_tables(results: Sequence[whole_commands.Result]) -> str:
     sections = (
         "## Commands obeyed (%)",
         table(["Set", "Clips", *titles, *faults_heading, *_DELAY_HEADING], obeyed),
+        "## Obeyed within two tries (%)",
+        table(["Set", *titles], retried),
         '## Fired by "must do nothing" (%)',
         table(["Set", "Kind", "Clips", *titles, "All"], fired),
     )

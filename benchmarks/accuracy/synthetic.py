@@ -52,7 +52,7 @@ def summarise(by_name: Mapping[str | None, Sequence[Play]]) -> Iterator[Result]:
     for group in dict.fromkeys(_GROUPS[kind] for kind in kinds):
         yield _result("group", group, [one for one in plays if _GROUPS[one.clip.kind] == group])
     yield _result("group", "All", plays)
-    for kind in kinds:
+    for kind in (kind for kind in kinds if _GROUPS[kind] != script.EVERYDAY):
         yield _result("sentence", kind, [one for one in plays if one.clip.kind == kind])
     for name, own in by_name.items():
         if name:

@@ -28,8 +28,8 @@ _PAUSE_S = 0.8
 _HISS = 0.0005
 _LONG_NAME = "Christopher"
 _TAUGHT_NAME = "Princess Katarina"  # nearly as long as a template can be
-# With either name, some sentence just fills the verifier's step, and the first spills over.
-_LONG_COMMANDS = "turn off the lights please", "brighten the lights", "turn on"
+# With either name, some sentence just fills the verifier's step, and the longest spills over.
+_LONG_COMMANDS = "turn on", "brighten the lights", "turn off the lights please"
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,9 @@ _ODESSA_TAKES = {
     "stopmusic": "stop",
     "whattimeisit": "time",
 }
+_ACCENTS_TAKE, _ACCENTS_ACTIONS = re.compile(r"phrase_(\d+)_take"), {1: "on", 2: "off"}
+_NAMES_A_TAKE = 5
+_NAME_STRIDE = 37  # through the takes of "jarvis", whose neighbours are often one speaker's
 _WORDS = {"on": "on", "off": "off", "brighter": "up", "dimmer": "down"}  # by action
 _NOT_COMMANDS = ("left", "right", "yes", "no", "go")
 
@@ -55,6 +58,14 @@ def _takes(data: Data, speaker: str) -> dict[str, list[Path]]:
     return {said: paths[: data.limit] for said, paths in takes.items()}
 
 
+def _misdirected(data: Data, clips: Sequence[Clip]) -> list[Clip]:
+    """Return the commands of these clips with no name, and after another assistant's."""
+    commands = [clip.takes[-1] for clip in clips if clip.wanted]
+    after_alexa = zip(_spread(data.files("phrases/alexa"), len(commands)), commands, strict=True)
+    alone = [Clip(_NO_NAME, (path,)) for path in commands]
+    return alone + [Clip('command after "alexa"', pair) for pair in after_alexa]
+
+
 def odessa(data: Data) -> CommandSet:
     clips = []
     for speaker in data.folders("odessa"):
@@ -63,14 +74,33 @@ def odessa(data: Data) -> CommandSet:
         for said, paths in takes.items():
             pairs = zip(_spread(names, len(paths)), paths, strict=True)
             if said in ("on", "off"):
-                clips += [Clip(COMMAND, pair, (said,)) for pair in pairs]
+                clips += [Clip(COMMAND, pair, (said,), speaker=speaker) for pair in pairs]
             else:
                 clips += [Clip(_OTHER_WORDS, pair) for pair in pairs]
-    commands = [clip.takes[-1] for clip in clips if clip.wanted]
-    after_alexa = zip(_spread(data.files("phrases/alexa"), len(commands)), commands, strict=True)
-    clips += [Clip(_NO_NAME, (path,)) for path in commands]
-    clips += [Clip('command after "alexa"', pair) for pair in after_alexa]
-    return CommandSet("Odessa", Settings(names=("Odessa",)), clips)
+    return CommandSet("Odessa", Settings(names=("Odessa",)), clips + _misdirected(data, clips))
+
+
+def accents(data: Data) -> CommandSet:
+    """These speakers say no name, so each take follows several other people's "jarvis"."""
+    takes = [
+        (speaker, path)
+        for speaker in data.folders("accents")
+        for path in data.files(f"accents/{speaker}")
+        for _ in range(_NAMES_A_TAKE)
+    ]
+    names = data.files("phrases/jarvis")
+    clips = []
+    for at, (speaker, path) in enumerate(takes):
+        if not (found := _ACCENTS_TAKE.search(path.stem)):
+            raise InputError(
+                f"{path}: is no take of this set. benchmarks/README.md gives their names."
+            )
+        pair = names[at * _NAME_STRIDE % len(names)], path
+        action = _ACCENTS_ACTIONS.get(int(found[1]))
+        clips.append(
+            Clip(COMMAND, pair, (action,), speaker=speaker) if action else Clip(_OTHER_WORDS, pair)
+        )
+    return CommandSet("Accents", Settings(names=("jarvis",)), clips + _misdirected(data, clips))
 
 
 def _in_turn(data: Data, names: Sequence[Path], said: Sequence[str]) -> Iterator[tuple[str, Path]]:

@@ -24,10 +24,13 @@ NAMES = {
     "Sophie": ("Sonia", "Toby"),
 }
 FREE_PHRASES = "good morning", "good morning kitchen"  # one lamp listens for both
-VOICES = 6
+VOICES = 6  # higher numbers are blends of two, at other speeds
+_OWN_TAKES = 60
+_EVERYDAY_NAMES = 2  # that each everyday wording is said to
 
 PLAIN, OTHER_WORDS, LIKE_NAME = "Plain command", "Name with other words", "Like name"
 IN_CONTEXT, NO_NAME, NESTED = "Command in context", "No name", "Phrase that begins another"
+EVERYDAY, OTHER_ASSISTANT, OWN = "Everyday wording", "Another assistant", "The lamp's own command"
 
 Say = Callable[[str, int], Samples]  # takes the text and the voice's number
 
@@ -60,20 +63,30 @@ _PLAIN = {
 _OTHER_WORDS = (
     "NAME", "NAME, turn around", "NAME, hang on", "NAME, come on", "NAME, turn up",
     "NAME turned off the road", "NAME, turn off the TV", "NAME turned on the radio",
-    "NAME, don't turn on",
+    "NAME, don't turn on", "NAME, don't turn off the light", "come on, NAME",
 )  # fmt: skip
 _LIKE_NAMES = "LIKE1, turn on", "LIKE1 turn off", "LIKE2 turn on", "LIKE2, turn off"
+_OTHER_ASSISTANTS = "Alexa, turn on the light", "hey Google, turn off the lights"
+# A language model wrote these with no sight of the lamp's templates.
+_EVERYDAY = Path(__file__).with_name("everyday.tsv").read_text(encoding="utf-8").splitlines()
 _ASIDE = "no, I mean that one"
 
 LINES = (
     *(Line(PLAIN, (text,), (action,)) for text, action in _PLAIN.items()),
     Line(IN_CONTEXT, ("NAME", "turn on"), ("on",), 0.7),
+    Line(IN_CONTEXT, ("NAME", "turn off the light"), ("off",), 2.8),
     Line(IN_CONTEXT, ("NAME, turn off", _ASIDE), ("off",), 1),
     Line(IN_CONTEXT, (_ASIDE, "NAME, turn on"), ("on",)),
     Line(IN_CONTEXT, ("NAME turn off NAME turn on",), ("off", "on")),
     *(Line(OTHER_WORDS, (text,)) for text in _OTHER_WORDS),
     *(Line(LIKE_NAME, (text,)) for text in _LIKE_NAMES),
     *(Line(NO_NAME, (text,)) for text in ("turn on", "turn on the office lights")),
+    *(Line(OTHER_ASSISTANT, (text,)) for text in _OTHER_ASSISTANTS),
+    *(
+        Line(EVERYDAY, (f"{text}.",), (action,))
+        for action, text in (x.split("\t") for x in _EVERYDAY)
+    ),
+    Line(OWN, ("Robert, turn off",), ("off",)),
     *(Line(NESTED, (text,), (text,)) for text in FREE_PHRASES),
 )
 _NAMED = [*dict.fromkeys(p for line in LINES for p in line.parts if re.search("NAME|LIKE", p))]
@@ -85,6 +98,9 @@ def _readings(name: str | None) -> Iterator[tuple[Line, list[str], int]]:
     for line in LINES:
         if (line.group == NESTED) != (name is None):
             continue
+        if line.group == OWN:
+            yield from ((line, [*line.parts], at) for at in range(_OWN_TAKES * (name == "Robert")))
+            continue
         named = [part for part in line.parts if part in _NAMED]
         if name and named:
             first, second = NAMES[name]
@@ -92,7 +108,9 @@ def _readings(name: str | None) -> Iterator[tuple[Line, list[str], int]]:
                 part.replace("NAME", name).replace("LIKE1", first).replace("LIKE2", second)
                 for part in line.parts
             ]
-            yield line, texts, ([*NAMES].index(name) + _NAMED.index(named[0])) % VOICES
+            turn = [*NAMES].index(name) + _NAMED.index(named[0])
+            if line.group != EVERYDAY or turn % (len(NAMES) // _EVERYDAY_NAMES) == 0:
+                yield line, texts, turn % VOICES
         else:
             yield from ((line, [*line.parts], voice) for voice in range(VOICES))
 
@@ -130,8 +148,12 @@ def record_with_kokoro(root: Path) -> Iterator[Path]:
     kokoro = Kokoro(reserved=True)
 
     def say(text: str, voice: int) -> Samples:
-        accent = "en-gb-x-rp" if RESERVED[voice].startswith("b") else "en-us"
-        ipa = ", ".join(pronounce.ipa(text.lower().split(", "), accent))
-        return kokoro.say_as(Prompt(text, f"{ipa}."), {RESERVED[voice]: 1}, 1)
+        first, turn = RESERVED[voice % VOICES], voice // VOICES
+        accent = "en-gb-x-rp" if first.startswith("b") else "en-us"
+        ipa = ", ".join(pronounce.ipa(text.lower().rstrip(".").split(", "), accent))
+        blend = (
+            {first: 0.6, RESERVED[(voice + turn % 5 + 1) % VOICES]: 0.4} if turn else {first: 1.0}
+        )
+        return kokoro.say_as(Prompt(text, f"{ipa}."), blend, (1, 0.9, 1.1)[turn % 3])
 
     return record(root, say)

@@ -25,6 +25,7 @@ class Clip:
     takes: tuple[Path, ...]
     wanted: tuple[str, ...] = ()  # the actions that it asks for, in order
     silence_s: tuple[float, float] = (0, 0.25)  # between takes: the least and the most
+    speaker: str = ""  # of its command, where the set has few
 
 
 @lru_cache(maxsize=2048)  # each condition joins the same takes

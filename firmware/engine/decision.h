@@ -1,36 +1,39 @@
-/* Turns candidates into events. One that is contested waits for its competitors. The winner uses up
- * its audio: no later candidate that began within it counts. */
+/* Turns candidates into events, by one threshold. An event uses up its audio: no later candidate
+ * that began within it counts. A near miss counts towards a second try at the same phrase. */
 #ifndef WL_DECISION_H
 #define WL_DECISION_H
 
 #include "verifier.h"
 
-enum { WL_NEAR_MISS_RANGE = 3 * WL_SCORE_ONE }; /* under its threshold */
+enum {
+    WL_NEAR_MISS_RANGE = 3 * WL_SCORE_ONE, /* under its threshold */
+    WL_SECOND_TRY_STEPS = 200,             /* 6 s from a near miss to the start of another try */
+    WL_WAITING_MS = 3000,                  /* after a name, in which a command may begin */
+};
 
 typedef enum {
     WL_EVENT_NONE,
     WL_EVENT_DETECTION,
-    WL_EVENT_NEAR_MISS, /* just under its threshold, or too close to a competitor: act on none */
+    WL_EVENT_NEAR_MISS, /* just under its threshold: act on none */
+    WL_EVENT_NAME,      /* a lamp's name, which a command may follow */
 } wl_event_kind;
 
+/* It is about the candidate of the same step, which has its text. */
 typedef struct {
     wl_event_kind kind;
     uint32_t phrase; /* index into wl_model_phrases */
-    int32_t score;
-    uint32_t wording; /* index into wl_model_wordings: how the phrase was said */
+    int32_t score;   /* with what a first try adds */
 } wl_event;
 
-/* All zeros is the start of a stream. */
+/* All zeros is the start of a stream. Ages count steps, and stop before they could wrap. */
 typedef struct {
-    uint32_t now;           /* counts steps, and wraps */
-    uint32_t contest_steps; /* left, or 0 */
-    wl_event leader;
-    uint32_t start, end; /* the leader's steps */
-    int32_t runner_up;   /* the best score of another phrase over the same audio */
-    uint32_t used_end;   /* the last step of the latest event's audio */
+    uint32_t used_age; /* since the end of the latest detection's audio */
+    uint32_t tried_age, tried_phrase;
+    int32_t tried_credit; /* how far that near miss was into WL_NEAR_MISS_RANGE */
 } wl_decision;
 
 /* Takes each step's candidate. */
-wl_event wl_decision_step(wl_decision *decision, const wl_model *model, wl_candidate candidate);
+wl_event wl_decision_step(wl_decision *decision, const wl_model *model,
+                          const wl_candidate *candidate);
 
 #endif

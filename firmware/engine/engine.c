@@ -9,15 +9,14 @@ size_t wl_engine_memory_bytes(const wl_model *model)
     return model->arena_bytes + wl_search_bytes(model) + wl_history_bytes(model);
 }
 
-static void set_candidate(wl_engine *engine, wl_candidate candidate)
+static void set_scores(wl_engine *engine)
 {
-    engine->candidate = candidate;
+    const wl_candidate *candidate = &engine->candidate;
     for (size_t phrase = 0; phrase < engine->model->phrase_count; phrase++) {
         engine->scores[phrase] = WL_SCORE_MIN;
     }
-    if (candidate.wording != WL_NO_WORDING) {
-        engine->scores[wl_model_wordings(engine->model)[candidate.wording].phrase] =
-            candidate.score;
+    if (candidate->phrase != WL_NO_PHRASE && !candidate->is_name_alone) {
+        engine->scores[candidate->phrase] = candidate->score;
     }
 }
 
@@ -25,11 +24,14 @@ void wl_engine_restart_decoding(wl_engine *engine)
 {
     const wl_model *model = engine->model;
     uint8_t *memory = (uint8_t *)engine->network.arena + model->arena_bytes;
-    wl_search_reset(&engine->search, model, engine->position, memory);
+    const wl_model *whole = engine->network.model;
+    wl_search_reset(&engine->search, model, engine->position, wl_model_at(whole, whole->accents_at),
+                    memory);
     wl_history_reset(&engine->history, model, memory + wl_search_bytes(model));
-    engine->verifier.read = 0;
+    engine->verifier.is_busy = false;
     engine->decision = (wl_decision){0};
-    set_candidate(engine, (wl_candidate){.wording = WL_NO_WORDING});
+    engine->candidate = (wl_candidate){.phrase = WL_NO_PHRASE};
+    set_scores(engine);
 }
 
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes)
@@ -94,7 +96,8 @@ wl_event wl_engine_decode(wl_engine *engine)
     const wl_model *model = engine->model;
     wl_history_push(&engine->history, engine->network.arena);
     wl_search_step(&engine->search, &engine->history);
-    set_candidate(engine, wl_verifier_step(&engine->verifier, &engine->search, &engine->history,
-                                           &engine->network));
-    return wl_decision_step(&engine->decision, model, engine->candidate);
+    wl_verifier_step(&engine->verifier, &engine->search, &engine->history, &engine->network,
+                     &engine->candidate);
+    set_scores(engine);
+    return wl_decision_step(&engine->decision, model, &engine->candidate);
 }

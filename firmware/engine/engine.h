@@ -23,7 +23,7 @@ typedef struct {
     wl_decision decision;
     uint32_t position;
     uint32_t frames;                /* since the last step: 0 if the last call made one */
-    wl_candidate candidate;         /* that the last step scored, if any */
+    wl_candidate candidate;         /* that the last step scored, if any: an event is about it */
     int32_t scores[WL_MAX_PHRASES]; /* of the last step: WL_SCORE_MIN but for its candidate's */
 } wl_engine;
 

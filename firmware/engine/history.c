@@ -2,26 +2,9 @@
 
 #include <string.h>
 
-enum { ODDS_ONE = 1 << 16, QUIET_LEVEL = -64 };
+#include "odds.h"
 
-/* e to the -gap, within 0.5%: a shift, and a parabola for the fraction of an octave. */
-static int32_t odds_of(int32_t gap)
-{
-    const int32_t octaves = wl_smaller(gap, 12 * WL_SCORE_ONE) * 369 / 256;
-    const int32_t fraction = octaves % 256;
-    return (ODDS_ONE - fraction * (172 - 44 * fraction / 256)) >> (octaves / 256);
-}
-
-/* The natural logarithm of odds of at least ODDS_ONE, as a score, in the same manner. */
-static int32_t score_of(int32_t odds)
-{
-    int32_t octaves = 0;
-    for (; odds >= 2 * ODDS_ONE; odds /= 2) {
-        octaves += 256;
-    }
-    const int32_t fraction = (odds - ODDS_ONE) / 256;
-    return (octaves + fraction * (345 - 89 * fraction / 256) / 256) * 177 / 256;
-}
+enum { QUIET_LEVEL = -64 };
 
 static size_t row_bytes(const wl_model *model)
 {
@@ -30,14 +13,14 @@ static size_t row_bytes(const wl_model *model)
 
 size_t wl_history_bytes(const wl_model *model)
 {
-    return model->history_steps * row_bytes(model);
+    return WL_HISTORY_STEPS * row_bytes(model);
 }
 
 void wl_history_reset(wl_history *history, const wl_model *model, uint8_t *memory)
 {
-    *history = (wl_history){model, memory, row_bytes(model), 0};
+    *history = (wl_history){model, memory, row_bytes(model), 0, 0};
     memset(memory, 0, wl_history_bytes(model));
-    for (size_t step = 1; step <= model->history_steps; step++) {
+    for (size_t step = 1; step <= WL_HISTORY_STEPS; step++) {
         memory[(step - 1) * history->row_bytes + model->label_count + 1] = (uint8_t)QUIET_LEVEL;
         memset(memory + step * history->row_bytes - model->evidence_count, model->evidence_zero,
                model->evidence_count);
@@ -50,8 +33,9 @@ void wl_history_push(wl_history *history, const int8_t *arena)
     const size_t labels = model->label_count;
     const int32_t unit = model->logit_unit;
     const int8_t *logits = arena + model->logits;
-    uint8_t *row =
-        history->rows + (++history->now & (model->history_steps - 1)) * history->row_bytes;
+    history->now++;
+    history->newest = (history->newest + 1) % WL_HISTORY_STEPS;
+    uint8_t *row = history->rows + history->newest * history->row_bytes;
     int32_t best = INT8_MIN, odds = 0;
     for (size_t label = 0; label < labels; label++) {
         best = wl_larger(best, logits[label]);
@@ -60,9 +44,9 @@ void wl_history_push(wl_history *history, const int8_t *arena)
         const int32_t gap = (best - logits[label]) * unit / 256;
         const int32_t cost = (gap * WL_COST_ONE + WL_SCORE_ONE / 2) / WL_SCORE_ONE;
         row[label] = (uint8_t)wl_smaller(cost, UINT8_MAX);
-        odds += odds_of(gap);
+        odds += wl_odds_of(gap);
     }
-    row[labels] = (uint8_t)(score_of(odds) * WL_DOUBT_ONE / WL_SCORE_ONE);
+    row[labels] = (uint8_t)(wl_score_of(odds) * WL_UNCERTAINTY_ONE / WL_SCORE_ONE);
     row[labels + 1] = (uint8_t)arena[WL_LEVEL_INPUT];
     memcpy(row + labels + 2, arena + model->heads, model->head_count);
     memcpy(row + labels + 2 + model->head_count, arena + model->evidence, model->evidence_count);

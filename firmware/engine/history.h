@@ -7,16 +7,18 @@
 
 enum {
     WL_COST_ONE = 8,                               /* a cost of one nat */
-    WL_DOUBT_ONE = 32,                             /* a doubt of one nat */
+    WL_UNCERTAINTY_ONE = 32,                       /* an uncertainty of one nat */
     WL_LEVEL_INPUT = WL_INPUT_SIZE - 2 * WL_BANDS, /* the first MFCC of a step's middle frame */
     WL_LAG_STEPS = 4, /* from a phoneme's sound to its label, roughly */
 };
 
 typedef struct {
     const wl_model *model;
-    uint8_t *rows; /* for each step: its costs, its doubt, its level, its heads and its evidence */
+    uint8_t *
+        rows; /* for each step: its costs, its uncertainty, its level, its heads and its evidence */
     size_t row_bytes;
-    uint32_t now; /* the latest step */
+    uint32_t now;    /* the latest step */
+    uint32_t newest; /* its row */
 } wl_history;
 
 size_t wl_history_bytes(const wl_model *model);
@@ -27,17 +29,23 @@ void wl_history_reset(wl_history *history, const wl_model *model, uint8_t *memor
 /* Appends the outputs that the network has left in `arena`. */
 void wl_history_push(wl_history *history, const int8_t *arena);
 
-/* For each label, how far its logit is under the best one. A step that is older than the history
- * gives the oldest that there is. */
+/* Returns the row of a step, in any ring of WL_HISTORY_STEPS that moves with the history. A step
+ * that is older than the history gives the oldest that there is. */
+static inline size_t wl_history_row(const wl_history *history, uint32_t step)
+{
+    const uint32_t since = history->now - step;
+    const uint32_t age = since < WL_HISTORY_STEPS ? since : WL_HISTORY_STEPS - 1;
+    return history->newest - age + (age > history->newest ? WL_HISTORY_STEPS : 0);
+}
+
+/* For each label, how far its logit is under the best one. */
 static inline const uint8_t *wl_history_costs(const wl_history *history, uint32_t step)
 {
-    const uint32_t oldest = history->model->history_steps - 1;
-    const uint32_t kept = history->now - step > oldest ? history->now - oldest : step;
-    return history->rows + (kept & oldest) * history->row_bytes;
+    return history->rows + wl_history_row(history, step) * history->row_bytes;
 }
 
 /* The negative log-probability of the best label. */
-static inline uint8_t wl_history_doubt(const wl_history *history, uint32_t step)
+static inline uint8_t wl_history_uncertainty(const wl_history *history, uint32_t step)
 {
     return wl_history_costs(history, step)[history->model->label_count];
 }

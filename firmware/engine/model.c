@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include <string.h>
+
 /* Bounds that keep every sum in the engine inside 32 bits. */
 enum { MAX_UNIT = 1 << 20, MAX_SCORE = 1 << 20 };
 
@@ -20,6 +22,20 @@ uint32_t wl_crc32(const void *bytes, size_t count)
         crc = (crc >> 4) ^ nibbles[crc & 15U];
     }
     return ~crc;
+}
+
+bool wl_append(char *text, size_t size, const char *more)
+{
+    size_t length = strlen(text);
+    const size_t gap = length > 0 && *more != '\0', added = strlen(more) + 1;
+    if (length + gap + added > size) {
+        return false;
+    }
+    if (gap) {
+        text[length++] = ' ';
+    }
+    memcpy(text + length, more, added);
+    return true;
 }
 
 static bool fits(uint32_t offset, uint64_t size, uint32_t limit)
@@ -116,26 +132,44 @@ static bool is_score(int32_t value)
     return within(value, -MAX_SCORE, MAX_SCORE);
 }
 
-static bool valid_verifier_layer(const wl_model *model, const wl_layer *layer, size_t depth)
+static bool valid_verifier_layer(const wl_model *model, const wl_layer *layer, size_t depth,
+                                 size_t channels)
 {
-    return layer->kind == WL_DENSE && layer->depth == depth &&
-           layer->channels == WL_VERIFIER_CHANNELS && valid_layer(model, layer);
+    return layer->kind == WL_DENSE && layer->depth == depth && layer->channels == channels &&
+           valid_layer(model, layer);
 }
 
 static bool valid_verifier(const wl_model *model)
 {
     const wl_verifier_weights *verifier = &model->verifier;
-    return valid_verifier_layer(model, &verifier->phoneme, WL_ROW_SIZE) &&
-           valid_verifier_layer(model, &verifier->whole, WL_WHOLE_SIZE) &&
-           is_score(verifier->exit_biases[0]) && is_score(verifier->exit_biases[1]) &&
-           is_score(verifier->exit_biases[2]) && within(verifier->exit_unit, 0, MAX_UNIT);
+    bool valid =
+        valid_verifier_layer(model, &verifier->phoneme, WL_ROW_SIZE, WL_PHONEME_CHANNELS) &&
+        valid_verifier_layer(model, &verifier->sentence, WL_SENTENCE_SIZE, WL_SENTENCE_CHANNELS) &&
+        within(verifier->output_unit, 0, MAX_UNIT) && is_score(verifier->filler_slope) &&
+        is_score(verifier->rival_slope) && is_score(verifier->phrase_offset) &&
+        is_score(verifier->command_offset);
+    for (size_t doubt = 0; doubt < WL_DOUBTS; doubt++) {
+        valid = valid && is_score(verifier->output_biases[doubt]);
+    }
+    return valid;
+}
+
+static bool valid_search(const wl_model *model)
+{
+    return within(model->beam, 0, 100 * WL_SCORE_ONE) &&
+           within(model->phoneme_bonus, 0, 2 * WL_SCORE_ONE) &&
+           fits(model->accents_at, (uint64_t)model->label_count * model->label_count,
+                model->size_bytes);
 }
 
 static bool valid_node(const wl_model *model, const wl_node *node, size_t index)
 {
-    return node->parent < index && node->other_parent < index && node->label < model->label_count &&
-           node->slot < WL_SLOTS &&
-           (node->wording == WL_NO_WORDING || node->wording < model->wording_count);
+    if (node->label == 0) {
+        return node->parent < index && node->other < index;
+    }
+    return node->parent < index && node->label < model->label_count && node->kind < WL_PARTS &&
+           node->other < model->text_bytes &&
+           (node->value == WL_NO_PHRASE || node->value < model->phrase_count);
 }
 
 static bool valid_grammar(const wl_model *model, const wl_grammar *grammar)
@@ -150,24 +184,17 @@ static bool valid_grammar(const wl_model *model, const wl_grammar *grammar)
     }
     for (size_t i = 0; valid && i < grammar->ending_count; i++) {
         const wl_ending *ending = (const wl_ending *)wl_model_at(model, grammar->endings_at) + i;
-        valid = ending->node < grammar->node_count && ending->decoy_node < grammar->node_count &&
-                ending->phrase < model->phrase_count && is_score(ending->least_fit);
+        valid = ending->node < grammar->node_count && ending->phrase < model->phrase_count;
     }
     return valid;
 }
 
-static bool valid_phrase(const wl_phrase *phrase)
+static bool valid_phrase(const wl_model *model, const wl_phrase *phrase)
 {
-    return phrase->text[WL_TEXT_BYTES - 1] == '\0' &&
-           phrase->command[WL_COMMAND_BYTES - 1] == '\0' && is_score(phrase->threshold);
-}
-
-static bool valid_wording(const wl_model *model, const wl_wording *wording)
-{
-    return wording->text[WL_TEXT_BYTES - 1] == '\0' && wording->phrase < model->phrase_count &&
-           (wording->head == WL_NO_HEAD || wording->head < model->head_count) &&
-           wording->head_slot < WL_SLOTS && is_score(wording->name_offset) &&
-           is_score(wording->command_offset);
+    return phrase->text[WL_TEXT_BYTES - 1] == '\0' && phrase->name_bytes < WL_TEXT_BYTES &&
+           phrase->command[WL_COMMAND_BYTES - 1] == '\0' && is_score(phrase->threshold) &&
+           is_score(phrase->name_offset) &&
+           (phrase->head == WL_NO_HEAD || phrase->head < model->head_count);
 }
 
 static bool all_small(const float *values, size_t count, float limit)
@@ -213,16 +240,13 @@ static bool valid_outputs(const wl_model *model)
 
 bool wl_model_has_valid_phrases(const wl_model *model)
 {
-    const uint32_t size = model->size_bytes, history = model->history_steps;
-    bool valid = (history == WL_MAX_HISTORY_STEPS || history == WL_MAX_HISTORY_STEPS / 2) &&
-                 model->phrase_count <= WL_MAX_PHRASES && model->wording_count <= WL_NO_WORDING &&
+    const uint32_t size = model->size_bytes;
+    bool valid = model->phrase_count <= WL_MAX_PHRASES &&
                  fits(model->phrases_at, model->phrase_count * sizeof(wl_phrase), size) &&
-                 fits(model->wordings_at, model->wording_count * sizeof(wl_wording), size);
+                 model->text_bytes > 0 && fits(model->texts_at, model->text_bytes, size) &&
+                 *(const char *)wl_model_at(model, model->texts_at + model->text_bytes - 1) == '\0';
     for (size_t i = 0; valid && i < model->phrase_count; i++) {
-        valid = valid_phrase(&wl_model_phrases(model)[i]);
-    }
-    for (size_t i = 0; valid && i < model->wording_count; i++) {
-        valid = valid_wording(model, &wl_model_wordings(model)[i]);
+        valid = valid_phrase(model, &wl_model_phrases(model)[i]);
     }
     for (size_t i = 0; valid && i < WL_MAX_POSITIONS; i++) {
         valid = valid_grammar(model, &model->grammars[i]);
@@ -244,7 +268,7 @@ wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
     }
     const uint64_t layer_bytes = (uint64_t)model->layer_count * sizeof(wl_layer);
     bool valid = valid_outputs(model) && fits(model->layers_at, layer_bytes, model->size_bytes) &&
-                 valid_verifier(model) && valid_frontend(&model->frontend) &&
+                 valid_search(model) && valid_verifier(model) && valid_frontend(&model->frontend) &&
                  wl_model_has_valid_phrases(model);
     for (size_t i = 0; valid && i < model->layer_count; i++) {
         valid = valid_layer(model, &wl_model_layers(model)[i]);

@@ -13,7 +13,7 @@
 
 enum {
     WL_MODEL_MAGIC = 0x504D4C57, /* "WLMP" */
-    WL_MODEL_VERSION = 2,
+    WL_MODEL_VERSION = 3,
     WL_STEP_FRAMES = 3,  /* the network runs every 30 ms */
     WL_INPUT_FRAMES = 5, /* on the latest five frames, oldest first */
     WL_INPUT_SIZE = WL_INPUT_FRAMES * WL_BANDS,
@@ -27,26 +27,28 @@ enum {
     WL_ODD_INPUT_OFFSET = 127,
     WL_MAX_POSITIONS = 3, /* of the name switch */
     WL_MAX_PHRASES = 24,
-    WL_MAX_PHONEMES = 96, /* on a path through a grammar */
-    WL_MAX_HISTORY_STEPS = 256,
+    WL_MAX_PHONEMES = 96,    /* of a sentence that can be heard */
+    WL_MAX_PATH_NODES = 160, /* the phonemes on any path through a grammar */
+    WL_HISTORY_STEPS = 192,  /* 5.8 s, which no sentence may outlast */
     WL_COMMAND_BYTES = 24,
     WL_TEXT_BYTES = 64,
     WL_SCORE_ONE = 256, /* a score is a natural logarithm of odds, times this */
     WL_NO_HEAD = 255,
-    WL_NO_WORDING = 255,
+    WL_NO_PHRASE = 255,
 };
 
-/* The verifier's sizes: see description.h. The network's `evidence` has WL_EVIDENCE_TAPS numbers
- * for each label, and then WL_SOUND_SIZE that tell of the step's sound whatever is listened for. */
+/* The verifier's sizes: see verifier_features.h. The network's `evidence` has WL_EVIDENCE_TAPS
+ * numbers for each label, and then WL_SOUND_SIZE that tell of the step's sound whatever is listened
+ * for. */
 enum {
     WL_EVIDENCE_TAPS = 3,
     WL_SOUND_SIZE = 8,
-    WL_CODE_SIZE = 5,
-    WL_COMPETITOR_CODE_SIZE = 3,
-    WL_ROW_SIZE = 32,
+    WL_CODE_SIZE = 8,
+    WL_COMPETITOR_CODE_SIZE = 5,
+    WL_ROW_SIZE = 48,
     WL_CONTEXT_SIZE = 112,
-    WL_VERIFIER_CHANNELS = 32,
-    WL_WHOLE_SIZE = 4 * WL_VERIFIER_CHANNELS + WL_CONTEXT_SIZE,
+    WL_PHONEME_CHANNELS = 32,
+    WL_SENTENCE_CHANNELS = 64,
 };
 
 typedef enum { WL_DENSE, WL_DEPTHWISE, WL_ADD, WL_CONVOLUTION, WL_WINDOW } wl_operator;
@@ -54,12 +56,26 @@ typedef enum { WL_DENSE, WL_DEPTHWISE, WL_ADD, WL_CONVOLUTION, WL_WINDOW } wl_op
 /* The engine only reports a phrase's action. Other commands are numbered on from these. */
 typedef enum { WL_ACTION_NONE, WL_ACTION_ON, WL_ACTION_OFF } wl_action;
 
-/* The parts of a sentence. A free phrase has only the first. The tail is "please", or the name
- * that begins another command. */
-typedef enum { WL_SLOT_NAME, WL_SLOT_COMMAND, WL_SLOT_TAIL, WL_SLOTS } wl_slot;
+/* The parts of a sentence. A free phrase has only a name. Extra words change nothing: they are
+ * "could you" and "please", or the name that begins another command. */
+typedef enum { WL_PART_NAME, WL_PART_WORDING, WL_PART_EXTRA, WL_PARTS } wl_part;
 
-/* What may come after a sentence. */
-typedef enum { WL_FOLLOWER_ANY, WL_FOLLOWER_PAUSE, WL_FOLLOWER_COMMAND } wl_follower;
+enum { WL_SENTENCE_SIZE = 2 * WL_PARTS * WL_PHONEME_CHANNELS + WL_CONTEXT_SIZE };
+
+/* How two paths meet. The better goes on, once the second has paid any handicap. */
+typedef enum {
+    WL_JUNCTION_PLAIN,
+    WL_JUNCTION_WEIGHTED, /* the second is said less often */
+    WL_JUNCTION_RIVALS,   /* they are different commands, so the winner's lead is noted */
+    WL_JUNCTION_FILLER,   /* the second is no command: the first goes on, with its lead noted */
+} wl_junction;
+
+typedef enum {
+    WL_ENDING_OPEN,    /* anything may follow */
+    WL_ENDING_PAUSE,   /* a pause must follow */
+    WL_ENDING_CHAINED, /* its last word is the name that begins another command */
+    WL_ENDING_NAME,    /* a lamp's name, with no command yet */
+} wl_ending_kind;
 
 /* Multiplies by (1 + fraction / 2^32) / 2^shift, rounding twice as TensorFlow Lite Micro does. */
 typedef struct {
@@ -113,23 +129,27 @@ typedef struct {
 } wl_layer;
 
 /* A phoneme of a grammar or, with a label of 0, a junction of two paths. Node 0 is the start, and
- * parents come before their children. */
+ * parents come before their children.
+ *
+ *              other                               kind           value
+ *   phoneme    the text of a wording's word that   a wl_part      the phrase whose wording may end
+ *              ends here, from texts_at; or 0                     with that word, or WL_NO_PHRASE
+ *   junction   the second parent                   a wl_junction  the second's handicap, in
+ *                                                                 eighths of a nat
+ */
 typedef struct {
-    uint16_t parent, other_parent;
-    uint8_t label;
-    uint8_t slot;    /* a wl_slot */
-    uint8_t wording; /* that ends here, or WL_NO_WORDING */
-    uint8_t unused;
+    uint16_t parent, other;
+    uint8_t label, kind, value;
+    uint8_t begins_word;
 } wl_node;
 
 /* A node at which a sentence is whole. */
 typedef struct {
-    int32_t least_fit; /* that is worth verifying */
     uint16_t node;
-    uint16_t decoy_node; /* where the same name and some words that are no command end, or 0 */
-    uint8_t phrase;
-    uint8_t follower; /* a wl_follower */
-    uint16_t unused;
+    uint8_t phrase;    /* a free phrase, or the first of its name's commands */
+    uint8_t kind;      /* a wl_ending_kind */
+    uint8_t is_nested; /* it ends in another phrase, or one ends in it, so a tie is no doubt */
+    uint8_t unused[3];
 } wl_ending;
 
 typedef struct {
@@ -142,31 +162,34 @@ typedef struct {
     char text[WL_TEXT_BYTES];       /* of its first wording: UTF-8, ends with a NUL */
     char command[WL_COMMAND_BYTES]; /* its key in lamp.toml, or empty if it has no action */
     int32_t threshold;
-    uint8_t position; /* of the name switch that listens for it */
-    uint8_t action;   /* a wl_action, or the number of another command */
-    uint16_t unused;
+    int32_t name_offset;    /* taken off the log-odds of a name that is tuned or taught */
+    uint8_t position;       /* of the name switch that listens for it */
+    uint8_t action;         /* a wl_action, or the number of another command */
+    uint8_t head;           /* its output of the trigger head, or WL_NO_HEAD */
+    uint8_t name_bytes;     /* with which its text begins */
+    uint8_t head_may_lower; /* the name's log-odds, and not only raise them */
+    uint8_t unused[3];
 } wl_phrase;
 
-/* One way to say a phrase. */
-typedef struct {
-    char text[WL_TEXT_BYTES];            /* with the name */
-    int32_t name_offset, command_offset; /* the log-odds that score 0 */
-    uint8_t phrase;
-    uint8_t head;      /* its output of the trigger head, or WL_NO_HEAD */
-    uint8_t head_slot; /* the wl_slot at whose end that peaks */
-    uint8_t unused;
-} wl_wording;
-
-/* The log-odds that the name was said; that the command was; and that it was rather than a decoy
- * which fits as well. */
-typedef enum { WL_EXIT_NAME, WL_EXIT_COMMAND, WL_EXIT_DECOY, WL_EXITS } wl_exit;
+/* What a candidate may be, if it is not what it seems. The verifier gives the log-odds of each
+ * against that, weighted by how much it would cost to act on it. */
+typedef enum {
+    WL_DOUBT_BACKGROUND, /* speech or noise that has nothing to do with it */
+    WL_DOUBT_NAME,       /* its wording, after another name or none */
+    WL_DOUBT_WORDS,      /* its name, with other words */
+    WL_DOUBT_FILLER,     /* its name, with a filler such as "come on" or "don't" */
+    WL_DOUBT_RIVAL,      /* another command */
+    WL_DOUBTS,
+} wl_doubt;
 
 typedef struct {
-    wl_layer phoneme, whole; /* each a WL_DENSE with a ReLU, and a zero point of -128 */
+    wl_layer phoneme, sentence; /* each a WL_DENSE with a ReLU, and a zero point of -128 */
     int8_t codes[WL_MAX_LABELS][WL_CODE_SIZE + WL_COMPETITOR_CODE_SIZE];
-    int8_t exits[WL_EXITS][WL_VERIFIER_CHANNELS];
-    int32_t exit_biases[WL_EXITS];
-    int32_t exit_unit; /* the score of a sum of 1, times 65536 */
+    int8_t outputs[WL_DOUBTS][WL_SENTENCE_CHANNELS];
+    int32_t output_biases[WL_DOUBTS];
+    int32_t output_unit;                   /* the score of a sum of 1, times 65536 */
+    int32_t filler_slope, rival_slope;     /* what a lead of one nat takes off those two doubts */
+    int32_t phrase_offset, command_offset; /* the log-odds that score 0, for each kind */
 } wl_verifier_weights;
 
 typedef struct {
@@ -174,14 +197,16 @@ typedef struct {
     uint32_t checksum; /* CRC-32 (as in zlib) of every byte after this field */
     uint32_t layer_count, layers_at;
     uint32_t phrase_count, phrases_at;
-    uint32_t wording_count, wordings_at;
-    uint32_t history_steps; /* a power of two, which the longest sentence takes less than */
-    uint32_t arena_bytes;   /* the network's tensors and history; its input lies at offset 0 */
+    uint32_t text_bytes, texts_at; /* the wordings' words, each with a NUL after it */
+    uint32_t arena_bytes; /* the network's tensors and history; its input lies at offset 0 */
     uint32_t logits, label_count; /* in the arena: the blank's, then each phoneme's */
     uint32_t heads, head_count;
     uint32_t evidence, evidence_count; /* which may be 0 */
     int32_t logit_unit, head_unit;     /* the score of one int8 step of each, times 256 */
     int32_t head_zero, evidence_zero;
+    int32_t beam;          /* a candidate's path score is at least minus this */
+    int32_t phoneme_bonus; /* in a path's score, or short wordings would always fit best */
+    uint32_t accents_at;   /* [heard][meant]: what it costs to take one label for another */
     wl_grammar grammars[WL_MAX_POSITIONS];
     wl_verifier_weights verifier;
     wl_frontend_tables frontend;
@@ -201,7 +226,7 @@ uint32_t wl_crc32(const void *bytes, size_t count);
  * and the engine stays inside them and its own memory, whatever else they hold. */
 wl_model_status wl_model_check(const void *bytes, size_t size_bytes);
 
-/* The part of that check that is about the phrases, the wordings and the grammars. */
+/* The part of that check that is about the phrases, their words and the grammars. */
 bool wl_model_has_valid_phrases(const wl_model *model);
 
 static inline int32_t wl_larger(int32_t a, int32_t b)
@@ -213,6 +238,15 @@ static inline int32_t wl_smaller(int32_t a, int32_t b)
 {
     return a < b ? a : b;
 }
+
+static inline int32_t wl_clamped(int32_t value, int32_t low, int32_t high)
+{
+    return wl_smaller(wl_larger(value, low), high);
+}
+
+/* Adds words to a text in `size` bytes, after a space. Returns false, and adds nothing, if they do
+ * not fit. */
+bool wl_append(char *text, size_t size, const char *more);
 
 /* The number of channels that a layer's weights and history are padded to. */
 static inline size_t wl_tiled(size_t channels)
@@ -238,11 +272,6 @@ static inline const wl_layer *wl_model_layers(const wl_model *model)
 static inline const wl_phrase *wl_model_phrases(const wl_model *model)
 {
     return wl_model_at(model, model->phrases_at);
-}
-
-static inline const wl_wording *wl_model_wordings(const wl_model *model)
-{
-    return wl_model_at(model, model->wordings_at);
 }
 
 #endif

@@ -3,29 +3,11 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum {
-    MAX_ENDS = 512,
-    MAX_BEAM = 1 << 20,
-    SHORT_SENTENCE =
-        26, /* half the history is 3.8 s, which holds so many phonemes of slow speech */
-};
-
-/* The nodes at which some words may have ended, in rising order. */
-typedef struct {
-    uint32_t count;
-    uint16_t nodes[MAX_ENDS];
-} ends;
-
 /* What is known of a node while its graph grows. */
 typedef struct {
-    uint32_t ahead; /* a bit for each phrase that ends here or later */
     uint16_t first_child, next_sibling;
     uint16_t shortest, longest; /* phonemes on a path to it */
 } note;
-
-typedef struct {
-    ends name, said, more, polite, decoys, decoy, path;
-} workspace;
 
 typedef struct {
     wl_model *model;
@@ -34,16 +16,16 @@ typedef struct {
     size_t list_bytes;
     const wl_selection *only;
     int status; /* the first failure, after which nothing is added */
-    uint32_t longest;
+    uint32_t
+        texts[WL_MAX_PHRASES]; /* where the words of each phrase's graph start in the model's */
 
     /* The graph in hand. Each array has `room` places. */
-    workspace *work;
     wl_node *nodes;
     wl_ending *endings;
     note *notes;
+    uint16_t *item_nodes; /* the node at which each item ends */
     size_t room, node_count, ending_count;
-    const uint8_t *decoys_name; /* the sounds and the decoys that decoy_node was made from */
-    uint16_t decoys_at, decoy_node;
+    size_t phrase; /* the first of the name in hand */
 } compiler;
 
 static bool require(compiler *state, bool holds, int failure)
@@ -54,33 +36,36 @@ static bool require(compiler *state, bool holds, int failure)
     return state->status == WL_PHRASES_OK;
 }
 
-/* Returns text, sounds or decoys, which the list's last zeros end if nothing does before. */
-static const void *item(compiler *state, size_t offset)
+/* Returns text or sounds, which the list's last zeros end if nothing does before. */
+static const void *string_at(compiler *state, size_t offset)
 {
     const size_t last = state->list_bytes - 4;
     return state->list + (require(state, offset <= last, WL_PHRASES_INVALID) ? offset : last);
 }
 
-static const void *table(compiler *state, size_t offset, size_t bytes)
+static const void *table_at(compiler *state, size_t offset, size_t bytes)
 {
     const bool fits = offset % 4 == 0 && offset + bytes <= state->list_bytes;
     return require(state, fits, WL_PHRASES_INVALID) ? state->list + offset : NULL;
 }
 
-static const wl_phrase_list *header(const compiler *state)
+static const wl_listed_phrase *listed(const compiler *state, size_t index)
 {
-    return (const wl_phrase_list *)state->list;
+    const wl_phrase_list *list = (const wl_phrase_list *)state->list;
+    return (const wl_listed_phrase *)(state->list + list->phrases_at) + index;
 }
 
-static const wl_listed_phrase *listed_phrase(const compiler *state, size_t index)
+static size_t texts_offset(const compiler *state, const wl_listed_phrase *phrase)
 {
-    return (const wl_listed_phrase *)(state->list + header(state)->phrases_at) + index;
+    const wl_listed_graph *graph = (const wl_listed_graph *)(state->list + phrase->graph_at);
+    return phrase->graph_at + sizeof *graph + graph->item_count * sizeof(wl_item);
 }
 
-static const wl_listed_wording *listed_wording(const compiler *state,
-                                               const wl_listed_phrase *phrase, size_t index)
+/* Returns NULL unless the graph, its items and its texts lie within the list. */
+static const wl_listed_graph *graph_of(compiler *state, const wl_listed_phrase *phrase)
 {
-    return (const wl_listed_wording *)(state->list + phrase->wordings_at) + index;
+    const wl_listed_graph *graph = table_at(state, phrase->graph_at, sizeof *graph);
+    return graph && table_at(state, texts_offset(state, phrase), graph->text_bytes) ? graph : NULL;
 }
 
 static bool is_renamed(const compiler *state, const wl_listed_phrase *phrase)
@@ -88,219 +73,159 @@ static bool is_renamed(const compiler *state, const wl_listed_phrase *phrase)
     return state->only && state->only->name && state->only->position == phrase->position;
 }
 
-static bool has(const ends *set, uint16_t node)
+static const uint8_t *name_sounds(compiler *state, const wl_listed_phrase *phrase)
 {
-    for (size_t i = set->count; i > 0 && set->nodes[i - 1] >= node; i--) {
-        if (set->nodes[i - 1] == node) {
-            return true;
-        }
+    return is_renamed(state, phrase) ? state->only->sounds : string_at(state, phrase->sounds_at);
+}
+
+/* Words that begin alike share their nodes, but no two end at the same one. */
+static bool can_share(const wl_node *node, const wl_node *wanted)
+{
+    if (node->label != wanted->label || node->kind != wanted->kind ||
+        node->begins_word != wanted->begins_word) {
+        return false;
     }
-    return false;
-}
-
-static void insert(compiler *state, ends *set, uint16_t node)
-{
-    if (!has(set, node) && require(state, set->count < MAX_ENDS, WL_PHRASES_TOO_LARGE)) {
-        size_t at = set->count++;
-        for (; at > 0 && set->nodes[at - 1] > node; at--) {
-            set->nodes[at] = set->nodes[at - 1];
-        }
-        set->nodes[at] = node;
-    }
-}
-
-static void copy(ends *to, const ends *from)
-{
-    to->count = from->count;
-    memcpy(to->nodes, from->nodes, from->count * sizeof *from->nodes);
-}
-
-static void start_at(ends *set, uint16_t node)
-{
-    set->count = 1;
-    set->nodes[0] = node;
+    const bool is_same = node->other == wanted->other && node->value == wanted->value;
+    return is_same || (node->label != 0 && (node->other == 0 || wanted->other == 0));
 }
 
 /* Returns the node, which is made if the graph lacks it. */
-static uint16_t add(compiler *state, uint16_t parent, uint16_t other, uint8_t label, uint8_t slot)
+static uint16_t add(compiler *state, wl_node wanted)
 {
-    note *above = &state->notes[parent];
+    note *above = &state->notes[wanted.parent];
     for (uint16_t at = above->first_child; at != 0; at = state->notes[at].next_sibling) {
-        const wl_node *node = &state->nodes[at];
-        if (node->other_parent == other && node->label == label && node->slot == slot) {
+        if (can_share(&state->nodes[at], &wanted)) {
+            state->nodes[at] = wanted.other != 0 ? wanted : state->nodes[at];
             return at;
         }
     }
-    if (!require(state, label < state->model->label_count, WL_PHRASES_INVALID) ||
-        !require(state, state->node_count < state->room, WL_PHRASES_TOO_LARGE)) {
+    const bool is_phoneme = wanted.label != 0;
+    const note *beside = is_phoneme ? above : &state->notes[wanted.other];
+    const note made = {
+        .next_sibling = above->first_child,
+        .shortest = (uint16_t)(wl_smaller(above->shortest, beside->shortest) + is_phoneme),
+        .longest = (uint16_t)(wl_larger(above->longest, beside->longest) + is_phoneme),
+    };
+    if (!require(state, wanted.label < state->model->label_count, WL_PHRASES_INVALID) ||
+        !require(state, state->node_count < state->room, WL_PHRASES_TOO_LARGE) ||
+        !require(state, made.shortest <= WL_MAX_PHONEMES && made.longest <= WL_MAX_PATH_NODES,
+                 WL_PHRASES_TOO_LONG + (int)state->phrase)) {
         return 0;
     }
     const uint16_t at = (uint16_t)state->node_count++;
-    const note *beside = label ? above : &state->notes[other];
-    state->nodes[at] = (wl_node){parent, other, label, slot, WL_NO_WORDING, 0};
-    state->notes[at] = (note){
-        .next_sibling = above->first_child,
-        .shortest = (uint16_t)(wl_smaller(above->shortest, beside->shortest) + (label != 0)),
-        .longest = (uint16_t)(wl_larger(above->longest, beside->longest) + (label != 0)),
-    };
+    state->nodes[at] = wanted;
+    state->notes[at] = made;
     above->first_child = at;
     return at;
 }
 
-static uint16_t join(compiler *state, const ends *set)
+static uint16_t join(compiler *state, uint16_t first, uint16_t second)
 {
-    uint16_t joined = set->count > 0 ? set->nodes[0] : 0;
-    for (size_t i = 1; i < set->count; i++) {
-        joined = add(state, joined, set->nodes[i], 0, 0);
+    return first == second ? first : add(state, (wl_node){.parent = first, .other = second});
+}
+
+/* Adds a word after `last.parent`, and returns the node at which any of its pronunciations has
+ * ended. `last` gives the rest of each one's last node. A doubled phoneme is spoken once. */
+static uint16_t add_word(compiler *state, const uint8_t *sounds, wl_node last)
+{
+    uint16_t joined = last.parent;
+    for (; *sounds != 0 && state->status == WL_PHRASES_OK; sounds++) {
+        uint16_t at = last.parent;
+        for (; *sounds != 0; sounds++) {
+            if (sounds[1] != *sounds) {
+                wl_node node =
+                    sounds[1] ? (wl_node){.kind = last.kind, .value = WL_NO_PHRASE} : last;
+                node.parent = at;
+                node.label = *sounds;
+                node.begins_word = at == last.parent;
+                at = add(state, node);
+            }
+        }
+        joined = joined == last.parent ? at : join(state, joined, at);
     }
     return joined;
 }
 
-/* A doubled phoneme, as in "Robert turn", is spoken once. */
-static void step(compiler *state, ends *path, uint8_t label, uint8_t slot)
+/* Returns the index of one of the commands of the name in hand, or WL_NO_PHRASE. */
+static uint8_t phrase_numbered(const compiler *state, uint8_t number)
 {
-    uint32_t doubled = 0, others = 0;
-    uint16_t joined = 0;
-    for (size_t i = 0; i < path->count; i++) {
-        const uint16_t at = path->nodes[i];
-        if (state->nodes[at].label == label) {
-            path->nodes[doubled++] = at;
-        } else {
-            joined = others++ > 0 ? add(state, joined, at, 0, 0) : at;
+    const wl_listed_phrase *first = listed(state, state->phrase);
+    for (size_t index = 0; index < state->model->phrase_count; index++) {
+        const wl_listed_phrase *one = listed(state, index);
+        if (one->number == number && one->position == first->position &&
+            one->sounds_at == first->sounds_at && one->graph_at == first->graph_at) {
+            return (uint8_t)index;
         }
     }
-    path->count = doubled;
-    if (others > 0) {
-        insert(state, path, add(state, joined, 0, label, slot));
-    }
+    return WL_NO_PHRASE;
 }
 
-/* Adds a word after `from`, and sets `to`, which is another set, to where it ends. */
-static void follow(compiler *state, const ends *from, const uint8_t *sounds, uint8_t slot, ends *to)
+static uint16_t add_second_names(compiler *state, wl_node last)
 {
-    ends *path = &state->work->path;
-    to->count = 0;
-    for (; *sounds != 0 && state->status == WL_PHRASES_OK; sounds++) {
-        copy(path, from);
-        for (; *sounds != 0; sounds++) {
-            step(state, path, *sounds, slot);
-        }
-        for (size_t i = 0; i < path->count; i++) {
-            insert(state, to, path->nodes[i]);
+    const wl_listed_phrase *own = listed(state, state->phrase);
+    uint16_t joined = add_word(state, name_sounds(state, own), last);
+    for (size_t index = 0; index < state->model->phrase_count; index++) {
+        const wl_listed_phrase *other = listed(state, index);
+        if (other->number == 0 && other->position != own->position) {
+            joined = join(state, joined, add_word(state, name_sounds(state, other), last));
         }
     }
+    return joined;
 }
 
-static void unite(compiler *state, ends *set, const ends *more)
+/* Returns the node at which the item ends. `count` items have gone before it, with the start. */
+static uint16_t add_item(compiler *state, const wl_item *item, size_t count)
 {
-    for (size_t i = 0; i < more->count; i++) {
-        insert(state, set, more->nodes[i]);
-    }
-}
-
-/* Returns the node at which the name in hand and any decoy have ended, or 0 if there are none. */
-static uint16_t add_decoys(compiler *state, uint16_t decoys_at)
-{
-    workspace *work = state->work;
-    ends *so_far = &work->decoy;
-    require(state, decoys_at % 2 == 0, WL_PHRASES_INVALID);
-    work->decoys.count = 0;
-    for (const uint16_t *word = item(state, decoys_at); *word != 0; word++) {
-        copy(so_far, &work->name);
-        for (; *word != 0; word++) {
-            follow(state, so_far, item(state, *word), WL_SLOT_COMMAND, &work->more);
-            copy(so_far, &work->more);
-        }
-        unite(state, &work->decoys, so_far);
-    }
-    if (work->decoys.count == 0) {
+    const bool is_junction = item->kind >= WL_ITEM_JOIN && item->kind <= WL_ITEM_FILLER;
+    if (!require(state, item->parent < count && (!is_junction || item->other < count),
+                 WL_PHRASES_INVALID)) {
         return 0;
     }
-    start_at(so_far, join(state, &work->decoys));
-    follow(state, so_far, item(state, header(state)->please_at), WL_SLOT_COMMAND, &work->more);
-    unite(state, so_far, &work->more);
-    return join(state, so_far);
-}
-
-static void end(compiler *state, const ends *set, wl_ending ending)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        const note *last = &state->notes[set->nodes[i]];
-        if (require(state, state->ending_count < state->room, WL_PHRASES_TOO_LARGE) &&
-            require(state, last->longest <= WL_MAX_PHONEMES, WL_PHRASES_TOO_LONG + ending.phrase)) {
-            ending.node = set->nodes[i];
-            ending.least_fit =
-                -header(state)->beam - header(state)->beam_a_phoneme * last->shortest;
-            state->endings[state->ending_count++] = ending;
-            state->longest = (uint32_t)wl_larger((int32_t)state->longest, last->longest);
+    const wl_listed_phrase *phrase = listed(state, state->phrase);
+    const size_t sounds_at = texts_offset(state, phrase) + item->other;
+    wl_node node = {state->item_nodes[item->parent], 0, 0, WL_PART_EXTRA, WL_NO_PHRASE, false};
+    if (is_junction) {
+        node.other = state->item_nodes[item->other];
+        node.kind = (uint8_t)(item->kind - WL_ITEM_JOIN);
+        node.value = item->value;
+        return add(state, node);
+    }
+    switch (item->kind) {
+    case WL_ITEM_NAME:
+        node.kind = WL_PART_NAME;
+        return add_word(state, name_sounds(state, phrase), node);
+    case WL_ITEM_WORD:
+        node.kind = WL_PART_WORDING;
+        node.other = (uint16_t)(state->texts[state->phrase] + item->text);
+        node.value = phrase_numbered(state, item->value);
+        return add_word(state, string_at(state, sounds_at), node);
+    case WL_ITEM_EXTRA:
+        return add_word(state, string_at(state, sounds_at), node);
+    case WL_ITEM_SECOND_NAME:
+        return add_second_names(state, node);
+    default:
+        if (require(state, state->ending_count < state->room, WL_PHRASES_TOO_LARGE)) {
+            state->endings[state->ending_count++] = (wl_ending){
+                node.parent, (uint8_t)state->phrase, item->value, item->other != 0, {0}};
         }
+        return node.parent;
     }
 }
 
-/* Where two wordings of a phrase sound the same, the first is the one that was said. */
-static void add_wording(compiler *state, const ends *set, size_t wording)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        if (!has(&state->work->said, set->nodes[i])) {
-            state->nodes[set->nodes[i]].wording = (uint8_t)wording;
-            insert(state, &state->work->said, set->nodes[i]);
-        }
-    }
-}
+_Static_assert(WL_ITEM_RIVALS - WL_ITEM_JOIN == WL_JUNCTION_RIVALS &&
+                   WL_ITEM_FILLER - WL_ITEM_JOIN == WL_JUNCTION_FILLER,
+               "items and junctions are in one order");
 
-static void add_phrase(compiler *state, size_t index, size_t first_wording)
+static void add_sentences(compiler *state, size_t phrase)
 {
-    workspace *work = state->work;
-    const wl_listed_phrase *phrase = listed_phrase(state, index);
-    const uint8_t *name =
-        is_renamed(state, phrase) ? state->only->sounds : item(state, phrase->sounds_at);
-    wl_ending ending = {.phrase = (uint8_t)index, .follower = WL_FOLLOWER_ANY};
-    start_at(&work->more, 0);
-    follow(state, &work->more, name, WL_SLOT_NAME, &work->name);
-    work->said.count = 0;
-    if (listed_wording(state, phrase, 0)->sounds_at == 0) {
-        add_wording(state, &work->name, first_wording);
-        end(state, &work->name, ending);
+    const wl_listed_graph *graph = graph_of(state, listed(state, phrase));
+    if (!graph || !require(state, graph->item_count < state->room, WL_PHRASES_TOO_LARGE)) {
         return;
     }
-    for (size_t i = 0; i < phrase->wording_count; i++) {
-        const uint8_t *sounds = item(state, listed_wording(state, phrase, i)->sounds_at);
-        follow(state, &work->name, sounds, WL_SLOT_COMMAND, &work->more);
-        add_wording(state, &work->more, first_wording + i);
-    }
-    ends *polite = &work->polite;
-    follow(state, &work->said, item(state, header(state)->please_at), WL_SLOT_TAIL, polite);
-    unite(state, polite, &work->said);
-    if (name != state->decoys_name || phrase->decoys_at != state->decoys_at) {
-        state->decoys_name = name;
-        state->decoys_at = phrase->decoys_at;
-        state->decoy_node = add_decoys(state, phrase->decoys_at);
-    }
-    ending.decoy_node = state->decoy_node;
-    ending.follower = WL_FOLLOWER_PAUSE;
-    end(state, polite, ending);
-    follow(state, &work->said, name, WL_SLOT_TAIL, &work->more);
-    ending.follower = WL_FOLLOWER_COMMAND;
-    end(state, &work->more, ending);
-}
-
-/* A free phrase that begins another counts only if a pause follows it. */
-static void wait_for_longer_phrases(compiler *state)
-{
-    note *notes = state->notes;
-    for (size_t i = 0; i < state->ending_count; i++) {
-        notes[state->endings[i].node].ahead |= 1U << state->endings[i].phrase;
-    }
-    for (size_t at = state->node_count; at-- > 1;) {
-        notes[state->nodes[at].parent].ahead |= notes[at].ahead;
-        notes[state->nodes[at].other_parent].ahead |= notes[at].ahead;
-    }
-    for (size_t i = 0; i < state->ending_count; i++) {
-        wl_ending *ending = &state->endings[i];
-        if (ending->follower == WL_FOLLOWER_ANY &&
-            notes[ending->node].ahead != 1U << ending->phrase) {
-            ending->follower = WL_FOLLOWER_PAUSE;
-        }
+    state->phrase = phrase;
+    state->item_nodes[0] = 0;
+    for (size_t i = 0; i < graph->item_count && state->status == WL_PHRASES_OK; i++) {
+        state->item_nodes[i + 1] = add_item(state, (const wl_item *)(graph + 1) + i, i + 1);
     }
 }
 
@@ -309,20 +234,21 @@ static void *free_space(const compiler *state)
     return (uint8_t *)state->model + state->model->size_bytes;
 }
 
-/* Makes the next bytes part of the model, and returns their offset. */
-static uint32_t claim(compiler *state, size_t bytes)
+/* Makes the next bytes part of the model, and returns whether they fit. */
+static bool claim(compiler *state, size_t bytes)
 {
-    const uint32_t offset = state->model->size_bytes;
-    if (require(state, bytes <= state->capacity - offset, WL_PHRASES_TOO_LARGE)) {
-        state->model->size_bytes += (uint32_t)bytes;
+    if (!require(state, bytes <= state->capacity - state->model->size_bytes,
+                 WL_PHRASES_TOO_LARGE)) {
+        return false;
     }
-    return offset;
+    state->model->size_bytes += (uint32_t)bytes;
+    return true;
 }
 
 /* Divides the free space, with the nodes first, and puts the start node there. */
 static bool begin_graph(compiler *state)
 {
-    enum { PLACE_BYTES = sizeof(wl_node) + sizeof(wl_ending) + sizeof(note) };
+    enum { PLACE_BYTES = sizeof(wl_node) + sizeof(wl_ending) + sizeof(note) + sizeof(uint16_t) };
     const size_t spare = state->capacity - state->model->size_bytes;
     if (!require(state, spare >= PLACE_BYTES, WL_PHRASES_TOO_LARGE)) {
         return false;
@@ -331,11 +257,11 @@ static bool begin_graph(compiler *state)
     state->nodes = free_space(state);
     state->endings = (wl_ending *)(state->nodes + state->room);
     state->notes = (note *)(state->endings + state->room);
-    state->nodes[0] = (wl_node){.wording = WL_NO_WORDING};
+    state->item_nodes = (uint16_t *)(state->notes + state->room);
+    state->nodes[0] = (wl_node){0};
     state->notes[0] = (note){0};
     state->node_count = 1;
     state->ending_count = 0;
-    state->decoys_name = NULL;
     return true;
 }
 
@@ -347,107 +273,105 @@ static void add_graph(compiler *state, size_t position)
     if (!begin_graph(state)) {
         return;
     }
-    for (size_t i = 0, first_wording = 0; i < header(state)->phrase_count; i++) {
-        if (listed_phrase(state, i)->position == position) {
-            add_phrase(state, i, first_wording);
+    for (size_t i = 0; i < state->model->phrase_count; i++) {
+        if (listed(state, i)->position == position && listed(state, i)->number == 0) {
+            add_sentences(state, i);
         }
-        first_wording += listed_phrase(state, i)->wording_count;
     }
-    wait_for_longer_phrases(state);
     if (!state->only || state->only->position == position) {
         const size_t ending_bytes = state->ending_count * sizeof(wl_ending);
         grammar->node_count = (uint32_t)state->node_count;
-        grammar->nodes_at = claim(state, state->node_count * sizeof(wl_node));
+        grammar->nodes_at = state->model->size_bytes;
+        claim(state, state->node_count * sizeof(wl_node));
         memmove(free_space(state), state->endings, ending_bytes);
         grammar->ending_count = (uint32_t)state->ending_count;
-        grammar->endings_at = claim(state, ending_bytes);
+        grammar->endings_at = state->model->size_bytes;
+        claim(state, ending_bytes);
     }
 }
 
-/* Adds what fits of `more` to a text in `size` bytes that were zeros. */
-static void append(char *text, size_t size, const char *more)
+static wl_phrase phrase_of(compiler *state, const wl_listed_phrase *own)
 {
-    for (size_t at = strlen(text); at + 1 < size && *more != '\0'; at++) {
-        text[at] = *more++;
-    }
-}
-
-static wl_wording wording_of(compiler *state, size_t index, size_t number)
-{
-    const wl_listed_phrase *phrase = listed_phrase(state, index);
-    const wl_listed_wording *listed = listed_wording(state, phrase, number);
-    const bool renamed = is_renamed(state, phrase);
-    wl_wording wording = {
-        .name_offset = renamed ? state->only->name_offset : listed->name_offset,
-        .command_offset = listed->command_offset,
-        .phrase = (uint8_t)index,
-        .head = renamed ? WL_NO_HEAD : listed->head,
-        .head_slot = listed->head_slot,
+    const bool renamed = is_renamed(state, own);
+    wl_phrase phrase = {
+        .threshold = own->threshold,
+        .name_offset = renamed ? state->only->name_offset : own->name_offset,
+        .position = own->position,
+        .action = own->action,
+        .head = renamed ? WL_NO_HEAD : own->head,
+        .head_may_lower = own->head_may_lower,
     };
-    append(wording.text, WL_TEXT_BYTES, renamed ? state->only->name : item(state, phrase->name_at));
-    if (listed->sounds_at != 0) {
-        append(wording.text, WL_TEXT_BYTES, " ");
-        append(wording.text, WL_TEXT_BYTES, item(state, listed->text_at));
-    }
-    return wording;
+    wl_append(phrase.text, WL_TEXT_BYTES,
+              renamed ? state->only->name : string_at(state, own->name_at));
+    phrase.name_bytes = (uint8_t)strlen(phrase.text);
+    wl_append(phrase.text, WL_TEXT_BYTES, string_at(state, own->wording_at));
+    wl_append(phrase.command, WL_COMMAND_BYTES, string_at(state, own->command_at));
+    return phrase;
 }
 
-static void add_texts(compiler *state)
+/* Copies the words of a phrase's graph, unless an earlier phrase has the same graph. */
+static void add_texts(compiler *state, size_t index)
+{
+    const wl_listed_phrase *own = listed(state, index);
+    for (size_t earlier = 0; earlier < index; earlier++) {
+        if (listed(state, earlier)->graph_at == own->graph_at) {
+            state->texts[index] = state->texts[earlier];
+            return;
+        }
+    }
+    const wl_listed_graph *graph = graph_of(state, own);
+    void *texts = free_space(state);
+    state->texts[index] = state->model->size_bytes - state->model->texts_at;
+    if (graph && require(state, graph->text_bytes % 4 == 0, WL_PHRASES_INVALID) &&
+        claim(state, graph->text_bytes)) {
+        memcpy(texts, state->list + texts_offset(state, own), graph->text_bytes);
+    }
+}
+
+static void add_phrases(compiler *state)
 {
     wl_model *model = state->model;
     wl_phrase *phrases = free_space(state);
-    model->phrase_count = header(state)->phrase_count;
-    model->phrases_at = claim(state, model->phrase_count * sizeof(wl_phrase));
-    model->wording_count = 0;
-    model->wordings_at = model->size_bytes;
-    for (size_t i = 0; i < model->phrase_count; i++) {
-        const wl_listed_phrase *listed = listed_phrase(state, i);
-        const size_t count = listed->wording_count;
-        wl_wording *wordings = free_space(state);
-        model->wording_count += listed->wording_count;
-        claim(state, count * sizeof(wl_wording));
-        table(state, listed->wordings_at, count * sizeof(wl_listed_wording));
-        if (!require(state, count > 0 && model->wording_count <= WL_NO_WORDING,
-                     WL_PHRASES_INVALID)) {
-            return;
-        }
-        for (size_t number = 0; number < count; number++) {
-            wordings[number] = wording_of(state, i, number);
-        }
-        phrases[i] = (wl_phrase){
-            .threshold = listed->threshold, .position = listed->position, .action = listed->action};
-        append(phrases[i].text, WL_TEXT_BYTES, wordings[0].text);
-        append(phrases[i].command, WL_COMMAND_BYTES, item(state, listed->command_at));
+    model->phrases_at = model->size_bytes;
+    if (!claim(state, model->phrase_count * sizeof(wl_phrase) + 4)) {
+        return;
     }
+    model->texts_at = model->size_bytes - 4; /* an empty one comes first */
+    memset(phrases + model->phrase_count, 0, 4);
+    for (size_t i = 0; i < model->phrase_count; i++) {
+        phrases[i] = phrase_of(state, listed(state, i));
+        add_texts(state, i);
+    }
+    model->text_bytes = model->size_bytes - model->texts_at;
+    require(state, model->text_bytes <= UINT16_MAX, WL_PHRASES_TOO_LARGE);
 }
 
 static bool has_valid_header(compiler *state)
 {
     const size_t size = state->list_bytes;
-    const wl_phrase_list *list = header(state);
+    const wl_phrase_list *list = (const wl_phrase_list *)state->list;
     return size >= sizeof *list && size % 4 == 0 &&
-           memcmp(state->list + size - 4, "\0\0\0", 4) == 0 && (uint32_t)list->beam <= MAX_BEAM &&
-           (uint32_t)list->beam_a_phoneme <= MAX_BEAM && list->phrase_count <= WL_MAX_PHRASES &&
-           table(state, list->phrases_at, list->phrase_count * sizeof(wl_listed_phrase));
+           memcmp(state->list + size - 4, "\0\0\0", 4) == 0 &&
+           list->phrase_count <= WL_MAX_PHRASES &&
+           table_at(state, list->phrases_at, list->phrase_count * sizeof(wl_listed_phrase));
 }
 
 int wl_phrases_compile(wl_model *model, size_t capacity, const void *list, size_t list_bytes,
                        const wl_selection *only)
 {
-    compiler state = {.model = model, .list = list, .list_bytes = list_bytes, .only = only};
+    compiler state = {
+        .model = model, .capacity = capacity, .list = list, .list_bytes = list_bytes, .only = only};
     if (!has_valid_header(&state)) {
         return WL_PHRASES_INVALID;
     }
-    if (capacity < model->size_bytes + sizeof(workspace) + 4) {
+    if (capacity < model->size_bytes) {
         return WL_PHRASES_TOO_LARGE;
     }
-    state.capacity = (capacity - sizeof(workspace)) / 4 * 4;
-    state.work = (workspace *)((uint8_t *)model + state.capacity);
-    add_texts(&state);
+    model->phrase_count = ((const wl_phrase_list *)list)->phrase_count;
+    add_phrases(&state);
     for (size_t position = 0; position < WL_MAX_POSITIONS; position++) {
         add_graph(&state, position);
     }
-    model->history_steps = WL_MAX_HISTORY_STEPS / (state.longest <= SHORT_SENTENCE ? 2U : 1U);
     require(&state, state.status != WL_PHRASES_OK || wl_model_has_valid_phrases(model),
             WL_PHRASES_INVALID);
     return state.status;

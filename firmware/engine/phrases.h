@@ -1,10 +1,7 @@
-/* Compiles a list of phrases, given as phonemes, into the graphs that the search follows.
+/* Compiles a list of phrases into the graphs of phonemes that the search follows.
  *
- *     NAME                          a free phrase
- *     NAME WORDING [please | NAME]  a command: a pause must follow, or the start of another
- *     NAME DECOY [please]           no command, which competes with those
- *
- * Sentences that begin alike share their nodes, so the costs of names and wordings add.
+ * The list gives each name's sentences as a graph of words, in which the name is left open. So a
+ * lamp can swap its name on the chip, and the positions of its name switch share one graph.
  *
  * wakelamp/grammar.py writes the list. It is little-endian and ends in four zero bytes, and a
  * field that ends in _at is a byte offset from its start. Text is UTF-8 with a 0 after it. Sounds
@@ -15,29 +12,56 @@
 #include "model.h"
 
 typedef struct {
-    int32_t beam, beam_a_phoneme; /* the score that a candidate may cost, and more for each */
     uint16_t phrase_count, phrases_at;
-    uint16_t please_at; /* sounds */
-    uint16_t unused;
 } wl_phrase_list;
 
+/* Phrases with the same position, sounds and graph are the commands of one name. */
 typedef struct {
-    int32_t threshold;
+    int32_t threshold, name_offset;
     uint16_t name_at, sounds_at; /* the name's text and sounds */
+    uint16_t wording_at;         /* text: the first wording, which is empty for a free phrase */
     uint16_t command_at;         /* text: its key in lamp.toml */
-    uint16_t decoys_at;          /* for each, the offsets of its words' sounds and a 0; then a 0 */
-    uint16_t wording_count, wordings_at;
-    uint8_t position, action;
-    uint16_t unused;
+    uint16_t graph_at;
+    uint8_t position, action, head;
+    uint8_t number; /* among its name's commands, from 0 */
+    uint8_t head_may_lower, unused;
 } wl_listed_phrase;
 
-/* A free phrase has one, with a sounds_at of 0. */
+/* Its items follow it, and then its words' texts, of which the first is empty. Offsets in the
+ * items count from the start of those texts, so a graph may lie anywhere in a list. */
 typedef struct {
-    int32_t name_offset, command_offset;
-    uint16_t text_at, sounds_at;
-    uint8_t head, head_slot;
-    uint16_t unused;
-} wl_listed_wording;
+    uint16_t item_count, text_bytes;
+} wl_listed_graph;
+
+/*   kind                  other              value
+ *   WL_ITEM_NAME
+ *   WL_ITEM_WORD          its sounds         the number of the command that may end with it
+ *   WL_ITEM_EXTRA         its sounds
+ *   WL_ITEM_SECOND_NAME   (the name at any position of the switch)
+ *   WL_ITEM_JOIN          the second parent
+ *   WL_ITEM_WEIGHTED      the second parent  its handicap, as in a wl_node
+ *   WL_ITEM_RIVALS        the same           the same
+ *   WL_ITEM_FILLER        the filler
+ *   WL_ITEM_ENDING        is_nested          a wl_ending_kind
+ */
+typedef enum {
+    WL_ITEM_NAME,
+    WL_ITEM_WORD,
+    WL_ITEM_EXTRA,
+    WL_ITEM_SECOND_NAME,
+    WL_ITEM_JOIN,
+    WL_ITEM_WEIGHTED,
+    WL_ITEM_RIVALS,
+    WL_ITEM_FILLER,
+    WL_ITEM_ENDING,
+} wl_item_kind;
+
+/* Items are numbered from 1, and a parent is an earlier one, or 0 for the start. */
+typedef struct {
+    uint8_t kind, value;
+    uint16_t parent, other;
+    uint16_t text; /* of a WL_ITEM_WORD */
+} wl_item;
 
 /* The one position of the name switch whose graph is wanted. */
 typedef struct {
@@ -51,7 +75,7 @@ enum {
     WL_PHRASES_OK,
     WL_PHRASES_INVALID,
     WL_PHRASES_TOO_LARGE,
-    WL_PHRASES_TOO_LONG, /* plus the index of a phrase with over WL_MAX_PHONEMES on a path */
+    WL_PHRASES_TOO_LONG, /* plus the index of a phrase whose sentences have too many phonemes */
 };
 
 /* Appends the tables to `model`, which lies in `capacity` bytes, and updates its header but for the

@@ -1,16 +1,12 @@
 #include "verifier.h"
 
-#include "description.h"
 #include "kernels.h"
+#include "odds.h"
+#include "verifier_features.h"
 
 #ifdef WL_SUMS_M4
 #include <arm_acle.h>
 #endif
-
-/* Steps around a last phoneme, within which a trigger head peaks. */
-enum { HEAD_EARLY = 3, HEAD_LATE = 6 };
-/* A head has hardly heard a name that is slower than this, so its silence there tells nothing. */
-enum { SLOW_PHONEME_STEPS = 5 };
 
 #ifdef WL_SUMS_M4
 _Static_assert(WL_MAX_PHONEMES <= UINT16_MAX / UINT8_MAX, "no sum carries into its neighbour");
@@ -19,7 +15,7 @@ _Static_assert(WL_MAX_PHONEMES <= UINT16_MAX / UINT8_MAX, "no sum carries into i
 static void add_to_pool(const int8_t *outputs, uint16_t *sums, uint8_t *peaks)
 {
 #pragma GCC unroll 8
-    for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i += 4) {
+    for (size_t i = 0; i < WL_PHONEME_CHANNELS; i += 4) {
         uint32_t values, peak, low, high;
         memcpy(&values, outputs + i, sizeof values);
         memcpy(&peak, peaks + i, sizeof peak);
@@ -37,7 +33,7 @@ static void add_to_pool(const int8_t *outputs, uint16_t *sums, uint8_t *peaks)
 #else
 static void add_to_pool(const int8_t *outputs, uint16_t *sums, uint8_t *peaks)
 {
-    for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
+    for (size_t i = 0; i < WL_PHONEME_CHANNELS; i++) {
         const int32_t value = outputs[i] - INT8_MIN;
         sums[i] = (uint16_t)(sums[i] + value);
         peaks[i] = (uint8_t)wl_larger(peaks[i], value);
@@ -45,108 +41,130 @@ static void add_to_pool(const int8_t *outputs, uint16_t *sums, uint8_t *peaks)
 }
 #endif
 
-static void read_phoneme(wl_verifier *verifier, const wl_history *history, wl_network *network)
+static void read_phoneme(wl_verifier *verifier, const wl_search *search, const wl_history *history,
+                         wl_network *network)
 {
     const wl_layer *layer = &network->model->verifier.phoneme;
-    const size_t pool = verifier->read >= verifier->alignment.slot_ends[WL_SLOT_NAME];
-    wl_describe_phoneme(history, &verifier->alignment, verifier->read++,
+    const wl_part part = wl_part_of(&verifier->alignment, verifier->read);
+    wl_describe_phoneme(history, search->accents, &verifier->alignment, verifier->read++,
                         network->arena + layer->input);
     wl_dense(network, layer);
-    add_to_pool(network->arena + layer->output, verifier->sums[pool], verifier->peaks[pool]);
+    add_to_pool(network->arena + layer->output, verifier->sums[part], verifier->peaks[part]);
 }
 
-static void read_whole(const wl_verifier *verifier, const wl_history *history, wl_network *network)
+static void read_sentence(const wl_verifier *verifier, const wl_history *history,
+                          wl_network *network)
 {
-    const wl_layer *layer = &network->model->verifier.whole;
+    const wl_layer *layer = &network->model->verifier.sentence;
     int8_t *input = network->arena + layer->input;
-    for (size_t pool = 0; pool < 2; pool++, input += 2 * WL_VERIFIER_CHANNELS) {
-        for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
-            const int32_t sum = (verifier->sums[pool][i] + WL_SUM_DIVISOR / 2) / WL_SUM_DIVISOR;
+    for (size_t part = 0; part < WL_PARTS; part++, input += 2 * WL_PHONEME_CHANNELS) {
+        for (size_t i = 0; i < WL_PHONEME_CHANNELS; i++) {
+            const int32_t sum = (verifier->sums[part][i] + WL_SUM_DIVISOR / 2) / WL_SUM_DIVISOR;
             input[i] = (int8_t)(wl_smaller(sum, UINT8_MAX) + INT8_MIN);
-            input[WL_VERIFIER_CHANNELS + i] = (int8_t)(verifier->peaks[pool][i] + INT8_MIN);
+            input[WL_PHONEME_CHANNELS + i] = (int8_t)(verifier->peaks[part][i] + INT8_MIN);
         }
     }
     wl_describe_context(history, &verifier->alignment, input);
     wl_dense(network, layer);
 }
 
-static int32_t log_odds(const wl_network *network, wl_exit which)
+static void set_doubts(const wl_alignment *alignment, const wl_network *network, int32_t *doubts)
 {
     const wl_verifier_weights *weights = &network->model->verifier;
-    const int8_t *inputs = network->arena + weights->whole.output;
-    int64_t sum = 0;
-    for (size_t i = 0; i < WL_VERIFIER_CHANNELS; i++) {
-        sum += weights->exits[which][i] * (inputs[i] - INT8_MIN);
+    const int8_t *inputs = network->arena + weights->sentence.output;
+    for (size_t doubt = 0; doubt < WL_DOUBTS; doubt++) {
+        int32_t sum = 0;
+        for (size_t i = 0; i < WL_SENTENCE_CHANNELS; i++) {
+            sum += weights->outputs[doubt][i] * (inputs[i] - INT8_MIN);
+        }
+        doubts[doubt] =
+            (int32_t)((int64_t)sum * weights->output_unit / 65536) + weights->output_biases[doubt];
     }
-    return (int32_t)(sum * weights->exit_unit / 65536) + weights->exit_biases[which];
+    doubts[WL_DOUBT_FILLER] -=
+        (int32_t)((int64_t)weights->filler_slope * alignment->filler_lead / WL_SCORE_ONE);
+    doubts[WL_DOUBT_RIVAL] -=
+        (int32_t)((int64_t)weights->rival_slope * alignment->rival_lead / WL_SCORE_ONE);
 }
 
-static int32_t head_peak(const wl_history *history, size_t head, uint32_t around)
+/* The trigger head's highest logit, from the candidate's start to the end of its pause. */
+static int32_t head_peak(const wl_history *history, const wl_alignment *alignment, size_t head)
 {
+    const uint32_t end = alignment->steps[alignment->count - 1] + WL_PAUSE_STEPS;
     int32_t peak = INT8_MIN;
-    for (uint32_t step = around - HEAD_EARLY; step != around + HEAD_LATE + 1; step++) {
+    for (uint32_t step = alignment->steps[0]; step != end; step++) {
         peak = wl_larger(peak, wl_history_heads(history, step)[head]);
     }
     return (peak - history->model->head_zero) * history->model->head_unit / 256;
 }
 
-static bool is_drawn_out(const wl_alignment *alignment)
+/* The log-odds of the candidate against the sum of its doubts. */
+static void score(const wl_alignment *alignment, const wl_history *history,
+                  const wl_network *network, bool is_command, wl_candidate *candidate)
 {
-    const uint32_t last = alignment->slot_ends[WL_SLOT_NAME] - 1;
-    return alignment->steps[last] - alignment->steps[0] > last * SLOW_PHONEME_STEPS;
-}
-
-static int32_t score_of(wl_verifier *verifier, const wl_history *history, const wl_network *network)
-{
-    const wl_alignment *alignment = &verifier->alignment;
-    const wl_wording *wording = &wl_model_wordings(history->model)[alignment->wording];
-    int32_t score = log_odds(network, WL_EXIT_NAME);
-    if (wording->head != WL_NO_HEAD) {
-        const uint32_t last = alignment->slot_ends[wording->head_slot] - 1;
-        const int32_t head = head_peak(history, wording->head, alignment->steps[last]);
-        score = (score + (is_drawn_out(alignment) ? wl_larger(head, score) : head)) / 2;
+    const wl_verifier_weights *weights = &network->model->verifier;
+    const wl_phrase *phrase = &wl_model_phrases(history->model)[alignment->phrase];
+    int32_t doubts[WL_DOUBTS];
+    set_doubts(alignment, network, doubts);
+    const int32_t words = wl_either(doubts[WL_DOUBT_WORDS], doubts[WL_DOUBT_FILLER]);
+    /* Where anything may follow, the phrase with other words is as good as the phrase alone. */
+    const bool is_open = alignment->ending == WL_ENDING_OPEN || alignment->ending == WL_ENDING_NAME;
+    const int32_t said = is_open ? wl_either(0, words) : 0;
+    int32_t name = said - wl_either(doubts[WL_DOUBT_BACKGROUND], doubts[WL_DOUBT_NAME]);
+    if (phrase->head != WL_NO_HEAD) {
+        const int32_t change = (head_peak(history, alignment, phrase->head) - name) / 2;
+        name += phrase->head_may_lower ? change : wl_larger(change, 0);
     }
-    score -= wording->name_offset;
-    verifier->weakest = WL_EXIT_NAME;
-    if (alignment->follower != WL_FOLLOWER_ANY) {
-        const int32_t said = log_odds(network, WL_EXIT_COMMAND);
-        int32_t allowance = log_odds(network, WL_EXIT_DECOY);
-        /* A decoy may start at a second name, and then has less to explain. */
-        if (alignment->follower != WL_FOLLOWER_COMMAND) {
-            allowance = wl_smaller(allowance, WL_MOST_ALLOWANCE);
-        }
-        const int32_t preferred = allowance + alignment->lead;
-        const int32_t command = wl_smaller(said, preferred) - wording->command_offset;
-        if (command < score) {
-            score = command;
-            verifier->weakest = preferred < said ? WL_EXIT_DECOY : WL_EXIT_COMMAND;
+    name -= phrase->name_offset;
+    const int32_t doubt = wl_either(-name, doubts[WL_DOUBT_RIVAL] - said);
+    const int32_t offset = is_command ? weights->command_offset : weights->phrase_offset;
+    candidate->score =
+        wl_larger(-(is_open ? doubt : wl_either(doubt, words)) - offset, WL_SCORE_MIN);
+    candidate->doubt = WL_DOUBT_NAME;
+    for (int32_t other = WL_DOUBT_WORDS, greatest = -name; other < WL_DOUBTS && !is_open; other++) {
+        if (doubts[other] > greatest) {
+            greatest = doubts[other];
+            candidate->doubt = (uint32_t)other;
         }
     }
-    return wl_larger(score, WL_SCORE_MIN);
 }
 
-wl_candidate wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl_history *history,
-                              wl_network *network)
+static void finish(const wl_alignment *alignment, const wl_history *history,
+                   const wl_network *network, wl_candidate *candidate)
 {
-    const wl_candidate none = {WL_NO_WORDING, WL_SCORE_MIN, 0, 0, false};
-    wl_alignment *alignment = &verifier->alignment;
-    if (verifier->read == 0) {
-        if (!wl_search_take(search, history, alignment)) {
-            return none;
+    bool is_command = false;
+    for (size_t i = 0; i < alignment->count; i++) {
+        is_command |= wl_part_of(alignment, i) == WL_PART_WORDING;
+        if (wl_part_of(alignment, i) != WL_PART_EXTRA) {
+            candidate->end_age = history->now - alignment->steps[i];
         }
+    }
+    candidate->phrase = alignment->phrase;
+    candidate->start_age = history->now - alignment->steps[0];
+    candidate->is_name_alone = alignment->ending == WL_ENDING_NAME;
+    memcpy(candidate->text, alignment->text, WL_TEXT_BYTES);
+    score(alignment, history, network, is_command, candidate);
+}
+
+void wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl_history *history,
+                      wl_network *network, wl_candidate *candidate)
+{
+    candidate->phrase = WL_NO_PHRASE;
+    if (!verifier->is_busy) {
+        if (!wl_search_take(search, history, &verifier->alignment)) {
+            return;
+        }
+        verifier->is_busy = true;
+        verifier->read = 0;
         memset(verifier->sums, 0, sizeof verifier->sums);
         memset(verifier->peaks, 0, sizeof verifier->peaks);
     }
-    for (size_t done = 0; verifier->read < alignment->slot_ends[WL_SLOTS - 1]; done++) {
-        if (done == WL_PHONEMES_A_STEP) {
-            return none;
-        }
-        read_phoneme(verifier, history, network);
+    size_t work = 0;
+    for (; verifier->read < verifier->alignment.count && work < WL_PHONEMES_A_STEP; work++) {
+        read_phoneme(verifier, search, history, network);
     }
-    verifier->read = 0;
-    read_whole(verifier, history, network);
-    const uint32_t end = alignment->steps[alignment->slot_ends[WL_SLOT_COMMAND] - 1];
-    return (wl_candidate){alignment->wording, score_of(verifier, history, network),
-                          history->now - alignment->steps[0], history->now - end,
-                          alignment->is_contested};
+    if (work + WL_SENTENCE_WORK <= WL_PHONEMES_A_STEP) {
+        verifier->is_busy = false;
+        read_sentence(verifier, history, network);
+        finish(&verifier->alignment, history, network, candidate);
+    }
 }

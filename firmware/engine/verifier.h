@@ -1,7 +1,6 @@
 /* Scores the search's candidates. One small layer reads each phoneme's row. Another reads the sum
- * and the maximum of those over the name and over the command, with their context, and gives the
- * log-odds that the name was said and that the command was. The score is the weaker of the two,
- * so a clear name never pays for a doubtful command. */
+ * and the maximum of those over each part of the sentence, with its context, and weighs each
+ * wl_doubt. The score is the log-odds of the candidate against all its doubts together. */
 #ifndef WL_VERIFIER_H
 #define WL_VERIFIER_H
 
@@ -10,29 +9,31 @@
 
 enum {
     WL_SCORE_MIN = -20 * WL_SCORE_ONE,
-    WL_SUM_DIVISOR = 8, /* which brings a slot's sums into the range of one phoneme's outputs */
-    WL_MOST_ALLOWANCE = 4 * WL_SCORE_ONE, /* by which a decoy may fit better than a command */
-    WL_PHONEMES_A_STEP = 20, /* a longer candidate takes several steps, so that none is late */
+    WL_SUM_DIVISOR = 8, /* which brings a part's sums into the range of one phoneme's outputs */
+    WL_PHONEMES_A_STEP = 12, /* a longer candidate takes several steps, so that none is late */
+    WL_SENTENCE_WORK = 7,    /* the second layer takes as long as so many phonemes */
 };
 
 typedef struct {
-    uint32_t wording; /* WL_NO_WORDING at a step with no candidate */
+    uint32_t phrase; /* index into wl_model_phrases. With WL_NO_PHRASE, the rest means nothing. */
     int32_t score;
-    uint32_t start_age, end_age; /* steps since its first phoneme, and since its wording's last */
-    uint32_t is_contested;       /* as in its wl_alignment */
+    uint32_t start_age, end_age; /* steps since its first phoneme, and its last but extra words' */
+    uint32_t is_name_alone;      /* the phrase's name, with no command yet */
+    uint32_t doubt;              /* the greatest wl_doubt, with the background counted as a name */
+    char text[WL_TEXT_BYTES];    /* as in its wl_alignment */
 } wl_candidate;
 
 /* All zeros is the start of a stream. */
 typedef struct {
+    bool is_busy; /* with the alignment */
     wl_alignment alignment;
-    uint32_t read; /* of its phonemes so far, or 0 between candidates */
-    uint16_t sums[2][WL_VERIFIER_CHANNELS];
-    uint8_t peaks[2][WL_VERIFIER_CHANNELS];
-    wl_exit weakest; /* that gave the latest candidate its score */
+    uint32_t read; /* of its phonemes so far */
+    uint16_t sums[WL_PARTS][WL_PHONEME_CHANNELS];
+    uint8_t peaks[WL_PARTS][WL_PHONEME_CHANNELS];
 } wl_verifier;
 
-/* Call it after each wl_search_step. It works in the network's arena. */
-wl_candidate wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl_history *history,
-                              wl_network *network);
+/* Call it after each wl_search_step. It works in the network's arena, and sets `candidate`. */
+void wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl_history *history,
+                      wl_network *network, wl_candidate *candidate);
 
 #endif

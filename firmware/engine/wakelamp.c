@@ -11,6 +11,8 @@ struct wl_detector {
     int32_t highest[WL_MAX_PHRASES];
     size_t waiting; /* samples of the next hop */
     int16_t hop[WL_HOP_SAMPLES];
+    uint32_t detections; /* so far, which chooses the place for the next one's text */
+    char texts[WL_DETECTOR_TEXTS][WL_TEXT_BYTES];
 };
 
 enum { ALIGNMENT = _Alignof(wl_detector), HOP_MS = 1000 * WL_HOP_SAMPLES / WL_SAMPLE_RATE_HZ };
@@ -46,6 +48,7 @@ wl_detector *wl_detector_init(void *memory, size_t memory_bytes, const void *mod
     const size_t skipped = (ALIGNMENT - (uintptr_t)memory % ALIGNMENT) % ALIGNMENT;
     wl_detector *detector = (void *)((uint8_t *)memory + skipped);
     detector->memory_bytes = memory_bytes - skipped - sizeof *detector;
+    detector->detections = 0;
     start(detector, model, 0);
     return detector;
 }
@@ -83,11 +86,12 @@ static void keep_highest(wl_detector *detector, bool is_first)
     }
 }
 
-static wl_detection describe(const wl_detector *detector, wl_event event)
+static wl_detection describe(wl_detector *detector, wl_event event)
 {
+    char *text = detector->texts[detector->detections++ % WL_DETECTOR_TEXTS];
     const wl_model *model = detector->engine.model;
     return (wl_detection){
-        .phrase = wl_model_wordings(model)[event.wording].text,
+        .phrase = memcpy(text, detector->engine.candidate.text, WL_TEXT_BYTES),
         .action = wl_model_phrases(model)[event.phrase].command,
         .time_ms = detector->time_ms,
         .score = in_nats(event.score),

@@ -19,11 +19,14 @@ extern "C" {
 #define WL_DETECTOR_TAIL_MS 600
 
 /* What a detector takes on any processor, before its model's working memory. */
-#define WL_DETECTOR_STATE_BYTES 8192
+#define WL_DETECTOR_STATE_BYTES 10240
+
+#define WL_DETECTOR_TEXTS 16
 
 typedef struct wl_detector wl_detector;
 
-/* The texts are UTF-8, and live as long as the model. */
+/* The texts are UTF-8. `action` lives as long as the model. `phrase` is put together from the words
+ * that were heard, and lives in the detector until WL_DETECTOR_TEXTS more commands have come. */
 typedef struct {
     const char *phrase; /* the name and the wording that was heard, in lower case */
     const char *action; /* its key under [commands], such as "on", or "" for a free phrase */

@@ -21,6 +21,7 @@ enum {
     TAKE_MS = 300,
     SIGNAL_MS = 2000,
     SLOW_BLINK_MS = 256,
+    WAITING_BLINK_MS = 128,
     FAST_BLINK_MS = 64,
 };
 
@@ -73,6 +74,12 @@ void wl_controls_show_verdict(wl_lamp *lamp, const char *refusal)
 void wl_controls_show_heard(wl_lamp *lamp)
 {
     lamp->controls.heard = (wl_timer){lamp->now_ms, HEARD_MS};
+    lamp->controls.waiting = (wl_timer){0};
+}
+
+void wl_controls_show_waiting(wl_lamp *lamp)
+{
+    lamp->controls.waiting = (wl_timer){lamp->now_ms, WL_WAITING_MS};
 }
 
 /* The lesson may have written over the name that was taught before. */
@@ -186,6 +193,7 @@ static uint32_t led_colours(wl_lamp *lamp)
 {
     wl_controls *controls = &lamp->controls;
     const bool heard = wl_timer_running(&controls->heard, lamp->now_ms);
+    const bool is_waiting = wl_timer_running(&controls->waiting, lamp->now_ms);
     if (wl_timer_running(&controls->signal, lamp->now_ms) && !WL_RECORDING) {
         const bool is_dark = controls->signal_blinks && lamp->now_ms / FAST_BLINK_MS % 2 != 0;
         return is_dark ? 0 : controls->signal_colours;
@@ -208,6 +216,9 @@ static uint32_t led_colours(wl_lamp *lamp)
     }
     if (!lamp->settings->has_status_led) {
         return 0;
+    }
+    if (is_waiting && !heard) {
+        return lamp->now_ms / WAITING_BLINK_MS % 2 == 0 ? WL_LED_GREEN : 0;
     }
     return heard ? WL_LED_BLUE : WL_LED_GREEN;
 }

@@ -19,4 +19,7 @@ void wl_controls_show_verdict(wl_lamp *lamp, const char *refusal);
 /* Shows a detection. */
 void wl_controls_show_heard(wl_lamp *lamp);
 
+/* Blinks while a command may follow the name. */
+void wl_controls_show_waiting(wl_lamp *lamp);
+
 #endif

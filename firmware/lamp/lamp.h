@@ -84,7 +84,7 @@ typedef struct {
     wl_lesson lesson;
     uint32_t led, signal_colours;
     bool signal_blinks;
-    wl_timer heard, signal;
+    wl_timer heard, waiting, signal;
 } wl_controls;
 
 /* Where a change of the settings has got to. */

@@ -127,13 +127,18 @@ static void measure(wl_lamp *lamp, const wl_hop *hop)
     lamp->sample += hop->lost + WL_HOP_SAMPLES;
 }
 
-_Static_assert((int)WL_MATCHER_LAG_STEPS <= WL_PAUSE_STEPS, "an event's steps have been matched");
+/* After its last phoneme, a name's template may go on for so long. That matters if it comes last.
+ */
+enum { NAME_TAIL_STEPS = 1 };
+
+_Static_assert((int)WL_MATCHER_LAG_STEPS + NAME_TAIL_STEPS <= WL_PAUSE_STEPS,
+               "an event's steps have been matched");
 
 /* Matching waits while the verifier has work, unless a lesson is changing the template. */
 static void match(wl_lamp *lamp)
 {
     const wl_engine *engine = &lamp->engine;
-    const bool has_verified = engine->candidate.wording != WL_NO_WORDING || engine->verifier.read;
+    const bool has_verified = engine->candidate.phrase != WL_NO_PHRASE || engine->verifier.is_busy;
     wl_matcher_step(&lamp->matcher, &lamp->taught.template, &engine->history,
                     has_verified && !lamp->controls.is_teaching);
 }
@@ -143,19 +148,23 @@ static wl_event confirmed(const wl_lamp *lamp, wl_event event)
 {
     const wl_engine *engine = &lamp->engine;
     const int32_t threshold = wl_model_phrases(engine->model)[event.phrase].threshold;
-    const uint32_t distance = wl_matcher_distance(&lamp->matcher, &engine->history,
-                                                  engine->decision.start, engine->decision.end);
+    const uint32_t now = engine->history.now;
+    const uint32_t distance =
+        wl_matcher_distance(&lamp->matcher, &engine->history, now - engine->candidate.start_age,
+                            now - engine->candidate.end_age + NAME_TAIL_STEPS);
     event.score = wl_smaller(event.score, wl_taught_score(distance));
     if (event.score < threshold) {
-        event.kind =
-            event.score < threshold - WL_NEAR_MISS_RANGE ? WL_EVENT_NONE : WL_EVENT_NEAR_MISS;
+        const bool is_near = event.score >= threshold - WL_NEAR_MISS_RANGE;
+        event.kind = is_near && event.kind != WL_EVENT_NAME ? WL_EVENT_NEAR_MISS : WL_EVENT_NONE;
     }
     return event;
 }
 
 static void act_on(wl_lamp *lamp, wl_event event)
 {
-    if (event.kind != WL_EVENT_NONE) {
+    if (event.kind == WL_EVENT_NAME) {
+        wl_controls_show_waiting(lamp);
+    } else if (event.kind != WL_EVENT_NONE) {
         wl_report_event(lamp, event);
     }
     if (event.kind == WL_EVENT_DETECTION) {

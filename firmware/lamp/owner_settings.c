@@ -33,6 +33,9 @@ static bool has_makers_labels(const wl_config *config, const wl_settings *own)
 const char *wl_owner_fault(const wl_config *config, const void *block, size_t size_bytes)
 {
     const char *fault = wl_settings_fault(block, size_bytes, config->model_hash);
+    if (!fault && ((const wl_settings *)block)->format != WL_SETTINGS_FORMAT) {
+        return "foreign";
+    }
     return fault || has_makers_labels(config, block) ? fault : "other_model";
 }
 

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* How far taught_offset lies under a typed name's offset, as in firmware/settings_block.py. */
-enum { TAUGHT_ALLOWANCE = 2 * WL_SCORE_ONE };
+#include "upgrade.h"
 
 static wl_model *begin_tables(const wl_lamp *lamp, size_t offset)
 {
@@ -13,54 +12,53 @@ static wl_model *begin_tables(const wl_lamp *lamp, size_t offset)
     return tables;
 }
 
+/* A list of format 1 is upgraded at the far end of the room. */
 static int compile(wl_model *tables, size_t room, const wl_settings *settings,
                    wl_selection selection)
 {
-    return wl_phrases_compile(tables, room, settings + 1, settings->size_bytes - sizeof *settings,
-                              &selection);
+    if (settings->format == WL_SETTINGS_FORMAT) {
+        return wl_phrases_compile(tables, room, settings + 1,
+                                  settings->size_bytes - sizeof *settings, &selection);
+    }
+    if (room < tables->size_bytes + WL_UPGRADED_BYTES) {
+        return WL_PHRASES_TOO_LARGE;
+    }
+    room = (room - WL_UPGRADED_BYTES) / 4 * 4;
+    uint8_t *list = (uint8_t *)tables + room;
+    return wl_upgrade_phrases(settings, list)
+               ? wl_phrases_compile(tables, room, list, WL_UPGRADED_BYTES, &selection)
+               : WL_PHRASES_INVALID;
 }
 
-static uint32_t position_of(const wl_model *tables, const wl_wording *wording)
+/* Returns one of the maker's phrases that has a trigger head for the same name and action. */
+static const wl_phrase *tuned_like(const wl_model *makers, const wl_phrase *own)
 {
-    return wl_model_phrases(tables)[wording->phrase].position;
-}
-
-/* Returns one of the maker's wordings that has a trigger head for this name, or NULL. */
-static const wl_wording *tuned_for(const wl_lamp *lamp, const wl_model *makers, const char *name)
-{
-    for (size_t i = 0; i < makers->wording_count; i++) {
-        const wl_wording *wording = &wl_model_wordings(makers)[i];
-        if (wording->head != WL_NO_HEAD && wording->head_slot == WL_SLOT_NAME &&
-            strcmp(lamp->calibration->names[position_of(makers, wording)], name) == 0) {
-            return wording;
+    for (size_t i = 0; i < makers->phrase_count; i++) {
+        const wl_phrase *one = &wl_model_phrases(makers)[i];
+        if (one->head != WL_NO_HEAD && one->action == own->action &&
+            one->name_bytes == own->name_bytes &&
+            memcmp(one->text, own->text, own->name_bytes) == 0) {
+            return one;
         }
     }
     return NULL;
 }
 
 /* A name that had no head gets none, since its owner may have given it other phonemes. */
-static void recalibrate(const wl_lamp *lamp, wl_model *own, const wl_model *makers,
-                        wl_selection selection)
+static void recalibrate(const wl_lamp *lamp, wl_model *own, const wl_model *makers)
 {
     const bool heads_hold =
         memcmp(lamp->settings->model_hash, lamp->config->model_hash, WL_HASH_DIGITS) == 0;
-    wl_wording *wordings = (wl_wording *)((uint8_t *)own + own->wordings_at);
-    for (wl_wording *wording = wordings; wording < wordings + own->wording_count; wording++) {
-        const uint32_t position = position_of(own, wording);
-        const bool had_head = wording->head != WL_NO_HEAD;
-        const wl_wording *tuned =
-            had_head ? tuned_for(lamp, makers, lamp->settings->names[position]) : NULL;
-        if (makers->wording_count > 0) {
-            wording->command_offset = wl_model_wordings(makers)->command_offset;
+    wl_phrase *phrases = (wl_phrase *)((uint8_t *)own + own->phrases_at);
+    for (wl_phrase *phrase = phrases; phrase < phrases + own->phrase_count; phrase++) {
+        if (phrase->head == WL_NO_HEAD) {
+            continue;
         }
-        if (tuned) {
-            wording->name_offset = tuned->name_offset;
-            wording->head = tuned->head;
-            wording->head_slot = tuned->head_slot;
-        } else if (!(had_head && heads_hold && wording->head < own->head_count) &&
-                   !(selection.name && position == selection.position)) {
-            wording->name_offset = lamp->calibration->taught_offset + TAUGHT_ALLOWANCE;
-            wording->head = WL_NO_HEAD;
+        const wl_phrase *tuned = tuned_like(makers, phrase);
+        if (tuned || !heads_hold || phrase->head >= own->head_count) {
+            phrase->head = tuned ? tuned->head : WL_NO_HEAD;
+            phrase->name_offset = tuned ? tuned->name_offset : 0;
+            phrase->head_may_lower = tuned && tuned->head_may_lower;
         }
     }
 }
@@ -82,7 +80,7 @@ int wl_phrase_tables_compile(wl_lamp *lamp, const wl_settings *settings, wl_sele
     wl_model *makers = begin_tables(lamp, own->size_bytes);
     status = compile(makers, room - own->size_bytes, lamp->calibration, (wl_selection){0});
     if (status == WL_PHRASES_OK) {
-        recalibrate(lamp, own, makers, selection);
+        recalibrate(lamp, own, makers);
     }
     return status;
 }

@@ -73,7 +73,7 @@ void wl_report_event(wl_lamp *lamp, wl_event event)
     const wl_phrase *phrase = &wl_model_phrases(lamp->engine.model)[event.phrase];
     wl_log *log = begin(lamp, event.kind == WL_EVENT_DETECTION ? "detection" : "near_miss");
     wl_log_count(log, "sample", lamp->sample);
-    wl_log_text(log, "phrase", wl_model_wordings(lamp->engine.model)[event.wording].text);
+    wl_log_text(log, "phrase", lamp->engine.candidate.text);
     add_action(log, phrase);
     wl_log_score(log, "score", event.score);
     wl_log_score(log, "threshold", phrase->threshold);

@@ -25,8 +25,8 @@ const char *wl_settings_fault(const void *bytes, size_t size_bytes, const char *
 {
     const wl_settings *settings = bytes;
     const size_t skipped = offsetof(wl_settings, model_hash);
-    if (size_bytes < skipped || settings->magic != WL_SETTINGS_MAGIC ||
-        settings->format != WL_SETTINGS_FORMAT) {
+    if (size_bytes < skipped || settings->magic != WL_SETTINGS_MAGIC || settings->format < 1 ||
+        settings->format > WL_SETTINGS_FORMAT) {
         return "foreign";
     }
     if (size_bytes < sizeof *settings || settings->size_bytes != size_bytes ||

@@ -7,7 +7,7 @@
 
 enum {
     WL_SETTINGS_MAGIC = 0x54534C57, /* "WLST" */
-    WL_SETTINGS_FORMAT = 1,
+    WL_SETTINGS_FORMAT = 2,         /* 1 differs in its list of phrases: see upgrade.h */
     WL_MAX_SETTINGS_BYTES = 12000,
     WL_HASH_DIGITS = 16,
 };
@@ -28,7 +28,7 @@ typedef struct {
     uint16_t lowest_duty; /* of 65535 */
     uint8_t night_percent;
     int8_t microphone_gain_db;
-    int16_t taught_offset;             /* the verifier's log-odds that a taught name must reach */
+    int16_t taught_offset;             /* a taught name's name_offset, as in a wl_phrase */
     uint8_t vowels[WL_MAX_LABELS / 8]; /* a bit for each label */
 } wl_settings;
 

@@ -162,9 +162,11 @@ void wl_matcher_step(wl_matcher *matcher, const wl_template *template, const wl_
     const uint32_t first = history->now - WL_MATCHER_LAG_STEPS;
     const uint32_t end = (may_wait ? first : history->now) + 1;
     matcher->distances[history->now % WL_MATCHER_STEPS] = WAITING;
-    for (uint32_t step = first; step != end; step++) {
+    uint32_t allowed = 3; /* so that catching up makes no step late */
+    for (uint32_t step = first; step != end && allowed > 0; step++) {
         uint16_t *distance = &matcher->distances[step % WL_MATCHER_STEPS];
         if (*distance == WAITING) {
+            allowed--;
             *distance = (uint16_t)advance(&matcher->columns, template, history, step, NULL);
         }
     }

@@ -14,8 +14,8 @@ enum {
     WL_FRAME_SIZE = 40,          /* labels beyond these are left out */
     WL_TEMPLATE_STEPS = 48,      /* 1.44 s */
     WL_DISTANCE_ONE = 255 * 255, /* between frames with nothing in common */
-    WL_MATCHER_STEPS = 128,
-    WL_MATCHER_LAG_STEPS = 6, /* that may wait to be matched */
+    WL_MATCHER_STEPS = 256,      /* a power of two, no less than the history */
+    WL_MATCHER_LAG_STEPS = 6,    /* that may wait to be matched */
 };
 
 /* A vector of length 255. */
@@ -61,7 +61,7 @@ wl_match wl_template_blend(wl_template *template, uint32_t takes, const wl_histo
 void wl_matcher_reset(wl_matcher *matcher);
 
 /* Takes the history's latest step. With `may_wait` it matches only a step that has waited for
- * WL_MATCHER_LAG_STEPS, and otherwise all that are waiting. The distances come out the same. */
+ * WL_MATCHER_LAG_STEPS, and otherwise the three oldest that wait. The distances are the same. */
 void wl_matcher_step(wl_matcher *matcher, const wl_template *template, const wl_history *history,
                      bool may_wait);
 

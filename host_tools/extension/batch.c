@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "description.h"
 #include "engine.h"
+#include "verifier_features.h"
 #include "wakelamp.h"
 
 #include "batch.h"
@@ -62,10 +62,17 @@ static void search_step(wl_engine *engine, const int8_t *outputs, size_t step)
 
 void batch_fit(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *fits)
 {
+    const wl_grammar *grammar = engine->search.grammar;
+    const wl_ending *endings = wl_model_at(engine->model, grammar->endings_at);
     const size_t phrases = engine->model->phrase_count;
-    for (size_t i = 0; i < steps; i++) {
+    for (size_t i = 0; i < steps; i++, fits += phrases) {
         search_step(engine, outputs, i);
-        memcpy(fits + i * phrases, engine->search.fits, phrases * sizeof *fits);
+        for (size_t phrase = 0; phrase < phrases; phrase++) {
+            fits[phrase] = WL_PATH_SCORE_MIN;
+        }
+        for (const wl_ending *one = endings; one < endings + grammar->ending_count; one++) {
+            fits[one->phrase] = wl_search_arrival(&engine->search, &engine->history, one);
+        }
     }
 }
 
@@ -75,11 +82,11 @@ size_t batch_align(wl_engine *engine, const int8_t *outputs, size_t steps, size_
     size_t count = 0;
     for (size_t i = 0; i < steps; i++) {
         search_step(engine, outputs, i);
-        while (count < most &&
-               wl_search_take(&engine->search, &engine->history, &alignments[count])) {
+        engine->search.name.ending = NULL;
+        if (count < most && wl_search_take(&engine->search, &engine->history, &alignments[count])) {
             const wl_alignment *one = &alignments[count];
-            for (size_t at = 0; at < one->slot_ends[WL_SLOTS - 1]; at++, rows += WL_ROW_SIZE) {
-                wl_describe_phoneme(&engine->history, one, at, rows);
+            for (size_t at = 0; at < one->count; at++, rows += WL_ROW_SIZE) {
+                wl_describe_phoneme(&engine->history, engine->search.accents, one, at, rows);
             }
             wl_describe_context(&engine->history, one, contexts + count++ * WL_CONTEXT_SIZE);
         }
@@ -91,8 +98,9 @@ void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_can
 {
     for (size_t i = 0; i < steps; i++) {
         search_step(engine, outputs, i);
-        candidates[i] = wl_verifier_step(&engine->verifier, &engine->search, &engine->history,
-                                         &engine->network);
+        wl_verifier_step(&engine->verifier, &engine->search, &engine->history, &engine->network,
+                         &engine->candidate);
+        candidates[i] = engine->candidate;
     }
 }
 
@@ -102,7 +110,7 @@ void batch_decide(wl_decision *decision, const wl_model *model, const wl_candida
     for (size_t i = 0; i < steps; i++) {
         wl_candidate shifted = candidates[i];
         shifted.score -= shift;
-        events[i] = wl_decision_step(decision, model, shifted);
+        events[i] = wl_decision_step(decision, model, &shifted);
         events[i].score += shift;
     }
 }
@@ -124,20 +132,22 @@ size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power,
 
 static void append(void *end, const wl_detection *heard)
 {
-    *(*(wl_detection **)end)++ = *heard;
+    batch_detection *kept = (*(batch_detection **)end)++;
+    *kept = (batch_detection){{0}, heard->action, heard->time_ms, heard->score};
+    wl_append(kept->phrase, sizeof kept->phrase, heard->phrase);
 }
 
 size_t batch_listen(wl_detector *detector, const int16_t *samples, size_t count,
-                    wl_detection *found)
+                    batch_detection *found)
 {
-    wl_detection *end = found;
+    batch_detection *end = found;
     wl_detector_feed(detector, samples, count, append, &end);
     return (size_t)(end - found);
 }
 
-size_t batch_finish(wl_detector *detector, wl_detection *found)
+size_t batch_finish(wl_detector *detector, batch_detection *found)
 {
-    wl_detection *end = found;
+    batch_detection *end = found;
     wl_detector_finish(detector, append, &end);
     return (size_t)(end - found);
 }

@@ -10,7 +10,8 @@ void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *m
 /* The network alone, from a reset. Each step's output is its logits, heads, evidence and level. */
 void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t *outputs);
 
-/* The search alone, from a reset, on outputs laid out as above. Gives each step's fits. */
+/* The search alone, from a reset, on outputs laid out as above. Gives each step's score
+ * for each free phrase, as wl_search_arrival does. */
 void batch_fit(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *fits);
 
 /* The same, but gives up to `most` candidates as the verifier would be told of them, with their
@@ -31,9 +32,17 @@ void batch_decide(wl_decision *decision, const wl_model *model, const wl_candida
 size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power, size_t frames,
                   wl_candidate *candidates, wl_event *events);
 
+/* A wl_detection that keeps its text. */
+typedef struct {
+    char phrase[64];
+    const char *action;
+    uint64_t time_ms;
+    float score;
+} batch_detection;
+
 /* Feeds a detector, and returns how many detections it gave. `found` has room for one a step. */
 size_t batch_listen(wl_detector *detector, const int16_t *samples, size_t count,
-                    wl_detection *found);
+                    batch_detection *found);
 
 /* The same for the end of a stream. */
-size_t batch_finish(wl_detector *detector, wl_detection *found);
+size_t batch_finish(wl_detector *detector, batch_detection *found);

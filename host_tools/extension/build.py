@@ -14,29 +14,29 @@ builder.cdef(
     """
     enum { WL_SAMPLE_RATE_HZ, WL_HOP_SAMPLES, WL_WINDOW_SAMPLES, WL_FFT_SIZE, WL_BANDS, ... };
     enum { WL_MODEL_MAGIC, WL_MODEL_VERSION, WL_STEP_FRAMES, WL_INPUT_FRAMES, WL_MAX_LABELS, ... };
-    enum { WL_MAX_PHRASES, WL_TEXT_BYTES, WL_SCORE_ONE, WL_NO_HEAD, WL_NO_WORDING, ... };
-    enum { WL_MAX_POSITIONS, WL_MAX_PHONEMES, WL_MAX_HISTORY_STEPS, WL_COMMAND_BYTES, ... };
-    enum { WL_SLOT_NAME, WL_SLOT_COMMAND, WL_SLOT_TAIL, WL_SLOTS, WL_SCORE_MIN, ... };
-    enum { WL_FOLLOWER_ANY, WL_FOLLOWER_PAUSE, WL_FOLLOWER_COMMAND, WL_PAUSE_STEPS, ... };
+    enum { WL_MAX_PHRASES, WL_TEXT_BYTES, WL_SCORE_ONE, WL_NO_HEAD, WL_NO_PHRASE, ... };
+    enum { WL_MAX_POSITIONS, WL_MAX_PHONEMES, WL_HISTORY_STEPS, WL_COMMAND_BYTES, ... };
+    enum { WL_PART_NAME, WL_PART_WORDING, WL_PART_EXTRA, WL_PARTS, WL_BEGINS_WORD, ... };
+    enum { WL_ENDING_OPEN, WL_ENDING_PAUSE, WL_ENDING_CHAINED, WL_PAUSE_STEPS, WL_SCORE_MIN, ... };
     enum { WL_EVIDENCE_TAPS, WL_SOUND_SIZE, WL_CODE_SIZE, WL_COMPETITOR_CODE_SIZE, ... };
-    enum { WL_ROW_SIZE, WL_CONTEXT_SIZE, WL_VERIFIER_CHANNELS, WL_WHOLE_SIZE, WL_SUM_DIVISOR, ... };
-    enum { WL_ROW_EVIDENCE, WL_ROW_CODE, WL_ROW_COMPETITOR, ... };
-    enum { WL_CONTEXT_GAPS, WL_CONTEXT_SOUNDS, WL_COST_ONE, WL_PHONEMES_A_STEP, ... };
-    enum { WL_CONTEXT_LEVELS, WL_CONTEXT_CHAINED, WL_LEVEL_INPUT, WL_EXITS, ... };
-    enum { WL_MOST_ALLOWANCE, ... };
+    enum { WL_ROW_SIZE, WL_CONTEXT_SIZE, WL_SENTENCE_SIZE, WL_SUM_DIVISOR, ... };
+    enum { WL_PHONEME_CHANNELS, WL_SENTENCE_CHANNELS, WL_PHONEMES_A_STEP, WL_SENTENCE_WORK, ... };
+    enum { WL_ROW_EVIDENCE, WL_ROW_SOUND, WL_ROW_CODE, WL_ROW_COMPETITOR, ... };
+    enum { WL_LEVEL_INPUT, WL_COST_ONE, ... };
+    enum { WL_CONTEXT_GAPS, WL_CONTEXT_LEVELS, WL_CONTEXT_SOUNDS, WL_CONTEXT_LEADS, ... };
+    enum { WL_DOUBT_BACKGROUND, WL_DOUBT_NAME, WL_DOUBT_WORDS, WL_DOUBT_FILLER, ... };
+    enum { WL_DOUBT_RIVAL, WL_DOUBTS, WL_EVENT_NEAR_MISS, WL_EVENT_NAME, WL_NEAR_MISS_RANGE, ... };
     extern const int32_t wl_evidence_steps[...], wl_windows[...][2];
     enum { WL_MODEL_OK, WL_EVENT_DETECTION, WL_DENSE, WL_DEPTHWISE, WL_ADD, ... };
     enum { WL_CONVOLUTION, WL_WINDOW, WL_MAX_CHANNELS, WL_MAX_TAPS, WL_SLACK_BYTES, ... };
     enum { WL_MAX_ARENA_BYTES, WL_TILE_CHANNELS, WL_DEPTH_UNIT, WL_ODD_INPUT_OFFSET, ... };
     typedef struct { uint32_t node_count; ...; } wl_grammar;
     typedef struct {
-        uint32_t phrase_count, wording_count, label_count, head_count, evidence_count;
-        uint32_t history_steps; wl_grammar grammars[...]; ...;
+        uint32_t phrase_count, label_count, head_count, evidence_count;
+        wl_grammar grammars[...]; ...;
     } wl_model;
-    typedef struct { uint8_t phrase; ...; } wl_wording;
     typedef struct { ...; } wl_alignment;
     typedef struct { ...; } wl_candidate;
-    const wl_wording *wl_model_wordings(const wl_model *);
     typedef struct { ...; } wl_engine;
     typedef struct { ...; } wl_event;
     typedef struct { ...; } wl_decision;
@@ -57,14 +57,13 @@ builder.cdef(
     #define WL_DETECTOR_STATE_BYTES ...
     #define WL_DETECTOR_TAIL_MS ...
     typedef struct wl_detector wl_detector;
-    typedef struct { const char *phrase, *action; uint64_t time_ms; float score; } wl_detection;
     wl_detector *wl_detector_init(void *, size_t, const void *, size_t);
     void wl_detector_select(wl_detector *, uint32_t);
     float wl_detector_score(const wl_detector *, uint32_t);
     """
     + (HERE / "batch.h").read_text(encoding="utf-8")
 )
-HEADERS = "description.h", "engine.h", "g2p.h", "wakelamp.h", "batch.h"
+HEADERS = "verifier_features.h", "engine.h", "g2p.h", "wakelamp.h", "batch.h"
 
 
 def paths(pattern: str) -> list[str]:

@@ -88,7 +88,7 @@ class Detector:
 
     def _event(self, found: Detection) -> Event:
         action = self._lamp.phrases[found.phrase].action
-        return Event(found.time_s, self._lamp.text_of(found), found.score, action)
+        return Event(found.time_s, found.text, found.score, action)
 
     def _run(self, samples: Samples) -> list[Event]:
         return [Event(*found) for found in self._listener.feed(samples)]

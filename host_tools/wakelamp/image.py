@@ -18,7 +18,7 @@ from wakelamp import grammar
 from wakelamp._engine import ffi, lib
 from wakelamp.engine import frontend, verifier
 from wakelamp.engine.binding import CACHE_LINE_BYTES
-from wakelamp.engine.decoding import Decoding
+from wakelamp.engine.decoding import Decoding, Offsets
 from wakelamp.engine.layers import Addition, Layer, Network, Tensor, Weighted, Window, padded
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase
@@ -29,10 +29,10 @@ _PREFIX = struct.Struct("<4I")
 _LAYER = struct.Struct("<B3b4H3I7H2x")
 _VERIFIER = struct.Struct(
     f"<{2 * _LAYER.size}s{lib.WL_MAX_LABELS * verifier.CODE_SIZE}s"
-    f"{lib.WL_EXITS * verifier.CHANNELS}s{lib.WL_EXITS}ii"
+    f"{lib.WL_DOUBTS * lib.WL_SENTENCE_CHANNELS}s{lib.WL_DOUBTS}i5i"
 )
 # The engine fills in the gaps, which are about the phrases.
-_HEADER = struct.Struct(f"<2I20x7I4i{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s")
+_HEADER = struct.Struct(f"<2I16x7I6iI{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s")
 HEADER_BYTES = _PREFIX.size + _HEADER.size  # as far as the front end's tables
 _GRAPH_BYTES = 1 << 20  # room for the engine to make the graphs in
 _ADD_HEADROOM = 1 << 20
@@ -174,17 +174,17 @@ def _layer(layer: Layer, constants: tuple[int, int], body: _Body, arena: _Arena)
     return _LAYER.pack(kind, *zeros, depth, channels, *places, *constants, *patches)
 
 
-def _verifier(network: Network, body: _Body, arena: _Arena) -> bytes:
+def _verifier(made: verifier.Quantised, offsets: Offsets, body: _Body, arena: _Arena) -> bytes:
     """Return a `wl_verifier_weights`."""
-    made = verifier.quantised(network)
-    layers = (_layer(one, _store(one, body), body, arena) for one in (made.phoneme, made.whole))
-    exit_unit = grammar.score(made.exit_scale * 65536)
-    parts = b"".join(layers), made.codes.tobytes(), made.exits.tobytes()
-    return _VERIFIER.pack(*parts, *map(grammar.score, made.exit_biases), exit_unit)
+    layers = (_layer(one, _store(one, body), body, arena) for one in (made.phoneme, made.sentence))
+    parts = b"".join(layers), made.codes.tobytes(), made.outputs.tobytes()
+    unit = made.output_scale * 65536
+    scores = *made.output_biases, unit, *made.slopes, offsets.phrase, offsets.command
+    return _VERIFIER.pack(*parts, *map(grammar.score, scores))
 
 
-def _with_phrases(image: bytes, phrases: Sequence[Phrase], decoding: Decoding) -> bytes:
-    """Have the engine add the phrases and their graphs, and then mend the checksum."""
+def with_phrases(image: bytes, phrases: Sequence[Phrase], decoding: Decoding) -> bytes:
+    """Have the engine add phrases to an image that has none, and then mend the checksum."""
     listed = grammar.phrase_list(phrases, decoding)
     room = np.empty(len(image) + _GRAPH_BYTES, np.uint8)
     room[: len(image)] = np.frombuffer(image, np.uint8)
@@ -201,7 +201,8 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
     body, arena = _Body(), _Arena()
     arena.place(network.input)
     # A chip copies what comes first into RAM.
-    verifying = _verifier(network, body, arena)
+    made = verifier.quantised(network)
+    verifying = _verifier(made, network.decoding.offsets, body, arena)
     by_use = sorted(network.weighted, key=lambda layer: -layer.positions)
     stored = {layer.output.index: _store(layer, body) for layer in by_use}
     layers = [
@@ -209,6 +210,7 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
         for layer in network.layers
     ]
     evidence = network.evidence or replace(network.logits, size=0)
+    accents_at = body.add(made.accents.tobytes())
     outputs = [(arena.place(one), one.size) for one in (network.logits, network.heads, evidence)]
     rest = _HEADER.pack(
         len(layers),
@@ -219,7 +221,10 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
         grammar.score(network.heads.scale * 256),
         network.heads.zero,
         evidence.zero,
+        grammar.score(network.decoding.beam),
+        grammar.score(network.decoding.phoneme_bonus),
+        accents_at,
         verifying,
     ) + bytes(body.data)
     prefix = _PREFIX.pack(lib.WL_MODEL_MAGIC, lib.WL_MODEL_VERSION, _PREFIX.size + len(rest), 0)
-    return _with_phrases(prefix + rest, phrases, network.decoding)
+    return with_phrases(prefix + rest, phrases, network.decoding)

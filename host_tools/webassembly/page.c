@@ -5,15 +5,15 @@
 #include "engine.h"
 
 /* The page defines these. Scores are in nats, and `label` is 0 for no phoneme. */
-void on_start(size_t image_bytes, size_t memory_bytes, uint32_t nodes, uint32_t history_steps);
+void on_start(size_t image_bytes, size_t memory_bytes, uint32_t nodes);
 void on_step(uint32_t label);
 void on_candidate(const char *text, float score, float threshold);
 void on_event(bool counts, const char *text, const char *action, float score, float threshold,
-              wl_exit weakest);
+              wl_doubt doubt);
+void on_name(uint32_t waiting_ms);
 
 static wl_engine engine;
 static void *memory;
-static wl_exit leaders_weakest;
 
 /* Adds the phrases to a model that has none, and starts a stream. Returns one of WL_PHRASES_. */
 int page_start(wl_model *model, size_t capacity, const void *list, size_t list_bytes)
@@ -28,7 +28,7 @@ int page_start(wl_model *model, size_t capacity, const void *list, size_t list_b
     if (!memory || !wl_engine_init(&engine, model, memory, bytes)) {
         return WL_PHRASES_TOO_LARGE;
     }
-    on_start(model->size_bytes, bytes, model->grammars[0].node_count, model->history_steps);
+    on_start(model->size_bytes, bytes, model->grammars[0].node_count);
     return WL_PHRASES_OK;
 }
 
@@ -54,22 +54,18 @@ void page_feed(const int16_t *hop)
     if (engine.frames != 0) {
         return;
     }
-    const wl_wording *wordings = wl_model_wordings(engine.model);
-    const wl_phrase *phrases = wl_model_phrases(engine.model);
-    const wl_candidate candidate = engine.candidate;
-    const wl_event leader = engine.decision.leader;
+    const wl_candidate *candidate = &engine.candidate;
     on_step(likeliest_label());
-    if (candidate.wording != WL_NO_WORDING) {
-        const wl_wording *wording = &wordings[candidate.wording];
-        on_candidate(wording->text, in_nats(candidate.score),
-                     in_nats(phrases[wording->phrase].threshold));
+    if (event.kind == WL_EVENT_NAME) {
+        on_name(WL_WAITING_MS);
     }
-    if (candidate.wording == leader.wording && candidate.score == leader.score) {
-        leaders_weakest = engine.verifier.weakest;
+    if (candidate->phrase == WL_NO_PHRASE || candidate->is_name_alone) {
+        return;
     }
+    const wl_phrase *phrase = &wl_model_phrases(engine.model)[candidate->phrase];
+    on_candidate(candidate->text, in_nats(candidate->score), in_nats(phrase->threshold));
     if (event.kind != WL_EVENT_NONE) {
-        const wl_phrase *phrase = &phrases[event.phrase];
-        on_event(event.kind == WL_EVENT_DETECTION, wordings[event.wording].text, phrase->command,
-                 in_nats(event.score), in_nats(phrase->threshold), leaders_weakest);
+        on_event(event.kind == WL_EVENT_DETECTION, candidate->text, phrase->command,
+                 in_nats(event.score), in_nats(phrase->threshold), (wl_doubt)candidate->doubt);
     }
 }

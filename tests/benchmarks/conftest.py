@@ -34,6 +34,8 @@ def data(tmp_path, monkeypatch):
     for speaker, takes in odessa.items():
         for take in takes:
             write(root / "odessa" / speaker / f"{take}.wav", clip)
+    for phrase in 1, 2, 3:
+        write(root / "accents" / "c" / f"phrase_0{phrase}_take_01.wav", clip)
     for name in ("librispeech/1/2/0.wav", "background/music/0.wav", "kitchen.wav"):
         write(root / name, random.normal(0, 0.05, 4 * 16000))
     (root / "kitchen.wav").rename(root / "kitchen.flac")

@@ -44,10 +44,11 @@ def test_a_command_hidden_in_the_background_is_counted_at_its_position(data, ben
 
 def test_tones_are_no_commands_and_fire_nothing(benchmark):
     status, records, progress = benchmark("commands")
-    assert (status, [one["title"] for one in records]) == (0, ["Odessa", "Words"])
+    titles = ["Odessa and Accents", "Odessa", "Accents", "Words"]
+    assert (status, [one["title"] for one in records]) == (0, titles)
     for one in records:
         assert one["commands"]["right_percent"] == one["must_do_nothing"]["wrong_percent"] == 0
-    assert progress.count("network: ") == 8  # two sets in four conditions
+    assert progress.count("network: ") == 12  # three sets in four conditions
 
 
 def test_accuracy_writes_its_tables_and_curves(benchmark):

@@ -22,9 +22,11 @@ from wakelamp.lamp.model import Description, Model
 def random_verifier(rng):
     """Its log-odds lie within a few units of 0."""
     weights = {name: rng.normal(0, 0.7, shape) for name, shape in verifier.shapes(40).items()}
-    for name in "phoneme.kernel", "whole.kernel", "exit.kernel":
+    for name in "phoneme.kernel", "sentence.kernel", "output.kernel":
         weights[name] *= 1.4 / np.sqrt(len(weights[name]))
-    weights["exit.bias"][2] = 900  # no decoy counts
+    weights["output.bias"] -= 1.5
+    weights["slopes"] = np.abs(weights["slopes"]) / 4
+    weights["accents"] = 6 + 2 * weights["accents"]
     return {name: array.astype(np.float32) for name, array in weights.items()}
 
 
@@ -67,7 +69,7 @@ def random_model(width, head_width, blocks, seed=0, *, front=0, hidden=0, eviden
     logits = dense(embedding, 40)
     heads = dense(block(dense(embedding, head_width), 1), 3)
     told = dense(embedding, evidence_size(40)) if evidence else None
-    decoding = Decoding(beam=100, beam_a_phoneme=30)  # so that there are candidates
+    decoding = Decoding(beam=100)  # so that there are candidates
     hashes = {"network_sha256": "0" * 64, "verifier_sha256": "0" * 64}
     return Model(
         Description(**hashes, phrases=[], decoding=decoding, credits=[], training={}),

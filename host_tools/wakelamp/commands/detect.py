@@ -88,7 +88,7 @@ def detect(
         results = streaming.peaks(heard, lamp.phrases_at(switch)) if peaks else detections(heard)
         with _deferring_errors(errors):
             for found in results:
-                text, action = lamp.text_of(found), lamp.phrases[found.phrase].action
+                text, action = found.text, lamp.phrases[found.phrase].action
                 record = {"file": file, "time_s": found.time_s, "phrase": text}
                 record |= {"score": found.score, "action": action}
                 line = f"{file}  {found.time_s:7.2f} s  {text}  (score {found.score:.1f})"

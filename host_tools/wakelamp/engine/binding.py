@@ -14,21 +14,20 @@ from wakelamp.errors import InputError
 SCORE_ONE: int = lib.WL_SCORE_ONE
 CACHE_LINE_BYTES = 64  # a vector that straddles two is slower to load
 LEAST_SCORE: float = lib.WL_SCORE_MIN / SCORE_ONE  # a phrase has it at a step with no candidate
-_EVENT = np.dtype([("kind", np.intc), ("phrase", "u4"), ("score", "i4"), ("wording", "u4")])
+_TEXT = ("text", f"S{lib.WL_TEXT_BYTES}")
+_EVENT = np.dtype([("kind", np.intc), ("phrase", "u4"), ("score", "i4")])
 _CANDIDATE = np.dtype(
     [
-        ("wording", "u4"),
-        ("score", "i4"),
-        ("start_age", "u4"),
-        ("end_age", "u4"),
-        ("is_contested", "u4"),
+        *(("phrase", "u4"), ("score", "i4"), ("start_age", "u4"), ("end_age", "u4")),
+        *(("is_name_alone", "u4"), ("doubt", "u4"), _TEXT),
     ]
 )
 _ALIGNMENT = np.dtype(
     [
-        *(("wording", "u4"), ("follower", "u4"), ("slot_ends", "u4", lib.WL_SLOTS), ("fit", "i4")),
-        *(("lead", "i4"), ("peak_level", "i4"), ("is_contested", "u4")),
-        *(("steps", "u4", lib.WL_MAX_PHONEMES), ("labels", "u1", lib.WL_MAX_PHONEMES)),
+        *(("phrase", "u4"), ("ending", "u4"), ("count", "u4"), ("path_score", "i4")),
+        *(("filler_lead", "i4"), ("rival_lead", "i4"), ("peak_level", "i4"), _TEXT),
+        ("steps", "u4", lib.WL_MAX_PHONEMES),
+        *(("labels", "u1", lib.WL_MAX_PHONEMES), ("parts", "u1", lib.WL_MAX_PHONEMES)),
     ]
 )
 
@@ -41,16 +40,16 @@ class Detection:
     time_s: float
     phrase: int  # index among the phrases that the image was packed with
     score: float
-    wording: int = 0  # index among that phrase's
+    text: str = ""  # the name, and the wording that was heard
 
 
 class Scored(NamedTuple):
     """A candidate. Its steps count from the start of its piece of audio."""
 
     step: int  # at which the verifier scored it
-    last: int  # at which its wording's last phoneme came
+    last: int  # at which its last phoneme came, but for extra words
     phrase: int
-    wording: int  # index among that phrase's
+    text: str
     score: float
 
 
@@ -60,12 +59,13 @@ class Heard:
 
     detections: list[Detection]
     candidates: Candidates
-    owners: list[int]  # each wording's phrase
+    phrase_count: int
+    events: NDArray[np.void]  # a `wl_event` for each step
 
     @cached_property
     def scores(self) -> NDArray[np.float32]:
         """[step, phrase]"""
-        scores = np.full((len(self.candidates), len(set(self.owners))), LEAST_SCORE, np.float32)
+        scores = np.full((len(self.candidates), self.phrase_count), LEAST_SCORE, np.float32)
         for one in self.scored:
             scores[one.step, one.phrase] = one.score
         return scores
@@ -73,18 +73,18 @@ class Heard:
     @cached_property
     def scored(self) -> list[Scored]:
         """Its candidates, whatever their scores."""
-        found = []
-        for step in np.flatnonzero(self.candidates["wording"] != lib.WL_NO_WORDING).tolist():
-            wording, score, _, end_age, _ = self.candidates[step].item()
-            phrase = self.owners[wording]
-            wording -= self.owners.index(phrase)
-            found.append(Scored(step, step - end_age, phrase, wording, score / SCORE_ONE))
-        return found
+        own = self.candidates
+        steps = np.flatnonzero((own["phrase"] != lib.WL_NO_PHRASE) & (own["is_name_alone"] == 0))
+        rows = own[steps][["end_age", "phrase", "text", "score"]].tolist()
+        return [
+            Scored(step, step - end_age, phrase, text.decode(), score / SCORE_ONE)
+            for step, (end_age, phrase, text, score) in zip(steps.tolist(), rows, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
 class Aligned:
-    """Candidates as the verifier is told of them: see `engine/description.h`."""
+    """Candidates as the verifier is told of them: see `engine/verifier_features.h`."""
 
     alignments: NDArray[np.void]  # `wl_alignment`s, whose first step is number 1
     rows: NDArray[np.int8]  # of all their phonemes, end to end
@@ -115,13 +115,10 @@ class Engine:
         self._model = ffi.cast("wl_model *", self._image)
         self.memory_bytes: int = lib.wl_engine_memory_bytes(self._model)
         self.node_count: int = max(grammar.node_count for grammar in self._model.grammars)
-        self.history_steps: int = self._model.history_steps
         self._memory = ffi.new("int8_t[]", self.memory_bytes)
         self._engine = ffi.new("wl_engine *")
         lib.wl_engine_init(self._engine, self._model, self._memory, self.memory_bytes)
         lib.wl_engine_select(self._engine, position)
-        wordings = lib.wl_model_wordings(self._model)
-        self._owners = [wordings[at].phrase for at in range(self._model.wording_count)]
         self._unused = np.empty(0, np.int16)
         self._steps = 0
         self._decisions: dict[float, tuple[Any, int]] = {}  # by shift: its state, and its steps
@@ -149,11 +146,11 @@ class Engine:
     def _heard(self, candidates: Candidates, events: NDArray[np.void], first: int) -> Heard:
         detections = []
         for step in (events["kind"] == lib.WL_EVENT_DETECTION).nonzero()[0].tolist():
-            _, phrase, score, wording = events[step].item()
+            _, phrase, score = events[step].item()
             time_s = round((first + step + 1) * STEP_S, 2)
-            wording -= self._owners.index(phrase)
-            detections.append(Detection(time_s, phrase, score / SCORE_ONE, wording))
-        return Heard(detections, candidates, self._owners)
+            text = candidates["text"][step].decode()
+            detections.append(Detection(time_s, phrase, score / SCORE_ONE, text))
+        return Heard(detections, candidates, self._model.phrase_count, events)
 
     def _width(self) -> int:
         width: int = self._model.label_count + self._model.head_count + self._model.evidence_count
@@ -173,15 +170,15 @@ class Engine:
         return outputs
 
     def fits(self, outputs: Outputs) -> NDArray[np.float32]:
-        """Run the search alone, from a reset. Returns [step, phrase]: the fit of the best path
-        whose last phoneme comes at that step, in nats under the likeliest labels."""
+        """Run the search alone, from a reset. Returns [step, phrase]: the score of a free
+        phrase's best path whose last phoneme comes at that step, in nats."""
         fits = np.empty((len(outputs), self._model.phrase_count), np.int32)
         lib.batch_fit(*self._given(outputs), _pointer("int32_t", fits))
         return np.divide(fits, SCORE_ONE, dtype=np.float32)
 
     def align(self, outputs: Outputs) -> Aligned:
-        """Run the search alone, from a reset, and return its candidates."""
-        most = (len(outputs) // lib.WL_PAUSE_STEPS + 1) * self._model.phrase_count
+        """Run the search alone, from a reset, and return its candidates but for lone names."""
+        most = len(outputs) // lib.WL_PAUSE_STEPS + 1
         alignments = np.empty(most, _ALIGNMENT)
         rows = np.empty((most * lib.WL_MAX_PHONEMES, lib.WL_ROW_SIZE), np.int8)
         contexts = np.empty((most, lib.WL_CONTEXT_SIZE), np.int8)
@@ -189,7 +186,7 @@ class Engine:
         count = lib.batch_align(
             *self._given(outputs), most, *pointers, _pointer("int8_t", contexts)
         )
-        phonemes = alignments["slot_ends"][:count, -1].sum()
+        phonemes = alignments["count"][:count].sum()
         return Aligned(alignments[:count], rows[:phonemes], contexts[:count])
 
     def decode(self, outputs: Outputs) -> Heard:
@@ -211,3 +208,19 @@ class Engine:
         raised = round(shift * SCORE_ONE)
         lib.batch_decide(decision, self._model, *given, raised, _pointer("wl_event", events))
         return self._heard(candidates, events, steps)
+
+    def sweep(self, candidates: Candidates, shifts: NDArray[Any]) -> list[list[int]]:
+        """Return the phrases that a whole stream's candidates give, with thresholds higher by each
+        of `shifts`, which are in the engine's units."""
+        given = _pointer("wl_candidate", candidates), len(candidates)
+        events = np.empty(len(candidates), _EVENT)
+        written, kinds, phrases = _pointer("wl_event", events), events["kind"], events["phrase"]
+        scores = candidates["score"][candidates["phrase"] != lib.WL_NO_PHRASE]
+        highest = scores.max(initial=lib.WL_SCORE_MIN) + lib.WL_NEAR_MISS_RANGE
+
+        def detected(shift: int) -> list[int]:
+            lib.batch_decide(ffi.new("wl_decision *"), self._model, *given, shift, written)
+            found: list[int] = phrases[kinds == lib.WL_EVENT_DETECTION].tolist()
+            return found
+
+        return [detected(int(shift)) if shift <= highest else [] for shift in shifts]

@@ -20,13 +20,15 @@ _KEPT = 1.5  # a byte of a window
 _FLASH_BYTE = 0.75  # three wait states a word
 _STALLED = 1.06  # times all other cycles, for cache misses, slow branches and the FPU's stalls
 _FRONT_END = 152_000  # a step, with the drivers and the history
-_NODE = 50.0  # of the grammar, at every step
-_VERIFIED_PHONEME = 4700
-_VERIFIED_WHOLE = 20_000  # with the tracing back
+_NODE = 28.0  # of the grammar, at every step
+_VERIFIED_PHONEME = 5300
+_SEARCH = 12_000  # a step's prices, and tracing a candidate back
 
 _SCALE_BYTES = 9  # for each channel
-_PATH_BYTES = 12  # for each node
-_VERIFIER_BYTES = (lib.WL_ROW_SIZE + lib.WL_WHOLE_SIZE) * lib.WL_VERIFIER_CHANNELS
+_NODE_BYTES = 16  # itself, and its two tokens
+_VERIFIER_BYTES = (
+    lib.WL_ROW_SIZE * lib.WL_PHONEME_CHANNELS + lib.WL_SENTENCE_SIZE * lib.WL_SENTENCE_CHANNELS
+)
 
 
 def macs_per_s(network: Network) -> int:
@@ -51,16 +53,18 @@ def _cost(layer: Layer) -> tuple[float, int]:
     return cycles, channels * (depth + _SCALE_BYTES)
 
 
-def _decoder_bytes(network: Network, nodes: int, history_steps: int) -> int:
+def _decoder_bytes(network: Network, nodes: int) -> int:
     outputs = sum(one.size for one in (network.logits, network.heads, network.evidence) if one)
-    return int(_VERIFIER_BYTES + nodes * _PATH_BYTES + history_steps * (outputs + 1 + nodes / 8))
+    return int(
+        _VERIFIER_BYTES + nodes * _NODE_BYTES + lib.WL_HISTORY_STEPS * (outputs + 1 + nodes / 8)
+    )
 
 
-def chip_step_ms(network: Network, nodes: int, history_steps: int) -> float:
+def chip_step_ms(network: Network, nodes: int) -> float:
     """Return a pessimistic time for the whole firmware's worst step, when the verifier runs."""
     cycles, stored_bytes = map(sum, zip(*map(_cost, network.layers), strict=True))
-    cycles += _NODE * nodes + _VERIFIED_PHONEME * lib.WL_PHONEMES_A_STEP + _VERIFIED_WHOLE
-    ram_bytes = len(tables()) + _decoder_bytes(network, nodes, history_steps)
+    cycles += _NODE * nodes + _VERIFIED_PHONEME * lib.WL_PHONEMES_A_STEP + _SEARCH
+    ram_bytes = len(tables()) + _decoder_bytes(network, nodes)
     ram_bytes += sum(layer.output.size for layer in network.layers)
     ram_bytes += sum(layer.weights.size for layer in network.weighted if layer.depthwise)
     in_flash = max(0, stored_bytes + ram_bytes - ENGINE_RAM_BYTES)

@@ -16,8 +16,7 @@ class Record(BaseModel):
 class Offsets(Record):
     """The verifier's log-odds that score 0, which is the default threshold."""
 
-    phrase: LogOdds = 0  # that a free phrase was said
-    name: LogOdds = 0  # that the name before a command was
+    phrase: LogOdds = 0  # for a free phrase
     command: LogOdds = 0
 
 
@@ -32,9 +31,9 @@ class Decoding(Record):
         ),
         max_length=lib.WL_MAX_LABELS - 1,
     )  # fmt: skip
-    # The search passes a candidate on if it costs at most `beam` nats, and so many a phoneme.
-    beam: float = Field(default=8, ge=0, le=100)
-    beam_a_phoneme: float = Field(default=3, ge=0, le=30)
+    # In nats. A path's score gains the bonus at each phoneme, and must reach minus the beam.
+    beam: float = Field(default=16, ge=0, le=100)
+    phoneme_bonus: float = Field(default=1.5, ge=0, le=2)
     offsets: Offsets = Offsets()
 
 

@@ -113,7 +113,11 @@ class Network:
 
 
 def search_only(logit_scale: float, decoding: Decoding = DEFAULT_DECODING) -> Network:
-    """A network with no layers and no heads, for searching logits that are at hand."""
+    """A network with no layers and no heads, for searching logits that are at hand.
+
+    It knows no accents and gives no bonus, so a path's score is minus its plain cost.
+    """
+    decoding = decoding.model_copy(update={"phoneme_bonus": 0})
     logits = Tensor(1, len(decoding.phonemes) + 1, logit_scale, 0)
     features = Tensor(0, INPUT_FRAMES * BANDS, 1, 0)
     return Network((), features, logits, Tensor(2, 0, 1, 0), decoding=decoding)

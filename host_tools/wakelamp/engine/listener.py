@@ -13,7 +13,7 @@ _USUAL_SAMPLES = 1 << 14
 
 
 def _room(samples: int) -> Any:
-    return ffi.new("wl_detection[]", samples // _STEP_SAMPLES + 1)
+    return ffi.new("batch_detection[]", samples // _STEP_SAMPLES + 1)
 
 
 def _found(heard: Any) -> Found:

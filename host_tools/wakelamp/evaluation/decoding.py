@@ -49,7 +49,7 @@ def _events(lamp: Lamp, clip: Clip, position: int) -> dict[int, list[Event]]:
     for heard in map(engine.feed, with_tail(audio.blocks(clip.path))):
         for shift in SHIFTS:
             events[shift] += [
-                Event(one.time_s, texts[one.phrase], one.score, position, lamp.text_of(one))
+                Event(one.time_s, texts[one.phrase], one.score, position, one.text)
                 for one in engine.decide(heard.candidates, shift).detections
             ]
     return events

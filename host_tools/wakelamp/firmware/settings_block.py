@@ -14,7 +14,7 @@ from wakelamp.lamp.hardware import Hardware
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import VOWELS
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 12_000
 
 _PREFIX = struct.Struct("<4s2HI")
@@ -47,7 +47,7 @@ def pack(
         round(hardware.lowest_duty_percent / 100 * 0xFFFF),
         hardware.night_percent,
         hardware.microphone_gain_db,
-        score(min(max(decoding.offsets.name - _TAUGHT_ALLOWANCE, -100), 100)),
+        score(-_TAUGHT_ALLOWANCE),
         vowels.to_bytes(8, "little"),
     ) + phrase_list(phrases, decoding)
     if (size := _PREFIX.size + len(checked)) > MAX_BYTES:

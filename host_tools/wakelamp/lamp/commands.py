@@ -2,33 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterable
-from itertools import chain, product
-from operator import contains
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
-from wakelamp.language.phrases import Decoy
-from wakelamp.language.pronounce import word_pronunciations, words
+from wakelamp.language import templates
 
-MAX_WORDINGS = 40  # in all
-FIRST_WORDINGS = "turn on", "turn off"  # a name must leave room for these
+MAX_WORDINGS = 40  # of one command. A template counts as one.
 DIMMER_ONLY = "night", "full", "sleep"  # a relay has these only if they are given
-
-# Everyday words after a name that are a sound or two from a default wording. An accent can cost a
-# wording as much as these do, so it must fit better than they: a threshold cannot keep them out.
-_DECOYS = (
-    ("come go hold hang carry get put take move went turned turns turning switched", "on off"),
-    ("turn switch", "up down out in over around away back left"),
-    ("dinner later better",),
-)
 
 # A comma or "or" may belong to one wording, as in "lights, on".
 _SEPARATOR = re.compile(r"\s*[/|;\n]\s*|\s*(?:,? or |,)\s*(?=\w+\s+\w)", re.IGNORECASE)
 
 
 def _one_wording(text: str) -> str:
+    if templates.is_template(text):
+        if templates.spellings(text).command is not None:
+            raise ValueError("all its words may be left out. Take one out of the square brackets")
+        return text
     parts = [part for part in _SEPARATOR.split(text.strip()) if part]
     if len(parts) > 1:
         shown = json.dumps([part[:40] for part in parts[:3]], ensure_ascii=False)
@@ -43,7 +34,19 @@ _Wordings = Annotated[
 ]
 
 
-def _switching(word: str) -> tuple[str, ...]:
+# The commands' templates have these parts in common, so that their graphs share them. That lets in
+# odd sentences such as "make the lamp off", which do no harm, and it halves the work on the chip.
+_VERB = "(turn|switch|put|flip|pop|shut|make|(would|do) you mind turning)"
+_ASKING = "((can|could) (I|we) (have|get)|I (want|need))"
+_THE = "[the|that|this|my|your]"
+_LIGHT = f"{_THE} [night] (light|lights|lamp)"
+_NIGHT_LIGHT = f"{_THE} night (light|lights|lamp)"
+_IT = "(it|that|yourself|the brightness)"
+_THING = f"([{_VERB}|{_ASKING}] {_LIGHT}|{_VERB} {_IT})"
+_A_BIT = "[a (bit|little [bit])]"
+
+
+def _usual_switching(word: str) -> tuple[str, ...]:
     forms = (
         "turn _", "turn _ the light", "turn _ the lights", "turn _ the lamp", "turn it _",
         "turn the light _", "turn the lights _", "switch _", "lights _", "light _",
@@ -51,39 +54,74 @@ def _switching(word: str) -> tuple[str, ...]:
     return tuple(form.replace("_", word) for form in forms)
 
 
+# The commonest wordings, which the page shows and `record` asks for.
+USUAL = {
+    "on": _usual_switching("on"),
+    "off": _usual_switching("off"),
+    "brighter": ("brighter", "make it brighter", "brighten the light", "brighten the lights"),
+    "dimmer": ("dimmer", "make it dimmer", "dim the light", "dim the lights"),
+}
+
+
+def _switching(word: str, *others: str) -> tuple[str, ...]:
+    return (
+        *USUAL[word],
+        f"[{_VERB}] [back] {word} [{_LIGHT}]",
+        f"{_THING} [back] {word}",
+        *others,
+    )
+
+
+def _stepping(
+    key: str, quality: str, verbs: tuple[str, str], way: str, amount: str
+) -> tuple[str, ...]:
+    """The second verb needs "brightness", or it would take "increase the volume" in noise."""
+    return (
+        *USUAL[key],
+        f"[{_THING}|go|get] {_A_BIT} ({quality}|{amount} (light|bright))",
+        f"({verbs[0]}|{_VERB} {way}) (it|[the] (light|lights|lamp|brightness)) {_A_BIT}",
+        f"{verbs[1]} [the] brightness {_A_BIT}",
+        f"({_THING}|brightness|{verbs[0]} [it]) {way} {_A_BIT}",
+    )
+
+
 class Commands(BaseModel, frozen=True, extra="forbid"):
     """Each key takes one wording or a list. An empty list leaves the command out."""
 
-    on: _Wordings = Field(default=_switching("on"), description="Turns the light on.")
-    off: _Wordings = Field(default=_switching("off"), description="Turns it off.")
+    on: _Wordings = Field(
+        default=_switching("on", "light[s] please"),
+        examples=[["turn on [the light]", "(wake|light) up"]],
+        description="Turns the light on. A key that is left out has many everyday wordings.",
+    )
+    off: _Wordings = Field(
+        default=_switching("off", f"{_THING} out", f"{_VERB} out {_LIGHT}"),
+        examples=[["turn off [the light]", "good night"]],
+        description="Turns it off.",
+    )
     brighter: _Wordings = Field(
-        default=("brighter", "make it brighter", "brighten the light", "brighten the lights"),
+        default=_stepping("brighter", "brighter", ("brighten", "increase"), "up", "more"),
+        examples=[["[a bit] brighter"]],
         description="This and the next step a dimmer. A relay stays as it is.",
     )
-    dimmer: _Wordings = ("dimmer", "make it dimmer", "dim the light", "dim the lights")
+    dimmer: _Wordings = Field(
+        default=_stepping(
+            "dimmer", "dimmer|darker", ("(dim|lower)", "(reduce|decrease)"), "down", "less"
+        ),
+        examples=[["[a bit] dimmer"]],
+    )
 
 
 class AllCommands(Commands, frozen=True):
     """With those whose defaults only a dimmer has: each wording is one more way to mishear."""
 
     night: _Wordings = Field(
-        default=("night light",),
+        default=(
+            "night light",
+            f"[{_VERB}] [back] on {_NIGHT_LIGHT}",
+            f"[{_VERB}|{_ASKING}] {_NIGHT_LIGHT} [[back] on]",
+        ),
         examples=[["night light"]],
         description='Only output = "pwm" has these three by default. The last is a timer.',
     )
     full: _Wordings = Field(default=("full brightness",), examples=[["full brightness"]])
     sleep: _Wordings = Field(default=("sleep timer",), examples=[["sleep timer"]])
-
-
-def decoys(wordings: Iterable[str]) -> tuple[Decoy, ...]:
-    """Return those that are none of the lamp's own wordings."""
-    patterns = [[choices.split() for choices in pattern] for pattern in _DECOYS]
-    for said, pattern in product(map(words, wordings), patterns):
-        if len(said) == len(pattern) and all(map(contains, pattern, said)):
-            choices, word = max(zip(pattern, said, strict=True), key=lambda pair: len(pair[0]))
-            choices.remove(word)
-    return tuple(
-        tuple(tuple(chain(*map(word_pronunciations, choices))) for choices in pattern)
-        for pattern in patterns
-        if all(pattern)
-    )

@@ -7,18 +7,17 @@ from functools import cached_property
 from itertools import chain, product
 from pathlib import Path
 
-from wakelamp.engine.binding import Detection, Engine
+from wakelamp.engine.binding import Engine
 from wakelamp.engine.cost import chip_step_ms
 from wakelamp.errors import InputError
 from wakelamp.image import pack
 from wakelamp.lamp import model as models
-from wakelamp.lamp import names
+from wakelamp.lamp import names, wordings
 from wakelamp.lamp import settings as lamp_toml
-from wakelamp.lamp.commands import decoys
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
-from wakelamp.language.phrases import Phrase, Wording
+from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import Lexicon, keys, pronunciations, words
 from wakelamp.support.text import plain
 
@@ -44,8 +43,7 @@ class Lamp:
     @property
     def step_ms(self) -> float:
         """The longest that the chip takes for a step, by estimate."""
-        engine = Engine(self.image)
-        return chip_step_ms(self.model.network, engine.node_count, engine.history_steps)
+        return chip_step_ms(self.model.network, Engine(self.image).node_count)
 
     @property
     def positions(self) -> list[int]:
@@ -55,10 +53,6 @@ class Lamp:
     def phrases_at(self, position: int) -> dict[int, Phrase]:
         """Those that it listens for at one position of the name switch, by index."""
         return {index: one for index, one in enumerate(self.phrases) if one.position == position}
-
-    def text_of(self, found: Detection) -> str:
-        """The name, and the wording that was heard."""
-        return self.phrases[found.phrase].texts[found.wording]
 
     def check_switch(self, position: int, label: str = "--switch") -> None:
         """Refuse a position at which the lamp would hear nothing. `label` names its source."""
@@ -77,27 +71,15 @@ def _phrase(text: str, settings: Settings) -> Phrase:
     return Phrase(plain(text), pronunciations(text, settings.lexicon))
 
 
-def _commands(settings: Settings) -> list[Phrase]:
-    """Return each command with no name yet. They are the same for every name."""
-    wordings = names.wordings(settings)
-    others = decoys(chain(*wordings.values()))
-
-    def wording(text: str) -> Wording:
-        return Wording(plain(text), pronunciations(text, settings.lexicon))
-
-    return [
-        Phrase("", (), action=action, wordings=(*map(wording, texts),), decoys=others)
-        for action, texts in wordings.items()
-    ]
-
-
 def _own_phrases(settings: Settings) -> list[Phrase]:
     """On and off for each name come first, as a trace lists them."""
     names.check(settings)
+    commands = wordings.commands(settings)
+    names.check_with_names(settings, commands)
     named = enumerate(_phrase(name, settings) for name in settings.names)
     phrases = [
         replace(command, name=name.name, pronunciations=name.pronunciations, position=position)
-        for (position, name), command in product(named, _commands(settings))
+        for (position, name), command in product(named, commands)
     ]
     return sorted(phrases, key=lambda phrase: phrase.action not in ("on", "off"))
 
@@ -125,7 +107,8 @@ def wanted_phrases(
 ) -> list[Phrase]:
     """Return `texts`, or else the lamp's own phrases, checked and with no heads yet."""
     phrases = _given_phrases(settings, texts, label) if texts else _own_phrases(settings)
-    typed = [*texts, *settings.names, *chain(*dict(settings.commands).values())]
+    said = map(wordings.typed_words, chain(*dict(settings.commands).values()))
+    typed = [*texts, *settings.names, *chain(*said)] if settings.pronunciations else []
     for word in sorted(settings.pronunciations.keys() - set().union(*map(keys, typed))):
         _log.warning(
             "%s: pronunciations.%s is in no phrase, and is not used.", lamp_toml.FILE, word
@@ -145,17 +128,13 @@ def _tuned(wanted: Phrase, known: Sequence[Phrase], settings: Settings) -> Phras
 
 
 def with_heads(phrase: Phrase, model: Model, settings: Settings) -> Phrase:
-    """Give a phrase what the model has for its name, and for that with each whole wording."""
+    """Give a phrase the model's head for its name, or else for that with a whole wording."""
     known = model.tuned_names if phrase.wordings else model.tuned_phrases
-    name = _tuned(replace(phrase, wordings=()), known, settings) or replace(phrase, head=None)
-    wholes = (_tuned(sentence, model.tuned_phrases, settings) for sentence in phrase.sentences)
-    wordings = [
-        replace(wording, head=whole.head if whole else None)
-        for wording, whole in zip(phrase.wordings, wholes, strict=False)
-    ]
-    return replace(
-        phrase, pronunciations=name.pronunciations, head=name.head, wordings=(*wordings,)
-    )
+    if name := _tuned(replace(phrase, wordings=()), known, settings):
+        return replace(phrase, pronunciations=name.pronunciations, head=name.head)
+    sentences = phrase.sentences if model.tuned_phrases else []
+    wholes = (_tuned(sentence, model.tuned_phrases, settings) for sentence in sentences)
+    return replace(phrase, head=next((whole.head for whole in wholes if whole), None))
 
 
 def _lamp(model: Model, phrases: Sequence[Phrase], settings: Settings) -> Lamp:
@@ -182,7 +161,8 @@ def assemble_tuned(settings: Settings, model: Model) -> Lamp:
     phrases = []
     for name in model.tuned_names:
         phrases += [one for one in own if words(one.name) == words(name.text)] or [
-            replace(name, wordings=one.wordings, decoys=one.decoys) for one in _commands(settings)
+            replace(name, wordings=one.wordings, rarity=one.rarity)
+            for one in wordings.commands(settings)
         ]
     by_text = {tuple(words(text)): phrase for phrase in own for text in phrase.texts}
     phrases += [by_text.get(tuple(words(tuned.text)), tuned) for tuned in model.tuned_phrases]

@@ -5,7 +5,7 @@ import io
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,7 +15,7 @@ from wakelamp.engine import verifier
 from wakelamp.engine.decoding import Decoding, LogOdds, Record
 from wakelamp.engine.layers import Network, read_network
 from wakelamp.errors import InputError
-from wakelamp.language.phrases import PHONEMES, Head, Phrase
+from wakelamp.language.phrases import PHONEMES, Head, Phrase, Wording
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 DESCRIPTION_FILE = "model.json"
@@ -24,11 +24,24 @@ VERIFIER_FILE = "verifier.npz"
 WEIGHTS_FILE = "weights.npz"
 _LARGEST = 1000  # of the verifier's weights, so that its scales fit in an image
 
-# A folder of format 2 has no verifier. This one reads the logits alone, and was trained and
-# calibrated on the encoder that those folders hold.
-FORMAT_2_VERIFIER = Path(__file__).with_name("format-2-verifier.npz")
-_FORMAT_2_DECODING = {"offsets": {"phrase": 0.1, "name": 0.92, "command": 0.03}}
-_FORMAT_2_THRESHOLD = 0.46  # of each tuned phrase, whose own was on another scale
+
+class _Earlier(NamedTuple):
+    """A verifier for folders from before format 4, whose own suits no engine but theirs."""
+
+    path: Path
+    offsets: dict[str, float]
+
+
+_VERIFIERS = Path(__file__).with_name("verifiers")
+# It reads the logits alone, and was calibrated on the encoder that folders of format 2 hold.
+ANY_ENCODER = _Earlier(_VERIFIERS / "any-encoder.npz", {"phrase": 2.3, "command": -0.8})
+# By the verifier that a folder has: `train` copied it with the encoder that it suited.
+_BY_SHA256 = {
+    "f36cdafea48f43aba45c257da9b2691babdbbcc1948d85f869cecb90db4673a4": _Earlier(
+        _VERIFIERS / "format-3-encoder.npz", {"phrase": 2.7, "command": 0.2}
+    )
+}
+_EARLIER_PHRASE_THRESHOLD = 0.5  # of a free phrase's head, whose own was on another scale
 
 
 def _known_phonemes(text: str) -> str:
@@ -47,8 +60,9 @@ def _has_every_phoneme(decoding: Decoding) -> Decoding:
 class TunedPhrase(Record):
     text: str
     pronunciations: list[Annotated[str, AfterValidator(_known_phonemes)]] = Field(min_length=1)
-    threshold: LogOdds  # the average of its head and the verifier that scores 0
+    threshold: LogOdds  # taken off its log-odds, in return for what its head adds
     is_name: bool = False  # a command follows it
+    may_lower: bool = False  # as in a `Head`
 
 
 class Credit(Record):
@@ -63,9 +77,9 @@ class Credit(Record):
 class Description(Record):
     """What `model.json` holds. The phrases are in the order of the trigger head's outputs."""
 
-    format: Literal[3] = 3
+    format: Literal[2, 3, 4] = 4
     network_sha256: str
-    verifier_sha256: str | None  # None for format 2's
+    verifier_sha256: str | None  # format 2 has none
     phrases: list[TunedPhrase]
     decoding: Annotated[Decoding, AfterValidator(_has_every_phoneme)]
     credits: list[Credit]
@@ -73,13 +87,22 @@ class Description(Record):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_format_2(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict) or fields.get("format") != 2:
+    def _from_earlier_formats(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or fields.get("format") not in (2, 3):
             return fields
         kept = {key: value for key, value in fields.items() if key != "typed"}
-        with suppress(KeyError, TypeError):  # validation will name what is wrong with them
-            kept["phrases"] = [one | {"threshold": _FORMAT_2_THRESHOLD} for one in kept["phrases"]]
-        return kept | {"format": 3, "verifier_sha256": None, "decoding": _FORMAT_2_DECODING}
+        earlier = _BY_SHA256.get(str(kept.get("verifier_sha256")), ANY_ENCODER)
+        decoding: dict[str, object] = {"offsets": earlier.offsets}
+        with suppress(KeyError, TypeError, AttributeError):  # validation will name what is wrong
+            may_lower = "false_triggers_fed_back" in kept["training"]
+            kept["phrases"] = [
+                one
+                | {"may_lower": may_lower}
+                | {"threshold": 0 if one.get("is_name") else _EARLIER_PHRASE_THRESHOLD}
+                for one in kept["phrases"]
+            ]
+            decoding["phonemes"] = tuple(kept["decoding"]["phonemes"])
+        return {"verifier_sha256": None} | kept | {"decoding": decoding}
 
     @property
     def model_hash(self) -> str:
@@ -92,24 +115,26 @@ class Model:
     description: Description
     network: Network
 
-    def _tuned(self, *, names: bool) -> list[Phrase]:
+    @property
+    def every_tuned(self) -> list[Phrase]:
+        """A name has a wording with no words, since a command follows it."""
         return [
             Phrase(
                 phrase.text,
                 tuple(tuple(text.split()) for text in phrase.pronunciations),
-                head=Head(index, phrase.threshold),
+                head=Head(index, phrase.threshold, phrase.may_lower),
+                wordings=(Wording("", ()),) * phrase.is_name,
             )
             for index, phrase in enumerate(self.description.phrases)
-            if phrase.is_name == names
         ]
 
     @property
     def tuned_phrases(self) -> list[Phrase]:
-        return self._tuned(names=False)
+        return [phrase for phrase in self.every_tuned if not phrase.wordings]
 
     @property
     def tuned_names(self) -> list[Phrase]:
-        return self._tuned(names=True)
+        return [replace(phrase, wordings=()) for phrase in self.every_tuned if phrase.wordings]
 
 
 def _read(path: Path, sha256: str | None = None) -> bytes:
@@ -128,8 +153,9 @@ def _read(path: Path, sha256: str | None = None) -> bytes:
 
 
 def _verifier(folder: Path, description: Description) -> verifier.Weights:
-    sha256 = description.verifier_sha256
-    path = FORMAT_2_VERIFIER if sha256 is None else folder / VERIFIER_FILE
+    sha256, path = description.verifier_sha256, folder / VERIFIER_FILE
+    if description.format < 4:
+        sha256, path = None, _BY_SHA256.get(str(sha256), ANY_ENCODER).path
     data = _read(path, sha256)
     try:
         with np.load(io.BytesIO(data)) as stored:

@@ -4,13 +4,12 @@ import logging
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import chain, combinations, product
+from itertools import combinations, product
 
 from wakelamp.errors import InputError
 from wakelamp.grammar import MAX_TEXT_BYTES
-from wakelamp.lamp.commands import DIMMER_ONLY, FIRST_WORDINGS, MAX_WORDINGS
 from wakelamp.lamp.settings import FILE, Settings
-from wakelamp.language.phrases import Pronunciation, labels
+from wakelamp.language.phrases import Phrase, Pronunciation
 from wakelamp.language.pronounce import (
     Lexicon,
     guesses,
@@ -131,7 +130,8 @@ def check_apart(
         )
 
 
-def _check_names(settings: Settings) -> None:
+def check(settings: Settings) -> None:
+    """Raise InputError for the first name that cannot work."""
     variants: dict[str, tuple[Pronunciation, ...]] = {}
     for index, name in enumerate(settings.names):
         label = f"names[{index}] {quoted(name)}"
@@ -142,45 +142,10 @@ def _check_names(settings: Settings) -> None:
         check_apart(f"{FILE}: {second}", variants[second], first, variants[first])
 
 
-def wordings(settings: Settings) -> dict[str, list[str]]:
-    """Return each command's wordings. A default gives way to the maker's own, or a long name."""
-    commands, lexicon = settings.commands, settings.lexicon
-    longest_name = max((name.lower().encode(errors="replace") for name in settings.names), key=len)
-    owners: dict[bytes, tuple[str, str]] = {}
-    kept: dict[str, list[str]] = {key: [] for key, _ in commands}
-    for key, texts in sorted(
-        commands, key=lambda command: command[0] not in commands.model_fields_set
-    ):
-        for text in texts:
-            label, is_given = f"commands.{key} {quoted(text)}", key in commands.model_fields_set
-            sounds = [*map(labels, pronunciations(text, lexicon))]
-            taken = [owners[one][1] for one in sounds if one in owners and owners[one][0] != key]
-            if taken and is_given:
-                raise InputError(f"{FILE}: {label} sounds the same as {taken[0]}. Change one.")
-            fits = len(longest_name) + len(text) < MAX_TEXT_BYTES or text in FIRST_WORDINGS
-            suits = key not in DIMMER_ONLY or settings.hardware.output == "pwm"
-            if is_given or (fits and suits and not taken):
-                owners |= dict.fromkeys(sounds, (key, label))
-                kept[key].append(text)
-    return {key: texts for key, texts in kept.items() if texts}
-
-
-def _check_commands(settings: Settings) -> None:
-    for key in sorted(settings.commands.model_fields_set):
-        for text in getattr(settings.commands, key):
-            check_pronounceable(f"{FILE}: commands.{key} {quoted(text)}", text, settings.lexicon)
-    texts = [*chain(*wordings(settings).values())]
-    if not 0 < len(texts) <= MAX_WORDINGS:
-        raise InputError(
-            f"{FILE}: [commands] has {len(texts)} wordings, with the default ones of keys that are "
-            f"left out. It takes 1 to {MAX_WORDINGS}."
-        )
-    for (index, name), text in product(enumerate(settings.names), texts):
-        label = f"{FILE}: names[{index}] {quoted(name)} with {quoted(text)}"
-        check_length(label, f"{name} {text}".lower())
-
-
-def check(settings: Settings) -> None:
-    """Raise InputError for the first name or command that cannot work."""
-    _check_names(settings)
-    _check_commands(settings)
+def check_with_names(settings: Settings, commands: Sequence[Phrase]) -> None:
+    """A command's first wording stands for it in the log, and the maker's own must fit whole."""
+    for (index, name), command in product(enumerate(settings.names), commands):
+        is_given = command.action in settings.commands.model_fields_set
+        for wording in command.wordings[: None if is_given else 1]:
+            label = f"{FILE}: names[{index}] {quoted(name)} with {quoted(wording.text)}"
+            check_length(label, f"{name} {wording.text}".lower())

@@ -14,13 +14,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from pydantic_core import ErrorDetails
 
 from wakelamp.errors import InputError, unknown_format
-from wakelamp.lamp.commands import AllCommands
+from wakelamp.lamp.commands import USUAL, AllCommands
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, parse_phonemes, words
 from wakelamp.support.storage import write_all
 
 FILE = Path("lamp.toml")
-FORMAT = 2
+FORMAT = 3
 MAX_NAMES = 3  # positions of the name switch
 _MOST_SHOWN = 80  # characters of the file, in a message
 
@@ -51,7 +51,7 @@ _Variants = Annotated[
 class Settings(BaseModel, frozen=True, extra="forbid"):
     """The whole file. Every key may be left out."""
 
-    format: Literal[1, 2] = Field(default=2, description="The version of this file's layout.")
+    format: Literal[1, 2, 3] = Field(default=3, description="The version of this file's layout.")
     names: tuple[str, ...] = Field(
         default=("Robert", "Lena", "Alice"),
         min_length=1,
@@ -72,7 +72,8 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     )
     commands: AllCommands = Field(
         default=AllCommands(),
-        description="What may be said after the name: one wording, or a list. [] leaves it out.",
+        description="What may be said after the name: a wording or a template, or a list of\n"
+        "those. [] leaves the command out.",
     )
     pronunciations: Annotated[dict[str, _Variants], AfterValidator(_by_word)] = Field(
         default={},
@@ -187,6 +188,11 @@ def _validated(table: dict[str, Any], path: Path) -> Settings:
     # Format 1's `init` wrote these, and any words might follow them, as in "turn on the light".
     if version == 1 and table.get("commands") == {"on": "turn on", "off": "turn off"}:
         del table["commands"]
+    # Format 2's `init` wrote each command's defaults out, which stand for today's.
+    if version == 2 and isinstance(given := table.get("commands"), dict):
+        table["commands"] = {
+            key: own for key, own in given.items() if key not in USUAL or own != [*USUAL[key]]
+        }
     if version == 1 and isinstance(table.setdefault("hardware", {}), dict):
         table["hardware"].setdefault("long_press", "off")  # its button did one thing
     try:

@@ -52,17 +52,17 @@ def detections(pieces: Iterable[Heard]) -> Iterator[Detection]:
 
 def peaks(pieces: Iterable[Heard], phrases: Container[int]) -> Iterator[Detection]:
     """Yield the peaks of the phrases with these indices, above their thresholds or below."""
-    wordings: deque[tuple[float, int]] = deque()  # of the candidates since the last peak, by time
+    texts: deque[tuple[float, str]] = deque()  # of the candidates since the last peak, by time
 
     def scores() -> Iterator[NDArray[np.float32]]:
         steps = 0
         for heard in pieces:
-            wordings.extend((_time_s(steps + one.step), one.wording) for one in heard.scored)
+            texts.extend((_time_s(steps + one.step), one.text) for one in heard.scored)
             steps += len(heard.candidates)
             yield heard.scores
 
     for peak in find_peaks(scores()):
-        while wordings[0][0] < peak.time_s:
-            wordings.popleft()
+        while texts[0][0] < peak.time_s:
+            texts.popleft()
         if peak.phrase in phrases:
-            yield replace(peak, wording=wordings[0][1])
+            yield replace(peak, text=texts[0][1])

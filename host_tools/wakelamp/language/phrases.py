@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from wakelamp.language.word_graph import State, Word, sentence
+
 Pronunciation = tuple[str, ...]
-# Words after a name that are no command: for each word in turn, all that it may be.
-Decoy = tuple[tuple[Pronunciation, ...], ...]
 
 # ARPAbet without stress. A phoneme's label is its index plus one: label 0 is the CTC blank.
 PHONEMES = (
@@ -20,19 +20,26 @@ ACTIONS = "on", "off", "brighter", "dimmer", "night", "full", "sleep"
 
 @dataclass(frozen=True)
 class Head:
-    """An output of the trigger head, which is averaged with the verifier's log-odds."""
+    """An output of the trigger head, which moves the name's log-odds half way to its own."""
 
     index: int
-    offset: float = 0  # the average that scores 0
+    offset: float = 0  # is taken off them in return
+    # A head that has heard no recordings knows few voices, so its silence tells nothing.
+    may_lower: bool = False
 
 
 @dataclass(frozen=True)
 class Wording:
-    """One way to give a command. It has a head if that was tuned on it together with the name."""
+    """One way to give a command, or a template of many, of which `text` is an example."""
 
     text: str
-    pronunciations: tuple[Pronunciation, ...]
-    head: Head | None = None
+    pronunciations: tuple[Pronunciation, ...]  # of the text
+    words: State | None = None  # all its sentences, if it is not the text as one word
+    rarity: float = 0  # as a phrase's, beside the other wordings of its command
+
+    @property
+    def graph(self) -> State:
+        return self.words or sentence([Word(self.text, self.pronunciations)])
 
 
 @dataclass(frozen=True)
@@ -42,36 +49,36 @@ class Phrase:
     name: str
     pronunciations: tuple[Pronunciation, ...]  # of the name
     threshold: float = 0
-    head: Head | None = None  # if the model is tuned for the name
+    head: Head | None = None  # if the model is tuned for the name, or for it with a wording
     position: int = 0  # of the name switch
     action: str | None = None  # one of ACTIONS, if it is the lamp's own
     wordings: tuple[Wording, ...] = ()
-    decoys: tuple[Decoy, ...] = ()
+    rarity: float = 0  # the log of how many times less often it is said than the commonest
 
     @property
     def texts(self) -> list[str]:
-        return [f"{self.name} {wording.text}" for wording in self.wordings] or [self.name]
+        return [sentence.name for sentence in self.sentences]
 
     @property
     def text(self) -> str:
         """Its first wording stands for all."""
-        return self.texts[0]
+        return f"{self.name} {self.wordings[0].text}" if self.wordings else self.name
 
     @property
     def sentences(self) -> list["Phrase"]:
         """The name with each wording, as a free phrase."""
+        listed = {wording.text: wording for wording in self.wordings}  # two may have one example
         return [
             replace(
                 self,
-                name=text,
+                name=f"{self.name} {text}",
                 pronunciations=tuple(
                     name + said for name in self.pronunciations for said in wording.pronunciations
                 ),
-                head=wording.head,
+                head=None,
                 wordings=(),
-                decoys=(),
             )
-            for text, wording in zip(self.texts, self.wordings, strict=False)
+            for text, wording in listed.items()
         ] or [self]
 
 

@@ -22,7 +22,7 @@ from wakelamp.lamp.definition import Lamp
 from wakelamp.language.phrases import Phrase, labels
 from wakelamp.recordings.capture import quality
 from wakelamp.recordings.edges import find_edges
-from wakelamp.recordings.labels import Label
+from wakelamp.recordings.labels import Label, sentence_in
 
 # What a phoneme may cost, in nats of the search's fit. Another sentence's best stretch mostly costs
 # far more than a real take.
@@ -210,15 +210,24 @@ class Finder:
         return [Engine(image, position) for position in {one.position for one in phrases}]
 
     def _matchers(self, phrases: tuple[Phrase, ...], outputs: _Outputs) -> list[_Matcher]:
-        """Return one for each wording, with the scores that a lamp of these phrases gives it."""
-        scores: defaultdict[tuple[int, int], dict[int, float]] = defaultdict(dict)
+        """Return one for each wording that is listed or that comes up, with the scores that a lamp
+        of these phrases gives it."""
+        scores: defaultdict[tuple[int, str], dict[int, float]] = defaultdict(dict)
         for engine in self._decoders(phrases):
             for one in sorted(engine.decode(outputs).scored, key=lambda one: one.score):
-                scores[one.phrase, one.wording][one.last] = one.score
-        return [
-            _Matcher(sentence, self._searcher(sentence), scores[number, wording])
+                scores[one.phrase, one.text][one.last] = one.score
+        sentences = {
+            (number, sentence.text): sentence
             for number, phrase in enumerate(phrases)
-            for wording, sentence in enumerate(phrase.sentences)
+            for sentence in phrase.sentences
+        }
+        for number, text in sorted(scores.keys() - sentences.keys()):
+            is_near = max(scores[number, text].values()) >= phrases[number].threshold
+            if is_near and (found := sentence_in(text, [phrases[number]])):
+                sentences[number, text] = found[1].sentences[0]
+        return [
+            _Matcher(sentence, self._searcher(sentence), scores[key])
+            for key, sentence in sorted(sentences.items(), key=lambda pair: pair[0][0])
         ]
 
     def find(self, samples: Samples, said: Sequence[Phrase] = ()) -> Found:

@@ -15,6 +15,7 @@ from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Clip, Dataset
 from wakelamp.recordings.finding import Finder
 from wakelamp.recordings.folders import recordings_under, unlabelled_marker
+from wakelamp.recordings.labels import sentence_in
 from wakelamp.support.storage import write_all
 
 MAX_MINUTES = 30
@@ -23,16 +24,14 @@ _MARKER_ADVICE = "Give it a label file or, if it holds no phrase, delete this fi
 
 def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:
     """Where nothing is found, a clip stays unlabelled: it may still hold a phrase."""
-    own = {
-        tuple(words(text)): replace(phrase, wordings=phrase.wordings[at : at + 1])
-        for phrase in lamp.phrases
-        for at, text in enumerate(phrase.texts)
-    }
     chosen, finder = settings.load(), Finder(lamp)
 
     @cache
     def phrase(text: str) -> Phrase:
-        return own.get(tuple(words(text))) or assemble(chosen, lamp.model, [text]).phrases[0]
+        found = sentence_in(text, lamp.phrases)
+        if found and words(found[1].text) == words(text):
+            return found[1]
+        return assemble(chosen, lamp.model, [text]).phrases[0]
 
     def labelled(clip: Clip) -> Clip:
         if clip.duration_s > MAX_MINUTES * 60:

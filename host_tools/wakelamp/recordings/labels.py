@@ -1,13 +1,14 @@
 """A label, and Audacity's label files."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import words
+from wakelamp.language.sentences import wordings_in
 from wakelamp.support import tables
 from wakelamp.support.text import plain
 
@@ -23,23 +24,28 @@ class Label:
     text: str  # as `plain` gives it; empty if whoever labelled it typed no words
 
 
-def _holds(said: str, text: str, phrase: Phrase) -> bool:
-    """After a command may come only "please", or another: "turn off the TV" is no "turn off"."""
-    name = " ".join(words(phrase.name))
-    ending = rf"(?=( please)?( {name} .*)?$)" if phrase.wordings else "( |$)"
-    return bool(re.search(f"(^| ){text}{ending}", said))
+def _held(text: str, phrase: Phrase, names: Sequence[str]) -> Iterator[Phrase]:
+    if phrase.wordings:
+        yield from (replace(phrase, wordings=(one,)) for one in wordings_in(text, phrase, names))
+    elif f" {' '.join(words(phrase.name))} " in f" {' '.join(words(text))} ":
+        yield phrase
+
+
+def sentence_in(text: str, phrases: Sequence[Phrase]) -> tuple[int, Phrase] | None:
+    """Return the phrase whose longest wording these words hold: its index, and it with that alone.
+
+    Only what a lamp allows may come around a wording: "turn off the TV" is no "turn off".
+    """
+    names = [*dict.fromkeys(phrase.name for phrase in phrases)]
+    held = ((at, one) for at, phrase in enumerate(phrases) for one in _held(text, phrase, names))
+    return max(held, key=lambda pair: len(pair[1].text), default=None)
 
 
 def phrase_of(text: str, phrases: Sequence[Phrase]) -> int | None:
-    """The phrase whose longest wording these words hold. No words at all mean the only phrase."""
+    """The index of the phrase that these words hold. No words at all mean the only phrase."""
     if not text and len(phrases) == 1:
         return 0
-    said = " ".join(words(text))
-    spelt = (
-        (" ".join(words(one)), at) for at, phrase in enumerate(phrases) for one in phrase.texts
-    )
-    held = (pair for pair in spelt if pair[0] in said and _holds(said, pair[0], phrases[pair[1]]))
-    return max(held, key=lambda pair: len(pair[0]), default=("", None))[1]
+    return found[0] if (found := sentence_in(text, phrases)) else None
 
 
 def checked(place: str, label: Label, duration_s: float) -> Label:

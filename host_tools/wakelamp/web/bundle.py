@@ -20,7 +20,8 @@ REPLACED = {
     "wakelamp.engine.cost.chip_step_ms", "wakelamp.firmware.blocks.wiring", "wakelamp.image.pack",
     "wakelamp.lamp.settings.FILE", "wakelamp.language.cmudict.look_up",
     "wakelamp.language.g2p.guess", "wakelamp.language.usage.probability",
-    "wakelamp.language.usage.said_as",
+    "wakelamp.language.usage.said_as", "wakelamp.grammar.graph.of_commands",
+    "wakelamp.lamp.wordings.commands", "wakelamp.lamp.wordings.typed_words",
 }  # fmt: skip
 _REPLACEMENTS = "wakelamp.web.browser.replacements"
 

@@ -8,6 +8,8 @@ from importlib.metadata import version
 from wakelamp._engine import lib
 from wakelamp.engine.cost import chip_step_ms
 from wakelamp.firmware import blocks
+from wakelamp.grammar.graph import of_commands
+from wakelamp.lamp import wordings
 from wakelamp.lamp.boards import BOARDS, CUSTOM
 from wakelamp.lamp.definition import Lamp
 from wakelamp.lamp.hardware import Hardware
@@ -53,11 +55,21 @@ def _letters() -> dict[str, str]:
     }
 
 
-def _step_ms(lamp: Lamp) -> dict[int, list[float]]:
-    histories = [1 << bits for bits in range(4, lib.WL_MAX_HISTORY_STEPS.bit_length())]
-    nodes = [row * _STEP_NODES for row in range(_STEP_ROWS)]
-    network = lamp.model.network
-    return {steps: [chip_step_ms(network, one, steps) for one in nodes] for steps in histories}
+def _step_ms(lamp: Lamp) -> list[float]:
+    return [chip_step_ms(lamp.model.network, row * _STEP_NODES) for row in range(_STEP_ROWS)]
+
+
+def _commands(settings: Settings, lamp: Lamp, output: str) -> dict[str, object]:
+    """The commands are the same for every name, so the page gets them compiled."""
+    hardware = settings.hardware.model_copy(update={"output": output})
+    commands = wordings.commands(settings.model_copy(update={"hardware": hardware}))
+    return {
+        "phrases": [
+            [one.action, [[way.text, way.pronunciations] for way in one.wordings]]
+            for one in commands
+        ],
+        "graph": of_commands(commands, lamp.model.network.decoding.phonemes).hex(),
+    }
 
 
 def encoded(settings: Settings, lamp: Lamp) -> bytes:
@@ -72,6 +84,7 @@ def encoded(settings: Settings, lamp: Lamp) -> bytes:
         },
         "commands": settings.commands.model_dump(),
         "commands_given": sorted(settings.commands.model_fields_set),
+        "compiled": {output: _commands(settings, lamp, output) for output in ("relay", "pwm")},
         "lexicon": settings.lexicon,
         "boards": {name: _board(one) for name, one in hardware_choices(settings.hardware).items()},
         "description": description.model_dump(include={"phrases", "decoding"})

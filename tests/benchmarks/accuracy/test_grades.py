@@ -13,7 +13,8 @@ def test_a_word_is_heard_where_the_transcript_has_it_and_fires_falsely_elsewhere
     # "Odessa" stands for a whole command, which any model hears. All five recordings say it.
     command = {"odessa": "Lena turn off"}
     monkeypatch.setattr(grades, "pronunciations", lambda w: pronunciations(command.get(w, w)))
-    folder, said = data.root / "librispeech/1/2", audio.read(LENA)
+    folder, both = data.root / "librispeech/1/2", audio.read(LENA)
+    said = both[len(both) // 2 :]
     for number in range(5):
         audio.write(folder / f"{number}.wav", said)
     with pytest.raises(InputError, match=r"0\.wav: has no transcript"):

@@ -30,7 +30,7 @@ def say(data, said):
 def test_synthesis_goes_on_where_it_stopped_and_makes_every_take_once(data, say, said):
     list(islice(script.record(data.root, say), 7))
     list(script.record(data.root, say))
-    assert len(said) == len(set(said)) <= 300
+    assert len(said) == len(set(said)) <= 600
     clips = [clip for name in (*script.NAMES, None) for clip in script.clips(data.root, name)]
     assert {take for clip in clips for take in clip.takes} == set(data.files("synthetic"))
     for words in ("Oscar", ", turn it off"):
@@ -69,7 +69,7 @@ def test_changes_under_hum_and_opposites_in_noise_are_counted(data, say, monkeyp
                 yield Play(clip, stream.condition, heard, 0.3 if heard else np.nan)
 
     monkeypatch.setattr(synthetic, "play", scripted)
-    list(islice(script.record(data.root, say), 50))
+    list(script.record(data.root, say))
     text = report.synthetic_tables([*synthetic.measure(model.load(), Data(data.root, 1))])
     for title in ("Plain command", "Robert"):
         assert f"| {title} | 11 | 100.0 | 90.9 | 81.8 | 100.0 | 9.1 | 9.1 | 0.0 | 0.30 |" in text

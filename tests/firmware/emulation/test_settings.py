@@ -25,7 +25,7 @@ def test_a_dimmer_that_was_built_with_no_compiler_steps_its_light(
 ):
     ready = built().firmware.uf2
     monkeypatch.chdir(tmp_path)
-    commands = "turn on", "dimmer", "dimmer", "brighter", "turn off"
+    commands = "turn on", "dim the light", "dim the light", "brighter", "turn off"
     audio.write(Path("said.wav"), spoken(*(f"Matilda, {one}" for one in commands), pause_s=0.5))
     Path("lamp.toml").write_text('names = ["Matilda"]\n[hardware]\noutput = "pwm"')
     monkeypatch.setenv("PATH", "")
@@ -56,7 +56,7 @@ def test_the_mute_switch_stops_the_microphones_clock_and_power(built, power_up):
     board = power_up(built(Hardware(mute_pin="D9")))
     for closed in True, False:
         board.ground("D9", closed=closed)
-        board.run(0.2)
+        board.run(0.5)  # a mute starts the engine afresh, which compiles its grammar
         is_powered = bool(word(board, P1_OUT) & MICROPHONE_POWER)
         assert (word(board, PDM_ENABLE), is_powered) == (not closed, not closed)
     assert [line["state"] for line in only(board.take_lines(), "microphone")] == ["muted", "ok"]

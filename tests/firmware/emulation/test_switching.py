@@ -74,5 +74,6 @@ def test_the_heartbeat_tells_the_truth_about_the_audio_and_the_load(built, power
     assert (beat["level_dbfs"], beat["clipped_samples"]) == (-31, 3)
     assert (beat["sample_rate_hz"], beat["dropped_samples"]) == (16000, 0)
     assert beat["load_percent"] == pytest.approx((board.instructions - booted) / 320e4, abs=3)
-    assert beat["worst_step_us"] == pytest.approx(300 * beat["load_percent"], rel=0.05)
+    # The worst step may verify a candidate, which few steps do.
+    assert 0.98 < beat["worst_step_us"] / (300 * beat["load_percent"]) < 1.1
     assert 2048 < beat["stack_bytes"] < 4096  # the FFT alone takes 2 KB

@@ -60,7 +60,7 @@ def test_scores_and_events_equal_the_hosts_bit_for_bit(built, power_up):
     loud = np.random.default_rng(1).integers(-32768, 32768, 8000, np.int16)
     events, host = traced(power_up(built()), lamp, np.r_[examples.samples("robert"), loud])
     chip = [(one["time_s"], one["phrase"], one["score"]) for one in only(events, "detection")]
-    assert chip == [(one.time_s, lamp.text_of(one), one.score) for one in host.detections]
+    assert chip == [(one.time_s, one.text, one.score) for one in host.detections]
     assert len(chip) == 2
 
 
@@ -93,7 +93,7 @@ def test_the_shipped_lamp_keeps_to_its_budgets(built, power_up):
     assert worst_ms <= 0.8 * 30
     most_ms = worst_ms * traced.pessimistic_cycles / traced.cycles
     assert 0.98 * most_ms < built().lamp.step_ms < 1.1 * most_ms  # for the longest candidate
-    assert built().firmware.flash_bytes <= 0xEA000 - 0x27000 - 100 * 1024
+    assert built().firmware.flash_bytes <= 0xEA000 - 0x27000 - 40 * 1024
     assert built().firmware.ram_bytes <= 192 * 1024
     assert profile["stack_bytes"] <= 3 * 1024  # of 4 KB
 

@@ -24,11 +24,11 @@ static size_t pick_offset(const wl_model *model)
     const size_t offsets[] = {
         below(offsetof(wl_model, verifier.codes)),
         below(offsetof(wl_model, verifier.codes)),
-        offsetof(wl_model, verifier.exit_biases) + below(3 * sizeof(int32_t)),
+        offsetof(wl_model, verifier.output_biases) + below((WL_DOUBTS + 5) * sizeof(int32_t)),
         grammar->nodes_at + below(grammar->node_count * sizeof(wl_node)),
         grammar->nodes_at + below(grammar->node_count * sizeof(wl_node)),
         grammar->endings_at + below(grammar->ending_count * sizeof(wl_ending)),
-        model->wordings_at + WL_TEXT_BYTES - 4 + below(sizeof(wl_wording) - WL_TEXT_BYTES + 4),
+        model->texts_at + model->text_bytes - 1 - below(4),
         offsetof(wl_model, frontend) + below(sizeof model->frontend),
         offsetof(wl_model, frontend.edges) + below(sizeof model->frontend.edges),
         model->layers_at + below(model->layer_count * sizeof *layer),
@@ -54,8 +54,7 @@ static void damage(const wl_model *model, uint8_t *bytes)
 /* Returns a digest of it. */
 static uint32_t checked(const wl_model *model, wl_event event)
 {
-    if (event.kind != WL_EVENT_NONE &&
-        (event.phrase >= model->phrase_count || event.wording >= model->wording_count)) {
+    if (event.kind != WL_EVENT_NONE && event.phrase >= model->phrase_count) {
         abort();
     }
     return wl_crc32(&event, sizeof event);
@@ -67,18 +66,13 @@ static uint32_t decode(wl_engine *engine, uint32_t first_step, size_t steps)
     const wl_model *model = engine->model;
     uint32_t digest = 0;
     wl_engine_restart_decoding(engine);
-    engine->history.now = engine->decision.now = engine->decision.used_end = first_step;
+    engine->history.now = first_step;
     for (; steps > 0; steps--) {
         for (size_t label = 0; label < model->label_count; label++) {
             engine->network.arena[model->logits + label] = (int8_t)below(100);
         }
-        wl_history_push(&engine->history, engine->network.arena);
-        wl_search_step(&engine->search, &engine->history);
-        const wl_candidate candidate = wl_verifier_step(&engine->verifier, &engine->search,
-                                                        &engine->history, &engine->network);
-        verified += candidate.wording != WL_NO_WORDING;
-        digest =
-            31 * digest + checked(model, wl_decision_step(&engine->decision, model, candidate));
+        digest = 31 * digest + checked(model, wl_engine_decode(engine));
+        verified += engine->candidate.phrase != WL_NO_PHRASE;
     }
     return digest;
 }

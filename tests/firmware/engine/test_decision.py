@@ -2,94 +2,100 @@
 
 import numpy as np
 import pytest
+from wakelamp._engine import lib
 
 from tests.support.logits import SCALE, clearly, phrase
 from wakelamp.engine.binding import SCORE_ONE, Engine
 from wakelamp.engine.layers import search_only
 from wakelamp.image import pack
 
-ON, OTHER_ON, OFF = range(3)  # wordings
+ON, OFF, NAME_ALONE = range(3)
 
 
 def lamp(off_threshold=0):
-    phrases = phrase("K AE T", "AA N", "AH P"), phrase("K AE T", "AO F", threshold=off_threshold)
+    phrases = phrase("K AE T", "AA N"), phrase("K AE T", "AO F", threshold=off_threshold)
     return Engine(pack(search_only(SCALE), phrases))
 
 
 def stream(*candidates):
-    """Each is a wording, its score, and the steps at which it starts, ends and is scored."""
+    """Each is a phrase, its score, and the steps at which it starts and ends."""
     steps = lamp().decode(clearly("- " * 700)).candidates
-    for wording, score, start, end, step in candidates:
-        is_contested = any(step < other[-1] <= step + 8 for other in candidates)
-        steps[step] = wording, score * SCORE_ONE, step - start, step - end, is_contested
+    for number, score, start, end in candidates:
+        steps[end + 8] = number % 2, score * SCORE_ONE, end + 8 - start, 8, number // 2, 0, b"said"
     return steps
 
 
 def events(*candidates, **options):
-    found = lamp(**options).decide(stream(*candidates)).detections
-    return [((ON, OFF)[one.phrase] + one.wording, one.score) for one in found]
+    return [
+        (one.phrase, one.score) for one in lamp(**options).decide(stream(*candidates)).detections
+    ]
 
 
-@pytest.mark.parametrize(("score", "expected"), [(0, [(OTHER_ON, 0)]), (-0.25, [])])
-def test_a_candidate_fires_from_its_threshold_up_and_keeps_its_wording(score, expected):
-    assert events((OTHER_ON, score, 10, 40, 48)) == expected
+@pytest.mark.parametrize(("score", "expected"), [(2, [(OFF, 2)]), (1.75, [])])
+def test_a_candidate_fires_from_its_threshold_up(score, expected):
+    assert events((OFF, score, 10, 40), off_threshold=2) == expected
 
 
-def test_an_event_with_no_competitor_comes_at_once():
-    [found] = lamp().decide(stream((ON, 3, 10, 40, 49))).detections
-    assert found.time_s == 1.5
+def test_an_event_comes_at_once_with_the_candidates_text():
+    [found] = lamp().decide(stream((ON, 3, 10, 41))).detections
+    assert (found.time_s, found.text) == (1.5, "said")
 
 
-@pytest.mark.parametrize("wording", [ON, OFF])
-def test_an_event_uses_up_its_audio(wording):
-    assert events((OFF, 3, 10, 40, 48), (wording, 9, 10, 75, 83)) == [(OFF, 3)]
+@pytest.mark.parametrize("second", [ON, OFF])
+def test_an_event_uses_up_its_audio(second):
+    assert events((OFF, 3, 10, 40), (second, 9, 40, 75)) == [(OFF, 3)]
 
 
 def test_a_near_miss_uses_up_nothing():
-    assert events((ON, -1, 10, 40, 48), (OTHER_ON, 2, 10, 55, 63)) == [(OTHER_ON, 2)]
+    assert events((ON, -1, 10, 40), (ON, 2, 10, 55)) == [(ON, 2)]
 
 
 @pytest.mark.parametrize("start", [41, 74, 600])
 def test_a_command_that_starts_after_another_is_heard_too(start):
-    later = ON, 2, start, start + 30, start + 38
-    assert events((OFF, 3, 10, 40, 60), later) == [(OFF, 3), (ON, 2)]
+    assert events((OFF, 3, 10, 40), (ON, 2, start, start + 30)) == [(OFF, 3), (ON, 2)]
 
 
-@pytest.mark.parametrize(("first", "second"), [(48, 54), (54, 48)])
-def test_on_and_off_compete_before_either_fires(first, second):
-    assert events((ON, 1, 10, 40, first), (OFF, 5, 10, 40, second)) == [(OFF, 5)]
+def test_two_near_misses_of_one_command_add_up():
+    assert events((ON, -1, 10, 40), (ON, -1.5, 110, 140)) == [(ON, 0.5)]
 
 
-def test_a_tie_between_on_and_off_does_nothing_then_or_later():
-    assert events((ON, 3, 10, 40, 48), (OFF, 3.5, 10, 40, 49), (ON, 3, 10, 50, 59)) == []
+@pytest.mark.parametrize(
+    "candidates",
+    [
+        [(ON, -1, 10, 40), (OFF, -0.5, 110, 140)],
+        [(ON, -1, 10, 40), (ON, -0.5, 10, 55)],
+        [(ON, -1, 10, 40), (ON, -0.5, 250, 280)],
+        [(ON, -3.25, 10, 40), (ON, -0.25, 110, 140)],
+        [(ON, -2, 10, 40), (ON, -2, 70, 100), (ON, -2, 130, 160), (ON, -2, 190, 220)],
+    ],
+    ids=["another command", "the same audio", "too late", "no near miss", "many weak tries"],
+)
+def test_what_is_no_second_try_gains_nothing(candidates):
+    assert events(*candidates) == []
 
 
-def test_a_tie_between_wordings_of_one_command_is_no_doubt():
-    assert events((ON, 3, 10, 40, 48), (OTHER_ON, 3.5, 10, 41, 49)) == [(OTHER_ON, 3.5)]
+def test_a_second_try_keeps_its_credit_through_a_candidate_of_its_own_first_words():
+    assert events((ON, -1, 10, 40), (ON, -4, 110, 125), (ON, -1, 110, 140)) == [(ON, 1)]
 
 
-def test_a_strict_threshold_does_not_hand_the_phrase_to_its_opposite():
-    assert events((ON, 1, 10, 40, 48), (OFF, 4, 10, 40, 49), off_threshold=5) == []
+def test_a_first_try_helps_only_one_event():
+    assert events((ON, -1, 10, 40), (ON, -1, 70, 100), (ON, -1, 130, 160)) == [(ON, 1)]
 
 
-@pytest.mark.parametrize(("first", "second"), [(48, 49), (49, 48)])
-@pytest.mark.parametrize(("longer", "expected"), [(1, [(OFF, 1)]), (-1, [(ON, 6)])])
-def test_a_phrase_that_ends_in_another_wins_if_it_passes(first, second, longer, expected):
-    assert events((ON, 6, 25, 40, first), (OFF, longer, 10, 40, second)) == expected
+def test_a_name_alone_is_an_event_of_its_own_and_uses_up_nothing():
+    heard = lamp().decide(
+        stream((NAME_ALONE, 1, 10, 20), (ON, 2, 10, 90), (NAME_ALONE, -1, 200, 210))
+    )
+    kinds = heard.events["kind"]
+    assert kinds[kinds > 0].tolist() == [lib.WL_EVENT_NAME, lib.WL_EVENT_DETECTION]
+    assert [one.score for one in heard.scored] == [2]
 
 
 def test_each_shift_of_the_thresholds_is_a_stream_of_its_own_however_it_is_cut():
     engine, found = lamp(), {0: [], 2: [], 4: []}
-    for piece in np.split(stream((ON, 3, 10, 40, 48), (OFF, 1, 100, 130, 138)), [49, 139]):
+    candidates = stream((ON, 3, 10, 40), (OFF, 1, 100, 130))
+    for piece in np.split(candidates, [49, 139]):
         for shift, kept in found.items():
             kept += [(one.time_s, one.score) for one in engine.decide(piece, shift).detections]
     assert found == {0: [(1.47, 3), (4.17, 1)], 2: [(1.47, 3)], 4: []}
-
-
-def test_a_phrase_that_is_longer_by_one_short_word_wins():
-    assert events((ON, 4.5, 12, 40, 48), (OFF, 4, 10, 40, 49)) == [(OFF, 4)]
-
-
-@pytest.mark.parametrize(("score", "expected"), [(4.25, []), (4.5, [(OFF, 4.5)])])
-def test_a_command_must_lead_its_opposite_by_one_and_a_half_nats(score, expected):
-    assert events((ON, 3, 10, 40, 48), (OFF, score, 10, 40, 49)) == expected
+    assert engine.sweep(candidates, np.array([*found]) * SCORE_ONE) == [[ON, OFF], [ON], []]

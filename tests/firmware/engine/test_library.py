@@ -42,7 +42,7 @@ def run_detector(tmp_path_factory):
 def test_blocks_of_any_length_give_the_engines_events(lamp, run_detector, block):
     samples = examples.samples("lena")[:-7]  # so that a reset has part of a hop to forget
     expected = [
-        f"{one.time_s * 1000:.0f},{lamp.text_of(one)},{one.score:.8f},{action}"
+        f"{one.time_s * 1000:.0f},{one.text},{one.score:.8f},{action}"
         for one, action in zip(
             Engine(lamp.image, 1).feed(samples).detections, ["on", "off"], strict=True
         )

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from wakelamp._engine import lib
 
 from benchmarks.chip import simulator
 from benchmarks.chip.simulator import order, play, power_up, typed
@@ -13,7 +14,7 @@ from benchmarks.chip.soak import soak
 from tests.support import examples
 from tests.support.random_models import random_model
 from tests.support.watching import PRESS, hiss
-from wakelamp.engine.binding import Engine
+from wakelamp.engine.binding import SCORE_ONE, Engine
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.settings import Settings
 
@@ -141,10 +142,11 @@ def test_the_console_lists_the_phrases_in_the_order_of_a_traces_scores(run, lamp
 
 def test_a_command_that_a_relay_cannot_carry_out_is_logged_and_moves_nothing(run, lamp):
     """The example's "turn on" stands for it, so that no other voice is needed."""
-    on, *others = lamp.phrases
-    other_first = replace(on, action="brighter", wordings=on.wordings[::-1])
+    phrases = [
+        replace(one, action="brighter") if one.action == "on" else one for one in lamp.phrases
+    ]
     orders = [power_up(), play(np.r_[examples.samples("robert"), hiss(0.5)])]
-    result = run(orders, replace(lamp, phrases=(other_first, *others)))
+    result = run(orders, replace(lamp, phrases=(*phrases,)))
     assert [(line["phrase"], line["action"]) for line in result.lines("detection")] == [
         ("robert turn on", "brighter"),
         ("robert turn off", "off"),
@@ -203,8 +205,11 @@ def test_the_portable_kernels_give_the_scores_of_the_fast_ones(awkward):
 
 
 def test_a_near_miss_is_logged_with_its_score_and_the_users_own_text(awkward):
-    lamp, _, result = awkward
+    lamp, samples, result = awkward
     [phrase] = lamp.phrases
-    nearest = max(result.lines("near_miss"), key=lambda line: line["score"])
-    assert (nearest["score"], nearest["threshold"]) == (phrase.threshold - 1, phrase.threshold)
+    *_, nearest = logged = result.lines("near_miss")
+    events = Engine(lamp.image).feed(np.r_[samples, hiss(3)]).events
+    expected = events["score"][events["kind"] == lib.WL_EVENT_NEAR_MISS] / SCORE_ONE
+    assert [line["score"] for line in logged] == expected.tolist()
+    assert nearest["score"] < nearest["threshold"] == phrase.threshold
     assert nearest["phrase"] == result.lines("boot")[0]["name"] == phrase.text

@@ -29,7 +29,7 @@ def test_with_no_lamp_toml_the_shipped_model_serves_its_three_names():
     assert lamp.names == ("Robert", "Lena", "Alice")
     assert [phrase.position for phrase in lamp.phrases[:6]] == [0, 0, 1, 1, 2, 2]
     assert [phrase.action for phrase in lamp.phrases_at(1).values()] == COMMANDS
-    assert all(phrase.head or phrase.wordings[0].head for phrase in lamp.phrases[:6])
+    assert all(phrase.head for phrase in lamp.phrases[:6])
     assert {phrase.threshold for phrase in lamp.phrases} == {0}
 
 
@@ -40,11 +40,11 @@ def test_one_lamp_mixes_typed_and_tuned_names(tuned_for, lamp_toml):
     assert heads == {("lena", 0, None), ("oscar", 1, Head(0, 10))}
 
 
-def test_a_head_for_a_whole_sentence_serves_that_wording_alone(tuned_for, lamp_toml):
+def test_a_head_for_a_whole_sentence_serves_the_command_that_has_that_wording(tuned_for, lamp_toml):
     tuned_for(WHOLE)
     lamp_toml('names = ["Oscar"]\nmodel = "tuned"\n[commands]\non = ["wake up", "turn on"]')
-    on = resolve(None, []).phrases[0]
-    assert [on.head, *(wording.head for wording in on.wordings)] == [None, None, Head(1, 11)]
+    heads = {phrase.action: phrase.head for phrase in resolve(None, []).phrases}
+    assert (heads["on"], heads["dimmer"]) == (Head(1, 11), None)
 
 
 @pytest.mark.parametrize(("tuned", "actions"), [(OSCAR, COMMANDS), (WHOLE, COMMANDS[:2])])

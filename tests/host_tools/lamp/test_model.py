@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -42,8 +44,22 @@ def test_a_folder_in_format_2_still_hears_its_phrases_and_the_same_once_saved_ag
     assert heard(copy_model("again", FORMAT_2), phrases) == events
 
 
+@pytest.mark.parametrize("is_shipped", [True, False], ids=["the shipped encoder", "its own"])
+def test_a_folder_in_format_3_still_hears_and_keeps_its_heads(is_shipped):
+    """Its network is today's, and its description and verifier are as they were released."""
+    folder = Path(shutil.copytree(FORMAT_2.with_name("model-format-3"), "old"))
+    shutil.copy(model.SHIPPED / model.NETWORK_FILE, folder)
+    if not is_shipped:
+        description = folder / model.DESCRIPTION_FILE
+        description.write_text(description.read_text().replace("f36cdafe", "00000000"))
+    assert [event.action for event in heard(folder)] == ["on", "off"]
+    loaded = model.load(folder)
+    assert [phrase.name for phrase in loaded.tuned_names] == ["robert", "lena", "alice"]
+    assert loaded.network.verifier["phoneme.kernel"][24:35].any() == is_shipped  # the evidence
+
+
 def test_the_engine_goes_by_the_verifier_in_the_folder():
-    doubting = verifier.untrained(40) | {"exit.bias": np.float32([-50, -50, 0])}
+    doubting = verifier.untrained(40) | {"output.bias": np.float32([50] * 5)}
     assert heard(with_verifier(stored(doubting))) == []
 
 
@@ -54,8 +70,8 @@ def test_the_engine_goes_by_the_verifier_in_the_folder():
         b"no archive",
         stored(verifier.untrained(40))[:-9],
         stored(verifier.untrained(41)),
-        stored(verifier.untrained(40) | {"exit.bias": np.float32([0, np.nan])}),
-        stored(verifier.untrained(40) | {"exit.bias": np.float32([0, 1e9])}),
+        stored(verifier.untrained(40) | {"slopes": np.float32([0, np.nan])}),
+        stored(verifier.untrained(40) | {"slopes": np.float32([0, 1e9])}),
     ],
     ids=["empty", "text", "cut off", "other labels", "not a number", "too large"],
 )
@@ -66,7 +82,7 @@ def test_a_verifier_that_the_engine_cannot_use_is_refused(contents):
 
 def test_a_verifier_that_has_changed_is_refused():
     folder = with_verifier(stored(verifier.untrained(40)))
-    (folder / model.VERIFIER_FILE).write_bytes(model.FORMAT_2_VERIFIER.read_bytes())
+    (folder / model.VERIFIER_FILE).write_bytes(stored(model.load().network.verifier))
     with pytest.raises(InputError, match=r"verifier\.npz is damaged"):
         model.load(folder)
 
@@ -77,7 +93,7 @@ def test_a_verifier_that_has_changed_is_refused():
         ({"phonemes": ["AA"] * 39}, "decoding: .* must have AA once"),
         ({"phonemes": [*model.PHONEMES, "DX"]}, r"network\.tflite: the engine cannot run it"),
         ({"beam": -1}, r"decoding\.beam"),
-        ({"offsets": {"name": 1e9}}, r"decoding\.offsets\.name"),
+        ({"offsets": {"command": 1e9}}, r"decoding\.offsets\.command"),
     ],
 )
 def test_constants_that_the_engine_cannot_use_are_named(decoding, cause):

@@ -25,7 +25,7 @@ def test_init_writes_the_default_lamp_with_every_key(wakelamp, folder):
     assert Settings.model_validate(written).model_dump() == Settings().model_dump()
     lines = re.findall(r"^(?:# )?(\w+) = ", (folder / "lamp.toml").read_text(), re.MULTILINE)
     assert {*Hardware.model_fields, *AllCommands.model_fields, "names", "model"} <= set(lines)
-    assert (written["format"], written["names"]) == (2, ["Robert", "Lena", "Alice"])
+    assert (written["format"], written["names"]) == (3, ["Robert", "Lena", "Alice"])
     assert settings.load() == Settings()
 
 
@@ -45,7 +45,7 @@ def test_a_file_saved_by_notepad_in_any_of_its_encodings_is_read(folder, mark, e
     assert settings.load() == Settings(names=("Zoë",), sensitivity=1.0)
 
 
-CLEAN = """format = 2
+CLEAN = """format = 3
 names = ["Mary\u00a0Jane", '101']  # it's a "comment
 sensitivity = 0.7
 [hardware]
@@ -124,7 +124,7 @@ def test_phonemes_may_be_copied_from_cmudict_in_any_case(lamp_toml):
         ('sensitivity = "0,7"', "sensitivity is '0,7'"),
         ('[hardware]\nmin_switch_ms = "1.500"', "min_switch_ms is 1.5"),
         ("```toml\nsensitivity = 0,7\n```", "line 2"),
-        ("format = 3\nnovelty = 1", "has format 3"),
+        ("format = 4\nnovelty = 1", "has format 4"),
         ('[pronunciations]\nLena = "LAY nah"', "pronunciations.Lena[0]: 'LAY' is not a phoneme"),
         ('[pronunciations]\nLena = ""', "'' is not a phoneme"),
         ('[pronunciations]\n"Mary Jane" = "M EH R IY"', "must be one word"),

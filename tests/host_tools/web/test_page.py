@@ -107,6 +107,19 @@ def test_a_dropped_file_dims_the_lamp_with_detects_events_and_scores(page, wakel
     assert page.run("return lights") == ["On, 100%", "On, 80%", "Off"]
 
 
+def test_the_page_says_that_it_waits_after_the_name_alone(page):
+    page.run("""
+        window.hints = [];
+        const hint = document.getElementById("hint");
+        const note = (changes) => hints.push(...changes.map((one) => one.addedNodes[0]?.data));
+        new MutationObserver(note).observe(hint, { childList: true });
+    """)
+    audio.write(path := Path("name.wav"), spoken("Matilda", pause_s=1))
+    play(page, path)
+    assert "It heard its name, and waits for a command…" in page.run("return hints")
+    assert page.run("return lights") == []
+
+
 def test_a_near_miss_says_why_it_did_not_count(page, wakelamp):
     """Noise is added until the score is low enough for a threshold to be set just above it."""
     samples = spoken("Matilda, turn on", pause_s=0.4)

@@ -1,37 +1,47 @@
 import numpy as np
 import pytest
 
-from wakelamp_training.calibration import offsets
-from wakelamp_training.trials.cases import Kind
+from wakelamp_training.calibration.offsets import SHIFTS, Outcomes
+from wakelamp_training.trials.costs import Kind
 
 
-def scored(**tried):
-    """Each kind's log-odds are exponential, so one in N is over ln N."""
-    count, rng = 200_000, np.random.default_rng(0)
-    kinds = np.repeat([Kind[name] for name in tried], count)
-    names, commands = rng.exponential(size=(2, len(kinds)))
-    totals = np.array([tried.get(kind.name, 0) for kind in Kind])
-    return offsets.Scored(names, commands, kinds, np.full(len(kinds), 2), totals)
+def outcomes(hours=24_000, **acted):
+    """Each kind has 1,000 trials, and a background so many hours."""
+    found = Outcomes()
+    quiet = dict.fromkeys(["BACKGROUND", "PHRASE_BACKGROUND"], 0 * SHIFTS)
+    for name, counts in (quiet | acted).items():
+        found.add(Kind[name], counts, hours if "BACKGROUND" in name else 1000)
+    return found
 
 
-def calibrated(trials):
-    return offsets.calibrate(trials, trials)
+HEARD = 1000 * (1 - (SHIFTS + 4) / 20)  # each nat misses 5% more
 
 
-def test_a_free_phrase_passes_once_a_day():
-    trials = scored(FALSE_PHRASE=24_000)
-    chosen = calibrated(trials)
-    assert chosen.phrase == pytest.approx(np.log(400_000 / 1000), abs=0.15)
-    assert trials.rates(chosen)[Kind.FALSE_PHRASE] == pytest.approx(1 / 24, rel=0.03)
+def test_the_threshold_is_where_a_nat_costs_as_much_in_misses_as_it_saves():
+    # 20 commands a day lose 1 a nat. Wrong actions cost 3 more, and 20 * 3 * e^-x / 20 = 1 at ln 3.
+    found = outcomes(COMMAND=HEARD, OTHER_COMMAND=50 * np.exp(-SHIFTS))
+    assert found.offsets().command == pytest.approx(np.log(3), abs=0.06)
 
 
-def test_the_name_keeps_out_only_what_the_command_lets_in():
-    lax = calibrated(scored(FALSE_COMMAND=24_000))
-    strict = calibrated(scored(FALSE_COMMAND=24_000, OTHER_WORDS=400_000))
-    assert strict.command > 2
-    assert lax.name - strict.name == pytest.approx(strict.command, abs=0.3)
+def test_no_saving_in_misses_buys_more_than_one_false_switch_a_day():
+    steep = 1000 * np.clip(1 - SHIFTS / 4, 0, 1)
+    found = outcomes(COMMAND=steep, BACKGROUND=np.rint(1000 * np.exp(2 - SHIFTS)))
+    assert found.offsets().command == 2.1
+    assert 0.85 < found.figures()["verifier_background_a_day"] < 1
 
 
-def test_like_names_count_only_where_they_are_heard_clearly():
-    every, clear = scored(LIKE_NAME=400_000), scored(LIKE_NAME=800_000)
-    assert offsets.calibrate(every, clear).name == pytest.approx(np.log(0.5 / 0.13), abs=0.05)
+def test_few_hours_give_a_stricter_threshold_than_many_at_the_same_rate():
+    def offset(days):
+        false = np.rint(days * np.exp(-SHIFTS))
+        return (
+            outcomes(24 * days, COMMAND=1000 - (SHIFTS + 4) * 100, BACKGROUND=false)
+            .offsets()
+            .command
+        )
+
+    assert offset(10) > offset(1000) + 0.4
+
+
+def test_free_phrases_and_commands_have_offsets_of_their_own():
+    found = outcomes(COMMAND=HEARD, PHRASE=HEARD, PHRASE_BACKGROUND=np.where(SHIFTS < 3, 5000, 0))
+    assert (found.offsets().command, found.offsets().phrase) == (-4, 3)

@@ -61,7 +61,8 @@ def test_free_phrases_share_the_days_false_alarm(monkeypatch):
     )
 
     def threshold(count):
-        phrases = [Phrase("cat", (("K", "AE", "T"),))] * count
+        unheard = Phrase("", (("ZH", "OY") * 8,))
+        phrases = [Phrase("cat", (("K", "AE", "T"),)), *[unheard] * (count - 1)]
         made = thresholds.calibrate(
             model.load().network, phrases, TrainingSet([[]], [[]], []), None, 0
         )
@@ -85,7 +86,9 @@ def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus, mo
 
     def calibrated(negatives):
         held_back = TrainingSet([said("Robert", phrase=0)], [negatives], spoken)
-        return thresholds.calibrate(model.load().network, phrases, held_back, noise, 0)
+        return thresholds.calibrate(
+            model.load().network, phrases, held_back, noise, 0, may_lower=True
+        )
 
     phrases = definition.wanted_phrases(Settings(), ["Robert"])  # which has the first head
     spoken, noise = speech.load(corpus).held_back * 8, Noise()

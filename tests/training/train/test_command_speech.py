@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from wakelamp_training.models import networks
 from wakelamp_training.train import loop, pretraining
 from wakelamp_training.train.command_speech import competitors, mixture
 from wakelamp_training.trials.sayings import Saying, usual_labels
+from wakelamp_training.trials.scripts import Script
 
 CLIP = clips.from_power(np.ones((2, 300, 40), np.float32))
 
@@ -19,16 +19,16 @@ def texts(said):
     return [" ".join(words) for words in competitors(tuple(said.split()))]
 
 
-def sentence(text):
+def sentence(text, name=range(1), wording=range(1, 3)):
     words = tuple(text.split())
-    return Saying(CLIP, words, tuple(range(0, 30 * len(words), 30)), range(1))
+    return Saying(CLIP, Script(words, name, wording), tuple(range(0, 30 * len(words), 30)), "")
 
 
 def test_a_wordings_competitors_are_its_opposite_and_near_misses_but_never_its_own_command():
     assert texts("turn on the lights")[0] == "turn off the lights"
-    assert "turned on the light" in texts("turn on the lights")
+    assert "turn in" in texts("turn on")
     assert "turn on the light" not in texts("turn on the lights")
-    assert "turn on" in texts("turned on")
+    assert "turn on" in texts("turn in")
     assert "up" in texts("off")
     assert texts("good morning") == []
 
@@ -45,12 +45,6 @@ def test_a_competitor_differs_in_the_first_wording_alone(said, competitor):
     assert made_up.competitors[0] == usual_labels(tuple(competitor.split()))
 
 
-def test_the_second_of_two_commands_has_the_first_wording_before_it():
-    second = sentence("oscar turn on oscar dimmer").second()
-    assert second.words[: second.name.stop] == ("turn", "on", "oscar")
-    assert (second.command, second.is_chained) == (("dimmer",), False)
-
-
 def test_a_word_with_more_takes_is_not_added_more_often():
     speech = [Spoken(CLIP, word) for word in ["up"] * 2000 + ["off"] * 500]
     added = Counter(one.text for one in mixture(speech, [])[len(speech) :])
@@ -65,9 +59,9 @@ def test_a_stream_holds_a_contest_only_for_competitors_that_its_steps_could_hold
     assert (spans.tolist(), labels.tolist()) == ([[0, 100, 2, 0], [0, 100, 2, 1]], [1, 2, 1, 3])
 
 
-def test_a_name_whose_first_word_comes_again_begins_no_second_command():
-    said = replace(sentence("the temple of the lord"), name=range(2))
-    assert (said.command, said.is_chained) == (("of", "the", "lord"), False)
+def test_only_the_whole_name_again_begins_a_second_command():
+    assert sentence("oscar turn on oscar dimmer").is_chained
+    assert not sentence("the temple of the lord", range(2), range(2, 3)).is_chained
 
 
 def test_one_rare_clip_does_not_swamp_the_corpus():

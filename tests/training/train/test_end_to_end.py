@@ -21,8 +21,8 @@ from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite
 from wakelamp_training.train import loop, pretraining, recipe, verifying
-from wakelamp_training.trials.gathering import Quotas
-from wakelamp_training.trials.running import Mix
+from wakelamp_training.trials.runner import Mix
+from wakelamp_training.trials.sources import Quotas
 
 
 @pytest.mark.usefixtures("cache")
@@ -32,14 +32,11 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     heard, noise = speech.load(corpus), Noise()
     tiny = networks.Shape(channels=48, blocks=2, taps=7, hidden=48, front=(8, 8))
     few = Quotas(spliced=10, voices=[(Flite, 10)])
-    mix = Mix(cases=20, speech_frames=1000, passes=1, false_candidates=50)
-
-    mixes = [mix, replace(mix, is_clear=True)]
+    mix = Mix(cases=20, background_frames=1000)
 
     def effort(schedule, steps, **more):
-        return pretraining.Effort(
-            schedule, verifying.Effort(steps, mixes * 2, mixes), few, few, **more
-        )
+        trials = verifying.Effort(steps, [mix] * 4, 2, [mix, replace(mix, free_share=1)], 2)
+        return pretraining.Effort(schedule, trials, few, few, **more)
 
     first = effort(loop.Schedule(700, 300, warm_up_steps=10), 1)
     pretraining.pretrain(tmp_path / "first", heard, noise, first, start=tiny)
@@ -59,6 +56,20 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
         samples, _ = voices.scene(1, voices.said(text), 1)
         best = Engine(pack(second.network, phrases)).feed(samples).scores.max(axis=0)
         assert best[right] > best[1 - right] + 1
+
+
+@pytest.mark.usefixtures("cache")
+def test_with_no_steps_only_the_verifier_changes(corpus, tmp_path):
+    mix, few = Mix(cases=10, background_frames=500), Quotas(spliced=10, voices=[(Flite, 5)])
+    trials = verifying.Effort(2, [mix], 2, [replace(mix, free_share=1)], 1)
+    effort = pretraining.Effort(loop.Schedule(0, 1), trials, few, few)
+    made = pretraining.pretrain(
+        tmp_path / "out", speech.load(corpus), Noise(), effort, start=model.SHIPPED
+    )
+    shipped = model.load().description
+    assert (made.network_sha256, made.phrases) == (shipped.network_sha256, shipped.phrases)
+    assert made.verifier_sha256 != shipped.verifier_sha256
+    assert model.load(tmp_path / "out").description == made
 
 
 def test_a_tuned_lamp_obeys_its_phrase_alone_in_the_firmware(

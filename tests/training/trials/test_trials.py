@@ -2,33 +2,41 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from tests.support import examples
 from wakelamp.engine import frontend
-from wakelamp.engine.binding import LEAST_SCORE, SCORE_ONE, Engine
+from wakelamp.engine import verifier as in_engine
+from wakelamp.engine.binding import LEAST_SCORE, Engine
 from wakelamp.engine.decoding import Decoding
-from wakelamp.engine.layers import read_network, search_only
+from wakelamp.engine.layers import read_network
 from wakelamp.image import pack
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
+from wakelamp.language.phrases import PHONEMES, labels
+from wakelamp.recordings.labels import phrase_of
 from wakelamp_training.augment.noise import Noise
+from wakelamp_training.calibration import offsets
 from wakelamp_training.corpora import speech
+from wakelamp_training.examples import accents
+from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.segments import segments
 from wakelamp_training.features import clips
-from wakelamp_training.models import export, networks, weights
+from wakelamp_training.models import export, networks, verifier, weights
 from wakelamp_training.models.alignment import Aligner
-from wakelamp_training.models.verifier import Verifier
+from wakelamp_training.synthesis.accents import accented
 from wakelamp_training.synthesis.voices import Flite
 from wakelamp_training.train import verifying
-from wakelamp_training.trials import edits, running
-from wakelamp_training.trials.cases import Kind
-from wakelamp_training.trials.gathering import Quotas, gather
+from wakelamp_training.trials import lamps, runner, scripts
+from wakelamp_training.trials.candidates import Collector
+from wakelamp_training.trials.costs import Kind
 from wakelamp_training.trials.sayings import variants
+from wakelamp_training.trials.sources import Quotas, gather
 
 
 @pytest.fixture(scope="module")
-def encoder():
-    return networks.Stack(weights.load(model.SHIPPED, "encoder"))
+def spoken(corpus):
+    return segments(speech.load(corpus).training, Aligner(model.load().network))
 
 
 @pytest.mark.parametrize(
@@ -36,56 +44,82 @@ def encoder():
     [("robert", "roger", True), ("on", "off", True), ("robert", "rupert", False)],
 )
 def test_what_an_accent_would_do_is_no_wrong_text(first, second, differ):
-    assert edits.differs(variants((first,)), variants((second,))) == differ
+    assert lamps.differs(variants((first,)), variants((second,))) == differ
 
 
-@pytest.mark.usefixtures("cache")
-def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(corpus, encoder):
-    shipped = model.load().network
-    aligner = Aligner(shipped)
-    spoken = segments(speech.load(corpus).training, aligner)
-    cases = gather(spoken, aligner, Quotas(spliced=0, voices=[(Flite, 40)]), 0)
-    mix = running.Mix(cases=150, speech_frames=2000, passes=2, false_candidates=40)
-    [trials] = verifying.run_trials(encoder, (cases, spoken), Noise(), [mix], 0)
-    verifier = Verifier(np.array([[-1] * 160, [1] * 160]))
-    evidence = weights.load(model.SHIPPED, "evidence")
-    for name, array in {**shipped.verifier, "evidence.kernel": evidence["kernel"]}.items():
-        verifier.named[name].assign(array)
-    centred = trials.embeddings + np.linalg.lstsq(evidence["kernel"].T, evidence["bias"])[0]
-    scored = verifying.score(verifier, [replace(trials, embeddings=centred)])
-    rates = scored.rates(shipped.decoding.offsets)
-    assert min(rates[Kind.PHRASE], rates[Kind.COMMAND]) > 0.4
+def test_a_script_has_an_action_only_if_the_lamp_would_take_its_words_for_that():
+    commands = definition.wanted_phrases(Settings(names=["Oscar"]))
+    agreed = []
+    for script in scripts.scripts(400, 0):
+        words = [*script.words]
+        words[script.name.start : script.name.stop] = ["oscar"]
+        found = phrase_of(" ".join(words), commands)
+        action = None if found is None else commands[found].action
+        if script.name.start > script.wording.start and script.action in ("brighter", "dimmer"):
+            continue  # only their usual wordings may come before the name
+        if script.action and not (
+            {"uh", "um"} & {*words} or words.count(script.words[script.name.start])
+        ):
+            agreed.append(action == script.action)
+        elif not script.action and script.name.start < script.wording.start:
+            assert action is None, words
+    assert len(agreed) > 150
+    assert all(agreed)
+
+
+def test_an_accent_is_learnt_from_speakers_who_have_it(spoken):
+    """Where the text has B and the voice says D, the speakers must be saying B as D."""
+    meant, heard = (labels((phoneme,)) for phoneme in ("B", "D"))
+    retyped = [replace(one, labels=one.labels.replace(heard, meant)) for one in spoken]
+    aligner = Aligner(model.load().network)
+    plain, learnt = (accents.estimate(own, aligner) for own in (spoken, retyped))
+    assert learnt[heard[0], meant[0]] < plain[heard[0], meant[0]] - 1.5
+    rng = np.random.default_rng(0)
+    said = [accented(("B", "IY"), learnt, rng, 1)[0] for _ in range(60)]
+    assert max(PHONEMES, key=said.count) == "D"
+
+
+def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(spoken):
+    network = model.load().network
+    cases = gather(spoken, Aligner(network), Quotas(spliced=0, voices=[(Flite, 60)]), 0)
+    playing = runner.Runner(cases, spoken, SceneMixer(Noise(), spoken), network)
+    effort = verifying.Effort(development_mixes=[runner.Mix(200, 0)])
+    outcomes = verifying.develop(playing, effort, 0)
+    rates = {kind: outcomes.rate(kind)[offsets.SHIFTS == 0] for kind in Kind}
+    assert min(rates[Kind.PHRASE], rates[Kind.COMMAND]) > 0.5
     assert max(rates[Kind.OTHER_NAME], rates[Kind.OTHER_WORDS], rates[Kind.OTHER_COMMAND]) < 0.15
 
 
 def test_a_long_background_is_drawn_from_as_often_as_its_length_deserves():
     music, sentence = (clips.from_power(np.ones((2, n, 40), np.float32)) for n in (7000, 300))
-    assert [*map(len, running.excerpts([music, sentence]))] == [700] * 10 + [300]
+    assert [*map(len, runner.excerpts([music, sentence]))] == [700] * 10 + [300]
 
 
-@pytest.mark.parametrize("allowance", [2, 50])
-def test_the_engine_scores_candidates_as_training_does(encoder, allowance):
+@pytest.mark.parametrize("texts", [(), ("robert turn on", "turn off")], ids=["commands", "free"])
+def test_the_engine_scores_candidates_as_both_stages_of_training_do(texts):
+    encoder = networks.Stack(weights.load(model.SHIPPED, "encoder"))
     samples = examples.samples("robert")
     inputs = frontend.network_inputs(frontend.mel_power(np.r_[samples, samples[250:] // 4]))
     embeddings = encoder(inputs * np.float32(networks.INPUT_SCALE))[0].numpy()
-    verifier, decoding = Verifier(embeddings, seed=1), Decoding(beam=50)
-    verifier.named["exit.kernel"].assign(verifier.named["exit.kernel"] * 4)
-    verifier.named["exit.bias"].assign([0, 0, allowance])
-    flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), inputs, verifier.evidence())
-    network = replace(read_network(flatbuffer, decoding), verifier=verifier.arrays())
-    phrases = definition.wanted_phrases(Settings())[:4]
-    engine = Engine(pack(network, phrases))
-    outputs = engine.network_outputs(inputs)
-    candidates = engine.decode(outputs).candidates
-    in_engine = candidates["score"][candidates["wording"] != 255] / SCORE_ONE
-
-    found = Engine(pack(search_only(network.logits.scale, decoding), phrases)).align(
-        outputs[:, [*range(40), -1]]
+    first = verifier.EvidenceLearner(embeddings, seed=1)
+    first.named["output.kernel"].assign(first.named["output.kernel"] * 4)
+    flatbuffer = export.to_tflite(encoder, networks.idle_head(encoder), inputs, first.evidence())
+    network = read_network(flatbuffer, Decoding(beam=30))
+    second = verifier.Verifier((network.evidence.scale, network.evidence.zero))
+    for name, variable in second.named.items():
+        variable.assign(first.named[name])
+    phrases = [one for one in definition.wanted_phrases(Settings(), texts) if one.position == 0]
+    engine = Engine(
+        pack(replace(network, verifier=in_engine.untrained(40) | second.arrays()), phrases)
     )
-    collector = running.Collector()
+    outputs = engine.network_outputs(inputs)
+    scores = [one.score for one in engine.decode(outputs).scored]
+
+    found, collector = Engine(pack(network, phrases)).align(outputs), Collector()
     collector.keep(found, ((at, Kind.COMMAND, 1) for at in range(len(found.alignments))))
-    scored = verifying.score(verifier, [collector.trials(embeddings)])
-    in_training = np.minimum(scored.names, scored.commands).clip(LEAST_SCORE)
-    assert len(in_engine) > 5
-    assert in_training.std() > 0.5
-    assert in_engine == pytest.approx(in_training[: len(in_engine)], abs=0.35)
+    batch = tuple(map(tf.constant, (*verifying.inputs_of(collector.candidates()), embeddings)))
+    assert len(scores) > 5
+    assert np.ptp(scores) > 1
+    for learner in first, second:
+        in_training = verifier.scores(learner(batch), tf.constant(bool(texts))).numpy()
+        assert scores == pytest.approx(in_training[: len(scores)].clip(LEAST_SCORE), abs=0.35)

@@ -15,7 +15,7 @@ from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import Power
 from wakelamp.engine.layers import read_network
 from wakelamp.image import pack
-from wakelamp.lamp.model import FORMAT_2_VERIFIER, VERIFIER_FILE
+from wakelamp.lamp import model as models
 from wakelamp.language.phrases import Head, Phrase
 from wakelamp_training.augment import streams
 from wakelamp_training.baselines.models import Baseline
@@ -80,8 +80,13 @@ def _in_engine(encoder: Stack, head: Stack, task: Task, base: Path | None = None
     calibration = np.concatenate([task.batch(0, index)[0] for index in range(3)])
     evidence = weights.load(base, "evidence") if base else None
     network = read_network(export.to_tflite(encoder, head, calibration, evidence))
-    with np.load(base / VERIFIER_FILE if evidence and base else FORMAT_2_VERIFIER) as stored:
-        image = pack(replace(network, verifier=dict(stored)), [replace(task.phrase, head=Head(0))])
+    if evidence and base:
+        verifier = models.load(base).network.verifier
+    else:
+        with np.load(models.ANY_ENCODER.path) as stored:
+            verifier = dict(stored)
+    phrase = replace(task.phrase, head=Head(0, may_lower=True))
+    image = pack(replace(network, verifier=verifier), [phrase])
     return lambda power: Engine(image).feed_power(power).scores[:, 0]
 
 

@@ -1,67 +1,116 @@
-"""Puts the verifier's log-odds on the one scale, by trials on held-back speakers."""
+"""Sets the threshold, by playing the development set through the engine's own decision."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wakelamp.engine.binding import SCORE_ONE, Engine, Outputs
 from wakelamp.engine.decoding import Offsets
-from wakelamp_training.trials.cases import Kind
+from wakelamp.evaluation.statistics import FalseSwitchRate
+from wakelamp.image import MAX_PHRASES
+from wakelamp_training.trials import costs, lamps
+from wakelamp_training.trials.cases import Case, Trial
+from wakelamp_training.trials.costs import BACKGROUNDS, FREE, SAID, TABLE, Kind
+from wakelamp_training.trials.runner import Decoders, Played
 
-HOURS_A_FALSE_SWITCH = 24
-_COMMANDS = 4  # that share a lamp's one false switch
-# The share of each kind of wrong text that may pass. Many are one slurred consonant from the right
-# one, in noise, and no threshold keeps those out.
-_LIKE_NAMES = 0.13  # in clear scenes
-_OTHER_NAMES = 0.005
-_WRONG_COMMANDS = {
-    Kind.OTHER_WORDS: 0.05,
-    Kind.OTHER_COMMAND: 0.01,
-    Kind.NEAR_COMMAND: 0.08 / _COMMANDS,
-    Kind.SHORT_WORD: 0.02 / _COMMANDS,
-    Kind.NO_SECOND_NAME: 0.005,
-}
-_LEAST = -10.0
+SHIFTS = np.arange(-40, 61) / 10  # the thresholds that are tried
+_ALL = ""
+
+Counts = NDArray[np.float64]  # one for each of SHIFTS
 
 
-@dataclass(frozen=True)
-class Scored:
-    """Some `Trials`, end to end, with the verifier's log-odds."""
-
-    names: NDArray[np.float32]
-    commands: NDArray[np.float32]
-    kinds: NDArray[np.int32]
-    weights: NDArray[np.float32]
-    tried: NDArray[np.float64]
-
-    def level(self, log_odds: NDArray[np.float32], kind: Kind, rate: float) -> float:
-        """The highest log-odds among the candidates that would take this kind past its `rate`."""
-        own = np.flatnonzero(self.kinds == kind)
-        own = own[np.argsort(-log_odds[own])]
-        too_many = own[np.cumsum(self.weights[own]) > rate * self.tried[kind]]
-        return round(float(log_odds[too_many].max(initial=_LEAST)), 2)
-
-    def rates(self, offsets: Offsets) -> dict[Kind, float]:
-        """The share of each kind that passes, or for false candidates how many do in an hour."""
-        free = [Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.LIKE_PHRASE, Kind.FALSE_PHRASE]
-        obeyed = (self.names >= offsets.name) & (self.commands >= offsets.command)
-        passed = np.where(np.isin(self.kinds, free), self.names >= offsets.phrase, obeyed)
-        counts = np.bincount(self.kinds, self.weights * passed, len(Kind))
-        return {kind: counts[kind] / self.tried[kind] for kind in Kind if self.tried[kind]}
+def _detections(engine: Engine, outputs: Outputs) -> list[list[int]]:
+    """Return the phrases that the lamp detects, at each threshold."""
+    candidates = engine.decode(outputs).candidates
+    return engine.sweep(candidates, np.rint(SHIFTS * SCORE_ONE))
 
 
-def calibrate(scored: Scored, clear: Scored) -> Offsets:
-    """`clear` is the part of `scored` that is mostly free of noise and rooms."""
-    hourly = 1 / HOURS_A_FALSE_SWITCH
-    command = max(scored.level(scored.commands, *limit) for limit in _WRONG_COMMANDS.items())
-    limits = [
-        (clear, Kind.LIKE_NAME, _LIKE_NAMES),
-        (scored, Kind.OTHER_NAME, _OTHER_NAMES),
-        (scored, Kind.FALSE_COMMAND, hourly / _COMMANDS),
-    ]
-    name = max(
-        some.level(np.where(some.commands >= command, some.names, _LEAST), kind, rate)
-        for some, kind, rate in limits
+@dataclass
+class Outcomes:
+    """For each kind, and for some groups of its speakers: how often the lamp acted, and of how many
+    trials or hours. A wrong action counts as `OTHER_COMMAND`, and leaves its command missed."""
+
+    acted: dict[tuple[Kind, str], Counts] = field(
+        default_factory=lambda: defaultdict(partial(np.zeros, len(SHIFTS)))
     )
-    phrase = scored.level(scored.names, Kind.FALSE_PHRASE, hourly)
-    return Offsets(phrase=phrase, name=name, command=command)
+    tried: dict[tuple[Kind, str], float] = field(default_factory=lambda: defaultdict(float))
+
+    def add(self, kind: Kind, acted: Sequence[float], tried: float = 1, group: str = _ALL) -> None:
+        self.acted[kind, group] += acted
+        self.tried[kind, group] += tried
+
+    def add_trial(self, case: Case, trial: Trial, detected: Sequence[Sequence[int]]) -> None:
+        if trial.kind not in SAID:
+            self.add(trial.kind, [bool(phrases) for phrases in detected])
+            return
+        first = [phrases[:1] if case.heard.is_chained else phrases for phrases in detected]
+        for group in _ALL, case.heard.source, *["fast"] * case.is_fast:
+            self.add(trial.kind, [own == [trial.right] for own in first], group=group)
+        if trial.kind is Kind.COMMAND:
+            self.add(Kind.OTHER_COMMAND, [bool({*own} - {trial.right}) for own in first])
+
+    def rate(self, kind: Kind, group: str = _ALL) -> Counts:
+        return self.acted[kind, group] / (self.tried[kind, group] or 1)
+
+    def daily_cost(self, kinds: Iterable[Kind]) -> Counts:
+        errors = (
+            (1 - self.rate(one) if one in SAID else self.rate(one), TABLE[one]) for one in kinds
+        )
+        total: Counts = np.sum([rate * row.a_day * row.cost for rate, row in errors], axis=0)
+        return total
+
+    def best_shift(self, background: Kind) -> int:
+        """The index of the cheapest threshold that keeps to the hard limit, with 95% confidence."""
+        hours = self.tried[background, _ALL]
+        counts = self.acted[background, _ALL]
+        # With too few hours for any bound to be low enough, the lowest count must do.
+        most = int(counts.min())
+        while (
+            FalseSwitchRate(most + 1, hours).upper_bound_per_day <= costs.MOST_FALSE_SWITCHES_A_DAY
+        ):
+            most += 1
+        cost = self.daily_cost(kind for kind in Kind if (kind in FREE) == (background in FREE))
+        return int(np.where(counts <= most, cost, np.inf).argmin())
+
+    def offsets(self) -> Offsets:
+        command, phrase = (float(SHIFTS[self.best_shift(kind)]) for kind in BACKGROUNDS)
+        return Offsets(command=command, phrase=phrase)
+
+    def figures(self) -> dict[str, float]:
+        """How often the lamp acts on each kind at those offsets, for the run's record."""
+        shifts = {kind in FREE: self.best_shift(kind) for kind in BACKGROUNDS}
+        found = {}
+        for kind, group in sorted(self.tried):
+            unit, scale = ("a_day", 24) if kind in BACKGROUNDS else ("percent", 100)
+            name = "_".join(["verifier", kind.name, *group.split(",")[0].split(), unit]).lower()
+            found[name] = round(scale * float(self.rate(kind, group)[shifts[kind in FREE]]), 2)
+        return found
+
+
+def measure(
+    streams: Iterable[Played], decoders: Decoders, names: int, rng: np.random.Generator
+) -> Outcomes:
+    """Each stream with no commands in it is heard by so many lamps, and by many free phrases."""
+    outcomes = Outcomes()
+    for played in streams:
+        for case, span in played.cases:
+            for trial in case.trials:
+                detected = _detections(decoders(trial.lamp), played.outputs[span])
+                outcomes.add_trial(case, trial, detected)
+        if played.background_start:
+            continue
+        accepted = (lamps.chosen_name(rng, "good", "fair", "weak") for _ in range(names))
+        listeners = [
+            (Kind.BACKGROUND, lamps.default(one)) for one in filter(played.lacks, accepted)
+        ]
+        for _ in range(names // 10 + 1):
+            good = dict.fromkeys(lamps.chosen_name(rng, "good") for _ in range(MAX_PHRASES))
+            listeners.append((Kind.PHRASE_BACKGROUND, lamps.free(*filter(played.lacks, good))))
+        for kind, lamp in listeners:
+            counts = [*map(len, _detections(decoders(lamp), played.background))]
+            outcomes.add(kind, counts, played.background_hours * (len(lamp) if kind in FREE else 1))
+    return outcomes

@@ -16,14 +16,15 @@ from wakelamp.support.peaks import peak_steps
 from wakelamp_training import parallel
 from wakelamp_training.augment import streams
 from wakelamp_training.augment.noise import Noise
-from wakelamp_training.calibration.offsets import HOURS_A_FALSE_SWITCH
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples import scenes
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.models.alignment import Aligner
+from wakelamp_training.trials.costs import MOST_FALSE_SWITCHES_A_DAY
 
+HOURS_A_FALSE_SWITCH = 24 / MOST_FALSE_SWITCHES_A_DAY
 # An hour of held-back speech has 330 short runs between pauses, and an hour of pieces has 2,100.
 PIECES_SHARE = 330 / 2100
 # Many near misses are one slurred consonant from the phrase, and no threshold keeps those out.
@@ -122,25 +123,30 @@ def _best_scores(image: bytes, heard: Sequence[Outputs]) -> Scores:
 def _lowest_levels(
     network: Network, heads: Sequence[Phrase], held_back: TrainingSet, mixer: SceneMixer, seed: int
 ) -> NDArray[np.float64]:
-    """A name is often said, and it is the command that keeps ordinary speech out. So it gets the
-    level at which a head that is in doubt changes nothing."""
+    """A name is often said, and it is the command that keeps ordinary speech out."""
     if heads[0].wordings:
-        return np.full(len(heads), network.decoding.offsets.name / 2)
+        return np.zeros(len(heads))
     heard = background(held_back.speech, mixer, Aligner(network), seed)
     return heard.thresholds(pack(network, heads), together=len(heads))
 
 
 def calibrate(
-    network: Network, phrases: Sequence[Phrase], held_back: TrainingSet, noise: Noise, seed: int
+    network: Network,
+    phrases: Sequence[Phrase],
+    held_back: TrainingSet,
+    noise: Noise,
+    seed: int,
+    *,
+    may_lower: bool = False,
 ) -> Calibration:
-    """Give each head a threshold that keeps out both ordinary speech and its near misses."""
+    """Give each head a threshold that keeps out ordinary speech.
+
+    Heads that `may_lower` a score have learnt from recordings, and keep out near misses too.
+    """
     mixer = SceneMixer(noise, held_back.speech)
     typed = [replace(one, head=None, position=0) for one in phrases]
-    heads = [replace(one, head=Head(at)) for at, one in enumerate(typed)]
+    heads = [replace(one, head=Head(at, 0, may_lower)) for at, one in enumerate(typed)]
     levels = _lowest_levels(network, heads, held_back, mixer, seed)
-    # A name is judged by itself, however well the command after it is heard.
-    offsets = network.decoding.offsets.model_copy(update={"command": -100})
-    network = replace(network, decoding=network.decoding.model_copy(update={"offsets": offsets}))
     aligner = Aligner(network)
     near_misses = [  # which score highest in a quiet room
         _heard(source, mixer, aligner, seed, noise_probability=0)
@@ -148,12 +154,14 @@ def calibrate(
         if source
     ]
     image = pack(network, heads)
-    for source in near_misses:
+    for source in near_misses if may_lower else ():
         scores = _best_scores(image, source)
         levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
     positives = [*chain(*held_back.positives)]
     said = _heard(positives, mixer, aligner, seed, noise_probability=1)
-    tuned = [replace(one, head=Head(at, float(levels[at]))) for at, one in enumerate(typed)]
+    tuned = [
+        replace(one, head=Head(at, float(levels[at]), may_lower)) for at, one in enumerate(typed)
+    ]
     figures = {}
     for suffix, listened in ("", tuned), ("_as_typed", typed):
         image = pack(network, listened)

@@ -75,7 +75,7 @@ def spliced(
         choices = [pronounce.pronunciations(word, lexicon) for word in scripts[index].said]
         said = [variants[int(len(variants) * rng.random() ** 2)] for variants in choices]
         if rng.random() < _ACCENTED_SHARE:
-            said = [accented(phonemes, rng) for phonemes in said]
+            said = [accented(phonemes, aligner.accents, rng) for phonemes in said]
         clip = splicer.say(labels(sum(said, ())), rng)
         return _locate(scripts[index], said, clip, aligner) if clip else None
 

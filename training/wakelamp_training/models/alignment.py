@@ -1,14 +1,15 @@
 """Runs a trained int8 network over clips, and finds when each of their phonemes is heard."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelamp.engine import frontend
+from wakelamp.engine import frontend, verifier
 from wakelamp.engine.binding import Engine, Outputs
+from wakelamp.engine.decoding import DEFAULT_DECODING
 from wakelamp.engine.frontend import STEP_FRAMES, Power
 from wakelamp.engine.layers import Network
 from wakelamp.image import pack
@@ -63,7 +64,9 @@ def word_gap(clip: Clip, alignment: Alignment, labels_before: int) -> int:
 class Aligner:
     def __init__(self, network: Network) -> None:
         self.network = network
-        self._image = pack(network, [])
+        self.accents = (network.verifier or verifier.untrained(network.logits.size))["accents"]
+        # The logits are the same with any verifier, and so is their key in the cache.
+        self._image = pack(replace(network, verifier=None, decoding=DEFAULT_DECODING), [])
 
     def outputs(self, streams: Sequence[Power]) -> list[Outputs]:
         engine = Engine(self._image)

@@ -102,6 +102,7 @@ def write(
                 pronunciations=[" ".join(way) for way in phrase.pronunciations],
                 threshold=round(phrase.head.offset, 2),
                 is_name=bool(phrase.wordings),
+                may_lower=phrase.head.may_lower,
             )
             for phrase in phrases
             if phrase.head

@@ -1,19 +1,11 @@
 """How accents and first languages change English phonemes."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wakelamp.language.phrases import Pronunciation
+from wakelamp.language.phrases import PHONEMES, Pronunciation
 from wakelamp.language.pronounce import VOWELS
-from wakelamp_training.sampling import pick
 
-# What a phoneme is often heard as. A tapped R, as in India, Spain and Scotland, is a quick D.
-_SHIFTS = {
-    "AA": "AO AH AE", "AE": "AA EH", "AH": "AA EH IH", "AO": "AA OW", "AW": "AA OW", "AY": "AA OY",
-    "EH": "AE EY IH", "ER": "AH EH AO", "EY": "EH AY", "IH": "IY EH", "IY": "IH EY", "OW": "AO",
-    "UH": "UW", "UW": "UH", "B": "P V", "CH": "SH", "D": "T", "DH": "D Z", "G": "K",
-    "JH": "CH ZH Y", "K": "G", "NG": "N", "P": "B", "R": "D L", "S": "Z", "SH": "S", "T": "D",
-    "TH": "T S F", "V": "W B F", "W": "V", "Z": "S", "ZH": "SH JH",
-}  # fmt: skip
 _SHIFTED_SHARE = 0.25
 
 # Consonants that accents swap share a class, and those that they drop have none.
@@ -28,12 +20,22 @@ _AFFRICATES = {"CH": "T", "JH": "T"}  # a stop that is let go slowly becomes one
 
 
 def accented(
-    phonemes: Pronunciation, rng: np.random.Generator, share: float = _SHIFTED_SHARE
+    phonemes: Pronunciation,
+    accents: NDArray[np.float32],
+    rng: np.random.Generator,
+    share: float = _SHIFTED_SHARE,
 ) -> Pronunciation:
-    return tuple(
-        pick(_SHIFTS.get(phoneme, phoneme).split(), rng) if rng.random() < share else phoneme
-        for phoneme in phonemes
-    )
+    """Change or drop about this share of the phonemes, as the model's table says people do."""
+    said: list[str] = []
+    for phoneme in phonemes:
+        label = PHONEMES.index(phoneme) + 1
+        if rng.random() < share:
+            odds = np.exp(-accents[: len(PHONEMES) + 1, label].astype(float))
+            odds[label] = 0
+            odds[0] = min(odds[0], odds[1:].sum() / 3)  # the encoder misses more than people drop
+            label = int(rng.choice(len(odds), p=odds / odds.sum()))
+        said += PHONEMES[label - 1 : label] if label else ()
+    return tuple(said) or phonemes
 
 
 def skeleton(phonemes: Pronunciation) -> Pronunciation:

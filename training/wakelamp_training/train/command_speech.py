@@ -8,12 +8,13 @@ from math import inf
 
 from rapidfuzz.distance import Levenshtein
 
+from wakelamp.lamp.commands import USUAL
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.sampling import evenly
 from wakelamp_training.synthesis.near_misses import Words
-from wakelamp_training.trials.cases import NEAR_COMMANDS, default_commands
-from wakelamp_training.trials.gathering import WORD_TAKES
 from wakelamp_training.trials.sayings import Saying, usual_labels
+from wakelamp_training.trials.scripts import near_commands
+from wakelamp_training.trials.sources import WORD_TAKES
 
 # Makers often choose the first four as wordings. The others are like them.
 _SHORT_WORDINGS = "on", "off", "up", "down"
@@ -21,6 +22,7 @@ _SHORT_WORDS = *_SHORT_WORDINGS, "go", "no", "out", "one", "of"
 _EVERYDAY = {"the", "it", "make"}
 _OPPOSITES = {"on": "off", "off": "on"}
 _COMPETITORS = 5
+_COMMANDS = [[tuple(text.split()) for text in texts] for texts in USUAL.values()]
 _MOST_REPEATS = 30  # of one clip, however few a corpus has of its kind
 # Each source's utterances, beside the corpus's own.
 _ALONE_SHARE, _IN_SENTENCE_SHARE, _MADE_UP_SHARE = 0.3, 0.1, 0.45
@@ -29,14 +31,14 @@ _ALONE_SHARE, _IN_SENTENCE_SHARE, _MADE_UP_SHARE = 0.3, 0.1, 0.45
 @cache
 def competitors(said: Words) -> list[Words]:
     """Return the words that a lamp must not take these for: a wording's opposite comes first."""
-    wordings = [*chain(*default_commands())]
+    wordings = [*chain(*_COMMANDS)]
     if len(said) == 1 and said[0] in _SHORT_WORDS:
         return [(word,) for word in _SHORT_WORDS if word != said[0]]
     if said in wordings:
         opposite = tuple(_OPPOSITES.get(word, word) for word in said)
-        others = [one for own in default_commands() if said not in own for one in own]
-        first, others = [opposite], others + sorted(NEAR_COMMANDS)
-    elif said in NEAR_COMMANDS:
+        others = [one for own in _COMMANDS if said not in own for one in own]
+        first, others = [opposite], others + sorted(near_commands())
+    elif said in near_commands():
         first, others = [], wordings
     else:
         return []
@@ -67,12 +69,15 @@ def mixture(speech: Sequence[Spoken], made_up: Sequence[Sequence[Saying]]) -> li
     speech = [
         _with_competitors(one, (), (one.text,)) if " " not in one.text else one for one in speech
     ]
-    vocabulary = {*chain(*chain(*default_commands())), *_SHORT_WORDINGS} - _EVERYDAY
+    vocabulary = {*chain(*chain(*_COMMANDS)), *_SHORT_WORDINGS} - _EVERYDAY
     alone = [[one for one in speech if one.text == word] for word in sorted(vocabulary)]
     rare = vocabulary - {"on", "up", "down"}
     in_sentence = [one for one in speech if " " in one.text and rare & {*one.text.split()}]
     sentences = [
-        [_with_competitors(one.spoken, one.words[: one.name.stop], one.command) for one in source]
+        [
+            _with_competitors(one.spoken, one.words[: one.script.wording.start], one.wording)
+            for one in source
+        ]
         for source in made_up
     ]
     return [

@@ -1,16 +1,17 @@
 """Teaches a model English: the encoder its phonemes, by CTC, and then the verifier."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from wakelamp.engine.decoding import Decoding
+from wakelamp.engine.decoding import DEFAULT_DECODING
 from wakelamp.engine.frontend import FRAME_S
+from wakelamp.engine.layers import read_network
 from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
 from wakelamp_training import sources
@@ -18,6 +19,7 @@ from wakelamp_training.augment import streams
 from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora.speech import Speech, Spoken, hours
+from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.segments import segments
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.models import export, model_folder, networks, weights
@@ -25,7 +27,8 @@ from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.ctc import competitor_loss, phoneme_loss
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper
 from wakelamp_training.train import cluster, command_speech, loop, verifying
-from wakelamp_training.trials.gathering import Quotas, gather
+from wakelamp_training.trials.runner import Runner, excerpts
+from wakelamp_training.trials.sources import Quotas, gather
 
 _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.04
 # Tuning for the commands costs other words some accuracy, most of which an average of the weights
@@ -42,7 +45,7 @@ class Effort:
     verifier: verifying.Effort = field(default=verifying.Effort())
     quotas: Quotas = field(default=Quotas())
     held_back_quotas: Quotas = field(
-        default=Quotas(spliced=2500, voices=((Kokoro, 150), (Piper, 150), (Flite, 150)))
+        default=Quotas(spliced=3000, voices=((Kokoro, 100), (Piper, 200), (Flite, 150)))
     )
     for_commands: bool = False  # the steps tune a trained encoder for the default commands
 
@@ -111,7 +114,10 @@ def pretrain(
     background: Sequence[Clip] = (),
     seed: int = 0,
 ) -> Description:
-    """Write a model that is tuned for no name. `start` is a model to go on from, or a new shape."""
+    """Write a model. `start` is a model to go on from, or a new shape.
+
+    With no steps, a network that has its evidence is kept as it is, with any tuned names.
+    """
     keras.utils.set_random_seed(seed)
     earlier, schedule = None, effort.schedule
     if isinstance(start, Path):
@@ -128,12 +134,16 @@ def pretrain(
     batch = _batches(taught, noise, 0 if earlier else _EASY_STEPS, seed)
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
     identity = out.resolve(), earlier or start, hours(transcribed), effort.for_commands, seed
-    checkpoints = [loop.checkpoint_for(*identity), loop.checkpoint_for(*identity, effort)]
-    record = (
-        {key: value for key, value in earlier.training.items() if key.startswith("encoder_")}
-        if earlier
-        else {}
+    checkpoints = [loop.checkpoint_for(*identity)]
+    checkpoints += [loop.checkpoint_for(*identity, effort, stage) for stage in range(2)]
+    is_kept = (
+        isinstance(start, Path) and not schedule.steps and bool(weights.load(start, "evidence"))
     )
+    record = {
+        key: value
+        for key, value in (earlier.training.items() if earlier else ())
+        if key.startswith("encoder_") or (is_kept and not key.startswith("verifier_"))
+    }
     if schedule.steps:
         fit_encoder(encoder, batch, effort, checkpoints[0], is_new=not earlier)
         command = f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps}"
@@ -146,29 +156,36 @@ def pretrain(
             **{f"encoder_{key}": loss for key, loss in loop.last_losses(checkpoints[0]).items()},
         }
     with cluster.alone():
+        runner = Runner(cases(), transcribed, SceneMixer(noise, transcribed), aligner.network)
+        if is_kept and isinstance(start, Path):
+            flatbuffer = (start / models.NETWORK_FILE).read_bytes()
+            parts = {part: weights.load(start, part) for part in ("encoder", "head", "evidence")}
+            phrases = models.load(start).every_tuned
+        else:
+            ranges = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
+            exported = partial(export.to_tflite, encoder, networks.idle_head(encoder), ranges)
+            bare = replace(runner, network=read_network(exported(), DEFAULT_DECODING))
+            evidence = verifying.learn_evidence(
+                encoder, bare, effort.verifier, checkpoints[1], seed
+            )
+            flatbuffer, phrases = exported(evidence), []
+            parts = {"encoder": encoder.arrays(), "evidence": evidence}
+        runner = replace(runner, network=read_network(flatbuffer, DEFAULT_DECODING))
+        network = verifying.train(runner, effort.verifier, checkpoints[2], seed)
         held_back = segments(speech.held_back, aligner)
-        sources_of_trials = (
-            (cases(), transcribed),
-            (gather(held_back, aligner, effort.held_back_quotas, seed + 1), held_back),
-        )
-        verifier, offsets, figures = verifying.train(
-            encoder,
-            *sources_of_trials,
-            noise,
-            effort.verifier,
-            background=background,
-            checkpoint=checkpoints[1],
-            seed=seed,
-        )
+        unheard = gather(held_back, aligner, effort.held_back_quotas, seed + 1)
+        mixer = SceneMixer(noise, held_back)
+        runner = Runner(unheard, held_back, mixer, network, excerpts(background))
+        outcomes = verifying.develop(runner, effort.verifier, seed + 1)
+    figures = outcomes.figures()
     figures["verifier_background_hours"] = round(sum(map(len, background)) * FRAME_S / 3600, 1)
-    calibration = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
-    evidence = verifier.evidence()
     description = model_folder.write(
         out,
-        export.to_tflite(encoder, networks.idle_head(encoder), calibration, evidence),
-        {"encoder": encoder.arrays(), "evidence": evidence},
-        verifier=verifier.arrays(),
-        decoding=Decoding(offsets=offsets),
+        flatbuffer,
+        parts,
+        verifier=network.verifier or {},
+        decoding=network.decoding.model_copy(update={"offsets": outcomes.offsets()}),
+        phrases=phrases,
         credited=[
             *(earlier.credits if earlier else []),
             *speech.credits,

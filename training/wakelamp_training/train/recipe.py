@@ -114,7 +114,9 @@ def tune(
 
     decoding, verifier = earlier.description.decoding, earlier.network.verifier or {}
     network = replace(read_network(flatbuffer, decoding), verifier=verifier)
-    result = thresholds.calibrate(network, phrases, held_back, noise, seed)
+    result = thresholds.calibrate(
+        network, phrases, held_back, noise, seed, may_lower=bool(own.training)
+    )
     free = (phrase.text for phrase in phrases if not phrase.wordings)
     command = ["wakelamp", "train", *(f"--phrase={text}" for text in free)]
     inherited = earlier.description.training.items()

@@ -1,99 +1,60 @@
-"""Trains the verifier for one encoder, on many thousands of texts, and calibrates it."""
+"""Trains the verifier for one network, on many thousands of texts, and calibrates it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from wakelamp._engine import lib
 
-from wakelamp.engine import frontend
-from wakelamp.engine.binding import Outputs
-from wakelamp.engine.decoding import Offsets
-from wakelamp.engine.layers import search_only
-from wakelamp_training.augment.noise import Noise
+from wakelamp.engine import verifier as in_engine
+from wakelamp.engine.layers import Network
 from wakelamp_training.calibration import offsets
-from wakelamp_training.corpora.speech import Spoken
-from wakelamp_training.examples.scenes import SceneMixer
-from wakelamp_training.features.clips import Clip
-from wakelamp_training.models import export, networks
-from wakelamp_training.models.verifier import Verifier
+from wakelamp_training.examples import accents
+from wakelamp_training.models import networks, verifier
+from wakelamp_training.models.alignment import Aligner
+from wakelamp_training.models.verifier import EvidenceLearner, Verifier
+from wakelamp_training.models.weights import Weights
 from wakelamp_training.progress import track
 from wakelamp_training.train import loop
-from wakelamp_training.trials.cases import Cases, Kind
-from wakelamp_training.trials.running import Mix, Runner, Trials, excerpts
+from wakelamp_training.trials.candidates import Candidates, collect
+from wakelamp_training.trials.costs import FREE, SAID, TABLE, Kind
+from wakelamp_training.trials.runner import Decoders, Mix, Played, Runner
 
-_RATE, _WEIGHT_DECAY = 6e-3, 0.3
-# For each kind: how much a candidate counts for the name's log-odds and for the command's. It is
-# negative if they should be low. The command's are those given that the name was said.
-_SHARES = {
-    Kind.PHRASE: (1, 0.3),
-    Kind.PHRASE_IN_SPEECH: (1, -0.5),
-    Kind.COMMAND: (1, 1),
-    Kind.LIKE_PHRASE: (-0.05, 0),
-    Kind.LIKE_NAME: (-0.08, 0),
-    Kind.OTHER_NAME: (-1.4, 0),
-    Kind.OTHER_WORDS: (0, -0.3),
-    Kind.OTHER_COMMAND: (0, -3),
-    Kind.FALSE_PHRASE: (-1.4, 0),
-    Kind.FALSE_COMMAND: (-0.8, 0),
-    Kind.SHORT_WORD: (0, -2),
-    Kind.NEAR_COMMAND: (0, -1),
-    Kind.NO_SECOND_NAME: (-2, -2),  # either name may be the imagined one
-}
-# What is nearly right can be told from what is right only where both are heard clearly. To insist
-# on it in noise would cost many more true commands than it would keep out false ones.
-_CLEAR_SHARES = _SHARES | {Kind.LIKE_NAME: (-1.2, 0), Kind.NEAR_COMMAND: (0, -4)}
-_CLEAR_EVERY = 3  # streams
+_RATE, _WEIGHT_DECAY = 4e-3, 0.15
+_OWN_DOUBT_WEIGHT = 0.2  # of raising the right doubt, beside that of reaching the right decision
+_BOUND = 0.25  # an error costs at most the inverse of this, so hopeless cases teach little
+_MOST_WEIGHT = 40  # of a false candidate that stands for easy ones, lest a few decide a step
 # Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.
 _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
 
-Source = tuple[Cases, Sequence[Spoken]]  # and the speech that goes between them
-
-
-_MIX = Mix(cases=160, speech_frames=20_000, passes=10, false_candidates=150)
-# An hour of held-back speech has 330 short runs between pauses, and so has this. None of them is a
-# command, which would count as ordinary speech.
-_LISTENING = Mix(60, 48_000, passes=10, false_candidates=400, as_chosen=True, free_share=1)
-_COMMANDING = Mix(300, speech_frames=0, passes=0, false_candidates=0, free_share=0)
-
-
-def _some_clear(mix: Mix, streams: int) -> tuple[Mix, ...]:
-    return tuple(replace(mix, is_clear=number % _CLEAR_EVERY == 0) for number in range(streams))
+# For each kind: its doubt, and whether that should be high, low or either. A free phrase with a
+# pause after it must lack the doubt that it has in speech. Most candidates of another command are
+# only the first words of a sentence, which have no close rival.
+_OWN_DOUBTS = [lib.WL_DOUBT_WORDS if row.doubt is None else row.doubt for row in TABLE.values()]
+_SIGNS = {Kind.PHRASE: -1, Kind.COMMAND: 0, Kind.OTHER_COMMAND: 0}
+_OWN_SIGNS = np.array([_SIGNS.get(kind, 1) for kind in Kind], np.float32)
+_MIX = Mix(cases=160, background_frames=24_000)
+# An hour of held-out speech has 330 short runs between pauses, and so has this. None of them is a
+# command, so all of it counts as background.
+_LISTENING = Mix(60, 48_000, free_share=1)
+_COMMANDING = Mix(300, background_frames=0, free_share=0)
 
 
 @dataclass(frozen=True)
 class Effort:
-    steps: int = 6000
-    mixes: Sequence[Mix] = _some_clear(_MIX, 720)
-    held_back_mixes: Sequence[Mix] = _some_clear(_LISTENING, 90) + _some_clear(_COMMANDING, 60)
+    steps: int = 10_000
+    mixes: Sequence[Mix] = (_MIX,) * 640
+    passes: int = 18  # through each of those, for false candidates
+    development_mixes: Sequence[Mix] = (_LISTENING,) * 80 + (_COMMANDING,) * 30
+    development_names: int = 40  # that listen to each
 
 
-def run_trials(
-    encoder: networks.Stack,
-    source: Source,
-    noise: Noise,
-    mixes: Sequence[Mix],
-    seed: int,
-    *,
-    background: Sequence[Clip] = (),
-) -> list[Trials]:
-    forward = tf.function(
-        lambda features: encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE),
-        [tf.TensorSpec((None, networks.INPUT_SIZE), tf.int8)],
-    )
-
-    def encode(inputs: NDArray[np.int8]) -> tuple[NDArray[np.float16], Outputs]:
-        embeddings, logits = (part.numpy() for part in forward(_padded(inputs, _STEPS_UNIT)))
-        rounded = export.rounded_logits(logits[: len(inputs)])
-        return embeddings.astype(np.float16), np.column_stack([rounded, frontend.levels(inputs)])
-
-    cases, speech = source
-    network = search_only(export.LOGIT_SCALE)
-    runner = Runner(cases, speech, SceneMixer(noise, speech), encode, network, excerpts(background))
-    numbered = track(enumerate(mixes), "Trials", len(mixes))
-    return [runner.run(mix, np.random.default_rng([seed, number])) for number, mix in numbered]
+def played(runner: Runner, mixes: Sequence[Mix], seed: int) -> Iterator[Played]:
+    for number, mix in track(enumerate(mixes), "Trials", len(mixes)):
+        yield runner.play(mix, np.random.default_rng([seed, number]))
 
 
 def _padded(array: NDArray[np.generic], unit: int, value: int = 0) -> NDArray[np.generic]:
@@ -101,84 +62,110 @@ def _padded(array: NDArray[np.generic], unit: int, value: int = 0) -> NDArray[np
     return np.pad(array, widths, constant_values=value)
 
 
-def _batch(trials: Trials) -> loop.Batch:
-    """Rows that are padding belong to no candidate, and candidates that are count for nothing."""
-    by_kind = _CLEAR_SHARES if trials.is_clear else _SHARES
-    shares = np.array([by_kind[kind] for kind in Kind], np.float32)[trials.kinds]
+def inputs_of(one: Candidates) -> loop.Batch:
+    """Rows that are padding belong to no candidate."""
     return (
-        trials.embeddings,
-        _padded(trials.rows, _ROWS_UNIT),
-        _padded(trials.row_steps, _ROWS_UNIT),
-        _padded(trials.row_pools, _ROWS_UNIT, -2),
-        _padded(trials.contexts, _CANDIDATES_UNIT),
-        _padded(trials.leads, _CANDIDATES_UNIT),
-        _padded(shares * trials.weights[:, None], _CANDIDATES_UNIT),
+        _padded(one.rows, _ROWS_UNIT),
+        _padded(one.row_steps, _ROWS_UNIT),
+        _padded(one.row_pools, _ROWS_UNIT, -lib.WL_PARTS),
+        _padded(one.contexts, _CANDIDATES_UNIT),
+        _padded(one.leads, _CANDIDATES_UNIT),
     )
 
 
-def fit(verifier: Verifier, trials: Sequence[Trials], steps: int, checkpoint: Path) -> None:
-    def batch_of(step: int, index: int) -> loop.Batch:
-        epoch, turn = divmod(step * loop.STREAMS + index, len(trials))
-        return _batch(trials[np.random.default_rng(epoch).permutation(len(trials))[turn]])
+def _error(log_odds: tf.Tensor) -> tf.Tensor:
+    """Generalised cross-entropy, from the log-odds of the right answer."""
+    return (1 - tf.exp(-_BOUND * tf.nn.softplus(-log_odds))) / _BOUND
 
-    def losses(*batch: tf.Tensor) -> loop.Losses:
-        shares = batch[-1]
-        each = tf.abs(shares) * tf.nn.softplus(
-            -tf.sign(shares) * verifier(batch[:-1], training=True)
+
+def fit(
+    learner: Verifier,
+    streams: Sequence[Candidates],
+    steps: int,
+    checkpoint: Path,
+    embeddings: Sequence[NDArray[np.float16]] = (),
+) -> None:
+    """Each candidate counts for what an error on it would add to a day's cost."""
+    tried = np.mean([one.tried for one in streams], axis=0)
+    daily = np.array([TABLE[kind].a_day * TABLE[kind].cost for kind in Kind])
+    shares = (daily / np.maximum(tried, 1e-9) / daily[[*SAID]].sum()).astype(np.float32)
+
+    def batch_of(step: int, index: int) -> loop.Batch:
+        epoch, turn = divmod(step * loop.STREAMS + index, len(streams))
+        at = np.random.default_rng(epoch).permutation(len(streams))[turn]
+        labels = (
+            streams[at].kinds,
+            shares[streams[at].kinds] * streams[at].weights.clip(max=_MOST_WEIGHT),
         )
-        names, commands = tf.unstack(tf.reduce_sum(each, 0) / tf.reduce_sum(tf.nn.relu(shares)), 2)
-        return {"names": names, "commands": commands}
+        padded = (_padded(one, _CANDIDATES_UNIT) for one in labels)
+        return *padded, *inputs_of(streams[at]), *embeddings[at : at + 1]
+
+    def losses(kinds: tf.Tensor, weights: tf.Tensor, *inputs: tf.Tensor) -> loop.Losses:
+        def of_kind(values: ArrayLike) -> tf.Tensor:
+            return tf.gather(values, kinds)
+
+        doubts = learner(inputs, training=True)
+        scores = verifier.scores(doubts, of_kind([kind in FREE for kind in Kind]))
+        errors = _error(of_kind([1.0 if kind in SAID else -1.0 for kind in Kind]) * scores)
+        own = tf.gather(verifier.with_fillers_as_words(doubts), of_kind(_OWN_DOUBTS), batch_dims=1)
+        unexplained = of_kind(np.abs(_OWN_SIGNS)) * _error(of_kind(_OWN_SIGNS) * own)
+        return {
+            "decisions": tf.reduce_sum(weights * errors),
+            "doubts": _OWN_DOUBT_WEIGHT * tf.reduce_sum(weights * unexplained),
+        }
 
     schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
     loop.fit(
-        verifier, losses, batch_of, schedule, checkpoint, rate=_RATE, weight_decay=_WEIGHT_DECAY
+        learner, losses, batch_of, schedule, checkpoint, rate=_RATE, weight_decay=_WEIGHT_DECAY
     )
 
 
-def score(verifier: Verifier, trials: Sequence[Trials]) -> offsets.Scored:
-    log_odds = [
-        verifier(tuple(map(tf.constant, _batch(one)[:-1]))).numpy()[: len(one.kinds)]
-        for one in trials
-    ]
-    names, commands = np.concatenate(log_odds).T
-    return offsets.Scored(
-        names,
-        commands,
-        np.concatenate([one.kinds for one in trials]),
-        np.concatenate([one.weights for one in trials]),
-        np.sum([one.tried for one in trials], axis=0),
+def with_accents(runner: Runner) -> Network:
+    """Return the runner's network, with its accents and a verifier that is yet to be trained."""
+    network = runner.network
+    learnt = accents.estimate(runner.speech, Aligner(network))
+    untrained = in_engine.untrained(network.logits.size)
+    return replace(network, verifier={**untrained, "accents": learnt})
+
+
+def _collector(
+    runner: Runner, network: Network, passes: int, seed: int
+) -> Callable[[Played], Candidates]:
+    decoders, rng = Decoders(network), np.random.default_rng(seed)
+    return lambda stream: collect(stream, runner.cases, decoders, passes, rng)
+
+
+def learn_evidence(
+    encoder: networks.Stack, runner: Runner, effort: Effort, checkpoint: Path, seed: int
+) -> Weights:
+    """Return the layer that tells the verifier more of a new encoder than its logits do."""
+    forward = tf.function(
+        lambda features: encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE)[0],
+        [tf.TensorSpec((None, networks.INPUT_SIZE), tf.int8)],
     )
+    candidates_of = _collector(runner, with_accents(runner), effort.passes, seed)
+    streams, embeddings = [], []
+    for stream in played(runner, effort.mixes, seed):
+        streams.append(candidates_of(stream))
+        embeddings.append(forward(_padded(stream.inputs, _STEPS_UNIT)).numpy().astype(np.float16))
+    learner = EvidenceLearner(embeddings[0], seed)
+    fit(learner, streams, effort.steps, checkpoint, embeddings)
+    return learner.evidence()
 
 
-def figures(scored: offsets.Scored, clear: offsets.Scored, chosen: Offsets) -> dict[str, float]:
-    """What passes of each kind, for the run's record. Like names count in clear cases alone."""
-    hourly = Kind.FALSE_PHRASE, Kind.FALSE_COMMAND
-    rates = scored.rates(chosen) | {Kind.LIKE_NAME: clear.rates(chosen).get(Kind.LIKE_NAME, 0)}
-    return {
-        f"verifier_{kind.name.lower()}_{'a_day' if kind in hourly else 'percent'}": round(
-            float(rate) * (24 if kind in hourly else 100), 2
-        )
-        for kind, rate in rates.items()
-    }
+def train(runner: Runner, effort: Effort, checkpoint: Path, seed: int) -> Network:
+    """Return the runner's network with a verifier, which learns from the int8 engine's own rows."""
+    network = with_accents(runner)
+    candidates_of = _collector(runner, network, effort.passes, seed)
+    streams = [*map(candidates_of, played(runner, effort.mixes, seed))]
+    evidence = network.evidence
+    learner = Verifier((evidence.scale, evidence.zero) if evidence else (0, 0), seed)
+    fit(learner, streams, effort.steps, checkpoint)
+    return replace(network, verifier={**(network.verifier or {}), **learner.arrays()})
 
 
-def train(
-    encoder: networks.Stack,
-    training: Source,
-    held_back: Source,
-    noise: Noise,
-    effort: Effort,
-    *,
-    background: Sequence[Clip],
-    checkpoint: Path,
-    seed: int,
-) -> tuple[Verifier, Offsets, dict[str, float]]:
-    trials = run_trials(encoder, training, noise, effort.mixes, seed)
-    verifier = Verifier(trials[0].embeddings, seed)
-    fit(verifier, trials, effort.steps, checkpoint)
-    mixes = effort.held_back_mixes
-    trials = run_trials(encoder, held_back, noise, mixes, seed + 1, background=background)
-    scored = score(verifier, trials)
-    clear = score(verifier, [one for one in trials if one.is_clear])
-    chosen = offsets.calibrate(scored, clear)
-    return verifier, chosen, figures(scored, clear, chosen)
+def develop(runner: Runner, effort: Effort, seed: int) -> offsets.Outcomes:
+    """Play held-out speakers to the runner's network, whose offsets are 0."""
+    streams = played(runner, effort.development_mixes, seed)
+    rng = np.random.default_rng(seed)
+    return offsets.measure(streams, Decoders(runner.network), effort.development_names, rng)

@@ -1,79 +1,56 @@
-"""Draws something to say, and texts to try against it: the right one, and wrong ones."""
+"""Draws something to say, and lamps to try it on: the one that it is meant for, and others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from wakelamp.lamp.commands import Commands, decoys
-from wakelamp.lamp.names import MIN_NAME_SYLLABLES
-from wakelamp.language.phrases import Phrase, Wording
-from wakelamp.language.pronounce import syllables
+from wakelamp.lamp.commands import USUAL
+from wakelamp.language.word_graph import Word
+from wakelamp_training import sources
+from wakelamp_training.examples.accents import Accents
 from wakelamp_training.examples.labelling import Example
 from wakelamp_training.sampling import evenly, pick
+from wakelamp_training.synthesis.accents import accented
 from wakelamp_training.synthesis.near_misses import Words
-from wakelamp_training.synthesis.scripts import NOT_COMMANDS
-from wakelamp_training.trials import edits
-from wakelamp_training.trials.edits import Variants
-from wakelamp_training.trials.sayings import PLEASE, Saying, usual, usual_labels, variants
+from wakelamp_training.trials import lamps, scripts
+from wakelamp_training.trials.costs import Kind
+from wakelamp_training.trials.lamps import Lamp, Variants, differs
+from wakelamp_training.trials.sayings import Saying, usual, variants
+from wakelamp_training.trials.scripts import Topic
 
-_NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 14)
-_ACCENTED_SHARE = 0.2
-_LINGERING_FRAMES = range(200)
+_NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 18)
 _TAKES = 25  # of one text: a few corpora say a few words thousands of times
-NEAR_COMMANDS = {
-    tuple(text.replace("_", word).split()) for text in NOT_COMMANDS for word in ("on", "off")
-}
+_LEARNERS_SHARE = 0.25  # of the real speech that is drawn, on top of their own share
+_ACCENTED_SHARE, _MOST_ACCENTED_PHONEMES = 0.25, 0.2  # of texts, and of the phonemes in one
+_FAST_SHARE, _FAST_LENGTHS = 0.15, (0.65, 0.85)
+_PAUSING_SHARE, _PAUSE_FRAMES, _LATE_FRAMES = 0.12, range(60, 290), range(480, 560)
+_NEAR_AMONG, _LIKE_AMONG = 100, 10_000  # the dictionary words that a wrong name is nearest of
 
 
-class Kind(IntEnum):
-    """What a candidate is."""
-
-    PHRASE = 0  # a free phrase, and then a pause
-    PHRASE_IN_SPEECH = 1  # and then other words
-    COMMAND = 2
-    LIKE_PHRASE = 3
-    LIKE_NAME = 4  # and the right command
-    OTHER_NAME = 5  # or none
-    OTHER_WORDS = 6  # after the right name
-    OTHER_COMMAND = 7  # a default command for another
-    FALSE_PHRASE = 8  # the search's own false candidates, in audio that has nothing to do with it
-    FALSE_COMMAND = 9
-    SHORT_WORD = 10  # a command of one short word, after the right name and other words or none
-    NEAR_COMMAND = 11  # a default command, for what people say after a name that is none
-    NO_SECOND_NAME = 12  # a command and the name again, where the name was said once
+class Trial(NamedTuple):
+    lamp: Lamp
+    kind: Kind
+    right: int = 0  # the phrase that was said, if one was
 
 
 @dataclass(frozen=True)
 class Case:
     heard: Saying
-    gap: int | None  # a frame at which the speaker might pause
-    texts: list[tuple[Phrase, Kind]]
+    trials: Sequence[Trial]
+    gap: int | None = None  # a frame at which the speaker might pause
     is_followed: bool = False  # by other speech, which the scene adds
-    is_chained: bool = False  # by another command
-    lingering_frames: int = 0  # of noise alone at the end, in which a command may be imagined
+    is_fast: bool = False
+
+    @property
+    def is_command(self) -> bool:
+        """Whether it is tried on lamps with commands, and not as a free phrase."""
+        return bool(self.trials[0].lamp[0].wordings)
 
     @property
     def example(self) -> Example:
-        return Example(
-            self.heard.clip, end=len(self.heard.clip) + self.lingering_frames, gap=self.gap
-        )
-
-    @property
-    def said(self) -> bytes:
-        return usual_labels(self.heard.words)
-
-
-def _phrase(name: Variants, *wordings: Variants) -> Phrase:
-    return Phrase("", name, wordings=tuple(Wording("", one) for one in wordings))
-
-
-@cache
-def default_commands() -> list[dict[Words, Variants]]:
-    keyed = ([tuple(text.split()) for text in texts] for _, texts in Commands())
-    return [{words: variants(words) for words in wordings} for wordings in keyed]
+        return Example(self.heard.clip, end=len(self.heard.clip), gap=self.gap)
 
 
 def _length(words: Words) -> int:
@@ -90,34 +67,39 @@ def _few_takes(sayings: Sequence[Saying]) -> list[Saying]:
 class Cases:
     """Most words keep their own start or end, since a cut there blurs the phoneme beside it."""
 
-    def __init__(self, real: Sequence[Saying], made_up: Sequence[Sequence[Saying]]) -> None:
-        self._real = _few_takes(real)
+    def __init__(
+        self, real: Sequence[Saying], made_up: Sequence[Sequence[Saying]], accents: Accents
+    ) -> None:
+        self._real, self._accents = _few_takes(real), accents
         self.made_up = [source for source in made_up if source]
+        learners = sources.SPEECHOCEAN.title
+        self._learners = [one for one in self._real if one.source == learners] or self._real
         self._short = [one for one in self._real if _length(one.words) in _PHRASE_PHONEMES] or real
         self._words = [one for one in real if len(one.words) == 1] or real
-        self._short_ones = [one for one in self._words if _length(one.words) <= 3] or self._words
-
-    def _short_words(self, name: Variants, said: Words, rng: np.random.Generator) -> list[Phrase]:
-        """Almost any sound can pass for two or three phonemes."""
-        drawn = dict.fromkeys(variants(pick(self._short_ones, rng).words) for _ in range(3))
-        return [
-            _phrase(name, one) for one in drawn if not said or edits.differs(one, variants(said))
-        ]
+        self._short_words = [one for one in self._words if _length(one.words) <= 3] or self._words
 
     def _any_made_up(self, rng: np.random.Generator) -> Saying:
         shares = np.array([len(source) ** 0.5 for source in self.made_up])
-        return pick(self.made_up[rng.choice(len(shares), p=shares / shares.sum())], rng)
+        source = self.made_up[rng.choice(len(shares), p=shares / shares.sum())]
+        first, second = pick(source, rng), pick(source, rng)
+        # The scripts try many rare wordings, which people say far less often than the usual ones.
+        action = first.script.action
+        is_rare = action and " ".join(first.wording) not in USUAL[action]
+        return second if is_rare and rng.random() < 0.7 else first
 
     def _run(
         self, lengths: range, rng: np.random.Generator, *, at_end: bool
     ) -> tuple[Saying, int, int]:
         """Return a real saying, and the bounds of its first words or its last."""
+        draw = rng.random()
+        pool = (
+            self._learners if draw < _LEARNERS_SHARE else self._short if draw < 0.7 else self._real
+        )
         while True:
-            saying = pick(self._short if rng.random() < 0.6 else self._real, rng)
+            saying = pick(pool, rng)
             count = len(saying.words)
-            taken = (
-                count if _length(saying.words) in lengths else min(pick(range(1, 6), rng), count)
-            )
+            is_whole = _length(saying.words) in lengths
+            taken = count if is_whole else min(pick(range(1, 8), rng), count)
             first, end = (count - taken, count) if at_end else (0, taken)
             if _length(saying.words[first:end]) in lengths or rng.random() < 0.01:
                 return saying, first, end
@@ -126,143 +108,147 @@ class Cases:
         saying, first, end = self._run(lengths, rng, at_end=at_end)
         return saying.part(first, end)
 
-    def _name(self, rng: np.random.Generator) -> Saying:
-        if rng.random() < 0.3:
-            saying = self._any_made_up(rng)
-            return saying.part(saying.name.start, saying.name.stop)
-        return self._cut(_NAME_PHONEMES, rng, at_end=rng.random() < 0.5)
-
-    def _text(self, lengths: range, rng: np.random.Generator) -> Variants:
+    def _text(self, lengths: range, rng: np.random.Generator) -> Words:
         saying, first, end = self._run(lengths, rng, at_end=rng.random() < 0.5)
-        return variants(saying.words[first:end])
-
-    def _made_up_name(self, rng: np.random.Generator) -> Variants:
-        saying = self._any_made_up(rng)
-        return variants(saying.words[saying.name.start : saying.name.stop])
+        return saying.words[first:end]
 
     def any_name(self, rng: np.random.Generator) -> Variants:
-        return self._made_up_name(rng) if rng.random() < 0.4 else self._text(_NAME_PHONEMES, rng)
+        """Many are everyday words, as the cases' own are, lest the text alone tell the truth."""
+        is_rare = rng.random() < 0.6
+        return variants(scripts.any_name(rng) if is_rare else self._text(_NAME_PHONEMES, rng))
 
-    def any_phrase(self, rng: np.random.Generator, *, as_chosen: bool) -> Phrase:
-        """A text that the audio has nothing to do with.
+    def any_phrase(self, rng: np.random.Generator) -> Variants:
+        is_name = rng.random() < 0.7
+        return self.any_name(rng) if is_name else variants(self._text(_PHRASE_PHONEMES, rng))
 
-        Training needs the texts of its own cases, lest the text alone tell what is true. Many are
-        everyday words. Calibration needs them `as_chosen` by people: rare, and of two syllables.
-        """
-        kind = rng.random()
-        name = self._made_up_name(rng) if as_chosen else self.any_name(rng)
-        if as_chosen and syllables(name[0]) < MIN_NAME_SYLLABLES:
-            name = (name[0] + self._made_up_name(rng)[0],)
-        if kind < 0.7:
-            return _phrase(name if as_chosen or kind < 0.5 else self._text(_PHRASE_PHONEMES, rng))
-        wordings = [*pick(default_commands(), rng).values()]
-        said = pick(wordings, rng) if kind < 0.85 else self._text(_COMMAND_PHONEMES, rng)
-        return _phrase(name, said)
+    def any_lamp(self, name: Variants, rng: np.random.Generator) -> Lamp:
+        if rng.random() < 0.8:
+            return lamps.default(name)
+        texts = pick(self._short_words, rng).words, self._text(_COMMAND_PHONEMES, rng)
+        return lamps.custom(name, *map(lamps.words_of, dict.fromkeys(texts)))
+
+    def _as_typed(self, said: Variants, share: float, rng: np.random.Generator) -> Variants:
+        """What a dictionary would give, if the speaker's accent were far from its own."""
+        return (accented(said[0], self._accents.T, rng, share),) if share else said
+
+    def _accent(self, rng: np.random.Generator) -> float:
+        return rng.uniform(0, _MOST_ACCENTED_PHONEMES) if rng.random() < _ACCENTED_SHARE else 0
 
     def _free_phrase(self, rng: np.random.Generator) -> Case:
-        if rng.random() < 0.3:
-            saying = self._any_made_up(rng)
-            first, end = saying.name.start, saying.name.stop
+        if rng.random() < 0.2:  # a name alone, since these cases also serve as background
+            saying = self._made_up_name(rng)
+            first, end = 0, len(saying.words)
         else:
-            saying, first, end = self._run(_PHRASE_PHONEMES, rng, at_end=rng.random() < 0.7)
+            saying, first, end = self._run(_PHRASE_PHONEMES, rng, at_end=rng.random() < 0.55)
         said = variants(saying.words[first:end])
-        before = min(first, 3) if saying.name or rng.random() < 0.25 else 0
-        after = min(len(saying.words) - end, 3) if rng.random() < 0.3 else 0
+        before = min(first, 3) if rng.random() < 0.3 else 0
+        after = min(len(saying.words) - end, 3) if rng.random() < 0.8 else 0
         is_followed = not after and rng.random() < 0.05
         kind = Kind.PHRASE_IN_SPEECH if after or is_followed else Kind.PHRASE
-        typed = edits.with_accent(said, rng) if rng.random() < _ACCENTED_SHARE else said
-        wrong = [one for _ in range(2) if edits.differs(one := edits.like(said, rng), said + typed)]
-        texts = [(_phrase(typed), kind), *((_phrase(one), Kind.LIKE_PHRASE) for one in wrong)]
+        trials = [Trial(lamps.free(self._as_typed(said, self._accent(rng), rng)), kind)]
+        if rng.random() < 0.3 and (like := lamps.nearest_name(said, _LIKE_AMONG, rng)):
+            trials.append(Trial(lamps.free(like), Kind.LIKE_PHRASE))
         heard = saying.part(first - before, end + after)
         gap = heard.starts[before + 1] if end - first > 1 and rng.random() < 0.3 else None
-        return Case(heard, gap, texts, is_followed)
+        return Case(heard, trials, gap, is_followed)
+
+    def _made_up_name(self, rng: np.random.Generator) -> Saying:
+        saying = self._any_made_up(rng)
+        return saying.part(saying.script.name.start, saying.script.name.stop)
+
+    def _name(self, rng: np.random.Generator) -> Saying:
+        if rng.random() < 0.3:
+            return self._made_up_name(rng)
+        return self._cut(_NAME_PHONEMES, rng, at_end=rng.random() < 0.5)
 
     def _sentence(self, rng: np.random.Generator) -> Saying:
-        """A name and some words after it, said by one voice or by two."""
-        kind = rng.random()
-        if kind < 0.35:
-            saying = self._any_made_up(rng)
-            return saying.second() if saying.is_chained and rng.random() < 0.4 else saying
-        if kind < 0.52:
-            saying = self._cut(range(8, 22), rng, at_end=True)
+        """A name and some words, said by one voice or by two."""
+        draw = rng.random()
+        if draw < 0.45:
+            return self._any_made_up(rng)
+        if draw < 0.6:
+            saying = self._cut(range(8, 26), rng, at_end=True)
             counts = range(1, len(saying.words))
             if fitting := [at for at in counts if _length(saying.words[:at]) in _NAME_PHONEMES]:
-                return replace(saying, name=range(pick(fitting, rng)))
+                return saying.named(pick(fitting, rng))
         name = self._name(rng)
-        if kind < 0.64:
+        if draw < 0.72:
             command = self._cut(_COMMAND_PHONEMES, rng, at_end=True)
-        elif kind < 0.9 or (command := self._any_made_up(rng)).name.stop == len(command.words):
-            command = pick(self._short_ones if rng.random() < 0.5 else self._words, rng)
+        elif draw < 0.86 or not (command := self._any_made_up(rng)).wording:
+            command = pick(self._short_words if rng.random() < 0.7 else self._words, rng)
         else:
-            command = command.part(command.name.stop, command.name.stop + len(command.command))
-        joined = name.then(command, int(rng.integers(40)))
-        return replace(joined, name=range(len(name.words)))
+            script = command.script
+            said = command.part(script.wording.start, script.wording.stop)
+            return name.then(said, int(rng.integers(50))).named(len(name.words), script)
+        return name.then(command, int(rng.integers(50))).named(len(name.words))
 
-    def _other_words(self, said: Words, rng: np.random.Generator) -> list[Variants]:
-        """Wordings that these words are nearly, or begin with, or end in, or fall short of."""
-        own, word = variants(said), variants(pick(self._words, rng).words)[0]
-        found = [edits.like(own, rng), edits.like(own, rng, last=3), (own[0] + word,)]
-        found += [((*variants(said[:-1])[0], *word) if len(said) > 1 else word,)] * 2
-        if len(said) > 1:
-            cut = int(rng.integers(1, len(said)))
-            found += [variants(said[:cut]), variants(said[:cut]), variants(said[cut:])]
-        chosen = dict.fromkeys(pick(found, rng) for _ in range(3))
-        return [one for one in chosen if edits.differs(one, own)]
+    def _other_wordings(self, said: Words, rng: np.random.Generator) -> list[Words]:
+        """Real words that these begin with, fall short of, end otherwise than, or are unlike."""
+        word = pick(self._short_words if rng.random() < 0.5 else self._words, rng).words
+        found = [(*said[:-1], *word), said + word, self._text(_COMMAND_PHONEMES, rng)]
+        found += [said[: pick(range(1, len(said)), rng)]] if len(said) > 1 else []
+        found += [pick(self._short_words, rng).words for _ in range(2 * (len(said) == 1))]
+        return [one for one in dict.fromkeys(found) if differs(variants(one), variants(said))]
 
-    def _commands(self, name: Variants, said: Words, rng: np.random.Generator) -> list[Phrase]:
-        """Each default command, with the wordings that are most like these words."""
-        phrases = []
-        for wordings in default_commands():
-            shuffled = [[*wordings][at] for at in rng.permutation(len(wordings))]
-            nearest = sorted(shuffled, key=lambda words: (words != said, -len({*words} & {*said})))
-            chosen = dict.fromkeys([*nearest[:3], next(iter(wordings))])
-            phrases.append(_phrase(name, *(wordings[words] for words in chosen)))
-        return phrases
+    def _trials(self, saying: Saying, name: Variants, rng: np.random.Generator) -> Iterator[Trial]:
+        """Yield the trials of lamps that have the name. The first obeys, if any does."""
+        script, said, share = saying.script, saying.wording, self._accent(rng)
+        name = self._as_typed(name, share, rng)
+        is_made_up = script.topic is not Topic.ANY_WORDS
+        action = script.action if is_made_up else scripts.action_of(said)
+        if action and (is_made_up or rng.random() < 0.3):
+            yield Trial(lamps.default(name), Kind.COMMAND, scripts.ACTIONS.index(action))
+        elif is_made_up:
+            yield Trial(lamps.default(name), Kind.NEAR_COMMAND if said else Kind.OTHER_WORDS)
+        else:
+            others = self._other_wordings(said, rng)
+            own = lamps.words_of(said)
+            if _length(said) > 4:
+                own = [
+                    Word(one.text, self._as_typed(one.pronunciations, share, rng)) for one in own
+                ]
+            rivals = [lamps.words_of(one) for one in others if rng.random() < 0.5]
+            yield Trial(lamps.custom(name, own, *rivals), Kind.COMMAND)
+            if others and rng.random() < 0.5:
+                yield Trial(lamps.custom(name, *map(lamps.words_of, others)), Kind.OTHER_WORDS)
+            if not action and rng.random() < 0.8:
+                yield Trial(lamps.default(name), Kind.OTHER_WORDS)
 
     def _command(self, rng: np.random.Generator) -> Case:
         saying = self._sentence(rng)
-        name = variants(saying.words[saying.name.start : saying.name.stop])
-        typed = edits.with_accent(name, rng) if rng.random() < _ACCENTED_SHARE else name
-        said, is_chained = saying.command, saying.is_chained
-        gap = saying.starts[saying.name.stop] if said else None
-        owners = [said in wordings for wordings in default_commands()]
-        texts: list[tuple[Phrase, Kind]] = []
-        is_near = len(said) > 1 and said in NEAR_COMMANDS
-        if any(owners) or not said or rng.random() < (0.85 if is_near else 0.12):
-            wrong = Kind.NEAR_COMMAND if said in NEAR_COMMANDS else Kind.OTHER_WORDS
-            wrong = Kind.OTHER_COMMAND if any(owners) else wrong
-            kinds = (Kind.COMMAND if is_own else wrong for is_own in owners)
-            texts += zip(self._commands(typed, said, rng), kinds, strict=True)
-        else:
-            wording = variants(said)
-            if len(wording[0]) > 4 and rng.random() < _ACCENTED_SHARE:
-                wording = edits.with_accent(wording, rng)
-            texts.append((_phrase(typed, wording), Kind.COMMAND))
-            others = [one for one in self._other_words(said, rng) if edits.differs(one, wording)]
-            texts += [(_phrase(typed, one), Kind.OTHER_WORDS) for one in others]
-        if len(said) <= 1:
-            texts += [(one, Kind.SHORT_WORD) for one in self._short_words(typed, said, rng)]
-        # Only the command's log-odds go by the decoys, so a wrong name needs none.
-        is_said = any(kind == Kind.COMMAND for _, kind in texts)
-        competing = decoys([" ".join(said)] * is_said)
-        texts = [(replace(phrase, decoys=competing), kind) for phrase, kind in texts]
-        if not said:
-            return Case(saying, None, texts, lingering_frames=pick(_LINGERING_FRAMES, rng))
+        script = saying.script
+        name = variants(saying.words[script.name.start : script.name.stop])
+        trials = [*self._trials(saying, name, rng)]
+        after_name = script.name.stop if script.name.stop <= script.wording.start else None
+        gap = saying.starts[after_name or script.name.start] if script.wording else None
+        if trials[0].kind is not Kind.COMMAND:
+            return Case(saying, trials, gap)
+
+        def renamed(other: Variants, kind: Kind) -> Trial:
+            return Trial(tuple(replace(one, pronunciations=other) for one in trials[0].lamp), kind)
+
         event = rng.random()
-        if event < 0.1 and not is_chained:  # the command alone, perhaps after other speech
-            names = [self.any_name(rng) for _ in range(3)]
-            texts = [(_phrase(one, variants(said)), Kind.OTHER_NAME) for one in names]
-            return Case(saying.part(saying.name.stop, len(saying.words)), None, texts)
-        for other, kind in (
-            (edits.like(name, rng), Kind.LIKE_NAME),
-            (self.any_name(rng), Kind.OTHER_NAME),
+        if event < 0.1:  # the wording alone, perhaps after other speech
+            alone = saying.part(script.wording.start, script.wording.stop)
+            return Case(alone, [renamed(self.any_name(rng), Kind.OTHER_NAME) for _ in range(3)])
+        if after_name and not saying.is_chained and event < 0.11:
+            late = saying.paused(after_name, pick(_LATE_FRAMES, rng))
+            return Case(late, [renamed(name, Kind.OTHER_NAME)])
+        for among, kind, chance in (
+            (_NEAR_AMONG, Kind.OTHER_NAME, 0.6),
+            (1, Kind.OTHER_NAME, 0.4),
+            (_LIKE_AMONG, Kind.LIKE_NAME, 0.2),
         ):
-            if edits.differs(other, name + typed):
-                texts.append((_phrase(other, variants(said)), kind))
-        if event < 0.14 and not (is_chained or saying.words[-1] == PLEASE or saying.name.start):
-            saying = saying.then(saying.part(0, saying.name.stop + 1), int(rng.integers(20)))
-            is_chained = True
-        return Case(saying, gap, texts, is_chained=is_chained)
+            if rng.random() < chance and (other := lamps.nearest_name(name, among, rng)):
+                trials.append(renamed(other, kind))
+        if after_name and event > 1 - _PAUSING_SHARE:
+            return Case(saying.paused(after_name, pick(_PAUSE_FRAMES, rng)), trials)
+        return Case(saying, trials, gap)
 
     def draw(self, rng: np.random.Generator, free_share: float) -> Case:
-        return self._free_phrase(rng) if rng.random() < free_share else self._command(rng)
+        case = self._free_phrase(rng) if rng.random() < free_share else self._command(rng)
+        if rng.random() > _FAST_SHARE or len(case.heard.clip) > _LATE_FRAMES.start:
+            return case
+        length = rng.uniform(*_FAST_LENGTHS)
+        gap = case.gap and int(case.gap * length)
+        return replace(case, heard=case.heard.shortened(length), gap=gap, is_fast=True)

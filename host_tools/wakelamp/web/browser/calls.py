@@ -61,7 +61,9 @@ def check_name(name: str) -> dict[str, object]:
 def compile_phrases(choices: Choices) -> dict[str, object]:
     lamp = _lamp(choices)
     image: Any = lamp.image
-    wordings = {phrase.action: [one.text for one in phrase.wordings] for phrase in lamp.phrases}
+    wordings = {
+        phrase.action: [*{one.text: 0 for one in phrase.wordings}] for phrase in lamp.phrases
+    }
     return {"phrase_list": image.phrase_list, "wordings": wordings}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from browser import self as worker
 
-from wakelamp.language.phrases import PHONEMES, Phrase, Pronunciation
+from wakelamp.language.phrases import PHONEMES, Phrase, Pronunciation, Wording
 
 host = worker.host  # see static/worker.js
 FACTS = json.loads(host.facts)  # see `web.facts`
@@ -66,6 +66,28 @@ def guess(word: str) -> Pronunciation:
     return tuple(PHONEMES[label - 1] for label in host.guess(word))
 
 
+def commands(settings: Any) -> list[Phrase]:
+    return [
+        Phrase(
+            "",
+            (),
+            action=action,
+            wordings=(*(Wording(text, (*map(tuple, ways),)) for text, ways in own),),
+        )
+        for action, own in FACTS["compiled"][settings.hardware.output]["phrases"]
+    ]
+
+
+def of_commands(own: Sequence[Phrase], _: object) -> bytes:
+    """Only a dimmer's further commands tell its graph from a relay's."""
+    is_relay = len(own) == len(FACTS["compiled"]["relay"]["phrases"])
+    return bytes.fromhex(FACTS["compiled"]["relay" if is_relay else "pwm"]["graph"])
+
+
+def typed_words(text: str) -> list[str]:
+    return [text]
+
+
 class Compiled:
     """The sizes of an image, which stays in the engine's memory."""
 
@@ -76,7 +98,7 @@ class Compiled:
         found = host.compile(self.phrase_list)
         grammar.check_compiled(found.status, phrases)
         self._size, self.memory_bytes = found.imageBytes, found.memoryBytes
-        self.node_count, self.history_steps = found.nodes, found.historySteps
+        self.node_count = found.nodes
 
     def __len__(self) -> int:
         return int(self._size)
@@ -90,9 +112,9 @@ def Engine(image: Compiled) -> Compiled:  # noqa: N802
     return image
 
 
-def chip_step_ms(_: object, nodes: int, history_steps: int) -> float:
+def chip_step_ms(_: object, nodes: int) -> float:
     """Interpolate in a table."""
-    row = FACTS["step_ms"][str(history_steps)]
+    row = FACTS["step_ms"]
     at = min(nodes // FACTS["step_nodes"], len(row) - 2)
     return float(row[at] + (row[at + 1] - row[at]) * (nodes / FACTS["step_nodes"] - at))
 

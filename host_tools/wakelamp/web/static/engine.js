@@ -5,7 +5,7 @@ const HOP_SAMPLES = 160;
 const GRAPH_BYTES = 1 << 20; // room to compile the phrases in
 const LIST_BYTES = 1 << 17;
 const TEXT_BYTES = 256;
-const EXITS = ["name", "command", "decoy"]; // as wl_exit numbers them
+const DOUBTS = ["name", "name", "words", "filler", "rival"]; // as wl_doubt numbers them
 
 // To even, as NumPy does: a float32 of this size has no bits for a fraction.
 const rounded = (value) => Math.fround(value + 3 * 2 ** 22) - 3 * 2 ** 22;
@@ -18,7 +18,8 @@ export class Engine {
   #hops = 0;
   #waiting = 0;
 
-  // `listener` has step(label), candidate(found) and event(found), if the engine is to be fed.
+  // `listener` has step(label), name(waitingMs), candidate(found) and event(found), if the engine is
+  // to be fed.
   static async create(code, model, listener) {
     const engine = new Engine();
     await engine.#load(code, model, listener);
@@ -27,13 +28,14 @@ export class Engine {
 
   async #load(code, model, listener) {
     const env = {
-      on_start: (imageBytes, memoryBytes, nodes, historySteps) => {
-        this.#sizes = { imageBytes, memoryBytes, nodes, historySteps };
+      on_start: (imageBytes, memoryBytes, nodes) => {
+        this.#sizes = { imageBytes, memoryBytes, nodes };
       },
       on_step: (label) => listener.step(label),
+      on_name: (waitingMs) => listener.name(waitingMs),
       on_candidate: (text, score, threshold) =>
         listener.candidate({ phrase: this.#text(text), score, threshold }),
-      on_event: (counts, text, action, score, threshold, weakest) =>
+      on_event: (counts, text, action, score, threshold, doubt) =>
         listener.event({
           counts: Boolean(counts),
           timeS: (this.#hops * HOP_SAMPLES) / RATE_HZ,
@@ -41,7 +43,7 @@ export class Engine {
           action: this.#text(action),
           score,
           threshold,
-          weakest: EXITS[weakest],
+          doubt: DOUBTS[doubt],
         }),
     };
     this.#exports = (await WebAssembly.instantiate(code, { env })).instance.exports;

@@ -6,15 +6,13 @@ const STEP_PERCENT = 20;
 const NIGHT_PERCENT = 5;
 const PAUSE_STEPS = 12; // with no phoneme, which shows as a gap
 const MATCH_STEPS = 70; // for which the meter holds a score
-
-function whyNot({ score, threshold, weakest }) {
-  if (score >= threshold) return "Another command fitted about as well, so it did neither.";
-  return {
-    name: "The name was not clear enough.",
-    command: "The command was not clear enough, or more speech followed it.",
-    decoy: "It was too like everyday words, such as “come on” or “turn up”.",
-  }[weakest];
-}
+const STEP_MS = 30;
+const WHY_NOT = {
+  name: "The name was not clear enough.",
+  words: "The command was not clear enough, or more speech followed it.",
+  filler: "It was too like everyday words, such as “come on” or “don't”.",
+  rival: "Another command fitted about as well, so it did neither.",
+};
 
 function setMeter(id, value) {
   const [least, most] = [$(id).ariaValueMin, $(id).ariaValueMax].map(Number);
@@ -31,6 +29,8 @@ export class Stage {
   #quietSteps = 0;
   #margin = -Infinity;
   #matchSteps = 0;
+  #waitingSteps = 0;
+  #otherWording = "";
   #wordings = {};
   #name = "";
 
@@ -47,7 +47,8 @@ export class Stage {
     const [wording] = this.#wordings[this.#isOn ? "off" : "on"] ?? Object.values(this.#wordings)[0];
     const step = this.#wordings[this.#isOn && this.#percent > 40 ? "dimmer" : "brighter"];
     $("prompt").replaceChildren("Say ", element("b", `“${this.#name}, ${wording}”`));
-    $("hint").textContent = step ? `or “${this.#name}, ${step[0]}”` : "";
+    this.#otherWording = step ? `or “${this.#name}, ${step[0]}”` : "";
+    this.#wait(this.#waitingSteps);
     $("light").textContent = this.#isOn ? `On, ${this.#percent}%` : "Off";
     $("lamp").ariaLabel = this.#isOn ? `The lamp is on, at ${this.#percent}%` : "The lamp is off";
     $("stage").style.setProperty("--light", this.#isOn ? 0.15 + 0.0085 * this.#percent : 0);
@@ -74,7 +75,17 @@ export class Stage {
     $("match").classList.toggle("passed", margin >= 0);
   }
 
+  #wait(steps) {
+    this.#waitingSteps = steps;
+    $("hint").textContent = steps > 0 ? "It heard its name, and waits for a command…" : this.#otherWording;
+  }
+
+  name(waitingMs) {
+    this.#wait(Math.round(waitingMs / STEP_MS));
+  }
+
   rest() {
+    this.#wait(0);
     setMeter("level", -Infinity);
     this.#setMatch(-Infinity);
   }
@@ -91,6 +102,7 @@ export class Stage {
     }
     this.#label = label;
     this.#quietSteps = label ? 0 : this.#quietSteps + 1;
+    if (--this.#waitingSteps === 0) this.#wait(0);
     if (--this.#matchSteps === 0) this.#setMatch(-Infinity);
   }
 
@@ -104,10 +116,11 @@ export class Stage {
     const needs = score < threshold ? `, needs ${threshold.toFixed(1)}` : "";
     const figures = `score ${score.toFixed(1)}${needs}`;
     const parts = [element("span", counts ? phrase : `Nearly “${phrase}”`), element("small", figures)];
-    if (!counts) parts.push(element("small", whyNot(found), "why"));
+    if (!counts) parts.push(element("small", WHY_NOT[found.doubt], "why"));
     const item = element("li", parts, counts ? "detection" : "near-miss");
     Object.assign(item.dataset, { timeS, phrase, action, score });
     appendTo($("events"), item, 200);
+    if (counts) this.#wait(0);
     if (counts) this.#obey(action);
   }
 }

@@ -1,0 +1,89 @@
+"""What may be said around any command's wording, and which phrase a typed sentence is.
+
+NAME [opener] WORDING [closer]
+NAME [opener] WORDING NAME        another command begins, for this lamp or another
+WORDING [closer] NAME [closer]
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+from wakelamp.language import templates, word_graph
+from wakelamp.language.phrases import Phrase, Wording
+from wakelamp.language.pronounce import joined, syllables, words
+from wakelamp.language.word_graph import State, Word
+
+_UH = "[uh|um|er|erm]"
+OPENERS = (
+    f"{_UH} [now|okay] [please] [(can|could|would|will) you] [uh|um] [please] [just|kindly]",
+    f"{_UH} [please] ((I (want|need)|I'd like) you to|go ahead and|you can|why don't you)",
+)
+CLOSERS = ("[now|again|right now] [for me] [please|(will|would) you] [now] [thanks|thank you]",)
+SHORT_CLOSERS = ("[now|for me] [please|thanks]",)  # beside a name that comes last
+
+# Fillers are no commands. The verifier is told how much better or worse they fit than a wording.
+NEGATIONS = ("(don't|do not|not|never|didn't)",)  # before a wording
+URGINGS = ("(come|go|hold|hang|carry|get|take|move) (on|off)",)  # in place of one
+FILLERS = (*URGINGS, "turn (up|down|out|in|over|around)", "(dinner|later|better)")
+
+
+@cache
+def graph(texts: tuple[str, ...]) -> State:
+    """These words decide little, so each has one pronunciation, which saves the chip work."""
+    return word_graph.union((templates.read(text, most=1), 0) for text in texts)
+
+
+def before_a_name(commands: Sequence[Phrase]) -> State:
+    """Return the wordings that the name may follow, as one graph.
+
+    A rare wording of a rare command is left out, which saves the chip much work. So is a wording of
+    one syllable, since ordinary talk has "it depends on Robert".
+    """
+    wordings = word_graph.union(
+        (wording.graph, number)
+        for number, command in enumerate(commands)
+        for wording in command.wordings
+        if not (command.rarity and wording.rarity)
+    )
+    return word_graph.state(
+        (word, word_graph.state(to.arcs) if syllables(word.pronunciations[0]) < 2 else to)
+        for word, to in wordings.arcs
+    )
+
+
+def as_wording(said: Sequence[Word]) -> Wording:
+    """Return one sentence of a graph, with its usual pronunciation."""
+    usual = joined(tuple(word.pronunciations[0] for word in said))
+    return Wording(" ".join(word.text for word in said), (usual,), words=word_graph.sentence(said))
+
+
+def _rests(over: State, said: Sequence[str]) -> Iterator[tuple[tuple[Word, ...], Sequence[str]]]:
+    for walk in word_graph.walks(over, said, words):
+        yield walk, said[sum(len(words(word.text)) for word in walk) :]
+
+
+@lru_cache(64)
+def _joined(wordings: tuple[Wording, ...]) -> State:
+    return word_graph.union((wording.graph, 0) for wording in wordings)
+
+
+def _is_whole(texts: tuple[str, ...], said: Sequence[str]) -> bool:
+    return any(not rest for _, rest in _rests(graph(texts), said))
+
+
+def wordings_in(text: str, phrase: Phrase, names: Sequence[str] = ()) -> Iterator[Wording]:
+    """Yield each wording of a command that the text gives. `names` may begin a second command."""
+    said, name = words(text), words(phrase.name)
+    seconds = [name, *map(words, names)]
+    for at in (at for at in range(len(said)) if said[at : at + len(name)] == name):
+        own = _joined(phrase.wordings)
+        before, after = said[:at], said[at + len(name) :]
+        for _, opened in _rests(graph(OPENERS), after):
+            for walk, rest in _rests(own, opened):
+                if _is_whole(CLOSERS, rest) or any(rest[: len(one)] == one for one in seconds):
+                    yield as_wording(walk)
+        for start in range(at) if _is_whole(SHORT_CLOSERS, after) else ():
+            if not any(_is_whole(NEGATIONS, before[first:start]) for first in range(start)):
+                for walk, rest in _rests(before_a_name([phrase]), before[start:]):
+                    if _is_whole(SHORT_CLOSERS, rest):
+                        yield as_wording(walk)

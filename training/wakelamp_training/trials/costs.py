@@ -1,0 +1,50 @@
+"""The table of costs, which both the verifier's training and its threshold follow."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from wakelamp._engine import lib
+
+MOST_FALSE_SWITCHES_A_DAY = 1.0  # of unbroken sound. It is the only hard limit.
+MISS, FALSE_ACTION = 1, 4  # a wrong action costs as much as one that no one asked for
+
+
+class Kind(IntEnum):
+    """What a lamp hears."""
+
+    COMMAND = 0
+    OTHER_COMMAND = 1  # a candidate of one command, where another was said
+    OTHER_NAME = 2  # its command after another's name, after none, or long after its own
+    LIKE_NAME = 3
+    OTHER_WORDS = 4  # after its name
+    NEAR_COMMAND = 5  # "don't turn on", "come on" or "turn on the radio"
+    BACKGROUND = 6  # speech and noise that have nothing to do with it
+    PHRASE = 7  # a free phrase, and then a pause
+    PHRASE_IN_SPEECH = 8  # and then other words
+    LIKE_PHRASE = 9
+    PHRASE_BACKGROUND = 10
+
+
+class Row(NamedTuple):
+    a_day: float  # how often a home hears it: for a background, in hours
+    cost: float  # of the wrong response to it
+    doubt: int | None  # the `wl_doubt` that it is
+
+
+# A background costs less than a false action, since no home is loud for 24 hours.
+TABLE = {
+    Kind.COMMAND: Row(20, MISS, None),
+    Kind.OTHER_COMMAND: Row(20, FALSE_ACTION - MISS, lib.WL_DOUBT_RIVAL),
+    Kind.OTHER_NAME: Row(4, FALSE_ACTION, lib.WL_DOUBT_NAME),
+    Kind.LIKE_NAME: Row(0.1, FALSE_ACTION, lib.WL_DOUBT_NAME),
+    Kind.OTHER_WORDS: Row(2, FALSE_ACTION, lib.WL_DOUBT_WORDS),
+    Kind.NEAR_COMMAND: Row(0.7, FALSE_ACTION, lib.WL_DOUBT_WORDS),
+    Kind.BACKGROUND: Row(24, 0.5, lib.WL_DOUBT_BACKGROUND),
+    Kind.PHRASE: Row(11, MISS, None),
+    Kind.PHRASE_IN_SPEECH: Row(5, MISS, lib.WL_DOUBT_WORDS),
+    Kind.LIKE_PHRASE: Row(0.03, FALSE_ACTION, lib.WL_DOUBT_NAME),
+    Kind.PHRASE_BACKGROUND: Row(24, 0.3, lib.WL_DOUBT_BACKGROUND),
+}
+SAID = Kind.COMMAND, Kind.PHRASE, Kind.PHRASE_IN_SPEECH
+BACKGROUNDS = Kind.BACKGROUND, Kind.PHRASE_BACKGROUND
+FREE = Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.LIKE_PHRASE, Kind.PHRASE_BACKGROUND

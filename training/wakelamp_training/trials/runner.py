@@ -1,0 +1,137 @@
+"""Lays cases out in a stream, with background between them, and runs the network over it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wakelamp.engine.binding import Engine, Outputs
+from wakelamp.engine.frontend import STEP_S, Power
+from wakelamp.engine.layers import Network
+from wakelamp.image import pack, with_phrases
+from wakelamp.language.phrases import labels
+from wakelamp_training.augment import effects, streams
+from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.examples import scenes
+from wakelamp_training.examples.labelling import Example
+from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.features.clips import Clip
+from wakelamp_training.sampling import pick
+from wakelamp_training.trials.cases import Case, Cases
+from wakelamp_training.trials.lamps import Lamp, Variants
+from wakelamp_training.trials.sayings import usual_labels
+
+_BACKGROUND_SHARE, _BACKGROUND_FRAMES = 0.4, 700
+_CLEAR_SHARE, _CLEAR_NOISE_PROBABILITY = 0.15, 0.15
+
+
+@dataclass(frozen=True)
+class Mix:
+    """What one stream holds."""
+
+    cases: int
+    background_frames: int
+    free_share: float = 0.3  # of the cases, that are free phrases and no commands
+
+
+@dataclass(frozen=True)
+class Played:
+    """One stream, as the network heard it."""
+
+    inputs: NDArray[np.int8]
+    outputs: Outputs
+    cases: list[tuple[Case, slice]]  # and the steps of each
+    said: bytes  # labels that hold all that may be heard
+    background_start: (
+        int  # the step after the last command, since one to another name is no background
+    )
+
+    @property
+    def background(self) -> Outputs:
+        return self.outputs[self.background_start :]
+
+    @property
+    def background_hours(self) -> float:
+        return len(self.background) * STEP_S / 3600
+
+    def lacks(self, name: Variants) -> bool:
+        return not any(labels(one) in self.said for one in name)
+
+
+class Decoders:
+    """Makes engines that take a network's outputs. Without its layers, they are quick to make."""
+
+    def __init__(self, network: Network) -> None:
+        self._image, self._decoding = pack(replace(network, layers=()), []), network.decoding
+
+    def __call__(self, lamp: Lamp) -> Engine:
+        return Engine(with_phrases(self._image, lamp, self._decoding))
+
+
+def excerpts(sounds: Sequence[Clip]) -> list[Clip]:
+    """Cut long sounds up, so that an hour of music is not drawn as seldom as one sentence."""
+    most = _BACKGROUND_FRAMES
+    return [one.cut(start, start + most) for one in sounds for start in range(0, len(one), most)]
+
+
+@dataclass(frozen=True)
+class Runner:
+    cases: Cases
+    speech: Sequence[Spoken]
+    mixer: SceneMixer
+    network: Network
+    background: Sequence[Clip] = ()  # `excerpts` of music, dialogue and other languages
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine(pack(self.network, []))
+
+    def _excerpt(self, rng: np.random.Generator) -> Power:
+        """As recorded, or as a television across the room would play it."""
+        clip = pick(self.background, rng)
+        if rng.random() < 0.5:
+            return effects.levelled(clip.power(), 24)
+        return self.mixer.augmenter.hear(effects.voice(clip, rng), rng)
+
+    def _add_background(
+        self, stream: streams.Stream, frames: int, rng: np.random.Generator
+    ) -> Iterator[bytes]:
+        """Speech as recorded, speech in a home, pieces that are no words, noise, and `background`.
+
+        Yields labels that hold all that may be heard.
+        """
+        end, augmenter = stream.frames + frames, self.mixer.augmenter
+        while stream.frames < end:
+            kind = rng.random()
+            if self.background and rng.random() < _BACKGROUND_SHARE:
+                stream.add(self._excerpt(rng))
+            elif kind < 0.5:
+                spoken = pick(self.speech, rng)
+                stream.add(effects.levelled(spoken.clip.power(), 24), spoken.labels)
+            elif kind < 0.75:
+                streams.add_speech(stream, 300, self.speech, augmenter, rng)
+            elif kind < 0.93:
+                spoken = pick(self.speech, rng)
+                scene, _ = self.mixer.scene(Example(scenes.piece([spoken.clip], rng)), rng)
+                stream.add(scene)
+                yield spoken.labels or b""
+            else:
+                stream.add(augmenter.hear(effects.levelled(augmenter.noise.draw(300, rng)), rng))
+        yield stream.targets()[1].tobytes()
+
+    def play(self, mix: Mix, rng: np.random.Generator) -> Played:
+        drawn = [self.cases.draw(rng, mix.free_share) for _ in range(mix.cases)]
+        drawn.sort(key=lambda case: not case.is_command)
+        stream = streams.Stream()
+        for case in drawn:
+            noise = _CLEAR_NOISE_PROBABILITY if rng.random() < _CLEAR_SHARE else 1
+            stream.add(self.mixer.scene(case.example, rng, noise, is_followed=case.is_followed)[0])
+        said = [*self._add_background(stream, mix.background_frames + 1, rng)]
+        said += [usual_labels(case.heard.words) for case in drawn]
+        spans = map(slice, stream.starts, stream.starts[1:])
+        inputs = stream.inputs()
+        outputs = self._engine.network_outputs(inputs)
+        start = stream.starts[sum(case.is_command for case in drawn)]
+        return Played(inputs, outputs, [*zip(drawn, spans, strict=False)], b"\0".join(said), start)

@@ -1,0 +1,151 @@
+"""Writes what spliced and synthetic voices say to a lamp: commands, and things that are none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+
+import numpy as np
+
+from wakelamp.lamp.commands import USUAL, Commands
+from wakelamp.language import pronounce, sentences, templates, word_graph
+from wakelamp.language.word_graph import State
+from wakelamp_training.sampling import pick
+from wakelamp_training.synthesis.near_misses import Words
+from wakelamp_training.synthesis.scripts import NOT_COMMANDS, OPENERS
+
+ACTIONS = "on", "off", "brighter", "dimmer"
+LONG_NAME_SHARE = 0.15  # that have two words
+_ACTION_SHARES = 0.39, 0.39, 0.11, 0.11
+_OBJECTS = (
+    "radio", "oven", "water", "heating", "phone", "laptop", "alarm", "fan", "tap", "stove",
+    "kettle", "computer", "telly", "television", "news", "engine", "heater", "shower", "gas",
+    "game", "camera", "printer", "screen", "sound", "speaker", "timer", "car", "road", "coat",
+)  # fmt: skip
+_LIGHTS = "light", "lights", "lamp"
+
+
+class Topic(Enum):
+    COMMAND = auto()
+    NAME_ALONE = auto()
+    NEGATION = auto()  # "don't turn on"
+    OTHER_OBJECT = auto()  # "turn on the radio"
+    NEAR_COMMAND = auto()  # "come on"
+    ANY_WORDS = auto()  # real speech, of which some words stand in for a name
+
+
+_TOPIC_SHARES = 0.62, 0.08, 0.07, 0.1, 0.13, 0
+
+
+@dataclass(frozen=True)
+class Script:
+    words: Words
+    name: range = range(0)  # of the words
+    wording: range = range(0)  # or what stands in its place
+    topic: Topic = Topic.ANY_WORDS
+    action: str | None = None  # that a lamp of that name should take
+
+
+@cache
+def default_wordings() -> dict[str, State]:
+    return {
+        key: word_graph.union((templates.read(text), 0) for text in texts)
+        for key, texts in Commands()
+    }
+
+
+def action_of(said: Words) -> str | None:
+    """Return the default command that has exactly this wording."""
+    for action, graph in default_wordings().items():
+        if any(len(walk) == len(said) for walk in word_graph.walks(graph, said, pronounce.words)):
+            return action
+    return None
+
+
+@cache
+def near_commands() -> list[Words]:
+    """None is what an accent makes of a command, as "turned on" is of "turn on"."""
+    texts = (text.replace("_", word) for text in NOT_COMMANDS for word in ("on", "off"))
+    said = dict.fromkeys(tuple(text.split()) for text in texts)
+    inflected = {"turned", "turns", "turning", "switched"}
+    return [
+        one
+        for one in said
+        if not action_of(one) and (one[0] not in inflected or not action_of(("turn", *one[1:])))
+    ]
+
+
+def _walk(graph: State, rng: np.random.Generator, stopping: float) -> Words:
+    """Return a sentence at random. Earlier choices are likelier, as templates list them first."""
+    said: list[str] = []
+    while graph.arcs and (graph.command is None or not said or rng.random() > stopping):
+        word, graph = graph.arcs[int(len(graph.arcs) * rng.random() ** 1.3)]
+        said.append(word.text)
+    return (*said,)
+
+
+def _wording(action: str, rng: np.random.Generator) -> Words:
+    if rng.random() < 0.5:
+        usual = USUAL[action]
+        return (*usual[int(len(usual) * rng.random() ** 2)].split(),)
+    return _walk(default_wordings()[action], rng, 0.5)
+
+
+def _not_a_wording(topic: Topic, action: str, rng: np.random.Generator) -> Words:
+    if topic is Topic.NEGATION:
+        negation = "don't" if rng.random() < 0.7 else pick(("do not", "never", "didn't"), rng)
+        return *negation.split(), *_wording(action, rng)
+    if topic is Topic.NEAR_COMMAND:
+        if rng.random() < 0.5:
+            return pick(near_commands(), rng)
+        return _walk(sentences.graph(sentences.FILLERS), rng, 1)
+    while not {*_LIGHTS} & {*(said := _wording(action, rng))} or said[0] in _LIGHTS:
+        pass
+    other = pick(_OBJECTS if rng.random() < 0.7 else names(), rng)
+    return tuple(other if word in _LIGHTS else word for word in said if word != "night")
+
+
+@cache
+def names() -> Sequence[str]:
+    """The dictionary's words that are as long as a name."""
+    entries = pronounce.dictionary().items()
+    return [word for word, said in entries if word.isalpha() and 4 <= len(said[0].split()) <= 8]
+
+
+def any_name(rng: np.random.Generator, long_share: float = LONG_NAME_SHARE) -> Words:
+    return tuple(pick(names(), rng) for _ in range(1 + (rng.random() < long_share)))
+
+
+def _script(rng: np.random.Generator) -> Script:
+    def perhaps(texts: tuple[str, ...], chance: float) -> Words:
+        return _walk(sentences.graph(texts), rng, 0.75) if rng.random() < chance else ()
+
+    name, topic = any_name(rng), [*Topic][rng.choice(len(Topic), p=_TOPIC_SHARES)]
+    action = ACTIONS[rng.choice(len(ACTIONS), p=_ACTION_SHARES)]
+    greeting = pick(OPENERS, rng).split() if rng.random() < 0.1 else []
+    if topic is Topic.NAME_ALONE:
+        return Script(
+            (*greeting, *name), range(len(greeting), len(greeting) + len(name)), topic=topic
+        )
+    is_command = topic is Topic.COMMAND
+    said = _wording(action, rng) if is_command else _not_a_wording(topic, action, rng)
+    opener = perhaps(sentences.OPENERS, 0.25 if is_command else 0.08)
+    is_name_last = rng.random() < 0.14 and len(said) > 1
+    if is_command and len(said) > 2 and rng.random() < 0.03:
+        at = int(rng.integers(1, len(said)))
+        said = *said[:at], pick(("uh", "um"), rng), *said[at:]
+    if is_name_last:
+        first, before = len(opener), (*opener, *said, *perhaps(sentences.SHORT_CLOSERS, 0.2))
+        after = perhaps(sentences.SHORT_CLOSERS, 0.1)
+    else:
+        first, before = len(greeting) + len(name) + len(opener), (*greeting,)
+        is_chained = is_command and rng.random() < 0.08
+        second = *name, *_wording(pick(ACTIONS, rng), rng)
+        after = *opener, *said, *(second if is_chained else perhaps(sentences.CLOSERS, 0.2))
+    spans = range(len(before), len(before) + len(name)), range(first, first + len(said))
+    return Script((*before, *name, *after), *spans, topic, action if is_command else None)
+
+
+def scripts(count: int, *seed: int) -> list[Script]:
+    """A longer list begins with the shorter one, so its clips are found in the cache."""
+    return [_script(np.random.default_rng([*seed, number])) for number in range(count)]
