@@ -11,8 +11,8 @@ C_FLAGS := -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-prom
 CHIP_FLAGS := -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16
 NEWLIB = $(dir $(filter %/string.h,$(shell echo | arm-none-eabi-gcc -M -include string.h -xc -)))
 
-.PHONY: lint-c
-lint-c:
+.PHONY: lint-c lint-layers
+lint-c: lint-layers
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CC) -fsyntax-only $(C_FLAGS) $(HOST_C)
 	arm-none-eabi-gcc -fsyntax-only $(C_FLAGS) $(CHIP_FLAGS) \
@@ -20,3 +20,10 @@ lint-c:
 	clang-tidy --quiet $(HOST_C) -- $(C_FLAGS) -fno-caret-diagnostics
 	clang-tidy --quiet $(CHIP_C) -- $(C_FLAGS) -fno-caret-diagnostics \
 		--target=arm-none-eabi $(CHIP_FLAGS) -isystem $(firstword $(NEWLIB))
+
+# Calls go one way. A source and its header count as one part, and tsort fails, naming the parts,
+# if they include each other in a circle.
+LAYERED := $(wildcard $(addsuffix /*.[ch],firmware/lamp firmware/storage firmware/teaching))
+lint-layers:
+	@grep -H '^#include "' $(LAYERED) \
+		| sed -E 's|.*/(.*)\.[ch]:#include "(.*)\.h".*|\1 \2|' | tsort >/dev/null

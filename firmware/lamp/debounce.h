@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { WL_BOUNCE_MS = 30 }; /* by which a button's or a slide switch's contact has settled */
+
 typedef struct {
     uint32_t steady; /* the last reading that held */
     uint32_t latest, since_ms;

@@ -1,27 +1,54 @@
+/* Joins the parts: it takes the events that each returns, and calls the others. */
 #include "lamp.h"
 
 #include <string.h>
 
 #include "board.h"
-#include "controls.h"
-#include "light.h"
-#include "listener.h"
 #include "report.h"
-#include "storage.h"
 
-enum { CONSOLE_WAIT_MS = 100 }; /* at most, so that a lamp that stays behind can be reconfigured */
+enum {
+    CONSOLE_WAIT_MS = 100, /* at most, so that a lamp that stays behind can be reconfigured */
+    /* A lamp that keeps up holds the hop in hand, and at most the next step's. */
+    TIMELY_HOPS = 1 + WL_STEP_FRAMES,
+};
+
+static const char *const LESSON_REFUSALS[] = {
+    [WL_LESSON_TOO_SHORT] = "too_short",
+    [WL_LESSON_TOO_LONG] = "too_long",
+    [WL_LESSON_DIFFERENT] = "different",
+};
+
+/* While this holds, the lamp puts off or leaves out all that hearing and switching do not need. */
+static bool is_behind(const wl_lamp *lamp)
+{
+    return wl_audio_queue_count(&lamp->audio) > TIMELY_HOPS;
+}
+
+/* Drops what was under way in an engine that has stopped or started again. */
+static void abandon_step(wl_lamp *lamp)
+{
+    lamp->unlisted_phrases = lamp->health.step_cycles = 0;
+}
+
+static void load_listener(wl_lamp *lamp)
+{
+    wl_board_set_microphone_gain(wl_lamp_settings(lamp)->microphone_gain_db);
+    wl_listener_load(&lamp->listener, lamp->switches.position);
+    abandon_step(lamp);
+}
 
 static void resume(wl_lamp *lamp)
 {
+    const wl_settings *settings = wl_lamp_settings(lamp);
     const bool restored = lamp->reset.has_state;
-    const uint8_t power_on = lamp->settings->power_on;
-    wl_state state = restored ? lamp->reset.state : wl_storage_state(lamp);
-    if (!restored && power_on != WL_POWER_ON_LAST) {
-        state =
-            (wl_state)((state & ~WL_STATE_LIT) | (power_on == WL_POWER_ON_ON ? WL_STATE_ON : 0));
+    wl_state state = restored ? lamp->reset.state : wl_saved_state_read(&lamp->storage.state);
+    if (!restored && settings->power_on != WL_POWER_ON_LAST) {
+        const bool on = settings->power_on == WL_POWER_ON_ON;
+        state = (wl_state)((state & ~WL_STATE_LIT) | (on ? WL_STATE_ON : 0));
     }
     lamp->muted = (state & WL_STATE_MUTED) != 0;
-    wl_light_init(lamp, state, restored ? "restored" : "power_on");
+    lamp->light.can_dim = lamp->config->wiring.pwm_hz != 0;
+    wl_light_start(&lamp->light, settings, state, restored ? "restored" : "power_on", lamp->now_ms);
 }
 
 static wl_state state_of(const wl_lamp *lamp)
@@ -33,10 +60,9 @@ void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset
 {
     memset(lamp, 0, sizeof *lamp);
     lamp->config = config;
-    lamp->memory = memory;
     lamp->reset = reset;
     lamp->now_ms = wl_board_now_ms();
-    wl_storage_init(lamp);
+    wl_storage_init(&lamp->storage, config);
     resume(lamp);
     wl_board_remember(state_of(lamp));
 
@@ -46,19 +72,213 @@ void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset
     for (size_t port = 0; port < WL_PORTS; port++) {
         wl_console_init(&lamp->consoles[port]);
     }
-    wl_controls_init(lamp);
-    wl_listener_init(lamp);
-    lamp->health.since_ms = lamp->now_ms = wl_board_now_ms();
+    const wl_contacts contacts = wl_board_contacts();
+    wl_button_init(&lamp->button, contacts.button_pressed, reset.is_crash, lamp->now_ms);
+    wl_switches_init(&lamp->switches, contacts, wl_lamp_settings(lamp)->name_count);
+    wl_microphone_watch(&lamp->microphone, &lamp->audio, wl_lamp_is_muted(lamp));
+    wl_listener_init(&lamp->listener, &lamp->storage.settings, &lamp->storage.names, memory,
+                     reset.is_lasting);
+    load_listener(lamp);
+    lamp->health.beat.since_ms = lamp->now_ms = wl_board_now_ms();
     wl_report_state(lamp, "boot");
     if (lamp->light.on) {
         wl_report_light(lamp);
     }
 }
 
-void wl_lamp_restore(wl_lamp *lamp)
+/* `refusal` is NULL if the name was learned. */
+static void show_verdict(wl_lamp *lamp, const char *refusal)
+{
+    wl_indicator_signal(&lamp->indicator, refusal ? WL_SIGNAL_REFUSED : WL_SIGNAL_DONE,
+                        lamp->now_ms);
+    wl_report_teaching(lamp, refusal ? "refused" : "learned", refusal);
+}
+
+static void on_storage(wl_lamp *lamp, wl_storage_event event)
+{
+    switch (event.kind) {
+    case WL_STORAGE_NOTHING:
+        break;
+    case WL_STORAGE_ANSWER:
+        wl_report_settings(lamp, event.answer, event.refusal);
+        break;
+    case WL_STORAGE_BLOCK_RECEIVED:
+        wl_storage_judge_block(&lamp->storage, wl_listener_try(&lamp->listener, event.block));
+        abandon_step(lamp);
+        break;
+    case WL_STORAGE_SETTINGS_CHOSEN:
+        wl_switches_find_position(&lamp->switches, wl_lamp_settings(lamp)->name_count);
+        load_listener(lamp);
+        break;
+    case WL_STORAGE_NAME_SAVED:
+        load_listener(lamp);
+        show_verdict(lamp, event.refusal);
+        break;
+    }
+}
+
+/* Goes back to the maker's settings, with no taught name and no mute. */
+static void restore(wl_lamp *lamp)
 {
     lamp->muted = false;
-    wl_storage_restore(lamp);
+    on_storage(lamp, wl_storage_restore(&lamp->storage));
+}
+
+static void teach(wl_lamp *lamp)
+{
+    const wl_lesson_result result = wl_listener_teach(&lamp->listener);
+    if (result == WL_LESSON_TAKE) {
+        wl_indicator_signal(&lamp->indicator, WL_SIGNAL_TAKE, lamp->now_ms);
+        wl_report_teaching(lamp, "take", NULL);
+    } else if (result != WL_LESSON_LISTENING) {
+        const bool is_learned = result == WL_LESSON_LEARNED;
+        const bool is_saving =
+            is_learned && wl_taught_names_save(&lamp->storage.names, &lamp->listener.taught);
+        wl_listener_end_lesson(&lamp->listener);
+        wl_button_end_press(&lamp->button);
+        if (!is_saving) {
+            show_verdict(lamp, is_learned ? "no_room" : LESSON_REFUSALS[result]);
+        }
+    }
+}
+
+static void act_on(wl_lamp *lamp, wl_event event)
+{
+    if (event.kind == WL_EVENT_NAME) {
+        wl_indicator_show_waiting(&lamp->indicator, WL_WAITING_MS, lamp->now_ms);
+    } else if (event.kind != WL_EVENT_NONE) {
+        wl_report_event(lamp, event);
+    }
+    if (event.kind == WL_EVENT_DETECTION) {
+        const wl_phrase *phrase = &wl_model_phrases(lamp->listener.engine.model)[event.phrase];
+        wl_indicator_show_heard(&lamp->indicator, lamp->now_ms);
+        wl_light_obey(&lamp->light, wl_lamp_settings(lamp), phrase->action, lamp->now_ms);
+    }
+}
+
+void wl_lamp_end_step(wl_lamp *lamp, wl_event event)
+{
+    lamp->now_ms = wl_board_now_ms();
+    if (lamp->tracing && !is_behind(lamp)) {
+        wl_report_trace(lamp);
+    }
+    wl_health_end_step(&lamp->health);
+    if (lamp->listener.is_teaching) {
+        teach(lamp);
+    } else {
+        act_on(lamp, event);
+    }
+}
+
+static void take_hop(wl_lamp *lamp, const wl_hop *hop)
+{
+    if (WL_RECORDING) {
+        wl_report_audio(lamp, hop->samples);
+    } else if (lamp->listener.is_listening) {
+        wl_event event;
+        const uint32_t before = wl_board_cycles();
+        const bool ends_step = wl_listener_feed(&lamp->listener, hop->samples, &event);
+        lamp->health.step_cycles += wl_board_cycles() - before;
+        if (ends_step) {
+            wl_lamp_end_step(lamp, event);
+        }
+    }
+}
+
+static void poll_microphone(wl_lamp *lamp)
+{
+    const wl_microphone_event event = wl_microphone_poll(&lamp->microphone, wl_lamp_is_muted(lamp),
+                                                         lamp->reset.is_lasting, lamp->now_ms);
+    if (event.has_stopped) {
+        wl_listener_restart(&lamp->listener);
+        abandon_step(lamp);
+    }
+    if (event.has_gap) {
+        wl_listener_skip_gap(&lamp->listener);
+    }
+    if (event.has_new_state) {
+        wl_report_microphone(lamp);
+    }
+    if (event.begins_overload) {
+        wl_report_overload(lamp);
+    }
+    if (event.hop) {
+        wl_health_add_hop(&lamp->health, &event.measured);
+        take_hop(lamp, event.hop);
+        wl_microphone_release(&lamp->microphone, lamp->now_ms);
+    }
+}
+
+/* A board with no red LED shows a mute with the light itself. */
+static void plan_wink(wl_lamp *lamp, bool is_wanted)
+{
+    const bool has_red_led = lamp->config->wiring.led_pins[0] != WL_NO_PIN;
+    wl_indicator_plan_wink(&lamp->indicator, is_wanted && wl_lamp_is_muted(lamp) && !has_red_led,
+                           lamp->now_ms);
+}
+
+static void on_gesture(wl_lamp *lamp, wl_gesture gesture)
+{
+    if (gesture != WL_GESTURE_NONE) {
+        wl_listener_end_lesson(&lamp->listener);
+    }
+    switch (gesture) {
+    case WL_GESTURE_NONE:
+    case WL_GESTURE_PRESS:
+        break;
+    case WL_GESTURE_TOGGLE:
+        wl_light_request(&lamp->light, !lamp->light.wanted, "button");
+        plan_wink(lamp, lamp->light.wanted);
+        break;
+    case WL_GESTURE_MUTE:
+        lamp->muted = !lamp->muted;
+        wl_indicator_signal(&lamp->indicator,
+                            wl_lamp_is_muted(lamp) ? WL_SIGNAL_MUTED : WL_SIGNAL_UNMUTED,
+                            lamp->now_ms);
+        plan_wink(lamp, true);
+        break;
+    case WL_GESTURE_TEACH:
+        wl_listener_begin_lesson(&lamp->listener);
+        break;
+    case WL_GESTURE_LESSON_OVER:
+        show_verdict(lamp, "unfinished");
+        break;
+    case WL_GESTURE_RESTORE:
+        restore(lamp);
+        wl_indicator_signal(&lamp->indicator, WL_SIGNAL_DONE, lamp->now_ms);
+        break;
+    }
+}
+
+static void poll_controls(wl_lamp *lamp)
+{
+    const wl_contacts contacts = wl_board_contacts();
+    const uint32_t position = lamp->switches.position;
+    on_gesture(lamp, wl_button_poll(&lamp->button, contacts.button_pressed,
+                                    wl_lamp_settings(lamp)->has_long_press, lamp->now_ms));
+    if (wl_indicator_takes_wink(&lamp->indicator, lamp->now_ms)) {
+        wl_light_test(&lamp->light);
+    }
+    wl_switches_poll(&lamp->switches, contacts, wl_lamp_settings(lamp)->name_count, lamp->now_ms);
+    if (lamp->switches.position != position) {
+        load_listener(lamp);
+        wl_report_name(lamp);
+    }
+}
+
+static void poll_indicator(wl_lamp *lamp)
+{
+    const wl_microphone *microphone = &lamp->microphone;
+    const wl_indication indication = {
+        .is_muted = microphone->state == WL_MICROPHONE_MUTED,
+        .is_recording = WL_RECORDING,
+        .is_teaching = lamp->button.press == WL_PRESS_TEACHING,
+        .is_long_press = wl_button_is_long_press(&lamp->button, lamp->now_ms),
+        .has_fault = lamp->listener.model_fault || lamp->listener.phrases_fault ||
+                     microphone->state != WL_MICROPHONE_OK || microphone->is_overloaded,
+        .shows_status = wl_lamp_settings(lamp)->has_status_led,
+    };
+    wl_indicator_poll(&lamp->indicator, indication, lamp->now_ms);
 }
 
 static void execute(wl_lamp *lamp, const wl_console *console, wl_command command)
@@ -74,7 +294,7 @@ static void execute(wl_lamp *lamp, const wl_console *console, wl_command command
         wl_report_profile(lamp);
         break;
     case WL_COMMAND_PHRASES:
-        lamp->unlisted_phrases = lamp->is_listening ? lamp->engine.model->phrase_count : 0;
+        lamp->unlisted_phrases = wl_listener_phrase_count(&lamp->listener);
         break;
     case WL_COMMAND_TRACE_ON:
     case WL_COMMAND_TRACE_OFF:
@@ -88,20 +308,21 @@ static void execute(wl_lamp *lamp, const wl_console *console, wl_command command
         wl_light_request(&lamp->light, command == WL_COMMAND_LIGHT_ON, "console");
         break;
     case WL_COMMAND_LEVEL:
-        wl_light_set_level(lamp, console->number, "console");
+        wl_light_set_level(&lamp->light, console->number, "console");
         break;
     case WL_COMMAND_MUTE_ON:
     case WL_COMMAND_MUTE_OFF:
         lamp->muted = command == WL_COMMAND_MUTE_ON;
         break;
     case WL_COMMAND_RESTORE:
-        wl_lamp_restore(lamp);
+        restore(lamp);
         break;
     case WL_COMMAND_SETTINGS_BEGIN:
-        wl_storage_begin_settings(lamp, console->number);
+        on_storage(lamp, wl_storage_begin_settings(&lamp->storage, console->number));
         break;
     case WL_COMMAND_SETTINGS_DATA:
-        wl_storage_add_settings(lamp, console->number, console->data, console->data_bytes);
+        on_storage(lamp, wl_storage_add_settings(&lamp->storage, console->number, console->data,
+                                                 console->data_bytes));
         break;
     case WL_COMMAND_UNKNOWN:
         wl_report_help(lamp);
@@ -110,11 +331,6 @@ static void execute(wl_lamp *lamp, const wl_console *console, wl_command command
     if (command >= WL_COMMAND_LIGHT_ON && command <= WL_COMMAND_STATE) {
         wl_report_wishes(lamp);
     }
-}
-
-bool wl_lamp_is_busy(const wl_lamp *lamp)
-{
-    return wl_audio_queue_peek(&lamp->audio) || wl_storage_is_busy(lamp);
 }
 
 static void serve_consoles(wl_lamp *lamp)
@@ -126,32 +342,46 @@ static void serve_consoles(wl_lamp *lamp)
     }
     /* A line at a time, since all at once could overfill a port. */
     if (lamp->unlisted_phrases > 0) {
-        wl_report_phrase(lamp, lamp->engine.model->phrase_count - lamp->unlisted_phrases--);
+        wl_report_phrase(lamp,
+                         wl_listener_phrase_count(&lamp->listener) - lamp->unlisted_phrases--);
     }
+}
+
+static void poll_storage(wl_lamp *lamp)
+{
+    const wl_state state = state_of(lamp);
+    /* A power cut ends a sleep timer, so a light that was to go off must not come back on. */
+    const bool saves_light =
+        wl_lamp_settings(lamp)->power_on == WL_POWER_ON_LAST && !lamp->light.is_falling_asleep;
+    const wl_state saved = saves_light ? state : (wl_state)(state & ~WL_STATE_LIT);
+    const bool audio_waits = wl_audio_queue_peek(&lamp->audio) != NULL;
+    wl_board_remember(state);
+    on_storage(lamp, wl_storage_poll(&lamp->storage, saved, audio_waits, lamp->now_ms));
+}
+
+bool wl_lamp_is_busy(const wl_lamp *lamp)
+{
+    return wl_audio_queue_peek(&lamp->audio) || wl_storage_is_busy(&lamp->storage);
 }
 
 void wl_lamp_poll(wl_lamp *lamp)
 {
     lamp->now_ms = wl_board_now_ms();
-    wl_listener_poll(lamp);
-    wl_controls_poll(lamp);
-    if (!wl_lamp_is_behind(lamp) || lamp->now_ms - lamp->console_ms >= CONSOLE_WAIT_MS) {
+    poll_microphone(lamp);
+    poll_controls(lamp);
+    poll_indicator(lamp);
+    if (!is_behind(lamp) || lamp->now_ms - lamp->console_ms >= CONSOLE_WAIT_MS) {
         serve_consoles(lamp);
     }
-    if (lamp->is_overloaded && !wl_timer_running(&lamp->overload, lamp->now_ms)) {
-        lamp->is_overloaded = false;
+    if (wl_microphone_ends_overload(&lamp->microphone, lamp->now_ms)) {
         wl_report_overload(lamp);
     }
-    wl_light_poll(lamp);
-
-    const wl_state state = state_of(lamp);
-    /* A power cut ends a sleep timer, so a light that was to go off must not come back on. */
-    const bool saves_light =
-        lamp->settings->power_on == WL_POWER_ON_LAST && !lamp->light.is_falling_asleep;
-    wl_board_remember(state);
-    wl_storage_poll(lamp, saves_light ? state : (wl_state)(state & ~WL_STATE_LIT));
-    if (lamp->now_ms - lamp->health.since_ms >= WL_HEARTBEAT_MS) {
+    if (wl_light_poll(&lamp->light, wl_lamp_settings(lamp), lamp->now_ms)) {
+        wl_report_light(lamp);
+    }
+    poll_storage(lamp);
+    if (lamp->now_ms - lamp->health.beat.since_ms >= WL_HEARTBEAT_MS) {
         wl_report_heartbeat(lamp);
-        lamp->health = (wl_health){.since_ms = lamp->now_ms};
+        lamp->health.beat = (wl_heartbeat){.since_ms = lamp->now_ms};
     }
 }

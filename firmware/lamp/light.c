@@ -1,70 +1,61 @@
 #include "light.h"
 
 #include "board.h"
-#include "report.h"
 
 enum { TEST_MS = 1000, STEP_PERCENT = 20, MINUTE_MS = 60000 };
 
-static bool can_dim(const wl_lamp *lamp)
-{
-    return lamp->config->wiring.pwm_hz != 0;
-}
-
 /* A level is CIE 1976 lightness, so that equal steps look equal, above the lowest duty. */
-static uint16_t duty_of(const wl_lamp *lamp, float level)
+static uint16_t duty_of(const wl_settings *settings, float level)
 {
-    const float root = (level + 16) / 116, lowest = lamp->settings->lowest_duty;
+    const float root = (level + 16) / 116, lowest = settings->lowest_duty;
     const float luminance = level > 8 ? root * root * root : level / 903.3F;
     return level > 0 ? (uint16_t)(lowest + luminance * (UINT16_MAX - lowest)) : 0;
 }
 
 /* A fade that is under way is taken up where it has got to. */
-static void fade(wl_lamp *lamp, uint32_t length_ms)
+static void fade(wl_light *light, const wl_settings *settings, uint32_t length_ms, uint32_t now_ms)
 {
-    wl_light *light = &lamp->light;
     float from = light->fade_to;
-    if (wl_timer_running(&light->fade, lamp->now_ms)) {
-        const float done =
-            (float)(lamp->now_ms - light->fade.started_ms) / (float)light->fade.length_ms;
+    if (wl_timer_running(&light->fade, now_ms)) {
+        const float done = (float)(now_ms - light->fade.started_ms) / (float)light->fade.length_ms;
         from = light->fade_from + done * (light->fade_to - light->fade_from);
     }
     light->fade_from = from;
     light->fade_to = light->on ? (float)light->percent : 0;
-    light->fade = (wl_timer){lamp->now_ms, length_ms};
+    light->fade = (wl_timer){now_ms, length_ms};
     uint16_t duties[WL_FADE_STEPS];
     const uint32_t count = length_ms > 0 ? WL_FADE_STEPS : 1;
     for (uint32_t left = 0; left < count; left++) {
         const float level = light->fade_to + (from - light->fade_to) * (float)left / (float)count;
-        duties[count - 1 - left] = duty_of(lamp, level);
+        duties[count - 1 - left] = duty_of(settings, level);
     }
     wl_board_fade(duties, count, length_ms);
 }
 
-static void drive(wl_lamp *lamp, uint32_t fade_ms)
+static void drive(wl_light *light, const wl_settings *settings, uint32_t fade_ms, uint32_t now_ms)
 {
-    wl_light *light = &lamp->light;
     light->on = light->wanted;
     light->percent = light->wanted_percent;
-    if (can_dim(lamp)) {
-        fade(lamp, fade_ms);
+    if (light->can_dim) {
+        fade(light, settings, fade_ms, now_ms);
     } else {
         wl_board_set_relay(light->on);
         /* The clock counts whole milliseconds, so one more makes sure of the full rest. */
-        light->rest = (wl_timer){lamp->now_ms, lamp->settings->min_switch_ms + 1U};
+        light->rest = (wl_timer){now_ms, settings->min_switch_ms + 1U};
     }
 }
 
-void wl_light_init(wl_lamp *lamp, wl_state state, const char *cause)
+void wl_light_start(wl_light *light, const wl_settings *settings, wl_state state, const char *cause,
+                    uint32_t now_ms)
 {
-    wl_light *light = &lamp->light;
     const uint32_t percent = state & WL_STATE_PERCENT;
-    light->reading_percent = can_dim(lamp) && percent >= 1 && percent <= 100 ? percent : 100;
+    light->reading_percent = light->can_dim && percent >= 1 && percent <= 100 ? percent : 100;
     wl_light_request(light, (state & WL_STATE_ON) != 0, cause);
-    if (light->wanted && can_dim(lamp) && (state & (WL_STATE_NIGHT | WL_STATE_LOWEST))) {
+    if (light->wanted && light->can_dim && (state & (WL_STATE_NIGHT | WL_STATE_LOWEST))) {
         light->wanted_percent =
-            state & WL_STATE_LOWEST ? 1 : (uint32_t)wl_larger(lamp->settings->night_percent, 1);
+            state & WL_STATE_LOWEST ? 1 : (uint32_t)wl_larger(settings->night_percent, 1);
     }
-    drive(lamp, 0);
+    drive(light, settings, 0, now_ms);
     light->rest.length_ms *= light->on; /* a relay that stays off has not moved */
 }
 
@@ -94,12 +85,12 @@ void wl_light_request(wl_light *light, bool on, const char *cause)
     light->is_falling_asleep = false;
 }
 
-void wl_light_set_level(wl_lamp *lamp, uint32_t percent, const char *cause)
+void wl_light_set_level(wl_light *light, uint32_t percent, const char *cause)
 {
-    if (percent > 0 && can_dim(lamp)) {
-        lamp->light.reading_percent = percent;
+    if (percent > 0 && light->can_dim) {
+        light->reading_percent = percent;
     }
-    wl_light_request(&lamp->light, percent > 0, cause);
+    wl_light_request(light, percent > 0, cause);
 }
 
 /* Goes to a level that is too dim to read by, so "on" does not return to it. */
@@ -110,15 +101,14 @@ static void glow(wl_light *light, uint32_t percent)
 }
 
 /* Goes to the next multiple of the step. A sleep timer runs on. */
-static void step_level(wl_lamp *lamp, bool up)
+static void step_level(wl_light *light, bool up)
 {
-    wl_light *light = &lamp->light;
     const bool is_falling_asleep = light->is_falling_asleep;
     const int32_t now = light->wanted ? (int32_t)light->wanted_percent : 0;
     const int32_t next = STEP_PERCENT * (up ? now / STEP_PERCENT + 1 : (now - 1) / STEP_PERCENT);
-    if (can_dim(lamp) && (up || light->wanted)) {
+    if (light->can_dim && (up || light->wanted)) {
         if (next > 0) {
-            wl_light_set_level(lamp, (uint32_t)wl_smaller(next, 100), "voice");
+            wl_light_set_level(light, (uint32_t)wl_smaller(next, 100), "voice");
         } else {
             glow(light, 1);
         }
@@ -126,21 +116,19 @@ static void step_level(wl_lamp *lamp, bool up)
     }
 }
 
-void wl_light_obey(wl_lamp *lamp, uint32_t action)
+void wl_light_obey(wl_light *light, const wl_settings *settings, uint32_t action, uint32_t now_ms)
 {
-    wl_light *light = &lamp->light;
     if (action == WL_ACTION_ON || action == WL_ACTION_OFF) {
         wl_light_request(light, action == WL_ACTION_ON, "voice");
     } else if (action == WL_ACTION_BRIGHTER || action == WL_ACTION_DIMMER) {
-        step_level(lamp, action == WL_ACTION_BRIGHTER);
-    } else if (action == WL_ACTION_NIGHT && can_dim(lamp)) {
-        glow(light, lamp->settings->night_percent);
-    } else if (action == WL_ACTION_FULL && can_dim(lamp)) {
-        wl_light_set_level(lamp, 100, "voice");
+        step_level(light, action == WL_ACTION_BRIGHTER);
+    } else if (action == WL_ACTION_NIGHT && light->can_dim) {
+        glow(light, settings->night_percent);
+    } else if (action == WL_ACTION_FULL && light->can_dim) {
+        wl_light_set_level(light, 100, "voice");
     } else if (action == WL_ACTION_SLEEP) {
         light->is_falling_asleep = true;
-        light->sleep =
-            (wl_timer){lamp->now_ms, lamp->settings->sleep_minutes * (uint32_t)MINUTE_MS};
+        light->sleep = (wl_timer){now_ms, settings->sleep_minutes * (uint32_t)MINUTE_MS};
     }
 }
 
@@ -153,22 +141,20 @@ void wl_light_test(wl_light *light)
     }
 }
 
-void wl_light_poll(wl_lamp *lamp)
+bool wl_light_poll(wl_light *light, const wl_settings *settings, uint32_t now_ms)
 {
-    wl_light *light = &lamp->light;
-    wl_timer_running(&light->fade, lamp->now_ms); /* or it would come back after 49 days */
-    if (light->testing && light->on == light->wanted &&
-        !wl_timer_running(&light->test, lamp->now_ms)) {
+    wl_timer_running(&light->fade, now_ms); /* or it would come back after 49 days */
+    if (light->testing && light->on == light->wanted && !wl_timer_running(&light->test, now_ms)) {
         switch_at_same_level(light, !light->on, "test");
     }
-    if (light->is_falling_asleep && !wl_timer_running(&light->sleep, lamp->now_ms)) {
+    if (light->is_falling_asleep && !wl_timer_running(&light->sleep, now_ms)) {
         wl_light_request(light, false, "sleep");
     }
-    if (wl_timer_running(&light->rest, lamp->now_ms) ||
+    if (wl_timer_running(&light->rest, now_ms) ||
         (light->wanted == light->on && light->wanted_percent == light->percent)) {
-        return;
+        return false;
     }
-    drive(lamp, lamp->settings->fade_ms);
-    light->test = (wl_timer){lamp->now_ms, TEST_MS};
-    wl_report_light(lamp);
+    drive(light, settings, settings->fade_ms, now_ms);
+    light->test = (wl_timer){now_ms, TEST_MS};
+    return true;
 }

@@ -2,7 +2,9 @@
 #ifndef WL_LIGHT_H
 #define WL_LIGHT_H
 
-#include "lamp.h"
+#include "settings.h"
+#include "state.h"
+#include "timer.h"
 
 /* The keys under [commands], as a phrase's action numbers them. */
 enum {
@@ -13,8 +15,22 @@ enum {
     WL_ACTION_SLEEP,
 };
 
-/* Drives the output for the first time, with no fade. */
-void wl_light_init(wl_lamp *lamp, wl_state state, const char *cause);
+typedef struct {
+    bool can_dim; /* or else the output is a relay */
+    bool on, wanted;
+    uint32_t percent, wanted_percent; /* 1 to 100, also while it is off */
+    uint32_t reading_percent;         /* the level that "on" goes to */
+    const char *cause;                /* of what is wanted */
+    wl_timer rest;                    /* runs from a relay's switching until the next is allowed */
+    bool testing;                     /* `wanted` is to be flipped back when `test` ends */
+    bool is_falling_asleep;           /* it is to go off when `sleep` ends */
+    wl_timer test, sleep, fade;
+    float fade_from, fade_to;
+} wl_light;
+
+/* Drives the output for the first time, with no fade. `light` is all zeros but for `can_dim`. */
+void wl_light_start(wl_light *light, const wl_settings *settings, wl_state state, const char *cause,
+                    uint32_t now_ms);
 
 /* The light's part of a wl_state. A light that waits to go off counts as off. */
 wl_state wl_light_state(const wl_light *light);
@@ -24,15 +40,15 @@ wl_state wl_light_state(const wl_light *light);
 void wl_light_request(wl_light *light, bool on, const char *cause);
 
 /* 0 is off, and leaves the level for the next "on". A relay has no level. */
-void wl_light_set_level(wl_lamp *lamp, uint32_t percent, const char *cause);
+void wl_light_set_level(wl_light *light, uint32_t percent, const char *cause);
 
 /* Carries out a command, if the output can. */
-void wl_light_obey(wl_lamp *lamp, uint32_t action);
+void wl_light_obey(wl_light *light, const wl_settings *settings, uint32_t action, uint32_t now_ms);
 
 /* Flips the light for a second, unless another request comes first. */
 void wl_light_test(wl_light *light);
 
-/* Drives the output and logs, if a change is wanted and allowed. */
-void wl_light_poll(wl_lamp *lamp);
+/* Drives the output and returns true, if a change is wanted and allowed. */
+bool wl_light_poll(wl_light *light, const wl_settings *settings, uint32_t now_ms);
 
 #endif

@@ -1,27 +1,63 @@
-/* From the audio queue to requests to the light, and the watch over the microphone. */
+/* Runs the engine for the settings in force, with any name that was taught, and holds a lesson. */
 #ifndef WL_LISTENER_H
 #define WL_LISTENER_H
 
-#include "lamp.h"
+#include "engine.h"
+#include "taught_names.h"
 
-/* Checks the model, or sets lamp->model_fault, and then loads. */
-void wl_listener_init(wl_lamp *lamp);
+#define WL_TAUGHT_NAME "taught name" /* in the log */
 
-/* Starts the engine afresh for the settings, the position and any taught name, or sets
- * lamp->phrases_fault. It takes about 20 ms on the chip. */
-void wl_listener_load(wl_lamp *lamp);
+typedef struct {
+    const wl_owner_settings *settings;
+    const wl_taught_names *names;
+    uint8_t *memory;                         /* the phrases' tables, and then the engine's own */
+    const char *model_fault, *phrases_fault; /* or NULL */
+    uint32_t position;                       /* of the name switch */
+    bool is_listening;                       /* `engine` may be used */
+    bool is_taught;                          /* the name at this position is `taught` */
+    bool is_teaching;                        /* `lesson` is writing over `taught` */
+    wl_engine engine;
+    wl_taught_name taught;
+    wl_matcher matcher;
+    wl_lesson lesson;
+} wl_listener;
+
+/* Checks the model, and sets model_fault if it cannot be used or the lamp keeps crashing. `memory`
+ * has the config's engine_bytes. The listener only reads the settings and the names. */
+void wl_listener_init(wl_listener *listener, const wl_owner_settings *settings,
+                      const wl_taught_names *names, void *memory, bool keeps_crashing);
+
+/* Compiles the phrases of one position and starts the engine on them, or sets phrases_fault. It
+ * takes about 20 ms on the chip. */
+void wl_listener_load(wl_listener *listener, uint32_t position);
 
 /* Returns NULL if the engine can run other settings, or else a word for the fault. The lamp hears
  * nothing from then until the next load. */
-const char *wl_listener_try(wl_lamp *lamp, const wl_settings *settings);
+const char *wl_listener_try(wl_listener *listener, const wl_settings *settings);
 
-/* Makes lamp->taught the stored name again. */
-void wl_listener_recall_name(wl_lamp *lamp);
+/* Forgets all that it has heard, and keeps the compiled phrases. */
+void wl_listener_restart(wl_listener *listener);
 
-/* Takes a hop if one waits, and brings lamp->now_ms up to date after it. */
-void wl_listener_poll(wl_lamp *lamp);
+/* Call it where audio is missing. Sounds from both sides could otherwise join into a command or a
+ * take that nobody said. */
+void wl_listener_skip_gap(wl_listener *listener);
 
-/* Acts on a step that the engine has made. */
-void wl_listener_end_step(wl_lamp *lamp, wl_event event);
+/* Takes one hop while it is listening. Returns true, and sets `event`, if that ends a step. */
+bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event);
+
+/* The last part of a step: holds the engine's event against the taught name, if there is one. */
+wl_event wl_listener_confirm(wl_listener *listener, wl_event event);
+
+/* Returns 0 unless it is listening. */
+uint32_t wl_listener_phrase_count(const wl_listener *listener);
+
+/* Sets is_teaching, unless it is not listening or the last lesson is still being saved. */
+void wl_listener_begin_lesson(wl_listener *listener);
+
+/* Call it after each step while is_teaching. After WL_LESSON_LEARNED, `taught` is the new name. */
+wl_lesson_result wl_listener_teach(wl_listener *listener);
+
+/* Ends any lesson. `taught` is the stored name again, unless it is being saved. */
+void wl_listener_end_lesson(wl_listener *listener);
 
 #endif

@@ -44,25 +44,25 @@ static bool has_stamp(const wl_record *record)
     return record && record->tag == WL_OWNER_FORMAT_2 && record->bytes >= sizeof(wl_stamp);
 }
 
-wl_stamp wl_owner_stamp(const wl_lamp *lamp)
+wl_stamp wl_owner_stamp(const wl_owner_settings *settings)
 {
-    const wl_record *record = lamp->storage.settings.latest;
+    const wl_record *record = settings->store.latest;
     return has_stamp(record) ? *(const wl_stamp *)wl_record_data(record) : (wl_stamp){0};
 }
 
 /* Format 1 does not say which file it was stored under, so any file is taken for an update. */
-static bool is_replaced(const wl_lamp *lamp)
+static bool is_replaced(const wl_owner_settings *settings)
 {
-    const wl_stamp then = wl_owner_stamp(lamp), now = lamp->storage.file_stamp;
-    return has_stamp(lamp->storage.settings.latest) &&
+    const wl_stamp then = wl_owner_stamp(settings), now = settings->file_stamp;
+    return has_stamp(settings->store.latest) &&
            (then.names_crc != now.names_crc ||
             (then.release_crc == now.release_crc && then.choices_crc != now.choices_crc));
 }
 
-const wl_settings *wl_owner_settings(const wl_lamp *lamp)
+const wl_settings *wl_owner_block(const wl_owner_settings *settings)
 {
-    const wl_config *config = lamp->config;
-    const wl_record *record = lamp->storage.settings.latest;
+    const wl_config *config = settings->config;
+    const wl_record *record = settings->store.latest;
     const size_t skipped = has_stamp(record) ? sizeof(wl_stamp) : 0;
     if (!record || record->bytes - skipped < sizeof(wl_settings) ||
         record->bytes - skipped > WL_MAX_SETTINGS_BYTES) {
@@ -74,20 +74,21 @@ const wl_settings *wl_owner_settings(const wl_lamp *lamp)
     }
     const bool holds = !wl_settings_fault(own, record->bytes - skipped, own->model_hash) &&
                        has_makers_labels(config, own);
-    return holds && !is_replaced(lamp) ? own : NULL;
+    return holds && !is_replaced(settings) ? own : NULL;
 }
 
-void wl_choose_settings(wl_lamp *lamp)
+void wl_choose_settings(wl_owner_settings *settings)
 {
-    const wl_settings *own = wl_owner_settings(lamp), *makers = wl_config_settings(lamp->config);
-    const char *fault = wl_makers_fault(lamp->config);
+    const wl_settings *own = wl_owner_block(settings),
+                      *makers = wl_config_settings(settings->config);
+    const char *fault = wl_makers_fault(settings->config);
     if (own) {
-        const bool suits = wl_owner_stamp(lamp).model_crc == lamp->storage.file_stamp.model_crc;
-        lamp->settings = own;
-        lamp->calibration = suits || fault ? own : makers;
-        lamp->settings_source = "owner";
+        const bool suits = wl_owner_stamp(settings).model_crc == settings->file_stamp.model_crc;
+        settings->in_force = own;
+        settings->calibration = suits || fault ? own : makers;
+        settings->source = "owner";
     } else {
-        lamp->settings = lamp->calibration = fault ? &wl_fallback_settings : makers;
-        lamp->settings_source = fault ? fault : "maker";
+        settings->in_force = settings->calibration = fault ? &wl_fallback_settings : makers;
+        settings->source = fault ? fault : "maker";
     }
 }

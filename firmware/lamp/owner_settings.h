@@ -6,20 +6,38 @@
 #ifndef WL_OWNER_SETTINGS_H
 #define WL_OWNER_SETTINGS_H
 
-#include "lamp.h"
+#include "config.h"
+#include "store.h"
 
 /* The tag of a record that holds a wl_stamp and then a settings block. A record of format 1 has
  * any other tag, and holds the block alone. */
 enum { WL_OWNER_FORMAT_2 = 0x324F4C57 }; /* "WLO2" */
 
+/* Tells firmware files apart. Each field is a CRC-32. */
+typedef struct {
+    uint32_t names_crc;   /* of the maker's names */
+    uint32_t release_crc; /* of the program and the model */
+    uint32_t choices_crc; /* of the maker's settings and the wiring */
+    uint32_t model_crc;   /* in a record, of the model under which its block was first stored */
+} wl_stamp;
+
+typedef struct {
+    const wl_config *config;
+    wl_stamp file_stamp;
+    wl_store store;
+    const wl_settings *in_force;
+    const wl_settings *calibration; /* the same, or the maker's if they suit another model */
+    const char *source; /* "maker", "owner", or the fault of a block that is not in use */
+} wl_owner_settings;
+
 /* Describes the firmware file. It reads the whole program, which takes about 15 ms on the chip. */
 wl_stamp wl_stamp_of(const wl_config *config);
 
 /* Returns the owner's stored block, or NULL if there is none that holds. */
-const wl_settings *wl_owner_settings(const wl_lamp *lamp);
+const wl_settings *wl_owner_block(const wl_owner_settings *settings);
 
 /* Returns the stamp that the owner's record has, which is all zeros in format 1. */
-wl_stamp wl_owner_stamp(const wl_lamp *lamp);
+wl_stamp wl_owner_stamp(const wl_owner_settings *settings);
 
 /* Returns NULL if the firmware file's own settings may be used, or else a word for the fault. */
 const char *wl_makers_fault(const wl_config *config);
@@ -27,7 +45,7 @@ const char *wl_makers_fault(const wl_config *config);
 /* The same for a block that an owner sends, which must be made for this file's model. */
 const char *wl_owner_fault(const wl_config *config, const void *block, size_t size_bytes);
 
-/* Sets lamp->settings, its source and its calibration. */
-void wl_choose_settings(wl_lamp *lamp);
+/* Sets the settings in force, their source and their calibration. */
+void wl_choose_settings(wl_owner_settings *settings);
 
 #endif

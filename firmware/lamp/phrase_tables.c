@@ -4,10 +4,9 @@
 
 #include "upgrade.h"
 
-static wl_model *begin_tables(const wl_lamp *lamp, size_t offset)
+static wl_model *begin_tables(uint8_t *memory, const wl_config *config)
 {
-    wl_model *tables =
-        memcpy(lamp->memory + offset, wl_config_model(lamp->config), offsetof(wl_model, frontend));
+    wl_model *tables = memcpy(memory, wl_config_model(config), offsetof(wl_model, frontend));
     tables->size_bytes = offsetof(wl_model, frontend);
     return tables;
 }
@@ -45,10 +44,10 @@ static const wl_phrase *tuned_like(const wl_model *makers, const wl_phrase *own)
 }
 
 /* A name that had no head gets none, since its owner may have given it other phonemes. */
-static void recalibrate(const wl_lamp *lamp, wl_model *own, const wl_model *makers)
+static void recalibrate(const wl_owner_settings *owner, wl_model *own, const wl_model *makers)
 {
     const bool heads_hold =
-        memcmp(lamp->settings->model_hash, lamp->config->model_hash, WL_HASH_DIGITS) == 0;
+        memcmp(owner->in_force->model_hash, owner->config->model_hash, WL_HASH_DIGITS) == 0;
     wl_phrase *phrases = (wl_phrase *)((uint8_t *)own + own->phrases_at);
     for (wl_phrase *phrase = phrases; phrase < phrases + own->phrase_count; phrase++) {
         if (phrase->head == WL_NO_HEAD) {
@@ -63,11 +62,12 @@ static void recalibrate(const wl_lamp *lamp, wl_model *own, const wl_model *make
     }
 }
 
-int wl_phrase_tables_compile(wl_lamp *lamp, const wl_settings *settings, wl_selection selection)
+int wl_phrase_tables_compile(uint8_t *memory, const wl_owner_settings *owner,
+                             const wl_settings *settings, wl_selection selection)
 {
-    const size_t room = lamp->config->engine_bytes;
-    wl_model *own = begin_tables(lamp, 0);
-    if (settings != lamp->settings || settings == lamp->calibration) {
+    const size_t room = owner->config->engine_bytes;
+    wl_model *own = begin_tables(memory, owner->config);
+    if (settings != owner->in_force || settings == owner->calibration) {
         return compile(own, room, settings, selection);
     }
     const uint32_t head_count = own->head_count;
@@ -77,10 +77,10 @@ int wl_phrase_tables_compile(wl_lamp *lamp, const wl_settings *settings, wl_sele
     if (status != WL_PHRASES_OK) {
         return status;
     }
-    wl_model *makers = begin_tables(lamp, own->size_bytes);
-    status = compile(makers, room - own->size_bytes, lamp->calibration, (wl_selection){0});
+    wl_model *makers = begin_tables(memory + own->size_bytes, owner->config);
+    status = compile(makers, room - own->size_bytes, owner->calibration, (wl_selection){0});
     if (status == WL_PHRASES_OK) {
-        recalibrate(lamp, own, makers);
+        recalibrate(owner, own, makers);
     }
     return status;
 }

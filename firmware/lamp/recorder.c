@@ -23,7 +23,7 @@ void wl_report_audio(wl_lamp *lamp, const int16_t *hop)
     char text[TEXT_BYTES + 1];
     to_base64((const uint8_t *)hop, HOP_BYTES, text);
     wl_log_begin(&lamp->log, lamp->now_ms, "audio");
-    wl_log_count(&lamp->log, "sample", lamp->sample);
+    wl_log_count(&lamp->log, "sample", lamp->microphone.sample);
     wl_log_text(&lamp->log, "pcm", text);
     wl_log_count(&lamp->log, "crc", wl_crc32(hop, HOP_BYTES));
     wl_log_end(&lamp->log);

@@ -1,7 +1,6 @@
 #include "report.h"
 
 #include "board.h"
-#include "taught_names.h"
 
 static const char *const MICROPHONE[] = {
     [WL_MICROPHONE_OK] = "ok",
@@ -18,9 +17,10 @@ static wl_log *begin(wl_lamp *lamp, const char *event)
 
 static void add_name(wl_lamp *lamp)
 {
-    wl_log_count(&lamp->log, "position", lamp->position);
+    wl_log_count(&lamp->log, "position", lamp->switches.position);
     wl_log_text(&lamp->log, "name",
-                lamp->is_taught ? WL_TAUGHT_NAME : lamp->settings->names[lamp->position]);
+                lamp->listener.is_taught ? WL_TAUGHT_NAME
+                                         : wl_lamp_settings(lamp)->names[lamp->switches.position]);
 }
 
 static void add_action(wl_log *log, const wl_phrase *phrase)
@@ -33,7 +33,7 @@ static void add_action(wl_log *log, const wl_phrase *phrase)
 static void add_drops(wl_lamp *lamp)
 {
     wl_log *log = &lamp->log;
-    wl_log_count(log, "dropped_samples", lamp->dropped_samples);
+    wl_log_count(log, "dropped_samples", lamp->microphone.dropped_samples);
     wl_log_count(log, "dropped_uart_lines", log->ports[WL_PORT_UART].dropped_lines);
     wl_log_count(log, "dropped_usb_lines", log->ports[WL_PORT_USB].dropped_lines);
 }
@@ -47,8 +47,8 @@ void wl_report_state(wl_lamp *lamp, const char *event)
     wl_log_count(log, "flash_crc", lamp->flash_crc);
     wl_log_count(log, "model_format", WL_MODEL_VERSION);
     wl_log_text(log, "model_hash", lamp->config->model_hash);
-    wl_log_text(log, "model", lamp->model_fault ? lamp->model_fault : "ok");
-    wl_log_text(log, "microphone", MICROPHONE[lamp->microphone]);
+    wl_log_text(log, "model", lamp->listener.model_fault ? lamp->listener.model_fault : "ok");
+    wl_log_text(log, "microphone", MICROPHONE[lamp->microphone.state]);
     add_name(lamp);
     wl_log_text(log, "reset", lamp->reset.cause);
     wl_log_count(log, "reset_address", lamp->reset.address);
@@ -59,21 +59,23 @@ void wl_report_state(wl_lamp *lamp, const char *event)
     wl_log_text(log, "serial_number", wl_board_serial_number());
     wl_log_text(log, "output", wiring->pwm_hz ? "pwm" : "relay");
     wl_log_count(log, "wiring_crc", wl_crc32(wiring, sizeof *wiring));
-    wl_log_text(log, "settings", lamp->phrases_fault ? lamp->phrases_fault : lamp->settings_source);
-    wl_log_flag(log, "taught", wl_taught_names_exist(lamp));
-    wl_log_count(log, "settings_crc", lamp->settings->checksum);
-    wl_log_count(log, "sample", lamp->sample);
-    wl_log_count(log, "live_samples", lamp->live_hops * (uint32_t)WL_HOP_SAMPLES);
-    wl_log_flag(log, "overloaded", lamp->is_overloaded);
+    wl_log_text(log, "settings",
+                lamp->listener.phrases_fault ? lamp->listener.phrases_fault
+                                             : lamp->storage.settings.source);
+    wl_log_flag(log, "taught", wl_taught_names_exist(&lamp->storage.names));
+    wl_log_count(log, "settings_crc", wl_lamp_settings(lamp)->checksum);
+    wl_log_count(log, "sample", lamp->microphone.sample);
+    wl_log_count(log, "live_samples", lamp->microphone.live_hops * (uint32_t)WL_HOP_SAMPLES);
+    wl_log_flag(log, "overloaded", lamp->microphone.is_overloaded);
     wl_log_end(log);
 }
 
 void wl_report_event(wl_lamp *lamp, wl_event event)
 {
-    const wl_phrase *phrase = &wl_model_phrases(lamp->engine.model)[event.phrase];
+    const wl_phrase *phrase = &wl_model_phrases(lamp->listener.engine.model)[event.phrase];
     wl_log *log = begin(lamp, event.kind == WL_EVENT_DETECTION ? "detection" : "near_miss");
-    wl_log_count(log, "sample", lamp->sample);
-    wl_log_text(log, "phrase", lamp->engine.candidate.text);
+    wl_log_count(log, "sample", lamp->microphone.sample);
+    wl_log_text(log, "phrase", lamp->listener.engine.candidate.text);
     add_action(log, phrase);
     wl_log_score(log, "score", event.score);
     wl_log_score(log, "threshold", phrase->threshold);
@@ -82,7 +84,7 @@ void wl_report_event(wl_lamp *lamp, wl_event event)
 
 void wl_report_phrase(wl_lamp *lamp, uint32_t index)
 {
-    const wl_phrase *phrase = &wl_model_phrases(lamp->engine.model)[index];
+    const wl_phrase *phrase = &wl_model_phrases(lamp->listener.engine.model)[index];
     wl_log *log = begin(lamp, "phrase");
     wl_log_count(log, "index", index);
     wl_log_text(log, "phrase", phrase->text);
@@ -94,7 +96,7 @@ void wl_report_phrase(wl_lamp *lamp, uint32_t index)
 
 void wl_report_light(wl_lamp *lamp)
 {
-    const bool can_dim = lamp->config->wiring.pwm_hz != 0;
+    const bool can_dim = lamp->light.can_dim;
     wl_log *log = begin(lamp, can_dim ? "light" : "relay");
     wl_log_flag(log, "on", lamp->light.on);
     if (can_dim) {
@@ -132,7 +134,7 @@ void wl_report_settings(wl_lamp *lamp, const char *state, const char *reason)
 void wl_report_teaching(wl_lamp *lamp, const char *state, const char *reason)
 {
     wl_log *log = begin(lamp, "teaching");
-    wl_log_count(log, "takes", lamp->controls.lesson.takes);
+    wl_log_count(log, "takes", lamp->listener.lesson.takes);
     end_progress(log, state, reason);
 }
 
@@ -146,29 +148,29 @@ void wl_report_name(wl_lamp *lamp)
 void wl_report_microphone(wl_lamp *lamp)
 {
     wl_log *log = begin(lamp, "microphone");
-    wl_log_text(log, "state", MICROPHONE[lamp->microphone]);
+    wl_log_text(log, "state", MICROPHONE[lamp->microphone.state]);
     wl_log_end(log);
 }
 
 void wl_report_overload(wl_lamp *lamp)
 {
     wl_log *log = begin(lamp, "overload");
-    wl_log_text(log, "state", lamp->is_overloaded ? "dropping" : "ok");
-    wl_log_count(log, "dropped_samples", lamp->dropped_samples);
+    wl_log_text(log, "state", lamp->microphone.is_overloaded ? "dropping" : "ok");
+    wl_log_count(log, "dropped_samples", lamp->microphone.dropped_samples);
     wl_log_end(log);
 }
 
 void wl_report_heartbeat(wl_lamp *lamp)
 {
-    const wl_health *health = &lamp->health;
+    const wl_heartbeat *beat = &lamp->health.beat;
     const uint32_t per_us = wl_board_cycles_per_us();
-    const uint64_t span_cycles = (lamp->now_ms - health->since_ms) * UINT64_C(1000) * per_us;
+    const uint64_t span_cycles = (lamp->now_ms - beat->since_ms) * UINT64_C(1000) * per_us;
     wl_log *log = begin(lamp, "heartbeat");
-    wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&health->meter));
-    wl_log_count(log, "clipped_samples", health->meter.clipped_samples);
-    wl_log_count(log, "sample_rate_hz", wl_meter_rate_hz(&health->meter));
-    wl_log_count(log, "load_percent", (100 * health->busy_cycles + span_cycles / 2) / span_cycles);
-    wl_log_count(log, "worst_step_us", health->worst_step_cycles / per_us);
+    wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&beat->meter));
+    wl_log_count(log, "clipped_samples", beat->meter.clipped_samples);
+    wl_log_count(log, "sample_rate_hz", wl_meter_rate_hz(&beat->meter));
+    wl_log_count(log, "load_percent", (100 * beat->busy_cycles + span_cycles / 2) / span_cycles);
+    wl_log_count(log, "worst_step_us", beat->worst_step_cycles / per_us);
     add_drops(lamp);
     wl_log_count(log, "stack_bytes", wl_board_stack_bytes());
     wl_log_end(log);
@@ -177,21 +179,22 @@ void wl_report_heartbeat(wl_lamp *lamp)
 void wl_report_trace(wl_lamp *lamp)
 {
     wl_log *log = begin(lamp, "trace");
-    wl_log_count(log, "sample", lamp->sample);
-    wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&lamp->step_meter));
-    wl_log_scores(log, "scores", lamp->engine.scores, lamp->engine.model->phrase_count);
+    wl_log_count(log, "sample", lamp->microphone.sample);
+    wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&lamp->health.step_meter));
+    wl_log_scores(log, "scores", lamp->listener.engine.scores,
+                  lamp->listener.engine.model->phrase_count);
     wl_log_end(log);
 }
 
 void wl_report_profile(wl_lamp *lamp)
 {
     wl_log *log = begin(lamp, "profile");
-    wl_log_count(log, "steps", lamp->steps);
+    wl_log_count(log, "steps", lamp->health.steps);
     wl_log_count(log, "spectrum_cycles", wl_board_stage_cycles(WL_STAGE_SPECTRUM));
     wl_log_count(log, "cepstrum_cycles", wl_board_stage_cycles(WL_STAGE_CEPSTRUM));
     wl_log_count(log, "network_cycles", wl_board_stage_cycles(WL_STAGE_NETWORK));
-    wl_log_count(log, "engine_cycles", lamp->engine_cycles);
-    wl_log_count(log, "worst_step_cycles", lamp->worst_step_cycles);
+    wl_log_count(log, "engine_cycles", lamp->health.engine_cycles);
+    wl_log_count(log, "worst_step_cycles", lamp->health.worst_step_cycles);
     wl_log_count(log, "stack_bytes", wl_board_stack_bytes());
     wl_log_end(log);
 }

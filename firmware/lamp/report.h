@@ -1,8 +1,8 @@
-/* The lines of the log. docs/reference.md describes each. */
+/* The lines of the log, which docs/reference.md describes. They change nothing but the log. */
 #ifndef WL_REPORT_H
 #define WL_REPORT_H
 
-#include "lamp.h"
+#include "parts.h"
 
 /* `event` is "boot" or "status": they have the same fields. */
 void wl_report_state(wl_lamp *lamp, const char *event);

@@ -22,9 +22,9 @@ static wl_name_header header_at(const wl_settings *settings, uint32_t position)
                             wl_crc32(settings->vowels, sizeof settings->vowels)};
 }
 
-static wl_stored_name stored_form(const wl_lamp *lamp, const wl_taught_name *name)
+static wl_stored_name stored_form(const wl_taught_names *taught, const wl_taught_name *name)
 {
-    return (wl_stored_name){header_at(lamp->settings, name->position), name->sounds,
+    return (wl_stored_name){header_at(taught->settings->in_force, name->position), name->sounds,
                             &name->template};
 }
 
@@ -35,16 +35,17 @@ static size_t bytes_of(const wl_stored_name *name)
 
 /* The tag of a name in format 1 is that of the settings plus their sequence number at the lesson.
  * So a tag that is a little lower than today's sum marks a name that was cleared. */
-static size_t read_format_1(const wl_lamp *lamp, const wl_record *record, wl_stored_name *names)
+static size_t read_format_1(const wl_taught_names *taught, const wl_record *record,
+                            wl_stored_name *names)
 {
-    const wl_record *settings = lamp->storage.settings.latest;
+    const wl_record *settings = taught->settings->store.latest;
     const wl_taught_name *name = wl_record_data(record);
     if ((settings && record->tag - settings->tag < settings->sequence) ||
         record->bytes != sizeof *name || name->position >= WL_MAX_POSITIONS ||
         !wl_taught_name_is_valid(&name->template, name->sounds)) {
         return 0;
     }
-    names[0] = stored_form(lamp, name);
+    names[0] = stored_form(taught, name);
     return 1;
 }
 
@@ -67,21 +68,21 @@ static size_t read_format_2(const wl_record *record, wl_stored_name *names)
 }
 
 /* Fills up to WL_MAX_POSITIONS of `names`, and returns how many. */
-static size_t read_names(const wl_lamp *lamp, wl_stored_name *names)
+static size_t read_names(const wl_taught_names *taught, wl_stored_name *names)
 {
-    const wl_record *record = lamp->storage.names.store.latest;
+    const wl_record *record = taught->store.latest;
     if (!record) {
         return 0;
     }
     return record->tag == FORMAT_2 ? read_format_2(record, names)
-                                   : read_format_1(lamp, record, names);
+                                   : read_format_1(taught, record, names);
 }
 
-bool wl_taught_names_find(const wl_lamp *lamp, uint32_t position, wl_stored_name *found)
+bool wl_taught_names_find(const wl_taught_names *taught, uint32_t position, wl_stored_name *found)
 {
     wl_stored_name names[WL_MAX_POSITIONS];
-    const size_t count = read_names(lamp, names);
-    const wl_name_header wanted = header_at(lamp->settings, position);
+    const size_t count = read_names(taught, names);
+    const wl_name_header wanted = header_at(taught->settings->in_force, position);
     for (size_t i = 0; i < count; i++) {
         if (memcmp(&names[i].header, &wanted, sizeof wanted) == 0) {
             *found = names[i];
@@ -91,11 +92,11 @@ bool wl_taught_names_find(const wl_lamp *lamp, uint32_t position, wl_stored_name
     return false;
 }
 
-bool wl_taught_names_exist(const wl_lamp *lamp)
+bool wl_taught_names_exist(const wl_taught_names *taught)
 {
     wl_stored_name found;
-    for (uint32_t position = 0; position < lamp->settings->name_count; position++) {
-        if (wl_taught_names_find(lamp, position, &found)) {
+    for (uint32_t position = 0; position < taught->settings->in_force->name_count; position++) {
+        if (wl_taught_names_find(taught, position, &found)) {
             return true;
         }
     }
@@ -111,14 +112,16 @@ static bool is_replaced(const wl_settings *settings, const wl_name_header *heade
 }
 
 /* Copies the names that stay into `kept`, and returns how many. */
-static size_t names_to_keep(const wl_lamp *lamp, uint32_t taken_positions, wl_stored_name *kept)
+static size_t names_to_keep(const wl_taught_names *taught, uint32_t taken_positions,
+                            wl_stored_name *kept)
 {
     wl_stored_name names[WL_MAX_POSITIONS];
-    const size_t count = read_names(lamp, names);
+    const size_t count = read_names(taught, names);
     size_t kept_count = 0;
     for (size_t i = 0; i < count; i++) {
         const uint32_t bit = 1U << names[i].header.position;
-        if (!(taken_positions & bit) && !is_replaced(lamp->settings, &names[i].header)) {
+        if (!(taken_positions & bit) &&
+            !is_replaced(taught->settings->in_force, &names[i].header)) {
             kept[kept_count++] = names[i];
             taken_positions |= bit;
         }
@@ -135,90 +138,86 @@ static size_t total_bytes(const wl_stored_name *names, size_t count)
     return bytes;
 }
 
-static void begin_record(wl_name_storage *storage, const wl_stored_name *names, size_t count)
+static void begin_record(wl_taught_names *taught, const wl_stored_name *names, size_t count)
 {
-    memcpy(storage->draft, names, count * sizeof *names);
-    storage->draft_count = (uint8_t)count;
-    storage->pieces_given = 0;
-    wl_store_begin_apart(&storage->store, FORMAT_2, (uint32_t)total_bytes(names, count));
+    memcpy(taught->draft, names, count * sizeof *names);
+    taught->draft_count = (uint8_t)count;
+    taught->pieces_given = 0;
+    wl_store_begin_apart(&taught->store, FORMAT_2, (uint32_t)total_bytes(names, count));
 }
 
-bool wl_taught_names_save(wl_lamp *lamp)
+bool wl_taught_names_save(wl_taught_names *taught, const wl_taught_name *name)
 {
     wl_stored_name names[WL_MAX_POSITIONS];
-    size_t count = names_to_keep(lamp, 1U << lamp->taught.position, names);
-    names[count++] = stored_form(lamp, &lamp->taught);
+    size_t count = names_to_keep(taught, 1U << name->position, names);
+    names[count++] = stored_form(taught, name);
     if (total_bytes(names, count) > ROOM_BYTES) {
         return false;
     }
-    begin_record(&lamp->storage.names, names, count);
-    lamp->storage.names.has_lesson = true;
+    begin_record(taught, names, count);
+    taught->has_lesson = true;
     return true;
 }
 
-void wl_taught_names_review(wl_lamp *lamp)
+void wl_taught_names_review(wl_taught_names *taught)
 {
-    lamp->storage.names.is_review_due = true;
+    taught->is_review_due = true;
 }
 
-void wl_taught_names_clear(wl_lamp *lamp)
+void wl_taught_names_clear(wl_taught_names *taught)
 {
-    wl_name_storage *storage = &lamp->storage.names;
-    storage->draft_count = 0;
-    storage->has_lesson = false;
-    wl_store_clear(&storage->store);
+    taught->draft_count = 0;
+    taught->has_lesson = false;
+    wl_store_clear(&taught->store);
 }
 
-static void review(wl_lamp *lamp)
+static void review(wl_taught_names *taught)
 {
-    wl_name_storage *storage = &lamp->storage.names;
-    const wl_record *record = storage->store.latest;
+    const wl_record *record = taught->store.latest;
     wl_stored_name kept[WL_MAX_POSITIONS];
-    const size_t count = names_to_keep(lamp, 0, kept);
-    storage->is_review_due = false;
+    const size_t count = names_to_keep(taught, 0, kept);
+    taught->is_review_due = false;
     if (count == 0) {
-        wl_store_clear(&storage->store);
+        wl_store_clear(&taught->store);
     } else if (record->tag != FORMAT_2 || record->bytes != total_bytes(kept, count)) {
-        begin_record(storage, kept, count);
+        begin_record(taught, kept, count);
     } else {
-        wl_store_erase_spare(&storage->store);
+        wl_store_erase_spare(&taught->store);
     }
 }
 
-static void give_piece(wl_name_storage *storage)
+static void give_piece(wl_taught_names *taught)
 {
-    const wl_stored_name *name = &storage->draft[storage->pieces_given / PIECES_A_NAME];
+    const wl_stored_name *name = &taught->draft[taught->pieces_given / PIECES_A_NAME];
     const void *pieces[PIECES_A_NAME] = {&name->header, name->sounds, name->template};
     const size_t sizes[PIECES_A_NAME] = {sizeof name->header, WL_SOUNDS_BYTES,
                                          wl_template_bytes(name->template)};
-    const size_t piece = storage->pieces_given++ % PIECES_A_NAME;
-    wl_store_add(&storage->store, pieces[piece], (uint32_t)sizes[piece]);
-    if (storage->pieces_given == PIECES_A_NAME * storage->draft_count) {
-        wl_store_commit(&storage->store);
+    const size_t piece = taught->pieces_given++ % PIECES_A_NAME;
+    wl_store_add(&taught->store, pieces[piece], (uint32_t)sizes[piece]);
+    if (taught->pieces_given == PIECES_A_NAME * taught->draft_count) {
+        wl_store_commit(&taught->store);
     }
 }
 
-bool wl_taught_names_are_busy(const wl_lamp *lamp)
+bool wl_taught_names_are_busy(const wl_taught_names *taught)
 {
-    const wl_name_storage *storage = &lamp->storage.names;
-    return storage->draft_count > 0 || storage->is_review_due || wl_store_is_busy(&storage->store);
+    return taught->draft_count > 0 || taught->is_review_due || wl_store_is_busy(&taught->store);
 }
 
-bool wl_taught_names_work(wl_lamp *lamp)
+bool wl_taught_names_work(wl_taught_names *taught)
 {
-    wl_name_storage *storage = &lamp->storage.names;
-    if (wl_store_is_busy(&storage->store)) {
-        wl_store_work(&storage->store);
-    } else if (storage->draft_count > 0 && storage->store.draft) {
-        give_piece(storage);
-    } else if (storage->draft_count > 0) {
-        const bool had_lesson = storage->has_lesson;
-        storage->draft_count = 0;
-        storage->has_lesson = false;
-        wl_store_erase_spare(&storage->store);
+    if (wl_store_is_busy(&taught->store)) {
+        wl_store_work(&taught->store);
+    } else if (taught->draft_count > 0 && taught->store.draft) {
+        give_piece(taught);
+    } else if (taught->draft_count > 0) {
+        const bool had_lesson = taught->has_lesson;
+        taught->draft_count = 0;
+        taught->has_lesson = false;
+        wl_store_erase_spare(&taught->store);
         return had_lesson;
-    } else if (storage->is_review_due) {
-        review(lamp);
+    } else if (taught->is_review_due) {
+        review(taught);
     }
     return false;
 }

@@ -8,7 +8,6 @@
 
 #include "board.h"
 #include "lamp.h"
-#include "listener.h"
 
 enum {
     HOP_MS = 1000 * WL_HOP_SAMPLES / WL_SAMPLE_RATE_HZ,
@@ -164,18 +163,20 @@ static void play(uint32_t hops, bool polling)
 /* Each step is its logits, heads, evidence and level, as the host's engine gives them. */
 static void decode(uint32_t steps)
 {
+    wl_engine *engine = &lamp.listener.engine;
     for (uint32_t i = 0; i < steps; i++) {
-        if (!lamp.is_listening) {
+        if (!lamp.listener.is_listening) {
             abort();
         }
-        const wl_model *model = lamp.engine.model;
-        int8_t *arena = lamp.engine.network.arena;
+        const wl_model *model = engine->model;
+        int8_t *arena = engine->network.arena;
         take_input(arena + model->logits, model->label_count);
         take_input(arena + model->heads, model->head_count);
         take_input(arena + model->evidence, model->evidence_count);
         take_input(arena + WL_LEVEL_INPUT, 1);
         elapsed_ms += WL_STEP_FRAMES * HOP_MS;
-        wl_listener_end_step(&lamp, wl_engine_decode(&lamp.engine));
+        wl_lamp_end_step(&lamp, wl_listener_confirm(&lamp.listener, wl_engine_decode(engine)));
+        lamp.microphone.audio_due = (wl_timer){lamp.now_ms, WL_STALL_MS};
         poll_lamp();
     }
 }
@@ -218,7 +219,7 @@ static void obey(int order, uint32_t number)
         power_up(number);
         break;
     case 'S': /* set the sample counter */
-        lamp.sample = number;
+        lamp.microphone.sample = number;
         break;
     case 'A': /* hops of audio */
     case 'H': /* the same, while the main loop is held up */

@@ -84,6 +84,26 @@ def test_nothing_overrules_the_mute_switch_and_the_button_still_works(run, lamp_
     assert result.lines("state")[0]["muted"]
 
 
+def test_the_led_blinks_green_for_three_seconds_after_the_name_alone(run, lamp_with):
+    _, *blinks = run([power_up(), play(spoken("Matilda")), play(hiss(5))], lamp_with()).shown["led"]
+    assert [colours for _, colours in blinks] == [0, GREEN] * (len(blinks) // 2)
+    assert len(blinks) >= 20
+    assert blinks[-1][0] - blinks[0][0] == pytest.approx(3000, abs=300)
+
+
+def test_a_command_ends_the_blinking_after_the_name(run, lamp_with):
+    result = run([power_up(), play(spoken("Matilda", "turn on")), play(hiss(3))], lamp_with())
+    assert (values(result, "led")[:3], states(result)) == ([GREEN, 0, GREEN], [True])
+    assert values(result, "led")[-2:] == [BLUE, GREEN]
+
+
+def test_a_name_before_a_mute_never_joins_a_command_after_it(run, lamp_with):
+    name, command = play(spoken("Matilda", pause_s=0.3)), play(spoken("turn on", pause_s=0.5))
+    assert states(run([power_up(), name, command], lamp_with())) == [True]
+    orders = [power_up(), name, typed(b"mute on\nmute off\n"), command]
+    assert states(run(orders, lamp_with())) == []
+
+
 def test_a_dark_led_shows_nothing_but_a_mute_or_a_fault(run, lamp_with):
     result = run([power_up(), told("Matilda"), PRESS], lamp_with(status_led="off"))
     assert (states(result), values(result, "led")) == ([True, False], [])
