@@ -35,6 +35,7 @@ COMMANDS = {
     "detect": Command(".detect", "Run the engine on audio files."),
     "listen": Command(".listen", "Run the engine on this computer's microphone."),
     "web": Command(".web", "Try it in a browser, and name a lamp there."),
+    "wyoming": Command(".wyoming", "Serve wake words to Home Assistant."),
     "emulate": Command(".firmware.emulate", "Play audio to the firmware in an emulator."),
     "export": Command(".firmware.export", "Write the engine and model for other firmware."),
     "evaluate": Command(".evaluation.evaluate", "Judge a model on labelled audio."),

@@ -3,7 +3,7 @@
 Its three models can take 30 s at once, which is 30 times faster than step by step.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.resources import files
 
 import numpy as np
@@ -41,3 +41,15 @@ def scores(samples: Samples) -> Iterator[tuple[int, str, float]]:
         ends = range(start + _HOP, len(samples) + 1, _HOP)
         for end, score in zip(ends, found.ravel(), strict=False):
             yield end, "alexa", float(score)
+
+
+def listener() -> Callable[[bytes], list[float]]:
+    """Return a function that scores a live stream's next chunk, with the library's own calls."""
+    from pyopen_wakeword import Model, OpenWakeWord, OpenWakeWordFeatures
+
+    features, word = OpenWakeWordFeatures.from_builtin(), OpenWakeWord.from_builtin(Model.ALEXA)
+    return lambda chunk: [
+        score
+        for embedding in features.process_streaming(chunk)
+        for score in word.process_streaming(embedding)
+    ]

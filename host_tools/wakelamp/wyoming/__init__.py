@@ -1,0 +1,1 @@
+"""A wake-word server for Home Assistant, in the Wyoming protocol."""
