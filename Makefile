@@ -11,7 +11,7 @@ DEMO_PACKAGES := build-essential ca-certificates flite gcc-arm-none-eabi \
 TRAIN_PACKAGES := $(DEMO_PACKAGES) espeak-ng
 TEST_PACKAGES := $(TRAIN_PACKAGES) clang-format clang-tidy ffmpeg wamerican
 TEST_PACKAGES += clang gcc-riscv64-unknown-elf gcc-xtensa-lx106
-TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm qemu-user
 TEST_PACKAGES += chromium chromium-driver
 TEST_PACKAGES += libasound2-plugins pulseaudio pulseaudio-utils
 

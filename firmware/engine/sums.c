@@ -26,21 +26,55 @@ static inline int8_t saturate(int32_t value)
     return (int8_t)(raised > INT8_MAX ? INT8_MAX : raised);
 }
 
+/* Two neighbouring inputs, in the terms of sums.h. */
+typedef struct {
+    int16_t a, b;
+} input_pair;
+
+/* Returns h a + u b. That is two loads and two multiplications for two weights, and neither needs
+ * its sign extended, which takes Xtensa more instructions. */
+static inline uint32_t pair_product(const int16_t *weights, int32_t a, int32_t b)
+{
+    return (uint32_t)(*weights * a + *(const uint8_t *)weights * b);
+}
+
+/* Keeps GCC from gathering many products before it adds them. They would not fit in the registers,
+ * and on Xtensa the loop would take four times the instructions. */
+static inline uint32_t settled(uint32_t sum)
+{
+#if defined(__GNUC__) && !defined(__clang__)
+    __asm__ volatile("" : "+r"(sum));
+#endif
+    return sum;
+}
+
 static void dense(const int8_t *weights, const int8_t *inputs, size_t depth, size_t channels,
                   int32_t *sums)
 {
-    for (size_t first = 0; first < channels; first += WL_TILE_CHANNELS) {
-        int32_t tile[WL_TILE_CHANNELS] = {0};
-        for (const int8_t *x = inputs; x < inputs + depth; x += 4) {
-            const int32_t a0 = x[1] - WL_ODD_INPUT_OFFSET, a1 = x[3] - WL_ODD_INPUT_OFFSET;
+    input_pair pairs[WL_MAX_CHANNELS / 2];
+    uint32_t start = 0;
+    for (size_t i = 0; i < depth / 2; i++) {
+        const int32_t even = 256 * inputs[2 * i], a = inputs[2 * i + 1] - WL_ODD_INPUT_OFFSET;
+        pairs[i] = (input_pair){(int16_t)a, (int16_t)(even - a)};
+        start -= 128 * (uint32_t)even;
+    }
+    const int16_t *h = (const void *)weights;
+    for (const int32_t *end = sums + channels; sums < end; sums += WL_TILE_CHANNELS) {
+        uint32_t tile[WL_TILE_CHANNELS] = {start, start, start, start};
+        for (const input_pair *x = pairs; x < pairs + depth / 2; x += WL_DEPTH_UNIT / 2) {
+#pragma GCC unroll 8
+            for (size_t i = 0; i < WL_DEPTH_UNIT / 2; i++) {
+                const int16_t *first = h + i / 2 * 2 * WL_TILE_CHANNELS + i % 2;
 #pragma GCC unroll 4
-            for (size_t k = 0; k < WL_TILE_CHANNELS; k++, weights += 4) {
-                tile[k] += ((uint8_t)weights[0] - 128) * x[0] + weights[1] * a0 +
-                           ((uint8_t)weights[2] - 128) * x[2] + weights[3] * a1;
+                for (size_t k = 0; k < WL_TILE_CHANNELS; k++) {
+                    tile[k] = settled(tile[k] + pair_product(first + 2 * k, x[i].a, x[i].b));
+                }
             }
+            h += WL_TILE_CHANNELS * WL_DEPTH_UNIT / 2;
         }
+#pragma GCC unroll 4
         for (size_t k = 0; k < WL_TILE_CHANNELS; k++) {
-            sums[first + k] = (int32_t)((uint32_t)tile[k] << 8);
+            sums[k] = (int32_t)tile[k];
         }
     }
 }

@@ -25,7 +25,10 @@
 
 #if defined(WL_PORTABLE) || !defined(__GNUC__)
 #define WL_SUMS_PORTABLE
-#elif defined(__ARM_ARCH_7EM__)
+/* A Cortex-M4, M7, M33 or later that has the DSP instructions. The assembly jumps into the middle
+ * of a loop, which branch target identification would forbid. */
+#elif defined(__ARM_FEATURE_SIMD32) && __ARM_ARCH_PROFILE == 'M' &&                                \
+    !defined(__ARM_FEATURE_BTI_DEFAULT)
 #define WL_SUMS_M4
 #elif defined(__aarch64__) && defined(__ARM_NEON)
 #define WL_SUMS_NEON
