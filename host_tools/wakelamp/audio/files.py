@@ -17,7 +17,7 @@ import soxr
 from av.container import InputContainer
 from numpy.typing import NDArray
 
-from wakelamp.audio import pipes
+from wakelamp.audio import pipes, plain
 from wakelamp.audio.mixing import Downmixer
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
 from wakelamp.errors import InputError, explained
@@ -137,7 +137,7 @@ def _open_bytes(path: Path) -> BufferedReader:
             if os.isatty(0):
                 raise InputError("standard input: is a terminal. Pipe audio in, or name a file.")
             return open(0, "rb", closefd=False)
-        if path.exists() and not path.is_file() and not path.is_fifo():
+        if not path.is_file() and path.exists() and not path.is_fifo():
             raise InputError(f"{path}: is not a file. Name the audio files themselves.")
         return path.open("rb")
     except OSError as error:
@@ -250,6 +250,11 @@ def blocks(path: Path) -> Iterator[Samples]:
 
     The file may be a pipe, or `STANDARD_INPUT`.
     """
+    if not _is_pipe(path):
+        with _open_bytes(path) as file:
+            if plain.seek_samples(file, os.fstat(file.fileno()).st_size):
+                yield from plain.blocks(file)
+                return
     with _open(path) as container:
         is_float = container.streams.audio[0].codec_context.name.startswith(("pcm_f", "wavpack"))
         downmix = Downmixer(headroom=1) if is_float else Downmixer()

@@ -129,3 +129,14 @@ def test_a_crashed_recorders_file_is_read_whole_from_a_pipe(folder, piped):
     content = endless_wav(folder / "a.wav")
     content[4:8], content[40:44] = (8036).to_bytes(4, "little"), (8000).to_bytes(4, "little")
     assert len(audio.read(piped(content))) == len(examples.samples("robert"))
+
+
+def test_a_wav_file_in_the_engines_format_is_read_exactly_with_no_decoder(tmp_path, monkeypatch):
+    tagged, bare = tmp_path / "tagged.wav", tmp_path / "bare.wav"
+    saved(tagged)
+    expected, _ = soundfile.read(tagged, dtype="int16")
+    soundfile.write(bare, expected, 16000)
+    assert b"LIST" in tagged.read_bytes()[:100]
+    monkeypatch.delattr(av, "open")
+    for path in tagged, bare:
+        assert np.array_equal(audio.read(path), expected)
