@@ -25,17 +25,22 @@ def _in_yaml_terms(message: str) -> str:
     for index, action in enumerate(ACTIONS):
         message = re.sub(rf"commands\.{action}\b", f"commands[{index}].wordings", message)
     message = re.sub(r"under \[(\w+)\]( in lamp\.toml)?", r"under `\1`", message)
+    message = message.replace("--phrase", "wake_words")
     return message.replace(' = "PHONEMES"', ': "PHONEMES"').replace("lamp.toml: ", "")
 
 
-def _export(lamp_toml: str, library: Path) -> list[str]:
+def _export(lamp_toml: str, library: Path, wake_words: Sequence[str]) -> list[str]:
     places = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     if not (program := shutil.which("wakelamp", path=places)):
-        raise ExportError("The `wakelamp` command is not on the PATH. Install Wakelamp with pip.")
+        raise ExportError(
+            "The `wakelamp` command is not on the PATH. Install Wakelamp with pip. In Home "
+            "Assistant's add-on, export a library on another computer, and name it as `library`."
+        )
+    phrases = [f"--phrase={text}".replace("\0", " ") for text in wake_words]
     with TemporaryDirectory() as scratch:
         Path(scratch, "lamp.toml").write_text(lamp_toml, encoding="utf-8")
         done = subprocess.run(
-            [program, "export", "--library", "--out", library],
+            [program, "export", "--library", "--out", library, *phrases],
             cwd=scratch,
             env=os.environ | {"PYTHONIOENCODING": "utf-8"},
             capture_output=True,
@@ -59,11 +64,20 @@ def export_library(
     commands: Sequence[Sequence[str]],
     pronunciations: Mapping[str, Sequence[str]],
     library: Path,
+    wake_words: Sequence[str] = (),
 ) -> list[str]:
     """Return the warnings. `library` is an absolute path."""
     if len(commands) > len(ACTIONS):
         raise ExportError(f"There are {len(commands)} commands. Give {len(ACTIONS)} at most.")
     unused = dict.fromkeys(ACTIONS, ())  # or they would keep their default wordings
     wordings = unused | dict(zip(ACTIONS, commands, strict=False))
-    tables = f"[commands]\n{_toml(wordings)}[pronunciations]\n{_toml(pronunciations)}"
-    return _export(_toml(settings) + tables, library)
+    tables = f"[pronunciations]\n{_toml(pronunciations)}"
+    tables += f"[commands]\n{_toml(wordings)}" if commands else ""
+    return _export(_toml(settings) + tables, library, wake_words)
+
+
+def check_library(library: Path) -> None:
+    if not (library / "src/exported_model.h").is_file():
+        raise ExportError(
+            f"{library} is not a library. Name the folder that `wakelamp export --library` wrote."
+        )

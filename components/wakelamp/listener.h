@@ -1,18 +1,15 @@
-// Runs Wakelamp's detector on a microphone, and fires a trigger for each command.
-// The microphone's task has little stack and the main loop little time, so the detector has a
-// thread of its own. Triggers fire in the main loop.
+// The component: it starts and stops the microphone, and fires a trigger for each wake word or
+// command. Triggers fire in the main loop.
 #pragma once
 
-#include <atomic>
 #include <string>
 #include <vector>
-
-#include <wakelamp.h>
 
 #include "esphome/components/microphone/microphone_source.h"
 #include "esphome/core/automation.h"
 #include "esphome/core/component.h"
-#include "esphome/core/helpers.h"
+
+#include "detector_task.h"
 
 namespace esphome::wakelamp
 {
@@ -26,16 +23,38 @@ class CommandTrigger : public Trigger<std::string>
     const char *const action;
 };
 
-class VoiceCommands : public Component
+class Listener : public Component
 {
   public:
-    explicit VoiceCommands(microphone::MicrophoneSource *source) : source_(source)
+    explicit Listener(microphone::MicrophoneSource *source) : source_(source)
     {
     }
-    void add_command(CommandTrigger *command);
+    void add_command(CommandTrigger *command)
+    {
+        commands_.push_back(command);
+    }
+    void set_stop_after_detection(bool stops)
+    {
+        stops_after_detection_ = stops;
+    }
+    Trigger<std::string> *get_wake_word_detected_trigger()
+    {
+        return &wake_word_detected_;
+    }
+
+    // These may be called at any time, even before setup. The microphone follows in the next loop.
+    void start();
+    void stop();
+    bool is_running() const
+    {
+        return is_running_ && !is_failed();
+    }
 
     // Listens for another of `names`, counted from 0.
-    void select_name(uint32_t index);
+    void select_name(uint32_t index)
+    {
+        task_.select_name(index);
+    }
 
     void setup() override;
     void loop() override;
@@ -43,21 +62,17 @@ class VoiceCommands : public Component
     float get_setup_priority() const override;
 
   protected:
-    bool start_detector_();
-    bool start_thread_();
-    void take_audio_(const std::vector<uint8_t> &bytes);
-    [[noreturn]] void listen_();
+    void tend_microphone_();
+    void fire_(const Heard &heard);
 
     microphone::MicrophoneSource *source_;
+    DetectorTask task_;
     std::vector<CommandTrigger *> commands_;
-    wl_detector *detector_{nullptr};
-    bool is_model_in_ram_{false};
-    std::atomic<uint32_t> name_{0};
-    std::atomic<uint32_t> dropped_samples_{0};
-
-    Mutex lock_; // for the two queues
-    std::vector<int16_t> audio_;
-    std::vector<wl_detection> heard_;
+    Trigger<std::string> wake_word_detected_;
+    bool stops_after_detection_{false};
+    bool is_running_{false};
+    bool holds_microphone_{false};
+    uint32_t last_audio_ms_{0};
 };
 
 } // namespace esphome::wakelamp

@@ -15,6 +15,11 @@ FILE = examples.FOLDER.with_name("components") / "wakelamp/exporting.py"
 exporting = SimpleNamespace(**runpy.run_path(str(FILE)))
 
 
+def image_in(library):
+    words = Path(library, "src/wakelamp_engine/exported_model.c").read_text().split("0x")[1:]
+    return b"".join(bytes.fromhex(word[:8])[::-1] for word in words)
+
+
 def test_it_has_a_key_for_each_of_the_engines_commands():
     assert exporting.ACTIONS == ACTIONS
 
@@ -24,9 +29,14 @@ def test_the_library_listens_for_the_typed_texts_and_no_others(tmp_path):
     warnings = exporting.export_library({"names": [name]}, [["open up"]], own, tmp_path)
     commands = {"on": "open up", "off": [], "brighter": [], "dimmer": []}
     lamp = configure(Settings(names=[name], commands=commands, pronunciations=own), None, ())
-    words = Path(tmp_path, "src/wakelamp_engine/exported_model.c").read_text().split("0x")[1:]
-    assert b"".join(bytes.fromhex(word[:8])[::-1] for word in words) == lamp.image
+    assert image_in(tmp_path) == lamp.image
     assert warnings == []
+
+
+def test_wake_words_need_no_names_or_commands(tmp_path):
+    exporting.export_library({"sensitivity": 0.7}, [], {}, tmp_path, ["Hey Oscar", "okay kitchen"])
+    lamp = configure(Settings(sensitivity=0.7), None, ["Hey Oscar", "okay kitchen"])
+    assert image_in(tmp_path) == lamp.image
 
 
 @pytest.mark.parametrize(

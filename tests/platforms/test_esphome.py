@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.support import examples
@@ -47,7 +48,9 @@ def command(label, *wordings):
 def on_host(folder, *, rate=16000, on_boot=(), **options):
     """JSON is YAML."""
     sources = [ROOT / "components", Path(__file__).with_name("esphome")]
-    defaults = {"id": "voice", "names": "Lena", "commands": [command("on", "turn on")]}
+    defaults = {"names": "Lena", "commands": [command("on", "turn on")]}
+    if options.keys() & {"wake_words", "library"}:
+        defaults = {}
     config = {
         "external_components": [{"source": str(source)} for source in sources],
         "file_microphone": {},
@@ -55,10 +58,21 @@ def on_host(folder, *, rate=16000, on_boot=(), **options):
         "host": {},
         "logger": {},
         "microphone": [{"platform": "file_microphone", "sample_rate": rate}],
-        "wakelamp": defaults | options,
+        "wakelamp": {"id": "voice"} | defaults | options,
     }
     (folder / "lamp.yaml").write_text(json.dumps(config, indent=1), encoding="utf-8")
     return folder / "lamp.yaml"
+
+
+def built(esphome, yaml, **options):
+    """Return a function that plays samples to the program, and returns its log."""
+    done = esphome("compile", yaml, **options)
+    assert done.returncode == 0, done.stdout
+    assert "warning:" not in done.stdout
+    [program] = (path for path in yaml.parent.rglob("program") if path.is_file())
+    return lambda samples, **variables: subprocess.check_output(
+        [program], input=samples.tobytes(), env={"HOME": yaml.parent, **variables}
+    ).decode()
 
 
 def test_a_recording_fires_the_right_triggers_of_the_chosen_name(esphome, tmp_path):
@@ -70,12 +84,8 @@ def test_a_recording_fires_the_right_triggers_of_the_chosen_name(esphome, tmp_pa
         command("light", "turn on"),
     ]
     on_boot = [{"lambda": "id(voice).select_name(1);"}]
-    built = esphome("compile", on_host(tmp_path, names=names, commands=commands, on_boot=on_boot))
-    assert built.returncode == 0, built.stdout
-    assert "warning:" not in built.stdout
-    [program] = (path for path in tmp_path.rglob("program") if path.is_file())
-    heard = b"".join(examples.samples(name).tobytes() for name in ("robert", "lena"))
-    log = subprocess.check_output([program], input=heard, env={"HOME": tmp_path}).decode()
+    play = built(esphome, on_host(tmp_path, names=names, commands=commands, on_boot=on_boot))
+    log = play(np.concatenate([examples.samples(name) for name in ("robert", "lena")]))
     assert re.findall(r"FIRED (\w+): leenah.* (turn \w+);", log) == [
         ("light", "turn on"),
         ("dark", "turn off"),
@@ -83,11 +93,72 @@ def test_a_recording_fires_the_right_triggers_of_the_chosen_name(esphome, tmp_pa
     assert log.count("FIRED") == 2
 
 
-def test_the_esp32_s3_example_is_valid(esphome, tmp_path, monkeypatch):
-    monkeypatch.setenv("ESPHOME_DATA_DIR", str(tmp_path))
-    checked = esphome("config", examples.FOLDER / "esp32-s3-lamp.yaml")
+WOKE = {"logger.log": {"format": "<woke: %s>", "args": ["wake_word.c_str()"]}}
+ON, OFF = "robert turn on", "robert turn off"
+
+
+def story(log):
+    return re.findall(r"<([\w :]+)>", log)
+
+
+def test_a_wake_word_frees_the_microphone_until_it_is_started_again(esphome, tmp_path):
+    """The recording says ON and OFF twice. The pause after the first ON outlasts the first OFF."""
+    again = {"condition": {"not": "wakelamp.is_running"}, "then": ["wakelamp.start"]}
+    pause = {"delay": f"{int(examples.phrase_ends_s('robert')[1] - 2)}s"}
+    options = {"wake_words": [ON, OFF], "on_wake_word_detected": [WOKE, pause, {"if": again}]}
+    play = built(esphome, on_host(tmp_path, on_boot=["wakelamp.start"], **options))
+    log = play(np.tile(examples.samples("robert"), 2))
+    assert story(log)[:6] == 2 * ["microphone on", f"woke: {ON}", "microphone off"]
+    assert f"woke: {OFF}" not in story(log)
+
+
+def test_an_exported_library_needs_no_wakelamp_and_outlives_a_stalled_microphone(esphome, tmp_path):
+    """As in Home Assistant's add-on. It is also stopped before the microphone has started."""
+    export = ["export", "--library", "--phrase", ON, "--phrase", OFF, "--out", "robert"]
+    subprocess.run([sys.executable, "-m", "wakelamp", *export], cwd=tmp_path, check=True)
+    options = {"library": "robert", "on_wake_word_detected": [WOKE], "stop_after_detection": False}
+    wait, mark = {"delay": "1s"}, {"logger.log": "<start>"}
+    hasty = {"lambda": "id(voice).start(); id(voice).loop(); id(voice).stop(); id(voice).loop();"}
+    on_boot = [wait, mark, hasty, wait, mark, "wakelamp.start"]
+    play = built(esphome, on_host(tmp_path, on_boot=on_boot, **options), path=os.defpath)
+    samples = np.pad(examples.samples("robert"), (7 * 16000, 0))
+    on, off = "microphone on", "microphone off"
+    heard = [f"woke: {ON}", f"woke: {OFF}"]
+    assert story(play(samples)) == ["start", on, off, "start", on, *heard]
+    assert story(play(samples, STALLED_START="2"))[4:] == [on, off, on, *heard]
+
+
+def checked_example(esphome, folder, name, old="", new=""):
+    text = (examples.FOLDER / name).read_text().replace("../components", str(ROOT / "components"))
+    assert old in text
+    (folder / name).write_text(text.replace(old, new))
+    secrets = {"wifi_ssid": "home", "wifi_password": "12345678", "api_key": "B" * 42 + "A="}
+    (folder / "secrets.yaml").write_text(json.dumps(secrets))
+    return esphome("config", folder / name)
+
+
+@pytest.mark.parametrize("name", [path.name for path in examples.FOLDER.glob("*.yaml")])
+def test_each_example_is_valid(esphome, tmp_path, name):
+    checked = checked_example(esphome, tmp_path, name)
     assert "Configuration is valid" in checked.stdout
+    assert "wakelamp: " not in checked.stdout.partition("esphome:")[0]
     assert checked.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_refused", "message"),
+    [
+        ("240MHz", "160MHz", True, "cannot keep up at 160 MHz"),
+        ("psram:\n  mode: octal\n  speed: 80MHz", "", True, "needs PSRAM"),
+        ("mode: octal", "mode: octal\n  disabled: true", True, "needs PSRAM"),
+        ("  speed: 80MHz", "", True, "`speed` to 80MHz or more"),
+        ("mode: octal", "mode: quad", False, "may be too slow"),
+    ],
+)
+def test_an_esp32_that_cannot_keep_up_is_named(esphome, tmp_path, old, new, is_refused, message):
+    checked = checked_example(esphome, tmp_path, "esp32-s3-lamp.yaml", old, new)
+    assert message in checked.stdout
+    assert (checked.returncode != 0) == is_refused
 
 
 @pytest.mark.parametrize(
@@ -97,6 +168,10 @@ def test_the_esp32_s3_example_is_valid(esphome, tmp_path, monkeypatch):
         ({"names": MARKUP}, f'"{MARKUP}" cannot be pronounced'),
         ({"model": "."}, "model.json"),
         ({"rate": 48000}, "16000"),
+        ({"wake_words": "--help 50%"}, 'wake_words "--help 50%" cannot be pronounced'),
+        ({"wake_words": ON, "names": "Lena"}, "more than one of"),
+        ({"library": ".", "sensitivity": 0.7}, "`sensitivity` cannot be used with `library`"),
+        ({"library": "."}, "is not a library"),
     ],
 )
 def test_bad_settings_are_refused_in_the_yamls_own_terms(esphome, tmp_path, options, message):

@@ -1,0 +1,72 @@
+// Runs Wakelamp's detector in a task of its own, because the microphone's task has little stack
+// and the main loop has little time.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include <wakelamp.h>
+
+#include "esphome/core/helpers.h"
+
+namespace esphome::wakelamp
+{
+
+// A copy of a wl_detection, whose texts the detector would overwrite.
+struct Heard {
+    std::string phrase, action;
+    float score;
+};
+
+// The microphone's task calls add_audio. The main loop calls the rest.
+class DetectorTask
+{
+  public:
+    // Returns false if there is no room for the detector or its task.
+    bool create();
+    bool is_model_in_psram() const
+    {
+        return is_model_in_psram_;
+    }
+
+    // Forgets the audio so far, and all that was heard in it.
+    void begin_stream();
+    void select_name(uint32_t index)
+    {
+        name_ = index;
+    }
+
+    // Takes 16-bit samples, and drops them if the detector is too far behind.
+    void add_audio(const std::vector<uint8_t> &bytes);
+
+    // Each returns what has come since it was last called.
+    std::vector<Heard> take_heard();
+    bool take_has_audio()
+    {
+        return has_audio_.exchange(false);
+    }
+    unsigned take_dropped_ms()
+    {
+        return dropped_samples_.exchange(0) / (WL_DETECTOR_RATE_HZ / 1000);
+    }
+
+  protected:
+    bool spawn_();
+    [[noreturn]] void run_();
+    void keep_(const wl_detection &heard);
+
+    wl_detector *detector_{nullptr};
+    bool is_model_in_psram_{false};
+    std::atomic<uint32_t> name_{0};
+    std::atomic<uint32_t> dropped_samples_{0};
+    std::atomic<bool> has_audio_{false};
+    uint32_t fed_stream_{0}; // the one that the task is working on
+
+    Mutex lock_; // for the rest
+    uint32_t stream_{0};
+    std::vector<int16_t> audio_;
+    std::vector<Heard> heard_;
+};
+
+} // namespace esphome::wakelamp
