@@ -19,6 +19,9 @@ static const char *const WORDS[WL_COMMAND_UNKNOWN] = {
     [WL_COMMAND_MUTE_OFF] = "mute off",
     [WL_COMMAND_STATE] = "state",
     [WL_COMMAND_RESTORE] = "restore",
+    [WL_COMMAND_COUNTS] = "counts",
+    [WL_COMMAND_COUNTS_CLEAR] = "counts clear",
+    [WL_COMMAND_SENSITIVITY] = "sensitivity ",
     [WL_COMMAND_SETTINGS_BEGIN] = "settings begin ",
     [WL_COMMAND_SETTINGS_DATA] = "settings data ",
 };
@@ -51,6 +54,22 @@ static bool parse_data(wl_console *console, const char *at, const char *end)
     return at == end && console->data_bytes % 4 == 0;
 }
 
+/* Turns the whole number that has been read into hundredths, with up to two decimals. */
+static bool parse_decimals(wl_console *console, const char *at, const char *end)
+{
+    console->number *= 100;
+    if (at == end) {
+        return true;
+    }
+    if ((*at != '.' && *at != ',') || ++at == end) {
+        return false;
+    }
+    for (uint32_t unit = 10; unit > 0 && at < end && digit_of(*at) < 10; unit /= 10) {
+        console->number += unit * digit_of(*at++);
+    }
+    return at == end;
+}
+
 static bool parse_arguments(wl_console *console, wl_command command, const char *at,
                             const char *end)
 {
@@ -62,6 +81,8 @@ static bool parse_arguments(wl_console *console, wl_command command, const char 
     switch (command) {
     case WL_COMMAND_LEVEL:
         return at > start && at == end && console->number <= 100;
+    case WL_COMMAND_SENSITIVITY:
+        return parse_decimals(console, at, end) && console->number <= 100;
     case WL_COMMAND_SETTINGS_BEGIN:
         return at > start && at == end;
     case WL_COMMAND_SETTINGS_DATA:

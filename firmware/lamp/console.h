@@ -19,6 +19,9 @@ typedef enum {
     WL_COMMAND_MUTE_OFF,
     WL_COMMAND_STATE,
     WL_COMMAND_RESTORE,
+    WL_COMMAND_COUNTS,
+    WL_COMMAND_COUNTS_CLEAR,
+    WL_COMMAND_SENSITIVITY,    /* with a number of hundredths, up to 100 */
     WL_COMMAND_SETTINGS_BEGIN, /* with a number */
     WL_COMMAND_SETTINGS_DATA,  /* with a number and data */
     WL_COMMAND_UNKNOWN,
@@ -26,7 +29,8 @@ typedef enum {
 
 #define WL_COMMAND_LIST                                                                            \
     "status, profile, phrases, trace on, trace off, relay test, light on, light off, "             \
-    "level 0 to 100, mute on, mute off, state, restore"
+    "level 0 to 100, mute on, mute off, state, restore, counts, counts clear, "                    \
+    "sensitivity 0 to 1"
 
 enum { WL_PIECE_BYTES = 48 };
 

@@ -30,11 +30,20 @@ static void abandon_step(wl_lamp *lamp)
     lamp->unlisted_phrases = lamp->health.step_cycles = 0;
 }
 
+static void save_notes(wl_lamp *lamp)
+{
+    wl_saved_state_note(&lamp->storage.state, lamp->sensitivity, &lamp->usage.counts);
+}
+
 static void load_listener(wl_lamp *lamp)
 {
     wl_board_set_microphone_gain(wl_lamp_settings(lamp)->microphone_gain_db);
     wl_listener_load(&lamp->listener, lamp->switches.position);
     abandon_step(lamp);
+    wl_model *tables = wl_listener_tables(&lamp->listener);
+    if (tables && wl_sensitivity_apply(&lamp->sensitivity, tables, wl_lamp_settings(lamp))) {
+        save_notes(lamp);
+    }
 }
 
 static void resume(wl_lamp *lamp)
@@ -65,6 +74,9 @@ void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset
     wl_storage_init(&lamp->storage, config);
     resume(lamp);
     wl_board_remember(state_of(lamp));
+    lamp->sensitivity = lamp->storage.state.notes.sensitivity;
+    lamp->usage.counts = lamp->storage.state.notes.counts;
+    wl_usage_count_start(&lamp->usage, reset.is_crash);
 
     lamp->flash_crc = wl_board_flash_crc();
     wl_log_init(&lamp->log);
@@ -107,6 +119,10 @@ static void on_storage(wl_lamp *lamp, wl_storage_event event)
         abandon_step(lamp);
         break;
     case WL_STORAGE_SETTINGS_CHOSEN:
+        if (!event.refusal && lamp->sensitivity.is_set) {
+            lamp->sensitivity.is_set = false;
+            save_notes(lamp);
+        }
         wl_switches_find_position(&lamp->switches, wl_lamp_settings(lamp)->name_count);
         load_listener(lamp);
         break;
@@ -117,11 +133,27 @@ static void on_storage(wl_lamp *lamp, wl_storage_event event)
     }
 }
 
-/* Goes back to the maker's settings, with no taught name and no mute. */
+static void clear_counts(wl_lamp *lamp)
+{
+    wl_usage_clear(&lamp->usage);
+    save_notes(lamp);
+}
+
+static void set_sensitivity(wl_lamp *lamp, uint32_t hundredths)
+{
+    wl_model *tables = wl_listener_tables(&lamp->listener);
+    if (tables && wl_sensitivity_set(&lamp->sensitivity, tables, hundredths)) {
+        save_notes(lamp);
+    }
+    wl_report_sensitivity(lamp);
+}
+
+/* Goes back to the maker's settings, with no taught name, no mute and no counts. */
 static void restore(wl_lamp *lamp)
 {
     lamp->muted = false;
     on_storage(lamp, wl_storage_restore(&lamp->storage));
+    clear_counts(lamp);
 }
 
 static void teach(wl_lamp *lamp)
@@ -144,6 +176,8 @@ static void teach(wl_lamp *lamp)
 
 static void act_on(wl_lamp *lamp, wl_event event)
 {
+    wl_usage_add_event(&lamp->usage, event.kind, (wl_doubt)lamp->listener.engine.candidate.doubt,
+                       lamp->now_ms);
     if (event.kind == WL_EVENT_NAME) {
         wl_indicator_show_waiting(&lamp->indicator, WL_WAITING_MS, lamp->now_ms);
     } else if (event.kind != WL_EVENT_NONE) {
@@ -204,6 +238,7 @@ static void poll_microphone(wl_lamp *lamp)
     }
     if (event.hop) {
         wl_health_add_hop(&lamp->health, &event.measured);
+        wl_usage_add_hop(&lamp->usage, &event.measured, wl_lamp_settings(lamp)->microphone_gain_db);
         take_hop(lamp, event.hop);
         wl_microphone_release(&lamp->microphone, lamp->now_ms);
     }
@@ -317,6 +352,16 @@ static void execute(wl_lamp *lamp, const wl_console *console, wl_command command
     case WL_COMMAND_RESTORE:
         restore(lamp);
         break;
+    case WL_COMMAND_COUNTS_CLEAR:
+        clear_counts(lamp);
+        wl_report_counts(lamp);
+        break;
+    case WL_COMMAND_COUNTS:
+        wl_report_counts(lamp);
+        break;
+    case WL_COMMAND_SENSITIVITY:
+        set_sensitivity(lamp, console->number);
+        break;
     case WL_COMMAND_SETTINGS_BEGIN:
         on_storage(lamp, wl_storage_begin_settings(&lamp->storage, console->number));
         break;
@@ -383,5 +428,8 @@ void wl_lamp_poll(wl_lamp *lamp)
     if (lamp->now_ms - lamp->health.beat.since_ms >= WL_HEARTBEAT_MS) {
         wl_report_heartbeat(lamp);
         lamp->health.beat = (wl_heartbeat){.since_ms = lamp->now_ms};
+        if (wl_usage_takes_saving(&lamp->usage, lamp->now_ms)) {
+            save_notes(lamp);
+        }
     }
 }

@@ -132,15 +132,18 @@ static void match(wl_listener *listener)
 }
 
 /* The search finds a taught name by its phonemes, and its template then has the last word. */
-static wl_event limited_by_template(const wl_listener *listener, wl_event event)
+static wl_event limited_by_template(wl_listener *listener, wl_event event)
 {
-    const wl_engine *engine = &listener->engine;
+    wl_engine *engine = &listener->engine;
     const int32_t threshold = wl_model_phrases(engine->model)[event.phrase].threshold;
     const uint32_t now = engine->history.now;
     const uint32_t distance =
         wl_matcher_distance(&listener->matcher, &engine->history, now - engine->candidate.start_age,
                             now - engine->candidate.end_age + NAME_TAIL_STEPS);
-    event.score = wl_smaller(event.score, wl_taught_score(distance));
+    if (wl_taught_score(distance) < event.score) {
+        event.score = wl_taught_score(distance);
+        engine->candidate.doubt = WL_DOUBT_NAME;
+    }
     if (event.score < threshold) {
         const bool is_near = event.score >= threshold - WL_NEAR_MISS_RANGE;
         event.kind = is_near && event.kind != WL_EVENT_NAME ? WL_EVENT_NEAR_MISS : WL_EVENT_NONE;
@@ -165,6 +168,11 @@ bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event
     }
     *event = wl_listener_confirm(listener, heard);
     return true;
+}
+
+wl_model *wl_listener_tables(wl_listener *listener)
+{
+    return listener->is_listening ? (wl_model *)listener->memory : NULL;
 }
 
 uint32_t wl_listener_phrase_count(const wl_listener *listener)

@@ -48,6 +48,9 @@ bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event
 /* The last part of a step: holds the engine's event against the taught name, if there is one. */
 wl_event wl_listener_confirm(wl_listener *listener, wl_event event);
 
+/* Returns the compiled phrases, whose thresholds may be changed, or NULL unless it is listening. */
+wl_model *wl_listener_tables(wl_listener *listener);
+
 /* Returns 0 unless it is listening. */
 uint32_t wl_listener_phrase_count(const wl_listener *listener);
 

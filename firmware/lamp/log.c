@@ -37,7 +37,7 @@ static void put_digits(wl_log *log, uint64_t value)
     }
 }
 
-/* Writes value / unit. The decimals end if `unit` is a power of two. */
+/* Writes value / unit. The decimals end if `unit` is a power of two or of ten. */
 static void put_fraction(wl_log *log, int32_t value, uint32_t unit)
 {
     const uint32_t size = value < 0 ? 0U - (uint32_t)value : (uint32_t)value;
@@ -102,6 +102,12 @@ void wl_log_integer(wl_log *log, const char *key, int32_t value)
 {
     put_key(log, key);
     put_fraction(log, value, 1);
+}
+
+void wl_log_hundredths(wl_log *log, const char *key, int32_t value)
+{
+    put_key(log, key);
+    put_fraction(log, value, 100);
 }
 
 void wl_log_flag(wl_log *log, const char *key, bool value)

@@ -40,6 +40,7 @@ void wl_log_end(wl_log *log);
 
 void wl_log_count(wl_log *log, const char *key, uint64_t value);
 void wl_log_integer(wl_log *log, const char *key, int32_t value);
+void wl_log_hundredths(wl_log *log, const char *key, int32_t value);
 void wl_log_flag(wl_log *log, const char *key, bool value);
 
 /* Escapes UTF-8, and writes a question mark for each byte that is none. */

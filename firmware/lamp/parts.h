@@ -13,6 +13,7 @@
 #include "microphone.h"
 #include "storage.h"
 #include "switches.h"
+#include "usage.h"
 
 typedef struct {
     /* The board fills the first two, and empties the log's ports. */
@@ -33,6 +34,8 @@ typedef struct {
     wl_switches switches;
     wl_indicator indicator;
     wl_health health;
+    wl_usage usage;
+    wl_sensitivity sensitivity;
 
     bool muted; /* by the button or the console */
     bool tracing;

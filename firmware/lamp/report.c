@@ -199,6 +199,44 @@ void wl_report_profile(wl_lamp *lamp)
     wl_log_end(log);
 }
 
+void wl_report_counts(wl_lamp *lamp)
+{
+    static const struct {
+        const char *key;
+        uint32_t unit;
+    } FIELDS[WL_COUNTS] = {
+        [WL_COUNT_COMMANDS] = {"commands", 1},
+        [WL_COUNT_NOT_UNDERSTOOD] = {"not_understood", 1},
+        [WL_COUNT_MISSED_NAME] = {"missed_name", 1},
+        [WL_COUNT_MISSED_WORDS] = {"missed_words", 1},
+        [WL_COUNT_MISSED_RIVAL] = {"missed_rival", 1},
+        [WL_COUNT_MISSED_IN_NOISE] = {"missed_in_noise", 1},
+        [WL_COUNT_PERIODS] = {"listened_s", WL_PERIOD_S},
+        [WL_COUNT_NOISY_PERIODS] = {"noisy_s", WL_PERIOD_S},
+        [WL_COUNT_CLIPPED_PERIODS] = {"clipped_s", WL_PERIOD_S},
+        [WL_COUNT_STARTS] = {"starts", 1},
+        [WL_COUNT_CRASHES] = {"crashes", 1},
+    };
+    wl_log *log = begin(lamp, "counts");
+    for (int which = 0; which < WL_COUNTS; which++) {
+        const uint32_t total = FIELDS[which].unit * wl_usage_total(&lamp->usage, (wl_count)which);
+        wl_log_count(log, FIELDS[which].key, total);
+    }
+    wl_log_integer(log, "noise_dbfs", wl_usage_noise_dbfs(&lamp->usage));
+    wl_log_integer(log, "loudest_dbfs", wl_usage_loudest_dbfs(&lamp->usage));
+    wl_log_integer(log, "microphone_gain_db", wl_lamp_settings(lamp)->microphone_gain_db);
+    wl_log_hundredths(log, "sensitivity", lamp->sensitivity.hundredths);
+    wl_log_end(log);
+}
+
+void wl_report_sensitivity(wl_lamp *lamp)
+{
+    wl_log *log = begin(lamp, "sensitivity");
+    wl_log_hundredths(log, "sensitivity", lamp->sensitivity.hundredths);
+    wl_log_text(log, "state", lamp->listener.is_listening ? "set" : "refused");
+    wl_log_end(log);
+}
+
 void wl_report_help(wl_lamp *lamp)
 {
     wl_log *log = begin(lamp, "help");

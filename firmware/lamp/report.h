@@ -17,6 +17,8 @@ void wl_report_overload(wl_lamp *lamp);
 void wl_report_heartbeat(wl_lamp *lamp);
 void wl_report_trace(wl_lamp *lamp);
 void wl_report_profile(wl_lamp *lamp);
+void wl_report_counts(wl_lamp *lamp);
+void wl_report_sensitivity(wl_lamp *lamp);
 void wl_report_help(wl_lamp *lamp);
 
 /* `reason` is for a refusal, and otherwise NULL. */

@@ -43,7 +43,7 @@ void wl_storage_init(wl_storage *storage, const wl_config *config)
     };
     wl_store_init(&settings->store, first, SETTINGS_PAGES);
     wl_store_init(&storage->names.store, names, NAME_PAGES);
-    wl_store_init(&storage->state.store, names + NAME_PAGES * BOTH_BANKS, STATE_PAGES);
+    wl_saved_state_init(&storage->state, names + NAME_PAGES * BOTH_BANKS, STATE_PAGES);
     /* Settings that this file replaces are void before the lamp first answers. A record of format 1
      * waits for the review, since a taught name of that format depends on it. */
     const wl_record *record = settings->store.latest;
@@ -118,7 +118,7 @@ static wl_storage_event end_commit(wl_storage *storage)
         return NOTHING;
     }
     wl_taught_names_review(&storage->names);
-    return (wl_storage_event){.kind = WL_STORAGE_SETTINGS_CHOSEN};
+    return (wl_storage_event){.kind = WL_STORAGE_SETTINGS_CHOSEN, .refusal = storage->refusal};
 }
 
 wl_storage_event wl_storage_restore(wl_storage *storage)
@@ -205,7 +205,7 @@ static wl_storage_event advance_job(wl_storage *storage)
 bool wl_storage_is_busy(const wl_storage *storage)
 {
     return has_job(storage) || wl_taught_names_are_busy(&storage->names) ||
-           wl_store_is_busy(&storage->state.store);
+           wl_saved_state_is_busy(&storage->state);
 }
 
 wl_storage_event wl_storage_poll(wl_storage *storage, wl_state state, bool audio_waits,

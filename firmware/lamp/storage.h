@@ -1,4 +1,4 @@
-/* What the lamp keeps in flash: its owner's settings, its taught names and the light's state.
+/* What the lamp keeps in flash: its owner's settings, its taught names, its state and its notes.
  * It receives new settings, and shares out the time for writing. Main loop only. */
 #ifndef WL_STORAGE_H
 #define WL_STORAGE_H

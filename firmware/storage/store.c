@@ -55,6 +55,20 @@ static bool is_in_second_bank(const wl_store *store, const void *place)
     return (const uint32_t *)place >= store->banks + store->bank_words;
 }
 
+const wl_record *wl_store_latest_with_data(const wl_store *store)
+{
+    const uint32_t *last = (const uint32_t *)store->latest;
+    const wl_record *found = NULL;
+    if (!last) {
+        return NULL;
+    }
+    const uint32_t *at = store->banks + (is_in_second_bank(store, last) ? store->bank_words : 0);
+    for (; at <= last; at += words_of((const wl_record *)at)) {
+        found = ((const wl_record *)at)->bytes > 0 ? (const wl_record *)at : found;
+    }
+    return found;
+}
+
 /* A bank that looks erased may have been cut off in the erasing, so none is taken on trust. */
 void wl_store_begin_apart(wl_store *store, uint32_t tag, uint32_t bytes)
 {

@@ -41,11 +41,20 @@ typedef struct {
 /* Finds the latest record in two banks of `bank_pages` each. */
 void wl_store_init(wl_store *store, const uint32_t *banks, uint32_t bank_pages);
 
+/* Returns the latest record that has any data, among those of the latest's bank, or NULL. */
+const wl_record *wl_store_latest_with_data(const wl_store *store);
+
 /* Starts a draft in place of any other. With the overhead, `bytes` must fit in a bank. */
 void wl_store_begin(wl_store *store, uint32_t tag, uint32_t bytes);
 
 /* The same, but never beside the latest record, so that wl_store_erase_spare can remove that. */
 void wl_store_begin_apart(wl_store *store, uint32_t tag, uint32_t bytes);
+
+/* Whether the draft that has just been begun is the first record of its bank. */
+static inline bool wl_store_opens_bank(const wl_store *store)
+{
+    return store->slices_left > 0;
+}
 
 /* Gives the draft's next bytes, a multiple of 4, once the last are written. `data` is 4-byte
  * aligned, and stays as it is while the store is busy. */

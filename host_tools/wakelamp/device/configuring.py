@@ -7,7 +7,7 @@ from collections.abc import Generator
 from functools import partial
 from pathlib import Path
 
-from wakelamp.device.console import Console
+from wakelamp.device.console import Console, silence
 from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.errors import InputError
 from wakelamp.firmware import blocks, settings_block
@@ -28,15 +28,9 @@ _REASONS = {
 _log = logging.getLogger(__name__)
 
 
-def _silence(timeout_s: float) -> InputError:
-    return InputError(
-        f"The lamp did not answer in {timeout_s:g} s. Check its port and its cable, and try again."
-    )
-
-
 def _status(console: Console, timeout_s: float) -> Line:
     if not (status := console.status(timeout_s)):
-        raise _silence(timeout_s)
+        raise silence(timeout_s)
     return status
 
 
@@ -68,7 +62,7 @@ def _answer(console: Console, command: str, timeout_s: float) -> Line:
     if command == "status":
         return _status(console, timeout_s)
     if not (answer := console.repeat(command, partial(is_answer, command), timeout_s, _RETRY_S)):
-        raise _silence(timeout_s)
+        raise silence(timeout_s)
     return answer
 
 

@@ -8,8 +8,15 @@ import serial
 
 from wakelamp import log
 from wakelamp.device import ports
+from wakelamp.errors import InputError
 
 _RETRY_S = 2.0  # a lamp that is still starting misses a command
+
+
+def silence(timeout_s: float) -> InputError:
+    return InputError(
+        f"The lamp did not answer in {timeout_s:g} s. Check its port and its cable, and try again."
+    )
 
 
 class Console:

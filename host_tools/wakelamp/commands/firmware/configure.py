@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from wakelamp.commands import emit, options
-from wakelamp.device import configuring, console, ports
+from wakelamp.device import checkup, configuring, console, ports
 from wakelamp.errors import InputError
 from wakelamp.lamp import settings as lamp_toml
 
@@ -17,11 +17,17 @@ def configure(
     restore: Annotated[
         bool, typer.Option("--restore", help="Go back to the settings that were flashed instead.")
     ] = False,
+    sensitivity: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="0..1", help="Change only the sensitivity instead."),
+    ] = None,
     timeout_s: options.Timeout = 30,
     as_json: options.Json = False,
 ) -> None:
     """Send lamp.toml to a running lamp, which keeps it. Its light and wiring stay as they are."""
-    if not (restore or lamp_toml.FILE.exists()):
+    if sensitivity is not None and (restore or model):
+        raise InputError("--sensitivity changes nothing else. Leave out --restore and --model.")
+    if not (restore or sensitivity is not None or lamp_toml.FILE.exists()):
         raise InputError(
             f"This folder has no {lamp_toml.FILE} to send. Go to the lamp's folder, or run "
             "`wakelamp init`."
@@ -29,6 +35,11 @@ def configure(
     settings = lamp_toml.load()
     address = port or ports.find(settings.hardware).device
     with console.opened(address) as opened:
+        if sensitivity is not None:
+            kept = checkup.set_sensitivity(opened, sensitivity, timeout_s)
+            record = {"event": "configured", "port": address, "sensitivity": kept}
+            emit(record, f"{address} has kept the sensitivity {kept}.", as_json=as_json)
+            return
         if restore:
             status = configuring.restore(opened, timeout_s)
         else:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError, create_model
 
 from wakelamp import log
+from wakelamp.device import advice
 from wakelamp.errors import InputError
 from wakelamp.log import Line
 
@@ -92,6 +93,8 @@ _KINDS = {
     "overload": _Kind(_overload, state=str),
     "heartbeat": _Kind(_heartbeat, **dict.fromkeys(_HEALTH, _Number)),
     "trace": _Kind(_trace, level_dbfs=_Number, scores=list[_Number]),
+    "counts": _Kind(advice.summary, **dict.fromkeys(advice.COUNT_KEYS, _Number)),
+    "sensitivity": _Kind("sensitivity {sensitivity} ({state})", sensitivity=_Number, state=str),
     "help": _Kind("the commands are: {commands}", commands=str),
     # The monitor's own.
     "connected": _Kind("connected to {port}", port=str),
