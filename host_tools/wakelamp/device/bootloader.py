@@ -29,18 +29,20 @@ class Drive:
     board_id: str
     softdevice: str  # Nordic's radio stack, whose size decides where a program starts
 
-    @property
-    def is_ours(self) -> bool:
-        """Whether it is one of our boards, or one that a buyer could take for it."""
+    def may_be(self, board: Board) -> bool:
+        """Whether it is that board, or one that a buyer could take for one of ours."""
+        if board.drive and self.board_id in board.drive.board_ids:
+            return True
         is_alike = re.search("xiao|feather", self.board_id, re.IGNORECASE)
         return bool(is_alike) and "nRF52840" in self.board_id
 
     def check(self, board: Board) -> None:
         """Refuse a board on which the firmware would not work."""
         if not board.drive or self.board_id not in board.drive.board_ids:
+            hint = ": one without Sense has no microphone" if "Sense" in board.title else ""
             raise InputError(
                 f'{self.path}: is the wrong board, "{self.board_id}", so nothing was written. '
-                f"This firmware is for the {board.title}: one without Sense has no microphone."
+                f"This firmware is for the {board.title}{hint}."
             )
         version = board.drive.softdevice
         if self.softdevice and not re.match(rf"S140 (version )?{version}\.", self.softdevice):

@@ -17,7 +17,7 @@ from wakelamp.device.bootloader import Drive
 from wakelamp.engine.frontend import SAMPLE_RATE
 from wakelamp.errors import InputError
 from wakelamp.firmware import blocks, formats, uf2
-from wakelamp.lamp.boards import BOARDS, XIAO, Board
+from wakelamp.lamp.boards import BOARDS, CUSTOM, XIAO, Board
 from wakelamp.lamp.hardware import Hardware
 
 _POLL_S = 0.1
@@ -58,6 +58,15 @@ class Job:
             raise InputError(
                 f'The file is for an unknown board, "{header.board}". Update Wakelamp.'
             )
+        if header and header.board == CUSTOM and header.bootloader == "adafruit":
+            own = self.hardware.facts
+            if not self.hardware.uf2_board_id or own.flash_start != header.address:
+                raise InputError(
+                    "The file is for a maker's own board with a UF2 bootloader, and no lamp.toml "
+                    "here has its uf2_board_id and softdevice. Go to that lamp's folder, or "
+                    "double-tap reset and copy the file to the drive."
+                )
+            return own
         return BOARDS[header.board if header else XIAO]
 
 
@@ -125,7 +134,7 @@ def _check_only_one(places: list[str]) -> None:
 def _chosen_port(job: Job, seen: Devices) -> Port | None:
     """Return the port of the one board that is meant, or None if its drive is there already."""
     lamps, others = _ports(seen, is_lamp=True), _ports(seen, is_lamp=False)
-    drives = [drive for drive in _drives(seen) if drive.is_ours]
+    drives = [drive for drive in _drives(seen) if drive.may_be(job.board)]
     if job.port:
         port = _port_named(job.port, seen) or Port(job.port, None, is_lamp=not drives)
         if not port.is_lamp and not job.drive:  # nothing tells whose drive is whose
@@ -307,7 +316,9 @@ def flash(job: Job, ignored: Devices = frozenset()) -> Flashed:
         return Flashed(None, *_verify(job, ignored))
     port = _chosen_port(job, seen)
     if not job.drive:  # if the board has no drive yet, those that are there are other boards'
-        ignored = ignored | {drive for drive in _drives(seen) if port or not drive.is_ours}
+        ignored = ignored | {
+            drive for drive in _drives(seen) if port or not drive.may_be(job.board)
+        }
     drive = _enter_bootloader(job, port, ignored)
     # A system may be slow to forget the port of the lamp that has just left.
     before = _scan(job) - ({port} if port and port.is_lamp else set())

@@ -55,6 +55,11 @@ class Header(NamedTuple):
         return bytes(_WIRING.unpack(self.wiring)[2:22])
 
     @property
+    def bootloader(self) -> str:
+        """One of `boards.BOOTLOADERS`, or "" for one that this version does not know."""
+        return dict(enumerate(boards.BOOTLOADERS)).get(self.pins[-3], "")
+
+    @property
     def is_locked(self) -> bool:
         return bool(self.pins[-1])
 
@@ -143,6 +148,11 @@ def link(flash: bytes, lamp: Lamp) -> bytes:
         raise InputError(
             "The firmware file is from another version of Wakelamp. Give one from this version's "
             "release, or leave --firmware out to compile one."
+        )
+    if found.address != hardware.facts.flash_start and found.board == hardware.board:
+        raise InputError(
+            "The firmware file is for another bootloader than lamp.toml's uf2_board_id and "
+            "softdevice describe. Give a file that was built for those."
         )
     if found.address != hardware.facts.flash_start:
         raise InputError(

@@ -14,7 +14,7 @@ from typing import Literal
 
 from wakelamp.engine.cost import macs_per_s
 from wakelamp.errors import InputError
-from wakelamp.firmware import blocks, formats, generate, uf2
+from wakelamp.firmware import blocks, formats, generate, leaflet, uf2
 from wakelamp.firmware import credits as notices
 from wakelamp.lamp.boards import BOARDS
 from wakelamp.lamp.definition import Lamp
@@ -35,6 +35,7 @@ class Firmware:
     bin: Path | None  # for Arduino's bootloader
     hex: Path | None  # for a programmer
     credits: Path
+    leaflet: Path
     flash_bytes: int
     ram_bytes: int  # with the stack
     macs_per_s: int
@@ -127,7 +128,7 @@ def up_to_date(lamp: Lamp, folder: Path, image: Image = "lamp") -> Path | None:
 
 
 def build(lamp: Lamp, folder: Path, image: Image = "lamp", ready: Path | None = None) -> Firmware:
-    """Write IMAGE.uf2 and its kin, the C array and the credits. A failure leaves `folder` alone."""
+    """Write IMAGE.uf2 and its kin, the C array and the papers. A failure leaves `folder` alone."""
     folder, code = folder.resolve(), program(lamp, image, ready)
     flash = blocks.link(code.flash, lamp)
     header, contents = blocks.linked_header(flash), formats.for_tools(flash)
@@ -139,6 +140,7 @@ def build(lamp: Lamp, folder: Path, image: Image = "lamp", ready: Path | None = 
         **{paths[suffix]: one for suffix, one in contents.items()},
         folder / generate.SOURCE_FILE: generate.source(lamp.image).encode(),
         folder / notices.FILE: notices.text(lamp.model.description).encode(),
+        folder / leaflet.FILE: leaflet.page(lamp).encode(),
     }
     is_rebuild = _stamp_file(paths[".uf2"]).exists()
     # What an earlier build left would flash another lamp.
@@ -151,6 +153,7 @@ def build(lamp: Lamp, folder: Path, image: Image = "lamp", ready: Path | None = 
         paths.get(".bin"),
         paths.get(".hex"),
         folder / notices.FILE,
+        folder / leaflet.FILE,
         header.flash_bytes,
         header.ram_bytes,
         macs_per_s(lamp.model.network),

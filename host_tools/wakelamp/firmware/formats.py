@@ -12,7 +12,10 @@ from wakelamp.lamp import boards
 # Words of the chip's own records (UICR), which a programmer writes with the flash.
 _CHIP_RECORDS = 0x10001200  # the reset pin twice, the debug port's lock, and the antenna's pins
 _ERASED = 0xFFFFFFFF
-_RESET_PIN, _ANTENNA_PINS = boards.number("P0.18"), {boards.number("P0.09"), boards.number("P0.10")}
+_RESET_PIN, _ANTENNA_PINS = (
+    boards.number(boards.RESET_PIN),
+    {boards.number("P0.09"), boards.number("P0.10")},
+)
 
 
 def intel_hex(flash: bytes, header: blocks.Header) -> bytes:
@@ -37,7 +40,7 @@ def for_tools(flash: bytes) -> dict[str, bytes]:
     header = blocks.linked_header(flash)
     files = {".uf2": uf2.pack(flash, header.address)}
     padded = uf2.unpack(files[".uf2"])  # the lamp's `flash_crc` covers the padding too
-    match boards.BOARDS[header.board].bootloader:
+    match header.bootloader:
         case "arduino":
             files[".bin"] = padded
         case "none":

@@ -1,10 +1,11 @@
 """The boards that a lamp can be built on. All have an nRF52840."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 FLASH_END = 0xEA000  # of a firmware file. The lamp keeps its own records above it.
+RESET_PIN = "P0.18"
 BOOTLOADERS = "none", "adafruit", "arduino"  # as `wl_bootloader` numbers them
 
 
@@ -93,6 +94,22 @@ BOARDS = {
         {"relay_pin": "", "switch_pins": (), "button_pin": ""},
     ),
 }  # fmt: skip
+
+
+# Where a program starts behind each version of the SoftDevice S140.
+SOFTDEVICE_ENDS = {6: 0x26000, 7: 0x27000}
+
+
+def own_with_uf2(softdevice: int, board_id: str) -> Board:
+    """Return a maker's own board behind Adafruit's bootloader."""
+    own = BOARDS[CUSTOM]
+    return replace(
+        own,
+        title=f'{own.title}, "{board_id}"',
+        bootloader="adafruit",
+        flash_start=SOFTDEVICE_ENDS[softdevice],
+        drive=Drive("LABEL", (board_id,), softdevice),
+    )
 
 
 def number(pin: str) -> int:

@@ -163,9 +163,20 @@ class Hardware(BaseModel, frozen=True, extra="forbid"):
     debug_port: Annotated[Literal["open", "locked"], _AnyCase] = Field(
         default="open", examples=["open"]
     )
+    uf2_board_id: Annotated[str, AfterValidator(str.strip)] = Field(
+        default="",
+        pattern=r"^[ -~]{0,100}$",
+        examples=["nRF52840-MyLamp-v1"],
+        description="If the board has Adafruit's UF2 bootloader: the Board-ID in its INFO_UF2.TXT.",
+    )
+    softdevice: Literal[6, 7] = Field(
+        default=6, examples=[6], description="The version of S140 in that file: 6 or 7."
+    )
 
     @property
     def facts(self) -> boards.Board:
+        if self.board == CUSTOM and self.uf2_board_id:
+            return boards.own_with_uf2(self.softdevice, self.uf2_board_id)
         return BOARDS[self.board]
 
     def _own_circuit(self) -> Circuit:
@@ -206,6 +217,27 @@ class Hardware(BaseModel, frozen=True, extra="forbid"):
             raise ValueError(f"{missing[0]} is needed. Give it a pin")
         if "" in self.switch_pins:
             raise ValueError("switch_pins has an empty entry. Give it a pin")
+        return self
+
+    @model_validator(mode="after")
+    def _suits_its_own_bootloader(self) -> Self:
+        if not self.uf2_board_id:
+            if self.softdevice != Hardware.model_fields["softdevice"].default:
+                raise ValueError("softdevice is only for a board with a uf2_board_id. Delete it")
+        elif self.board != CUSTOM:
+            raise ValueError(f'uf2_board_id is only for board = "{CUSTOM}". Delete it')
+        elif self.crystal == "none":
+            raise ValueError("a UF2 bootloader needs USB, and so a crystal. Delete uf2_board_id")
+        elif self.debug_port == "locked":
+            raise ValueError(
+                "a UF2 bootloader lets anyone read and write the flash, so a locked debug_port "
+                "would protect nothing. Delete one of debug_port and uf2_board_id"
+            )
+        elif resetting := [key for key, pin in self._pins() if pin == boards.RESET_PIN]:
+            raise ValueError(
+                f"{resetting[0]} has {boards.RESET_PIN}, which a UF2 bootloader makes the reset "
+                "pin. Choose another"
+            )
         return self
 
     @model_validator(mode="after")

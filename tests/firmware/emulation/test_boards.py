@@ -11,7 +11,9 @@ import pytest
 from intelhex import IntelHex
 
 from tests.support import examples
-from tests.support.watching import colours, only, states, word
+from tests.support.stand_ins import SENSE_INFO, logged
+from tests.support.watching import colours, hiss, only, plug_in, set_dtr, states, word
+from wakelamp.cli import main
 from wakelamp.firmware import uf2
 from wakelamp.lamp import settings
 from wakelamp.lamp.hardware import Hardware
@@ -63,6 +65,57 @@ def test_each_boards_image_boots_and_switches_on_a_spoken_command(
     assert (uf2.start_of(file), board.light_pin) == (start, light_pin)
     assert (states(board), colours(board)) == ([True], lit)
     assert only(board.take_lines(), "boot")[0]["board"] == keys["board"]
+
+
+def test_a_makers_own_board_is_updated_through_its_uf2_bootloader(
+    built, renode, computer, tmp_path, monkeypatch, capsys
+):
+    keys = OWN | {"uf2_board_id": "nRF52840-Glow-v2", "softdevice": 7}
+    made = built(Hardware(**keys), names=("Robert",))
+    assert (uf2.start_of(made.firmware.uf2.read_bytes()), made.firmware.hex) == (0x27000, None)
+
+    def boot(flash):
+        board = Board(renode, uf2.pack(flash, 0x27000), made.lamp.hardware)
+        plug_in(board)
+        set_dtr(board, True)
+
+        def answer(typed):
+            board.ask("usb.send", *typed)
+            board.play(hiss(0.2))
+            return b"".join(logged(one.pop("n"), **one) for one in board.take_usb_lines())
+
+        return answer
+
+    def flashing(board_id):
+        info = SENSE_INFO.replace("Seeed_XIAO_nRF52840_Sense", board_id)
+        board = computer.plug_in("lamp", boot, info)
+        status = main(["flash", str(made.firmware.uf2), "--timeout", "120"])
+        board.unplug()
+        return status, len(board.flashes), capsys.readouterr().err
+
+    monkeypatch.chdir(tmp_path)
+    status, copies, error = flashing("nRF52840-Glow-v2")
+    assert (status, copies, "no lamp.toml here has its uf2_board_id" in error) == (2, 0, True)
+    lines = [f"{key} = {value!r}" for key, value in keys.items()]
+    Path("lamp.toml").write_text("\n".join(['names = ["Robert"]', "[hardware]", *lines]))
+    assert flashing("nRF52840-Glow-v2")[:2] == (0, 1)
+    status, copies, error = flashing("nRF52840-Keyboard")
+    assert (status, copies, "is the wrong board" in error) == (2, 0, True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"uf2_board_id": "Glow"}, 'only for board = "custom"'),
+        (OWN | {"softdevice": 7}, "only for a board with a uf2_board_id"),
+        (OWN | {"uf2_board_id": "Glow", "crystal": "none"}, "needs USB"),
+        (OWN | {"uf2_board_id": "Glow", "debug_port": "locked"}, "would protect nothing"),
+        (OWN | {"uf2_board_id": "Glow", "mute_pin": "P0.18"}, "makes the reset pin"),
+    ],
+)
+def test_what_cannot_work_with_a_uf2_bootloader_is_refused(keys, cause):
+    with pytest.raises(ValueError, match=cause):
+        Hardware(**keys)
 
 
 def test_a_nano_erases_its_flash_and_dims_though_its_bootloader_leaves_the_mpu_and_pwm_on(

@@ -51,6 +51,7 @@ def test_build_writes_to_the_users_folder_with_the_models_credits(tmp_path, monk
     record = json.loads(capsys.readouterr().out)
     assert record["uf2"] == str(folder / "build/firmware/lamp.uf2")
     assert b"smart mirror\0" in Path(record["elf"]).read_bytes()
+    assert "“smart mirror”" in Path(record["leaflet"]).read_text(encoding="utf-8")
     assert record["macs_per_s"] == round(model.load().network.macs_per_step / 0.03)
     notices, works = Path(record["credits"]).read_text(), model.load().description.credits
     assert works

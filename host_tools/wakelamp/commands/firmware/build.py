@@ -25,7 +25,7 @@ def build(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Build the firmware as a UF2 file, with the credits that a sold lamp must carry."""
+    """Build the firmware as a UF2 file, with the credits and a leaflet for the lamp's owner."""
     if ready and recording:
         raise InputError(f"{ready}: is built already. Leave out --recording.")
     lamp = resolve(model, phrases)
@@ -33,6 +33,7 @@ def build(
     line = (
         f"{firmware.hex or firmware.bin or firmware.uf2}  "
         f"({firmware.flash_bytes / 1024:.0f} KB of flash, "
-        f"{firmware.ram_bytes / 1024:.0f} KB of RAM; credits in {firmware.credits.name})"
+        f"{firmware.ram_bytes / 1024:.0f} KB of RAM; with {firmware.credits.name} and "
+        f"{firmware.leaflet.name})"
     )
     emit(vars(firmware), line, as_json=as_json)
