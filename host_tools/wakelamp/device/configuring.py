@@ -3,7 +3,7 @@
 import logging
 import math
 import zlib
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.errors import InputError
 from wakelamp.firmware import blocks, settings_block
 from wakelamp.lamp import definition
+from wakelamp.lamp.definition import Lamp
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.log import Line
 
@@ -28,20 +29,22 @@ _REASONS = {
 _log = logging.getLogger(__name__)
 
 
+class OtherFirmwareError(InputError):
+    """The lamp's firmware is too old for any settings, or has another model than they need."""
+
+
 def _status(console: Console, timeout_s: float) -> Line:
     if not (status := console.status(timeout_s)):
         raise silence(timeout_s)
     return status
 
 
-def _configurable_status(console: Console, timeout_s: float) -> Line:
-    status = _status(console, timeout_s)
+def _check_configurable(status: Line) -> None:
     if "wiring_crc" not in status:
-        raise InputError(
+        raise OtherFirmwareError(
             "This lamp's firmware cannot keep settings: it is an older version, and runs on those "
             "that were flashed. Run `wakelamp flash` instead."
         )
-    return status
 
 
 def next_command(block: bytes, received: int | None) -> str:
@@ -84,9 +87,25 @@ def uploading(block: bytes) -> Generator[str, Line, None]:
         raise InputError("The lamp was reset meanwhile, and keeps its old settings. Try again.")
 
 
-def upload(console: Console, block: bytes, timeout_s: float) -> Line:
-    """Return the lamp's status once it runs on the block."""
-    steps = uploading(block)
+def renaming(lamp_for: Callable[[str], Lamp]) -> Generator[str, Line, None]:
+    """The same from a lamp's first status on. `lamp_for` takes its output, "relay" or "pwm".
+
+    Raises OtherFirmwareError, before anything is sent, if the lamp could not use the settings.
+    """
+    status = yield "status"
+    _check_configurable(status)
+    lamp = lamp_for("pwm" if status.get("output") == "pwm" else "relay")
+    if (model_hash := lamp.model.description.model_hash) != status.get("model_hash"):
+        raise OtherFirmwareError(
+            f"The lamp has the model {status.get('model_hash')}, and these settings are for "
+            f"{model_hash}. Name its model with --model, or run `wakelamp flash` instead."
+        )
+    _, block = blocks.model_and_settings(lamp, ENGINE_RAM_BYTES, math.inf)
+    yield from uploading(block)
+
+
+def _converse(console: Console, steps: Generator[str, Line, None], timeout_s: float) -> Line:
+    """Return the answer to the last command."""
     command = next(steps)
     while True:
         answer = _answer(console, command, timeout_s)
@@ -98,26 +117,23 @@ def upload(console: Console, block: bytes, timeout_s: float) -> Line:
 
 def restore(console: Console, timeout_s: float) -> Line:
     """Return the lamp's status once it is back on its maker's settings."""
-    _configurable_status(console, timeout_s)
+    _check_configurable(_status(console, timeout_s))
     _check(_answer(console, "restore", timeout_s))
     return _status(console, timeout_s)
 
 
 def configure(console: Console, settings: Settings, model: Path | None, timeout_s: float) -> Line:
     """Return the lamp's status once it has the settings."""
-    status = _configurable_status(console, timeout_s)
-    wired = settings.hardware.model_copy(update={"output": status.get("output")})
-    lamp = definition.configure(settings.model_copy(update={"hardware": wired}), model, ())
-    if (model_hash := lamp.model.description.model_hash) != status.get("model_hash"):
-        raise InputError(
-            f"The lamp has the model {status.get('model_hash')}, and these settings are for "
-            f"{model_hash}. Name its model with --model, or run `wakelamp flash` instead."
-        )
-    _, block = blocks.model_and_settings(lamp, ENGINE_RAM_BYTES, math.inf)
-    if status["wiring_crc"] != zlib.crc32(blocks.wiring(settings.hardware)):
+
+    def lamp_for(output: str) -> Lamp:
+        wired = settings.hardware.model_copy(update={"output": output})
+        return definition.configure(settings.model_copy(update={"hardware": wired}), model, ())
+
+    status = _converse(console, renaming(lamp_for), timeout_s)
+    if status.get("wiring_crc") != zlib.crc32(blocks.wiring(settings.hardware)):
         _log.warning(
             "%s has another board, output, pins or USB identity than this lamp, which keeps its "
             "own. Only `wakelamp flash` changes those.",
             FILE,
         )
-    return upload(console, block, timeout_s)
+    return status
