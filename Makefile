@@ -16,7 +16,7 @@ TEST_PACKAGES += chromium chromium-driver
 TEST_PACKAGES += libasound2-plugins pulseaudio pulseaudio-utils
 
 INSTALL_INPUTS := pyproject.toml constraints.txt $(wildcard firmware/engine/* host_tools/extension/*.*)
-INSTALL_INPUTS += setup.py $(wildcard host_tools/webassembly/*.*)
+INSTALL_INPUTS += setup.py firmware/lamp/light.c firmware/lamp/light.h $(wildcard host_tools/webassembly/*.*)
 
 .PHONY: demo test test-platforms lint setup setup-demo setup-train setup-wheels lock wheels release
 .NOTPARALLEL:

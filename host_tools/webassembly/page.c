@@ -8,8 +8,8 @@
 void on_start(size_t image_bytes, size_t memory_bytes, uint32_t nodes);
 void on_step(uint32_t label);
 void on_candidate(const char *text, float score, float threshold);
-void on_event(bool counts, const char *text, const char *action, float score, float threshold,
-              wl_doubt doubt);
+void on_event(bool counts, const char *text, const char *action, uint32_t action_number,
+              float score, float threshold, wl_doubt doubt);
 void on_name(uint32_t waiting_ms);
 
 static wl_engine engine;
@@ -30,6 +30,12 @@ int page_start(wl_model *model, size_t capacity, const void *list, size_t list_b
     }
     on_start(model->size_bytes, bytes, model->grammars[0].node_count);
     return WL_PHRASES_OK;
+}
+
+/* As page_start, but the stream goes on. The list may differ from the last only in thresholds. */
+int page_retune(wl_model *model, size_t capacity, const void *list, size_t list_bytes)
+{
+    return wl_phrases_compile(model, capacity, list, list_bytes, NULL);
 }
 
 static float in_nats(int32_t score)
@@ -65,7 +71,7 @@ void page_feed(const int16_t *hop)
     const wl_phrase *phrase = &wl_model_phrases(engine.model)[candidate->phrase];
     on_candidate(candidate->text, in_nats(candidate->score), in_nats(phrase->threshold));
     if (event.kind != WL_EVENT_NONE) {
-        on_event(event.kind == WL_EVENT_DETECTION, candidate->text, phrase->command,
+        on_event(event.kind == WL_EVENT_DETECTION, candidate->text, phrase->command, phrase->action,
                  in_nats(event.score), in_nats(phrase->threshold), (wl_doubt)candidate->doubt);
     }
 }

@@ -12,23 +12,23 @@ FLASH_START = BOARDS[XIAO].flash_start
 _BLOCK = struct.Struct("<8I476sI")
 _FIRST_MAGIC, _SECOND_MAGIC, _LAST_MAGIC = 0x0A324655, 0x9E5D5157, 0x0AB16F30
 _HAS_FAMILY, _NRF52840 = 0x2000, 0xADA52840
-_PAYLOAD_BYTES = 256
-_MAX_FILE_BYTES = FLASH_END // _PAYLOAD_BYTES * _BLOCK.size
+PAYLOAD_BYTES = 256
+_MAX_FILE_BYTES = FLASH_END // PAYLOAD_BYTES * _BLOCK.size
 
 
 def blocks(flash: bytes, start: int) -> Iterator[bytes]:
-    offsets = range(0, len(flash), _PAYLOAD_BYTES)
+    offsets = range(0, len(flash), PAYLOAD_BYTES)
     return (
         _BLOCK.pack(
             _FIRST_MAGIC,
             _SECOND_MAGIC,
             _HAS_FAMILY,
             start + offset,
-            _PAYLOAD_BYTES,
+            PAYLOAD_BYTES,
             number,
             len(offsets),
             _NRF52840,
-            flash[offset : offset + _PAYLOAD_BYTES].ljust(_PAYLOAD_BYTES, b"\xff"),
+            flash[offset : offset + PAYLOAD_BYTES].ljust(PAYLOAD_BYTES, b"\xff"),
             _LAST_MAGIC,
         )
         for number, offset in enumerate(offsets)
@@ -41,7 +41,7 @@ def pack(flash: bytes, start: int = FLASH_START) -> bytes:
 
 def unpack(file: bytes) -> bytes:
     """Return the flash that a file from `pack` holds, with the last block's padding."""
-    return b"".join(block[8][:_PAYLOAD_BYTES] for block in _BLOCK.iter_unpack(file))
+    return b"".join(block[8][:PAYLOAD_BYTES] for block in _BLOCK.iter_unpack(file))
 
 
 def start_of(file: bytes) -> int:

@@ -15,7 +15,7 @@ DIMMER_ONLY = "night", "full", "sleep"  # a relay has these only if they are giv
 _SEPARATOR = re.compile(r"\s*[/|;\n]\s*|\s*(?:,? or |,)\s*(?=\w+\s+\w)", re.IGNORECASE)
 
 
-def _one_wording(text: str) -> str:
+def one_wording(text: str) -> str:
     if templates.is_template(text):
         if templates.spellings(text).command is not None:
             raise ValueError("all its words may be left out. Take one out of the square brackets")
@@ -28,7 +28,7 @@ def _one_wording(text: str) -> str:
 
 
 _Wordings = Annotated[
-    tuple[Annotated[str, AfterValidator(_one_wording)], ...],
+    tuple[Annotated[str, AfterValidator(one_wording)], ...],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
     Field(max_length=MAX_WORDINGS),
 ]

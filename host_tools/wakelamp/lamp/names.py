@@ -27,6 +27,7 @@ MIN_NAME_SYLLABLES = 2
 MIN_NAME_PHONEMES = 3  # "Anna"
 
 _SPOKEN_PUNCTUATION = "&%#@"
+_BLANK = "__"  # one underscore only parts two words
 # No guess at such a word is worth listening for.
 _NO_SYLLABLES = re.compile(r"^[b-df-hj-np-tv-xz']+$|[b-df-hj-np-tv-xz]{6}")
 _OWN_PHONEMES = f"or give its phonemes under [pronunciations] in {FILE}"
@@ -55,7 +56,7 @@ def check_spelling(label: str, text: str, own: Lexicon) -> None:
     check_length(label, text)
     if not words(text):
         raise InputError(f"{label} cannot be pronounced: it has no words. Type what is to be said.")
-    if symbol := next(filter(_is_symbol, text), None):
+    if symbol := next(filter(_is_symbol, text), _BLANK if _BLANK in text else None):
         shown = one_line(symbol)
         raise InputError(f"{label} cannot be pronounced: it holds '{shown}'. Write it in words.")
     for word in unknown_words(text, own):

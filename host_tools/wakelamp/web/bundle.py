@@ -1,7 +1,8 @@
 """Gathers the Python that the page runs under Brython.
 
-The page has no rules of its own. It runs the command line's modules, less their annotations and
-every top-level statement that `ENTRY` does not reach, which leaves out NumPy and pydantic.
+The page has no rules of its own. It runs the command line's modules and hassil's parser, less their
+annotations and every top-level statement that `ENTRY` does not reach. That leaves out NumPy and
+pydantic.
 """
 
 import ast
@@ -9,7 +10,10 @@ import json
 from collections.abc import Iterator
 from copy import copy
 from importlib.metadata import distribution
+from importlib.util import resolve_name
 from pathlib import Path
+
+import hassil
 
 ENTRY = "wakelamp.web.browser.calls", "start"
 
@@ -20,8 +24,7 @@ REPLACED = {
     "wakelamp.engine.cost.chip_step_ms", "wakelamp.firmware.blocks.wiring", "wakelamp.image.pack",
     "wakelamp.lamp.settings.FILE", "wakelamp.language.cmudict.look_up",
     "wakelamp.language.g2p.guess", "wakelamp.language.usage.probability",
-    "wakelamp.language.usage.said_as", "wakelamp.grammar.graph.of_commands",
-    "wakelamp.lamp.wordings.commands", "wakelamp.lamp.wordings.typed_words",
+    "wakelamp.language.usage.said_as",
 }  # fmt: skip
 _REPLACEMENTS = "wakelamp.web.browser.replacements"
 
@@ -34,13 +37,16 @@ LIBRARY = {
     "python_re", "re", "reprlib", "sys", "time", "types", "typing", "weakref", "zlib",
 }  # fmt: skip
 
-_ROOT = Path(__file__).parents[2]
+# The packages whose source is taken, by the folder that holds each.
+_ROOTS = {"wakelamp": Path(__file__).parents[2], "hassil": Path(hassil.__file__).parents[1]}
 
 
 def _file(module: str) -> Path | None:
-    stem = _ROOT.joinpath(*module.split("."))
-    paths = stem.with_suffix(".py"), stem / "__init__.py"
-    return next(filter(Path.exists, paths), None) if module.startswith("wakelamp") else None
+    parts = module.split(".")
+    if parts[0] not in _ROOTS:
+        return None
+    stem = _ROOTS[parts[0]].joinpath(*parts)
+    return next(filter(Path.exists, (stem.with_suffix(".py"), stem / "__init__.py")), None)
 
 
 def _replacement(origin: str, name: str) -> ast.stmt:
@@ -57,8 +63,14 @@ def _imports(node: ast.AST) -> Iterator[tuple[str, str]]:
 class _Simplifier(ast.NodeTransformer):
     """Drops annotations and docstrings, and gives each imported name a statement of its own."""
 
+    def __init__(self, package: str) -> None:
+        self._package = package
+
     def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt]:
         match node:
+            case ast.ImportFrom(module=module, level=level) if level:
+                whole = resolve_name("." * level + (module or ""), self._package)
+                return self.visit(ast.ImportFrom(whole, node.names, 0))
             case ast.Import() | ast.ImportFrom():
                 return [*self._singly(node)]
             case ast.Expr(value=ast.Constant()):
@@ -93,7 +105,8 @@ def _bound(statement: ast.stmt) -> set[str]:
 class _Module:
     def __init__(self, name: str, path: Path) -> None:
         self.is_package = path.name == "__init__.py"
-        tree = _Simplifier().generic_visit(ast.parse(path.read_bytes()))
+        package = name if self.is_package else name.rpartition(".")[0]
+        tree = _Simplifier(package).generic_visit(ast.parse(path.read_bytes()))
         self.origins = dict(pair for node in ast.walk(tree) for pair in _imports(node))
         self.statements: list[ast.stmt] = []
         for statement in ast.iter_child_nodes(tree):
@@ -114,8 +127,8 @@ class _Bundle:
     def add(self, full_name: str) -> None:
         """Take a module with nothing in it, or one of its names with all that this uses."""
         parent, _, name = full_name.rpartition(".")
-        if not full_name.startswith("wakelamp"):
-            if full_name.partition(".")[0] not in LIBRARY:
+        if (top := full_name.partition(".")[0]) not in _ROOTS:
+            if top not in LIBRARY:
                 raise ImportError(f"The page would need {full_name}: see {__name__}.")
         elif full_name not in self.modules:
             if parent:

@@ -4,6 +4,7 @@ import json
 import sys
 import unicodedata
 from importlib.metadata import version
+from pathlib import Path
 
 from wakelamp._engine import lib
 from wakelamp.engine.cost import chip_step_ms
@@ -13,7 +14,7 @@ from wakelamp.lamp import wordings
 from wakelamp.lamp.boards import BOARDS, CUSTOM
 from wakelamp.lamp.definition import Lamp
 from wakelamp.lamp.hardware import Hardware
-from wakelamp.lamp.settings import Settings
+from wakelamp.lamp.settings import FORMAT, Settings
 from wakelamp.lamp.streaming import TAIL_S
 from wakelamp.language import usage
 from wakelamp.web import words
@@ -31,16 +32,24 @@ def program_file(hardware: Hardware) -> str:
     return f"program-{hardware.facts.flash_start:x}.bin"
 
 
+def firmware_suffix(hardware: Hardware) -> str:
+    return ".bin" if hardware.facts.bootloader == "arduino" else ".uf2"
+
+
 def _hardware(hardware: Hardware) -> dict[str, object]:
     facts = {"flash_start": hardware.facts.flash_start}
-    return hardware.model_dump() | {"wiring": blocks.wiring(hardware).hex(), "facts": facts}
+    return hardware.model_dump() | {
+        "wiring": blocks.wiring(hardware).hex(),
+        "facts": facts,
+        "given": sorted(hardware.model_fields_set | {"board", "output"}),
+    }
 
 
 def _board(hardware: Hardware) -> dict[str, object]:
     outputs = (hardware.model_copy(update={"output": output}) for output in ("relay", "pwm"))
     return {
         "title": hardware.facts.title,
-        "drive": hardware.facts.drive and hardware.facts.drive.label,
+        "suffix": firmware_suffix(hardware),
         "program": program_file(hardware),
         "hardware": {one.output: _hardware(one) for one in outputs},
     }
@@ -60,7 +69,7 @@ def _step_ms(lamp: Lamp) -> list[float]:
 
 
 def _commands(settings: Settings, lamp: Lamp, output: str) -> dict[str, object]:
-    """The commands are the same for every name, so the page gets them compiled."""
+    """The page's Python takes seconds to compile commands, so it gets lamp.toml's ready made."""
     hardware = settings.hardware.model_copy(update={"output": output})
     commands = wordings.commands(settings.model_copy(update={"hardware": hardware}))
     return {
@@ -72,18 +81,18 @@ def _commands(settings: Settings, lamp: Lamp, output: str) -> dict[str, object]:
     }
 
 
+def _given(settings: Settings) -> dict[str, object]:
+    """What lamp.toml sets. The folders above the model's are no visitor's business."""
+    given = settings.model_dump(exclude_unset=True) | {"format": FORMAT}
+    return given | ({"model": Path(settings.model).name} if settings.model else {})
+
+
 def encoded(settings: Settings, lamp: Lamp) -> bytes:
     description = lamp.model.description
     facts = {
         "version": version("wakelamp"),
-        "choices": {
-            "name": settings.names[0],
-            "sensitivity": settings.sensitivity,
-            "board": settings.hardware.board,
-            "output": settings.hardware.output,
-        },
-        "commands": settings.commands.model_dump(),
-        "commands_given": sorted(settings.commands.model_fields_set),
+        "settings": settings.model_dump(exclude={"model", "hardware"}),
+        "given": _given(settings),
         "compiled": {output: _commands(settings, lamp, output) for output in ("relay", "pwm")},
         "lexicon": settings.lexicon,
         "boards": {name: _board(one) for name, one in hardware_choices(settings.hardware).items()},

@@ -8,6 +8,8 @@ from functools import cache, partial
 from importlib.metadata import distribution, version
 from pathlib import Path
 
+import jinja2
+
 from wakelamp.errors import InputError
 from wakelamp.firmware import build
 from wakelamp.firmware import credits as notices
@@ -18,7 +20,7 @@ from wakelamp.lamp.settings import Settings
 from wakelamp.language import g2p, usage
 from wakelamp.support import storage
 from wakelamp.support.cache import cached_file
-from wakelamp.web import bundle, facts, words
+from wakelamp.web import bundle, facts, form, words
 
 STATIC = Path(__file__).with_name("static")
 
@@ -27,7 +29,8 @@ Files = dict[str, Callable[[], bytes]]
 
 _PAGE_NOTICE = """
 The page runs Python with Brython {brython}, copyright Pierre Quentel, under the BSD 3-Clause
-licence (https://github.com/brython-dev/brython/blob/master/LICENCE.txt). Its engine holds memory
+licence (https://github.com/brython-dev/brython/blob/master/LICENCE.txt). It reads wordings with
+part of hassil {hassil}, by its authors, under the Apache License 2.0. Its engine holds memory
 routines of Zig and wasi-libc, under the MIT licence. Its dictionary and its frequencies of words
 come from pocketsphinx, whose notices follow.
 
@@ -42,7 +45,7 @@ def _cached(make: Callable[[], bytes]) -> bytes:
 
 
 def _credits(lamp: Lamp) -> bytes:
-    page = _PAGE_NOTICE.format(brython=version("brython"))
+    page = _PAGE_NOTICE.format(brython=version("brython"), hassil=version("hassil"))
     licence = distribution("pocketsphinx").read_text("licenses/LICENSE") or ""
     return (notices.text(lamp.model.description) + page + licence).encode()
 
@@ -51,12 +54,27 @@ def _program(lamp: Lamp, hardware: Hardware) -> bytes:
     return build.program(replace(lamp, hardware=hardware)).flash
 
 
+def _html(settings: Settings) -> bytes:
+    """The controls have their defaults before any script runs, so an early choice is not lost."""
+    loader = jinja2.FileSystemLoader(STATIC)
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    text = templates.get_template("index.html").render(
+        settings=settings,
+        commands=form.commands(settings),
+        boards=facts.hardware_choices(settings.hardware),
+        suffix=facts.firmware_suffix,
+    )
+    return text.encode()
+
+
 def files(settings: Settings) -> Files:
-    if not (STATIC / "engine.wasm").exists():
+    if not all((STATIC / name).exists() for name in ("engine.wasm", "light.wasm")):
         raise InputError("The page's engine is not built. Install Wakelamp again: `make setup`.")
     lamp = configure(settings, None, ())
-    made: Files = {path.name: path.read_bytes for path in sorted(STATIC.iterdir())}
+    fixed = (path for path in sorted(STATIC.iterdir()) if path.suffix != ".html")
+    made: Files = {path.name: path.read_bytes for path in fixed}
     made |= {
+        "index.html": partial(_html, settings),
         "python.js": bundle.script,
         "facts.json": partial(facts.encoded, settings, lamp),
         "model.bin": partial(pack, lamp.model.network, ()),

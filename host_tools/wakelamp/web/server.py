@@ -47,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(HTTPStatus.NOT_FOUND, b"The page has no such file.")
         else:
             try:
-                with self.server.making:
+                with self.server.making[name]:
                     body = self.server.files[name]()
             except InputError as error:
                 self._send(HTTPStatus.SERVICE_UNAVAILABLE, str(error).encode())
@@ -62,10 +62,17 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 32  # a browser asks for many files at once
 
     def __init__(self, files: Files, port: int = 0) -> None:
+        self.files, self.making = files, {name: threading.Lock() for name in files}
         try:
             super().__init__((ADDRESS, port), _Handler)
         except OSError as error:
             cause = os.strerror(error.errno or 0)
             raise InputError(f"--port {port}: {cause}. Choose another, or leave it out.") from error
-        self.files, self.making = files, threading.Lock()
         self.url = f"http://{ADDRESS}:{self.server_port}/"
+
+    def server_close(self) -> None:
+        """Wait for a file that is being made, or its compiler would outlive the server."""
+        super().server_close()
+        for lock in self.making.values():
+            with lock:
+                pass

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 import pytest
-from selenium.webdriver.support.select import Select
 
 from tests.support.browsers import chromium
-from tests.support.pages import Page, served
+from tests.support.pages import SERIAL, Page, served
 from tests.support.voices import spoken
 from tests.support.watching import hiss, only, states
 from wakelamp.cli import main
@@ -17,46 +16,28 @@ from wakelamp.renode import emulator
 from wakelamp.renode.board import Board
 from wakelamp.web.page import files
 
-# A port whose other end the test holds: `exchange` gives it the log, and takes what was typed.
-SERIAL = """
-    let logging;
-    const typed = [];
-    const port = {
-        async open() {
-            this.readable = new ReadableStream({ start: (controller) => (logging = controller) });
-            this.writable = new WritableStream({ write: (bytes) => typed.push(...bytes) });
-        },
-        async setSignals() {},
-        async close() {},
-    };
-    navigator.serial.requestPort = async () => port;
-    window.exchange = (logged) => {
-        logging.enqueue(Uint8Array.from(logged));
-        return typed.splice(0, 128);
-    };
-    window.unplug = () => {
-        port.readable = null;
-        logging.error(new DOMException("", "NetworkError"));
-    };
+# The emulated lamp is far slower than a real one, so the page waits longer for its answers.
+PATIENT = """
+    const { setTimeout: later } = window;
+    window.setTimeout = (work, ms) => later(work, ms === 1000 ? 10_000 : ms);
 """
 
 
 @pytest.fixture(scope="module")
 def page():
     with served(files(Settings())) as url, chromium() as browser:
-        opened = Page(browser, url, SERIAL)
+        opened = Page(browser, url, SERIAL + PATIENT)
         opened.type_name("Matilda")
         yield opened
 
 
-def test_the_download_is_what_build_gives_and_obeys_its_name(
+def test_the_download_is_what_build_makes_of_the_pages_lamp_toml_and_obeys_its_name(
     page, built, renode, tmp_path, monkeypatch
 ):
-    Select(page["output"]).select_by_value("pwm")
-    page.settle()
+    page.choose("output", "Dimmer")
     file = page.download(tmp_path).read_bytes()
+    page.download(tmp_path, "download-settings")
     monkeypatch.chdir(tmp_path)
-    Path("lamp.toml").write_text('names = ["Matilda"]\n[hardware]\noutput = "pwm"')
     assert main(["build", "--firmware", str(built().firmware.uf2)]) == 0
     assert file == Path("build/firmware/lamp.uf2").read_bytes()
     board = Board(renode, file, Hardware(output="pwm"))
@@ -77,8 +58,8 @@ def relay_until(page, board, condition):
 
 def test_it_renames_a_running_lamp_and_shows_its_log_as_text(page, built, power_up):
     board = power_up(built())
-    page.finish("connect")
-    relay_until(page, board, lambda: "Robert" in page["log"].text)
+    page["connect"].click()
+    relay_until(page, board, lambda: "From “Robert” to “Matilda”" in page["changes"].text)
     page["rename"].click()
     relay_until(page, board, lambda: not page["rename"].get_attribute("aria-disabled"))
     assert page["serial-notice"].text == "The lamp now answers to “Matilda”."

@@ -24,7 +24,7 @@ def test_it_serves_lamp_tomls_lamp_to_this_computer_alone_until_ctrl_c(started, 
     process = started("web", "--json")
     url = json.loads(process.stdout.readline())["url"]
     assert [one.laddr.ip for one in psutil.Process(process.pid).net_connections()] == ["127.0.0.1"]
-    assert json.loads(get(url, "/facts.json")[1])["choices"]["name"] == "Odessa"
+    assert b'value="Odessa"' in get(url, "/")[1]
     assert get(url, "/", Host="another.test")[0] == 403
     assert [get(url, path)[0] for path in ("/", "/lamp.toml", "/../page.py")] == [200, 404, 404]
     process.send_signal(signal.SIGINT)

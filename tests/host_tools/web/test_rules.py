@@ -1,16 +1,20 @@
 """The page runs the command line's rules in another Python. Both must give the same answers."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from tests.support.pages import served
+from tests.support.pages import JARGON, served
+from tests.support.voices import spoken
+from wakelamp import audio
 from wakelamp.errors import InputError
 from wakelamp.grammar import phrase_list
 from wakelamp.lamp import review
 from wakelamp.lamp.definition import configure
-from wakelamp.lamp.settings import Settings
+from wakelamp.lamp.settings import Settings, load
 from wakelamp.web import bundle, page
+from wakelamp.web.browser import messages
 
 NAMES = (
     "Robert", "lena", "Odessa", "Anna", "Max", "Al", "Hey Jarvis", "Computer", "New York",
@@ -21,15 +25,28 @@ NAMES = (
     "Győző", "Þórunn", "João", "Søren", "Niño", "François", "Jose\N{COMBINING ACUTE ACCENT}",
     "\N{FULLWIDTH LATIN CAPITAL LETTER O}scar", "Room \N{ARABIC-INDIC DIGIT SEVEN}", "Наташа",
     "小爱同学", "Tom & Jerry", "Xqzt", "...", "Lamp \N{ELECTRIC LIGHT BULB}", "a\tb", 'Say "when"',
-    "Lu\N{ZERO WIDTH SPACE}na", "<img src=x onerror=alert(1)>", "na" * 40,
+    "Lu\N{ZERO WIDTH SPACE}na", "<img src=x onerror=alert(1)>", "na" * 40, "__proto__",
+    "constructor",
 )  # fmt: skip
 START = """
     const [{ startPython }, { bytesOf, fetched }] =
-        await Promise.all([import("./calls.js"), import("./files.js")]);
+        await Promise.all([import("./calls.js"), import("./assets.js")]);
     const facts = await (await fetched("facts.json")).json();
     window.python = startPython(facts, await bytesOf("engine.wasm"), await bytesOf("model.bin"));
 """
 CALL = "return JSON.stringify(await python(...arguments).catch((error) => error.message))"
+HEAR = """
+    const [{ Engine }, { bytesOf, fromHex }] =
+        await Promise.all([import("./engine.js"), import("./assets.js")]);
+    const found = [];
+    const listener = { step() {}, name() {}, candidate() {}, event: (one) => found.push(one) };
+    const [code, model] = await Promise.all(["engine.wasm", "model.bin"].map(bytesOf));
+    const engine = await Engine.create(code, model, listener);
+    engine.start(fromHex(arguments[0]));
+    engine.feed(Float32Array.from(new Int16Array(fromHex(arguments[1]).buffer), (x) => x / 32768));
+    const detections = found.filter((one) => one.counts);
+    return detections.map((one) => [one.timeS, one.phrase, one.action, one.score]);
+"""
 
 SETTINGS = Settings(
     commands={"on": ["wake up", "Good morning"], "dimmer": [], "night": "bed time"},
@@ -52,35 +69,72 @@ def test_a_name_is_read_graded_and_refused_as_the_command_line_does(python, name
     wanted, given = json.loads(json.dumps(review.record(found))), python("check_name", name)
     for key in "grade", "refusal", "pronunciations", "guesses", "better":
         assert given[key] == wanted[key]
+    assert not JARGON.search(given["because"])
     # The page has only the commoner pairs of words.
     near, wanted_near = (one["near_per_million"] or 0 for one in (given, wanted))
     assert near == pytest.approx(wanted_near, rel=0.05, abs=2)
 
 
+def choices(name="Robert", sensitivity=0.5, output="relay", commands=None):
+    chosen = {"name": name, "sensitivity": sensitivity, "output": output}
+    return chosen | {"board": SETTINGS.hardware.board, "commands": commands or {}}
+
+
 @pytest.mark.parametrize(
-    ("name", "sensitivity", "output"),
+    "chosen",
     [
-        ("Robert", 0.5, "relay"),  # which is tuned
-        ("Lena", 0, "pwm"),  # and this was, but for another pronunciation
-        ("Küche 101", 0.73, "relay"),
-        ("Alexandrina Wilhelmina Theodora Maximiliana of Bohemia", 1, "relay"),
-        ("777777777 777777777", 0.5, "relay"),
+        choices(),  # which is tuned
+        choices("Lena", 0, "pwm"),  # and this was, but for another pronunciation
+        choices("Küche 101", 0.73),
+        choices("Alexandrina Wilhelmina Theodora Maximiliana of Bohemia", 1),
+        choices("777777777 777777777"),
+        choices("Odessa", commands={"off": ["(go;now) to [sleep|bed]", "Café's shut"], "on": []}),
+        choices(commands={"off": ["wake (up|now)"]}),
     ],
+    ids=lambda chosen: ascii([*chosen.values()]),
 )
-def test_a_lamp_has_the_command_lines_phrases_or_its_refusal(python, name, sensitivity, output):
-    hardware = SETTINGS.hardware.model_copy(update={"output": output})
-    changes = {"names": (name,), "sensitivity": sensitivity, "hardware": hardware}
-    choices = {"name": name, "sensitivity": sensitivity, "board": hardware.board, "output": output}
-    given = python("compile_phrases", choices)
+def test_a_lamp_has_the_phrases_or_the_refusal_that_its_lamp_toml_gets(python, chosen, lamp_toml):
+    lamp_toml(python("make_lamp_toml", chosen))
+    written = load()
+    assert (written.names, written.sensitivity) == ((chosen["name"],), chosen["sensitivity"])
+    assert written.pronunciations == SETTINGS.pronunciations
+    given = python("compile_phrases", chosen)
     try:
-        lamp = configure(SETTINGS.model_copy(update=changes), None, ())
+        lamp = configure(written, None, ())
         assert lamp.image
     except InputError as error:
-        wanted = str(error).removeprefix("lamp.toml: names[0] ")
+        wanted = messages.plain(str(error))
     else:
         wanted = phrase_list(lamp.phrases, lamp.model.description.decoding).hex()
         given = given["phrase_list"]
     assert given == wanted
+
+
+@pytest.mark.parametrize(
+    ("commands", "message"),
+    [
+        ({"on": ["lights (on"]}, "“lights (on” (under “on”): its brackets are empty"),
+        ({"on": ["[please]"]}, "all its words may be left out"),
+        ({"on": ["hello / hi"]}, "it looks like several wordings. Give each a line of its own."),
+        ({"on": ["xqzt"]}, "cannot be pronounced in English. Spell 'xqzt' as it sounds."),
+        ({"on": ["hello " * 20]}, "(under “on”) is too long. Shorten it."),
+        ({"on": ["hello"] * 1000}, "“on” has too many wordings."),
+        ({"off": ["wake up"]}, "(under “off”) sounds the same as “wake up” (under “on”)."),
+        ({key: [] for key, _ in SETTINGS.commands}, "Every box is empty."),
+    ],
+)  # fmt: skip
+def test_a_bad_wording_is_refused_in_a_visitors_words(python, commands, message):
+    assert message in python("compile_phrases", choices(commands=commands))
+
+
+def test_the_engine_gives_the_host_engines_scores(python, browser, wakelamp, lamp_toml):
+    lamp_toml(python("make_lamp_toml", choices("Matilda")))
+    audio.write(Path("said.wav"), samples := spoken("Matilda, wake up", "Matilda, turn off"))
+    phrases = python("compile_phrases", choices("Matilda"))["phrase_list"]
+    heard = browser.execute_script(HEAR, phrases, samples.tobytes().hex())
+    records = wakelamp("detect", "said.wav", "--json").records
+    assert heard == [[one["time_s"], one["phrase"], one["action"], one["score"]] for one in records]
+    assert len(heard) == 2
 
 
 def test_common_words_and_pairs_that_sound_alike_are_listed(python):

@@ -8,7 +8,7 @@ from typing import Any
 
 from browser import self as worker
 
-from wakelamp.language.phrases import PHONEMES, Phrase, Pronunciation, Wording
+from wakelamp.language.phrases import PHONEMES, Phrase, Pronunciation
 
 host = worker.host  # see static/worker.js
 FACTS = json.loads(host.facts)  # see `web.facts`
@@ -64,28 +64,6 @@ def probability(*words: str) -> float:
 
 def guess(word: str) -> Pronunciation:
     return tuple(PHONEMES[label - 1] for label in host.guess(word))
-
-
-def commands(settings: Any) -> list[Phrase]:
-    return [
-        Phrase(
-            "",
-            (),
-            action=action,
-            wordings=(*(Wording(text, (*map(tuple, ways),)) for text, ways in own),),
-        )
-        for action, own in FACTS["compiled"][settings.hardware.output]["phrases"]
-    ]
-
-
-def of_commands(own: Sequence[Phrase], _: object) -> bytes:
-    """Only a dimmer's further commands tell its graph from a relay's."""
-    is_relay = len(own) == len(FACTS["compiled"]["relay"]["phrases"])
-    return bytes.fromhex(FACTS["compiled"]["relay" if is_relay else "pwm"]["graph"])
-
-
-def typed_words(text: str) -> list[str]:
-    return [text]
 
 
 class Compiled:

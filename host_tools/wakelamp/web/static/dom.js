@@ -10,17 +10,25 @@ export function element(tag, children = [], className = "") {
 }
 
 export function notify(id, text = "", { good = false } = {}) {
-  $(id).textContent = text;
+  if ($(id).textContent !== text) $(id).textContent = text; // a screen reader would say it again
   $(id).hidden = !text;
   $(id).classList.toggle("good", good);
 }
 
-// Adds to a list's end, and keeps that in view unless the reader has scrolled away.
+// Adds to a list's end. A list in a `.scroller` keeps that end in view by itself.
 export function appendTo(list, item, most) {
-  const isAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 8;
   list.append(item);
   if (list.children.length > most) list.firstChild.remove();
-  if (isAtEnd) list.scrollTop = list.scrollHeight;
+}
+
+// Returns the children of a description list. A pair is a heading, and then its content.
+export const rows = (pairs) =>
+  pairs.flatMap(([heading, ...content]) => [element("dt", heading), element("dd", content.flat())]);
+
+export function save(name, contents) {
+  const href = URL.createObjectURL(new Blob([contents]));
+  Object.assign(element("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 // A button that is disabled would lose the keyboard's focus, so it only ignores presses meanwhile.

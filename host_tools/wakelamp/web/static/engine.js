@@ -1,6 +1,7 @@
 // One instance of the C engine: see host_tools/webassembly/page.c.
 
 export const RATE_HZ = 16000;
+export const STEP_MS = 30; // between two calls of a listener's `step`
 const HOP_SAMPLES = 160;
 const GRAPH_BYTES = 1 << 20; // room to compile the phrases in
 const LIST_BYTES = 1 << 17;
@@ -35,12 +36,13 @@ export class Engine {
       on_name: (waitingMs) => listener.name(waitingMs),
       on_candidate: (text, score, threshold) =>
         listener.candidate({ phrase: this.#text(text), score, threshold }),
-      on_event: (counts, text, action, score, threshold, doubt) =>
+      on_event: (counts, text, action, actionNumber, score, threshold, doubt) =>
         listener.event({
           counts: Boolean(counts),
           timeS: (this.#hops * HOP_SAMPLES) / RATE_HZ,
           phrase: this.#text(text),
           action: this.#text(action),
+          actionNumber,
           score,
           threshold,
           doubt: DOUBTS[doubt],
@@ -65,15 +67,23 @@ export class Engine {
     return new TextDecoder().decode(this.#memory.subarray(at, this.#memory.indexOf(0, at)));
   }
 
-  // Starts a stream at 0 s. Returns the status of wl_phrases_compile, with the image's sizes.
-  start(phraseList) {
+  #compile(compiler, phraseList) {
     const { model, list } = this.#at;
     this.#memory.set(this.#model, model);
     this.#memory.set(phraseList, list);
+    return compiler(model, this.#model.length + GRAPH_BYTES, list, phraseList.length);
+  }
+
+  // Starts a stream at 0 s. Returns the status of wl_phrases_compile, with the image's sizes.
+  start(phraseList) {
     this.#hops = this.#waiting = 0;
-    const capacity = this.#model.length + GRAPH_BYTES;
-    const status = this.#exports.page_start(model, capacity, list, phraseList.length);
+    const status = this.#compile(this.#exports.page_start, phraseList);
     return { status, ...this.#sizes };
+  }
+
+  // Takes the same phrases at another sensitivity, and forgets nothing that it has heard.
+  retune(phraseList) {
+    this.#compile(this.#exports.page_retune, phraseList);
   }
 
   // Takes any number of samples, whose full scale is 1.

@@ -1,32 +1,77 @@
-// The choice of a board, and the download of its firmware.
+// The card that gives the firmware and lamp.toml, and the steps for the board that is chosen.
 
-import { $, element, notify, onPress } from "./dom.js";
-import { bytesOf, fromHex, toHex } from "./files.js";
+import { fromHex, keptBytesOf, toHex } from "./assets.js";
+import { choices, link } from "./choices.js";
+import { $, notify, onPress, rows, save } from "./dom.js";
 
-export function offerFirmware({ boards, python, choices }) {
-  const options = Object.entries(boards).map(([key, { title }]) => new Option(title, key));
-  $("board").append(...options);
+const OUTPUTS = { relay: "relay", pwm: "dimmer" };
 
-  function explain() {
-    const { drive } = boards[$("board").value];
-    $("flashing").replaceChildren(
-      ...(drive
-        ? ["Plug the board in and tap its reset button twice. Copy the file to the drive ", element("b", drive), "."]
-        : ["This board shows no drive. Plug it in, and run ", element("b", "wakelamp flash lamp.uf2"), "."]),
-      " The firmware has run only in an emulator so far.",
-    );
+const chosenBoard = () => $("board").selectedOptions[0];
+
+// Such as "lamp-hey-anna-xiao-relay.uf2". It is safe to type in any shell.
+function fileName({ name, board, output }) {
+  const words = name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const stem = ["lamp", ...words, board.split("-")[0], OUTPUTS[output]].join("-");
+  return stem + chosenBoard().dataset.suffix;
+}
+
+function contents({ name, sensitivity, output, commands }) {
+  const edited = Object.keys(commands).map((action) => `“${action}”`);
+  return [
+    ["Name", name || "None yet"],
+    ["Sensitivity", sensitivity.toFixed(2)],
+    ["Wordings", edited.length ? `Your own for ${edited.join(", ")}` : "The usual ones"],
+    ["For", `${chosenBoard().text}, with a ${OUTPUTS[output]} on pin ${chosenBoard().dataset.pin}`],
+  ];
+}
+
+// Shows what a download would hold now. `example` is a command to try on the board.
+export function showFirmware(example = "turn on") {
+  const chosen = choices();
+  $("contents").replaceChildren(...rows(contents(chosen)));
+  for (const part of document.querySelectorAll("[data-board], [data-output]")) {
+    const { board = chosen.board, output = chosen.output } = part.dataset;
+    part.hidden = board !== chosen.board || output !== chosen.output;
   }
-  $("board").addEventListener("change", explain);
-  explain();
+  const texts = { ".file-name": fileName(chosen), ".example": `“${chosen.name}, ${example}”` };
+  for (const [selector, text] of Object.entries(texts)) {
+    for (const part of document.querySelectorAll(selector)) part.textContent = text;
+  }
+}
+
+// `loading` is a promise of the page's `python` and `boards`.
+export function offerFirmware(loading, definition) {
+  const good = (text) => notify("download-notice", text, { good: true });
 
   onPress("download", "download-notice", async () => {
-    const chosen = choices();
-    notify("download-notice", "Making the file…", { good: true });
-    const program = await bytesOf(boards[chosen.board].program);
-    const file = new Blob([fromHex(await python("make_firmware", chosen, toHex(program)))]);
-    const link = Object.assign(element("a"), { href: URL.createObjectURL(file), download: "lamp.uf2" });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-    notify("download-notice", `Your lamp.uf2 answers to “${chosen.name}”.`, { good: true });
+    good("Making the file…");
+    const { python, boards } = await loading;
+    const chosen = await definition.accepted();
+    const name = fileName(chosen);
+    const { title, program } = boards[chosen.board];
+    save(name, fromHex(await python("make_firmware", chosen, toHex(await keptBytesOf(program)))));
+    good(`Saved ${name}. It answers to “${chosen.name}”, on the ${title} with a ${OUTPUTS[chosen.output]}.`);
   });
+  onPress("download-settings", "download-notice", async () => {
+    const { python } = await loading;
+    const chosen = await definition.accepted();
+    save("lamp.toml", await python("make_lamp_toml", chosen));
+    good(`Saved the settings for “${chosen.name}”. Wakelamp's own tools build the same lamp from them.`);
+  });
+  onPress("copy-link", "download-notice", async () => {
+    try {
+      await navigator.clipboard.writeText(link());
+      good("The link is copied. It opens this page with your choices.");
+    } catch {
+      good(`Copy this link: ${link()}`);
+    }
+  });
+}
+
+// Fetches each board's program before it is wanted, in case the network goes. One that cannot be
+// had says why when it is downloaded.
+export async function keepPrograms(boards) {
+  for (const board of new Set([$("board").value, ...Object.keys(boards)])) {
+    await keptBytesOf(boards[board].program).catch(() => {});
+  }
 }

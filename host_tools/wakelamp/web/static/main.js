@@ -1,111 +1,62 @@
-// Starts the page, and keeps the engine listening for the name that is typed.
+// Starts the page. The controls work at once, and what needs the engine or Python waits for it.
 
+import { bytesOf, fetched } from "./assets.js";
 import { startPython } from "./calls.js";
+import { choices, followChoices } from "./choices.js";
+import { offerConnection } from "./connection.js";
+import { Definition } from "./definition.js";
 import { $, notify } from "./dom.js";
 import { Engine } from "./engine.js";
-import { bytesOf, fetched, fromHex } from "./files.js";
-import { offerFirmware } from "./firmware.js";
-import { offerSound } from "./listening.js";
-import { showGrade, showRefusal, showReview, showWordings } from "./review.js";
-import { offerSerial } from "./serial.js";
+import { keepPrograms, offerFirmware, showFirmware } from "./firmware.js";
+import { Light } from "./light.js";
+import { offerListening } from "./listening.js";
+import { loadCapture } from "./microphone.js";
+import { offerRecordings } from "./recordings.js";
+import { showGrade } from "./review.js";
 import { Stage } from "./stage.js";
+import { showWordings } from "./wordings.js";
 
-const choices = () => ({
-  name: $("name").value.trim(),
-  sensitivity: Number($("sensitivity").value),
-  board: $("board").value,
-  output: $("output").value,
-});
+const definition = new Definition();
 
-// Returns a function that runs `work` now, or once more after the run that is under way.
-function coalesced(work) {
-  let [isRunning, isWanted] = [false, false];
-  return async () => {
-    isWanted = true;
-    if (isRunning) return;
-    isRunning = true;
-    while (isWanted) {
-      isWanted = false;
-      await work(() => isWanted);
-    }
-    isRunning = false;
-  };
-}
-
-async function start() {
-  const [facts, code, model] = await Promise.all([
+async function load() {
+  const [facts, code, model, light, worklet] = await Promise.all([
     fetched("facts.json").then((response) => response.json()),
     bytesOf("engine.wasm"),
     bytesOf("model.bin"),
+    bytesOf("light.wasm").then(Light.create),
+    loadCapture(),
   ]);
+  const { boards, description, tail_s: tailS } = facts;
   const python = startPython(facts, code, model);
-  const stage = new Stage(facts.description.decoding.phonemes);
-  const engine = await Engine.create(code, model, stage);
-  let phraseList;
-  const restart = () => engine.start(phraseList);
-
-  offerSound({ engine, stage, tailS: facts.tail_s, restart });
-  offerFirmware({ boards: facts.boards, python, choices });
-  const allowRenaming = offerSerial({ python, choices });
-
-  function allowUse(isUsable) {
-    $("download").disabled = !isUsable;
-    allowRenaming(isUsable);
-  }
-
-  function chooseName(name) {
-    $("name").value = name;
-    $("name").focus();
-    changed();
-  }
-
-  // Until a new name is accepted, the lamp goes on answering to the last one.
-  async function apply(chosen, isStale) {
-    const review = await python("check_name", chosen.name);
-    if (isStale()) return;
-    showReview(review, chooseName);
-    if (review.refusal) return;
-    const compiled = await python("compile_phrases", chosen);
-    if (isStale()) return;
-    phraseList = fromHex(compiled.phrase_list);
-    restart();
-    stage.setName(chosen.name, compiled.wordings);
-    showWordings(compiled.wordings);
-    $("listen").disabled = $("choose").disabled = false;
-    allowUse(true);
-  }
-
-  const refresh = coalesced(async (isStale) => {
-    const chosen = choices();
-    try {
-      if (chosen.name) return await apply(chosen, isStale);
-      showGrade("waiting", "Empty");
-      showRefusal("Type a name", "Long ones with varied sounds do best, such as Odessa or Hey Jarvis.");
-    } catch (error) {
-      showGrade("refused");
-      showRefusal("Refused", error.message);
-    } finally {
-      $("review").ariaBusy = String(isStale());
-    }
-  });
-
-  function changed() {
-    $("review").ariaBusy = "true";
-    $("sensitivity-shown").value = choices().sensitivity.toFixed(2);
-    notify("download-notice");
-    allowUse(false);
-    refresh();
-  }
-
-  $("name").value ||= facts.choices.name;
-  for (const id of ["sensitivity", "board", "output"]) $(id).value = facts.choices[id];
-  $("name").oninput = $("output").onchange = $("sensitivity").oninput = changed;
+  const stage = new Stage(light, definition, boards);
+  const newEngine = (listener) => Engine.create(code, model, listener);
   await python("check_name", ""); // a failure to start is no fault of the name
-  changed();
+  definition.start(python);
+  await offerListening({ newEngine, definition, stage, phonemes: description.decoding.phonemes, worklet });
+  keepPrograms(boards);
+  return { python, boards, stage, newEngine, tailS };
 }
 
-start().catch((error) => {
-  notify("fault", `${error.message} Load it again, in a recent browser.`);
+const loading = load();
+loading.catch((error) => {
+  notify("fault", `${error.message} Load the page again, in a recent browser.`);
   $("prompt").textContent = "Not ready";
   showGrade("waiting", "Failed");
+});
+
+offerRecordings(loading, definition);
+offerFirmware(loading, definition);
+const showConnection = offerConnection(loading, definition);
+const showExample = () => showFirmware(definition.current?.examples.on);
+definition.addEventListener("change", showExample);
+
+let shown;
+followChoices((control) => {
+  // A control also reports a change when it loses the focus, as when Download is pressed.
+  if (shown !== (shown = JSON.stringify(choices()))) notify("download-notice");
+  $("sensitivity-shown").value = choices().sensitivity.toFixed(2);
+  definition.update({ isTyping: control?.type === "textarea" });
+  showWordings();
+  showExample();
+  showConnection();
 });

@@ -1,9 +1,6 @@
-// Shows how a name is said, what the checker thinks of it, and what may follow it.
+// Shows how a name is said, and what the checker thinks of it.
 
-import { $, element } from "./dom.js";
-
-const rows = (pairs) =>
-  pairs.flatMap(([heading, ...content]) => [element("dt", heading), element("dd", content.flat())]);
+import { $, element, rows } from "./dom.js";
 
 export function showGrade(grade, text = grade) {
   $("grade").dataset.grade = grade;
@@ -21,7 +18,7 @@ export function showReview(found, choose) {
     usual && ["Said", element("b", usual.respelling), element("code", usual.phonemes)],
     others.length && ["Or", alternatives.join(", ")],
     guessed && ["A guess", `If that is not how you say ${guessed}, spell it as it sounds.`],
-    [found.refusal ? "Refused" : "Graded on", found.because],
+    [found.refusal ? "Refused" : "Why", found.because],
     found.sounds_like.length && ["Sounds like", found.sounds_like.join(", ")],
     found.better && ["Better", better],
   ];
@@ -31,9 +28,4 @@ export function showReview(found, choose) {
 
 export function showRefusal(heading, text) {
   $("review").replaceChildren(...rows([[heading, text]]));
-}
-
-export function showWordings(wordings) {
-  const pairs = Object.entries(wordings).map(([action, texts]) => [action, texts.join(", ")]);
-  $("wordings").replaceChildren(...rows(pairs));
 }

@@ -1,101 +1,11 @@
-// A lamp on a serial port: its log, and renaming it. Python reads the lines and chooses the commands.
-
-import { $, appendTo, element, notify, onPress } from "./dom.js";
+// A lamp on a serial port. Python reads its lines, and chooses the commands to send.
 
 const BAUD = 115200;
 const RETRY_MS = 1000;
-const TRIES = 30;
 const MAX_LINE = 4096;
-const NO_ANSWER = "The lamp does not answer. Check its cable, and try again.";
-const NO_SERIAL =
-  "This browser has no Web Serial. Open the page in Chrome or Edge on a computer, or download the firmware and copy that to the lamp.";
+const DISCONNECTED = "The lamp was disconnected. Connect it, and try again.";
 
-class Link {
-  #port;
-  #python;
-  #reader;
-  #writer;
-  #renaming = null;
-
-  constructor(port, python) {
-    [this.#port, this.#python] = [port, python];
-    this.#writer = port.writable.getWriter();
-  }
-
-  // The empty line before it ends whatever noise has begun. If the port has gone, `read` says so.
-  send(command) {
-    this.#writer.write(new TextEncoder().encode(`\n${command}\n`)).catch(() => {});
-  }
-
-  // Shows the log until the port is closed or lost. Returns whether it was lost.
-  async read() {
-    const decoder = new TextDecoder();
-    let [rest, isClosed] = ["", false];
-    // After a fault such as a framing error, the port has a new stream. After a loss it has none.
-    while (this.#port.readable && !isClosed) {
-      this.#reader = this.#port.readable.getReader();
-      while (!isClosed) {
-        const piece = await this.#reader.read().catch(() => null);
-        if (!piece) break;
-        isClosed = piece.done;
-        const texts = (rest + decoder.decode(piece.value, { stream: true })).split("\n");
-        rest = texts.pop().slice(-MAX_LINE);
-        for (const text of texts) this.#take(text);
-      }
-      this.#reader.releaseLock();
-    }
-    this.#renaming?.fail(new Error("The lamp was disconnected. Connect it, and try again."));
-    await this.#writer.abort().catch(() => {});
-    this.#writer.releaseLock();
-    await this.#port.close().catch(() => {});
-    return !isClosed;
-  }
-
-  close() {
-    return this.#reader.cancel();
-  }
-
-  async #take(text) {
-    const renaming = this.#renaming;
-    try {
-      const found = await this.#python("read_line", text);
-      if (!found) return;
-      if (found.line.state !== "ready") appendTo($("log"), element("li", found.words), 500);
-      renaming?.next(found.command);
-    } catch (error) {
-      if (renaming) renaming.fail(error);
-      else notify("serial-notice", error.message);
-    }
-  }
-
-  async rename(choices) {
-    let [command, tries, timer] = [];
-    try {
-      await new Promise((succeed, fail) => {
-        const repeat = () => {
-          if (tries++ === TRIES) fail(new Error(NO_ANSWER));
-          this.send(command);
-          timer = setTimeout(repeat, RETRY_MS);
-        };
-        const next = (wanted) => {
-          if (wanted === command || !this.#renaming) return;
-          clearTimeout(timer);
-          [command, tries] = [wanted, 0];
-          if (command) repeat();
-          else succeed();
-        };
-        this.#renaming = { next, fail };
-        this.#python("start_renaming", choices).then(next, fail);
-      });
-    } finally {
-      this.#renaming = null;
-      clearTimeout(timer);
-      await this.#python("stop_renaming");
-    }
-  }
-}
-
-async function openPort() {
+export async function openPort() {
   const port = await navigator.serial.requestPort().catch(() => {
     throw new Error("No lamp was chosen. If none was listed, try a cable that carries data.");
   });
@@ -107,38 +17,78 @@ async function openPort() {
   return port;
 }
 
-// Returns a function that is told whether the name may be used.
-export function offerSerial({ python, choices }) {
-  let [link, hasName] = [null, false];
+export class Link {
+  #port;
+  #python;
+  #reader;
+  #writer;
+  #isOpen = true;
+  #command = null; // that the job is sending
+  #wake = () => {};
 
-  function update() {
-    $("connect").textContent = link ? "Disconnect" : "Connect";
-    $("rename").disabled = !(link && hasName);
+  constructor(port, python) {
+    [this.#port, this.#python] = [port, python];
+    this.#writer = port.writable.getWriter();
   }
 
-  if (!navigator.serial) {
-    $("connect").disabled = $("log").hidden = true;
-    notify("serial-notice", NO_SERIAL);
+  // The empty line before it ends whatever noise has begun. If the port has gone, `read` says so.
+  #send(command) {
+    this.#writer.write(new TextEncoder().encode(`\n${command}\n`)).catch(() => {});
   }
-  onPress("connect", "serial-notice", async () => {
-    if (link) return link.close();
-    link = new Link(await openPort(), python);
-    link.read().then((isLost) => {
-      link = null;
-      update();
-      if (isLost) notify("serial-notice", "The lamp was unplugged or reset. Connect it again.");
-    });
-    link.send("status");
-    update();
-  });
-  onPress("rename", "serial-notice", async () => {
-    const chosen = choices();
-    notify("serial-notice", "Renaming…", { good: true });
-    await link.rename(chosen);
-    notify("serial-notice", `The lamp now answers to “${chosen.name}”.`, { good: true });
-  });
-  return (isUsable) => {
-    hasName = isUsable;
-    update();
-  };
+
+  // Gives `show` each line of the log until the port is closed or lost. Returns whether it was lost.
+  async read(show) {
+    const decoder = new TextDecoder();
+    let rest = "";
+    // After a fault such as a framing error, the port has a new stream. After a loss it has none.
+    while (this.#port.readable && this.#isOpen) {
+      this.#reader = this.#port.readable.getReader();
+      while (this.#isOpen) {
+        const piece = await this.#reader.read().catch(() => null);
+        if (!piece) break;
+        this.#isOpen &&= !piece.done;
+        const texts = (rest + decoder.decode(piece.value, { stream: true })).split("\n");
+        rest = texts.pop().slice(-MAX_LINE);
+        // Only a line that may be JSON is worth Python's time: another device may send a flood.
+        for (const text of texts.filter((one) => one.includes("{"))) {
+          if (this.#isOpen) await this.#take(text, show);
+        }
+      }
+      this.#reader.releaseLock();
+    }
+    const isLost = this.#isOpen;
+    this.#isOpen = false;
+    this.#wake();
+    await this.#writer.abort().catch(() => {});
+    this.#writer.releaseLock();
+    await this.#port.close().catch(() => {});
+    return isLost;
+  }
+
+  async #take(text, show) {
+    const found = await this.#python("read_line", text).catch(() => null);
+    if (!found) return;
+    show(found);
+    if (found.command !== this.#command) this.#wake();
+  }
+
+  close() {
+    this.#isOpen = false;
+    this.#reader.cancel().catch(() => {});
+  }
+
+  // Does one of the jobs of wakelamp/web/browser/console.py. Each command is repeated until it is
+  // answered. Returns false if one was not, after so many tries.
+  async run(tries, ...job) {
+    await this.#python("start_job", ...job);
+    for (let tried = 0; ; tried++) {
+      const command = await this.#python("next_command");
+      if (!command) return true;
+      if (!this.#isOpen) throw new Error(DISCONNECTED);
+      if (command !== this.#command) tried = 0;
+      if (tried === tries) return false;
+      this.#send((this.#command = command));
+      await new Promise((resolve) => setTimeout((this.#wake = resolve), RETRY_MS));
+    }
+  }
 }

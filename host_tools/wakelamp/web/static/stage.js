@@ -1,126 +1,96 @@
-// The drawn lamp, with its meters and its list of what it heard. It is the engine's listener.
+// The drawn lamp, and the words under it that say what to try.
 
-import { $, appendTo, element } from "./dom.js";
+import { choose } from "./choices.js";
+import { $, element } from "./dom.js";
+import { clock } from "./heard.js";
 
-const STEP_PERCENT = 20;
-const NIGHT_PERCENT = 5;
-const PAUSE_STEPS = 12; // with no phoneme, which shows as a gap
-const MATCH_STEPS = 70; // for which the meter holds a score
-const STEP_MS = 30;
-const WHY_NOT = {
-  name: "The name was not clear enough.",
-  words: "The command was not clear enough, or more speech followed it.",
-  filler: "It was too like everyday words, such as “come on” or “don't”.",
-  rival: "Another command fitted about as well, so it did neither.",
+const TICK_MS = 250;
+const NOT_LISTENING = {
+  checking: "One moment…",
+  "bad name": "Choose a name that works",
+  "bad wordings": "Mend the wordings first",
 };
 
-function setMeter(id, value) {
-  const [least, most] = [$(id).ariaValueMin, $(id).ariaValueMax].map(Number);
-  const shown = Math.min(most, Math.max(least, value));
-  $(id).ariaValueNow = Math.round(shown);
-  $(id).style.setProperty("--share", (shown - least) / (most - least));
+// Replaces what an element holds, unless it holds the same words already.
+function show(id, ...parts) {
+  const made = element("span", parts);
+  if ($(id).textContent !== made.textContent) $(id).replaceChildren(...made.childNodes);
 }
 
 export class Stage {
-  #phonemes;
-  #isOn = false;
-  #percent = 100;
-  #label = 0;
-  #quietSteps = 0;
-  #margin = -Infinity;
-  #matchSteps = 0;
-  #waitingSteps = 0;
-  #otherWording = "";
-  #wordings = {};
-  #name = "";
+  #light;
+  #definition;
+  #hardware;
+  #isWaiting = false;
 
-  constructor(phonemes) {
-    this.#phonemes = phonemes;
+  constructor(light, definition, boards) {
+    [this.#light, this.#definition] = [light, definition];
+    const follow = () => {
+      const hardware = boards[$("board").value].hardware[$("output").value];
+      if (hardware.output !== this.#hardware?.output) light.start(hardware);
+      this.#hardware = hardware;
+      this.#draw();
+    };
+    definition.addEventListener("change", follow);
+    follow();
+    $("try-dimmer").onclick = () => {
+      choose($("output"), "pwm");
+      $("listen").focus();
+    };
+    let lastMs = Date.now();
+    setInterval(() => {
+      const nowMs = Date.now();
+      this.advance(Math.max(0, nowMs - lastMs));
+      lastMs = nowMs;
+    }, TICK_MS);
   }
 
-  setName(name, wordings) {
-    [this.#name, this.#wordings] = [name, wordings];
-    this.#draw();
+  get #lightText() {
+    const { isOn, percent, timerMs, canDim } = this.#light;
+    const level = isOn && canDim ? `, ${percent}%` : "";
+    const timer = isOn && timerMs ? `, off in ${clock(Math.ceil(timerMs / 1000))}` : "";
+    return `${isOn ? "On" : "Off"}${level}${timer}`;
   }
 
   #draw() {
-    const [wording] = this.#wordings[this.#isOn ? "off" : "on"] ?? Object.values(this.#wordings)[0];
-    const step = this.#wordings[this.#isOn && this.#percent > 40 ? "dimmer" : "brighter"];
-    $("prompt").replaceChildren("Say ", element("b", `“${this.#name}, ${wording}”`));
-    this.#otherWording = step ? `or “${this.#name}, ${step[0]}”` : "";
-    this.#wait(this.#waitingSteps);
-    $("light").textContent = this.#isOn ? `On, ${this.#percent}%` : "Off";
-    $("lamp").ariaLabel = this.#isOn ? `The lamp is on, at ${this.#percent}%` : "The lamp is off";
-    $("stage").style.setProperty("--light", this.#isOn ? 0.15 + 0.0085 * this.#percent : 0);
+    const { isOn, percent, canDim } = this.#light;
+    show("light", this.#lightText);
+    $("lamp").ariaLabel = `The lamp: ${this.#lightText}`;
+    $("stage").style.setProperty("--light", isOn ? 0.15 + 0.0085 * percent : 0);
+    $("try-dimmer").hidden = canDim;
+
+    const { current, state } = this.#definition;
+    if (!current) {
+      if (state in NOT_LISTENING) show("prompt", NOT_LISTENING[state]);
+      return show("hint");
+    }
+    const { name, examples } = current;
+    const first = examples[isOn ? "off" : "on"] ?? Object.values(examples)[0];
+    const step = canDim && examples[isOn && percent > 40 ? "dimmer" : "brighter"];
+    show("prompt", "Say ", element("b", `“${name}, ${first}”`));
+    if (this.#isWaiting) show("hint", "It heard its name, and waits for a command…");
+    else show("hint", step ? `or “${name}, ${step}”` : "");
   }
 
-  // As a dimmer does, though it has no sleep timer.
-  #obey(action) {
-    const steps = (this.#isOn ? this.#percent : 0) / STEP_PERCENT;
-    const percent = {
-      on: this.#percent,
-      brighter: Math.min(100, STEP_PERCENT * (Math.floor(steps) + 1)),
-      dimmer: this.#isOn && Math.max(1, STEP_PERCENT * (Math.ceil(steps) - 1)),
-      night: NIGHT_PERCENT,
-      full: 100,
-    }[action];
-    if (percent) [this.#isOn, this.#percent] = [true, percent];
-    if (action === "off") this.#isOn = false;
+  setWaiting(isWaiting) {
+    this.#isWaiting = isWaiting;
     this.#draw();
   }
 
-  #setMatch(margin) {
-    [this.#margin, this.#matchSteps] = [margin, MATCH_STEPS];
-    setMeter("match", margin);
-    $("match").classList.toggle("passed", margin >= 0);
+  // Lets the lamp's time pass, which a recording makes run faster than the clock.
+  advance(ms) {
+    const before = this.#lightText;
+    this.#light.advance(ms);
+    if (this.#lightText !== before) this.#draw();
   }
 
-  #wait(steps) {
-    this.#waitingSteps = steps;
-    $("hint").textContent = steps > 0 ? "It heard its name, and waits for a command…" : this.#otherWording;
-  }
-
-  name(waitingMs) {
-    this.#wait(Math.round(waitingMs / STEP_MS));
-  }
-
-  rest() {
-    this.#wait(0);
-    setMeter("level", -Infinity);
-    this.#setMatch(-Infinity);
-  }
-
-  level(samples) {
-    const power = samples.reduce((sum, one) => sum + one * one, 0) / samples.length;
-    setMeter("level", 10 * Math.log10(power));
-  }
-
-  step(label) {
-    if (label && label !== this.#label) {
-      const className = this.#quietSteps > PAUSE_STEPS ? "after-pause" : "";
-      appendTo($("phonemes"), element("span", this.#phonemes[label - 1], className), 40);
-    }
-    this.#label = label;
-    this.#quietSteps = label ? 0 : this.#quietSteps + 1;
-    if (--this.#waitingSteps === 0) this.#wait(0);
-    if (--this.#matchSteps === 0) this.#setMatch(-Infinity);
-  }
-
-  candidate({ score, threshold }) {
-    const isFresh = this.#matchSteps > MATCH_STEPS / 2;
-    if (!isFresh || score - threshold > this.#margin) this.#setMatch(score - threshold);
-  }
-
-  event(found) {
-    const { counts, timeS, phrase, action, score, threshold } = found;
-    const needs = score < threshold ? `, needs ${threshold.toFixed(1)}` : "";
-    const figures = `score ${score.toFixed(1)}${needs}`;
-    const parts = [element("span", counts ? phrase : `Nearly “${phrase}”`), element("small", figures)];
-    if (!counts) parts.push(element("small", WHY_NOT[found.doubt], "why"));
-    const item = element("li", parts, counts ? "detection" : "near-miss");
-    Object.assign(item.dataset, { timeS, phrase, action, score });
-    appendTo($("events"), item, 200);
-    if (counts) this.#wait(0);
-    if (counts) this.#obey(action);
+  // Carries out one of the engine's events. Returns words for what that did, if it needs any.
+  obey(found) {
+    const before = this.#lightText;
+    this.#light.obey(found);
+    this.setWaiting(false);
+    if (this.#lightText !== before) return this.#lightText;
+    const isSwitching = ["on", "off"].includes(found.action);
+    return this.#light.canDim || isSwitching ? "" : "No change: a relay cannot dim";
   }
 }

@@ -1,6 +1,6 @@
 // Unpacks what wakelamp/web/words.py packs, and looks words up in it.
 
-import { fetched } from "./files.js";
+import { fetched } from "./assets.js";
 
 const BASE = 1.0001;
 

@@ -1,11 +1,14 @@
 // Runs wakelamp/web/browser/calls.py, so that typing and listening never wait for Python.
 // The first message brings the facts, the engine and the model. Each later one is a call.
 
+// Brython keeps a dict's keys as an object's properties, so this one must be an ordinary name.
+delete Object.prototype.__proto__;
+
 const CATEGORIES = ["L", "M", "N", "P", "S", "Z", "C"].map((one) => new RegExp(`\\p{${one}}`, "u"));
 
 async function start({ facts, code, model }) {
   const [{ Engine }, { bytesOf, fromHex }, { loadWords }] = await Promise.all(
-    ["./engine.js", "./files.js", "./words.js"].map((name) => import(name)),
+    ["./engine.js", "./assets.js", "./words.js"].map((name) => import(name)),
   );
   const [words, engine, weights] = await Promise.all([
     loadWords(facts),

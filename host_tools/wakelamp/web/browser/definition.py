@@ -1,0 +1,104 @@
+"""Makes a lamp of the visitor's choices and the rest of `lamp.toml`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from wakelamp import grammar
+from wakelamp.errors import InputError
+from wakelamp.lamp import names, wordings
+from wakelamp.lamp.commands import MAX_WORDINGS, one_wording
+from wakelamp.lamp.definition import Lamp, assemble
+from wakelamp.lamp.model import Model
+from wakelamp.language.phrases import Phrase, Wording
+from wakelamp.web.browser.replacements import FACTS
+
+Choices = dict[str, Any]  # name, sensitivity, board, output, and the commands that are edited
+
+
+class _Record:
+    """The fields of a pydantic model that the host has validated. `extras` are not iterated."""
+
+    def __init__(self, fields: dict[str, Any], **extras: Any) -> None:
+        self._fields = fields
+        for key, value in (fields | extras).items():
+            setattr(self, key, value)
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        return iter(self._fields.items())
+
+
+def _nested(value: Any) -> Any:
+    if isinstance(value, dict):
+        return _Record({key: _nested(one) for key, one in value.items()})
+    return [*map(_nested, value)] if isinstance(value, list) else value
+
+
+DESCRIPTION = _nested(FACTS["description"])
+LEXICON = {word: [*map(tuple, variants)] for word, variants in FACTS["lexicon"].items()}
+
+
+class _CompiledCommands:
+    """Remembers compiled commands, which take Brython seconds and are the same for every name."""
+
+    def __init__(self) -> None:
+        self._read, self._lay_out = wordings.commands, vars(grammar)["of_commands"]
+        self._commands: dict[str, list[Phrase]] = {}
+        self._graphs: dict[int, bytes] = {}  # by the identity of the first command's wordings
+        for output, ready in FACTS["compiled"].items():
+            commands = [self._ready_phrase(*one) for one in ready["phrases"]]
+            self._commands[json.dumps([output, {}])] = commands
+            self._graphs[id(commands[0].wordings)] = bytes.fromhex(ready["graph"])
+
+    @staticmethod
+    def _ready_phrase(action: str, ways: list[Any]) -> Phrase:
+        own = (Wording(text, (*map(tuple, said),)) for text, said in ways)
+        return Phrase("", (), action=action, wordings=(*own,))
+
+    def commands(self, settings: Any) -> list[Phrase]:
+        key = json.dumps([settings.hardware.output, settings.edited_commands])
+        if key not in self._commands:
+            self._commands[key] = self._read(settings)
+        return self._commands[key]
+
+    def graph(self, commands: Sequence[Phrase], phonemes: Sequence[str]) -> bytes:
+        key = id(commands[0].wordings)
+        if key not in self._graphs:
+            self._graphs[key] = self._lay_out(commands, phonemes)
+        return self._graphs[key]
+
+
+_COMPILED = _CompiledCommands()
+setattr(wordings, "commands", _COMPILED.commands)  # noqa: B010 - mypy refuses the assignment
+setattr(grammar, "of_commands", _COMPILED.graph)  # noqa: B010
+
+
+def _check_edited(action: str, texts: list[str]) -> None:
+    """Make the checks that pydantic makes of `[commands]`."""
+    if len(texts) > MAX_WORDINGS:
+        raise InputError(f"commands.{action} has too many wordings. It takes {MAX_WORDINGS}.")
+    for text in texts:
+        try:
+            one_wording(text)
+        except ValueError as error:
+            raise InputError(f"commands.{action} {names.quoted(text)}: {error}.") from error
+
+
+def hardware(choices: Choices) -> dict[str, Any]:
+    return dict(FACTS["boards"][choices["board"]]["hardware"][choices["output"]])
+
+
+def lamp(choices: Choices) -> Lamp:
+    edited = choices["commands"]
+    for action, texts in edited.items():
+        _check_edited(action, texts)
+    given = {*FACTS["given"].get("commands", ()), *edited}
+    fields = {
+        "names": (choices["name"],),
+        "sensitivity": choices["sensitivity"],
+        "commands": _Record(FACTS["settings"]["commands"] | edited, model_fields_set=given),
+        "hardware": _nested(hardware(choices)),
+    }
+    settings: Any = _Record(FACTS["settings"] | fields, lexicon=LEXICON, edited_commands=edited)
+    network: Any = _Record({"decoding": DESCRIPTION.decoding})
+    return assemble(settings, Model(DESCRIPTION, network))

@@ -1,0 +1,26 @@
+"""The boxes in which a visitor edits the commands' wordings."""
+
+from dataclasses import dataclass
+
+from wakelamp.lamp.commands import DIMMER_ONLY
+from wakelamp.lamp.settings import Settings
+from wakelamp.language.templates import is_template
+
+
+@dataclass(frozen=True)
+class CommandBox:
+    action: str
+    lines: tuple[str, ...]  # what it holds until it is edited
+    has_more: bool  # the lamp then takes other wordings too
+    is_dimmer_only: bool
+
+
+def commands(settings: Settings) -> list[CommandBox]:
+    """The default templates are too long to read, so their boxes show only the plain wordings."""
+    boxes = []
+    for action, texts in settings.commands:
+        is_given = action in settings.commands.model_fields_set
+        plain = tuple(text for text in texts if is_given or not is_template(text)) or texts
+        is_dimmer_only = action in DIMMER_ONLY and not is_given
+        boxes.append(CommandBox(action, plain, len(plain) < len(texts), is_dimmer_only))
+    return boxes
