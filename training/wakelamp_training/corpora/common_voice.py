@@ -25,7 +25,8 @@ def _later_releases(files: list[Path]) -> Iterator[Utterance]:
     texts, speakers = {}, {}
     for path in files:
         if path.name in ("validated.tsv", "invalidated.tsv"):
-            for row in csv.DictReader(lines(path), delimiter="\t", quoting=csv.QUOTE_NONE):
+            rows = csv.DictReader(lines(path), restval="", delimiter="\t", quoting=csv.QUOTE_NONE)
+            for row in rows:
                 if name := _CLIP.fullmatch(row.get("path", "")):
                     speakers[int(name[1])] = row["client_id"]
                     texts[name[0]] = row["sentence"] if path.name == "validated.tsv" else None
