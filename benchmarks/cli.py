@@ -12,6 +12,8 @@ from benchmarks.accuracy import (
     false_switches,
     grades,
     groups,
+    numbers,
+    orders,
     phrase_ends,
     real_phrases,
     report,
@@ -167,6 +169,8 @@ def _add_table_command(
 
 _add_table_command("commands", whole_commands.measure, report.commands_tables)
 _add_table_command("lamp", synthetic.measure, report.synthetic_tables)
+_add_table_command("orders", orders.measure, report.orders_table)
+_add_table_command("numbers", numbers.measure, report.numbers_table)
 _add_table_command("groups", groups.measure, report.groups_table)
 _add_table_command("grades", grades.measure, report.grades_table)
 _add_table_command("phrase-ends", phrase_ends.measure, report.phrase_ends_table)
@@ -174,7 +178,7 @@ _add_table_command("phrase-ends", phrase_ends.measure, report.phrase_ends_table)
 
 @application.command()
 def synthesise(folder: DataArgument) -> None:
-    """Add the clips that `lamp` plays to the data folder. Needs the train extra."""
+    """Add the clips that `lamp` and `numbers` play to the data folder. Needs the train extra."""
     for path in script.record_with_kokoro(folder):
         complain(f"Wrote {path}")
 

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.accuracy.scoring import Delay, percent
 from benchmarks.data.conditions import Condition
 from benchmarks.data.utterances import PADDING_S, Clip, Utterances
-from benchmarks.engines.detectors import Wakelamp, decoder
+from benchmarks.engines.detectors import Wakelamp, decoder, steps_of
 from wakelamp.engine.binding import Detection
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.lamp.definition import Lamp
@@ -63,7 +63,7 @@ def play(lamp: Lamp, streams: Sequence[Utterances]) -> Iterator[Play]:
 
     for stream in streams:
         outputs = network.outputs(stream)
-        steps = np.rint(np.array(stream.spans.tolist()) / STEP_S).astype(int)
+        steps = steps_of(stream)
         for at, (clip, (start, speech_end, end)) in enumerate(
             zip(stream.clips, steps, strict=True)
         ):

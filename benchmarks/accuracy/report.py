@@ -9,7 +9,15 @@ from statistics import mean
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from benchmarks.accuracy import grades, groups, phrase_ends, synthetic, whole_commands
+from benchmarks.accuracy import (
+    grades,
+    groups,
+    numbers,
+    orders,
+    phrase_ends,
+    synthetic,
+    whole_commands,
+)
 from benchmarks.accuracy.real_phrases import Result, SplicedResult
 from benchmarks.accuracy.scoring import PROMPT_S, Delay
 from benchmarks.data.command_sets import COMMAND
@@ -142,6 +150,17 @@ def phrase_ends_table(results: Sequence[phrase_ends.Result]) -> str:
         ["Scene", "Ends", "Within 100 ms (%)", "Extra labels", "Doubtful clips (%)"],
         (row(scene, [one for one in results if one.scene == scene]) for scene in scenes),
     )
+
+
+def orders_table(results: Sequence[orders.Result]) -> str:
+    heading = ["Condition", "Orders", "Right (%)", "Wrong slot (%)", "Missed (%)", "Repeated (%)"]
+    false = f"On read speech it fires {results[0].false_an_hour} times an hour."
+    return f"{table(heading, (astuple(one)[:-1] for one in results))}\n\n{false}"
+
+
+def numbers_table(results: Sequence[numbers.Result]) -> str:
+    heading = ["Sentences", "Condition", "Clips", "Exact (%)", "Wrong (%)"]
+    return table(heading, map(astuple, results))
 
 
 def groups_table(results: Sequence[groups.Result]) -> str:

@@ -34,6 +34,8 @@ class Condition(StrEnum):
     HALF_SPEED = "half speed"
     OFFSET = "DC offset"
     DIGITAL_SILENCE = "digital silence"
+    KITCHEN_12 = "kitchen, 12 dB"
+    KITCHEN_6 = "kitchen, 6 dB"
     THEN_ON = "on"
     THEN_OFF = "off"
 
@@ -43,6 +45,8 @@ class Condition(StrEnum):
         return 0 if self is Condition.BACKGROUND else 1
 
 
+# As the publisher of the coffee orders mixes them.
+ORDERS_SNR_DB, _ORDERS_ENERGY_SAMPLES = {Condition.KITCHEN_12: 12, Condition.KITCHEN_6: 6}, 2048
 _PEAK_DBFS = {Condition.LOUD: -6, Condition.QUIET: -36, Condition.CLIPPED: 12}
 _INTERFERENCE = {Condition.HUM: mixing.hum, Condition.ALARM: mixing.alarm}
 _SPEECH_BEFORE_S = 2
@@ -88,6 +92,10 @@ class Renderer:
             signal = mixing.in_room(signal, self._rooms[random.integers(len(self._rooms))])
         if condition in (Condition.NOISE, Condition.FAR):
             signal = mixing.in_kitchen(signal, self._kitchen, random)
+        if condition in ORDERS_SNR_DB:
+            kitchen = mixing.random_piece(self._kitchen, len(signal), random)
+            snr_db = ORDERS_SNR_DB[condition]
+            signal = mixing.with_noise(signal, kitchen, snr_db, _ORDERS_ENERGY_SAMPLES)
         if condition is Condition.TALKER:
             talker = mixing.random_piece(self._other_speech(), len(signal), random)
             signal = mixing.with_noise(signal, talker, _TALKER_SNR_DB)

@@ -105,15 +105,17 @@ def alarm(length: int, random: np.random.Generator) -> Signal:
     return np.multiply(tone, is_on, dtype=np.float32)
 
 
-def _loudest_energy(signal: Signal) -> float:
+def _loudest_energy(signal: Signal, samples: int) -> float:
     total = np.cumsum(np.square(signal), dtype=np.float64)
-    return float((total[ENERGY_SAMPLES:] - total[:-ENERGY_SAMPLES]).max())
+    return float((total[samples:] - total[:-samples]).max())
 
 
-def with_noise(signal: Signal, noise: Signal, snr_db: float) -> Signal:
-    """Add noise of the same length. Each is measured at its loudest 512 samples."""
-    gain = np.sqrt(_loudest_energy(signal) / _loudest_energy(noise)) * amplitude(-snr_db)
-    return (signal + float(gain) * noise).astype(np.float32)
+def with_noise(
+    signal: Signal, noise: Signal, snr_db: float, samples: int = ENERGY_SAMPLES
+) -> Signal:
+    """Add noise of the same length. Each is measured over its loudest `samples`."""
+    gain = np.sqrt(_loudest_energy(signal, samples) / _loudest_energy(noise, samples))
+    return (signal + float(gain * amplitude(-snr_db)) * noise).astype(np.float32)
 
 
 def in_kitchen(signal: Signal, kitchen: Signal, random: np.random.Generator) -> Signal:

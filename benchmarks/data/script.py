@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.data import number_lines
 from benchmarks.data.utterances import LEAD_S, TAIL_S, Clip
 from wakelamp import audio
 from wakelamp.engine.frontend import Samples
@@ -115,7 +116,7 @@ def _readings(name: str | None) -> Iterator[tuple[Line, list[str], int]]:
             yield from ((line, [*line.parts], voice) for voice in range(VOICES))
 
 
-def _path(root: Path, text: str, voice: int) -> Path:
+def take_path(root: Path, text: str, voice: int) -> Path:
     return root / "synthetic" / f"{re.sub(r'[^a-z]', '-', text.lower())}-{voice}.wav"
 
 
@@ -124,20 +125,20 @@ def clips(root: Path, name: str | None) -> list[Clip]:
     found = []
     for line, texts, voice in _readings(name):
         silence_s = max(0, line.pause_s - LEAD_S - TAIL_S)
-        takes = tuple(_path(root, text, voice) for text in texts)
+        takes = tuple(take_path(root, text, voice) for text in texts)
         found.append(Clip(line.text, takes, line.wanted, (silence_s, silence_s)))
     return found
 
 
 def record(root: Path, say: Say) -> Iterator[Path]:
     """Write each take that is missing, and yield its path."""
-    for name in (*NAMES, None):
-        for _, texts, voice in _readings(name):
-            for text in texts:
-                if not (path := _path(root, text, voice)).exists():
-                    path.parent.mkdir(exist_ok=True)
-                    audio.write(partial := path.with_suffix(".partial"), say(text, voice))
-                    yield partial.replace(path)
+    readings = (one for name in (*NAMES, None) for one in _readings(name))
+    takes = [(text, voice) for _, texts, voice in readings for text in texts]
+    for text, voice in (*((one.text, one.voice) for one in number_lines.LINES), *takes):
+        if not (path := take_path(root, text, voice)).exists():
+            path.parent.mkdir(exist_ok=True)
+            audio.write(partial := path.with_suffix(".partial"), say(text, voice))
+            yield partial.replace(path)
 
 
 def record_with_kokoro(root: Path) -> Iterator[Path]:

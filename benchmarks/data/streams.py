@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.data import conditions, mixing
-from benchmarks.data.conditions import Condition, Renderer, Spans
+from benchmarks.data.conditions import ORDERS_SNR_DB, Condition, Renderer, Spans
 from wakelamp.audio import endpoints
 from wakelamp.audio.files import is_audio
 from wakelamp.audio.folders import files_under
@@ -27,7 +27,7 @@ SPLICED_NAME = "jarvis"
 AS_NEGATIVES = (Condition.CLEAN, Condition.NOISE, Condition.FAR)
 MAIN = (*AS_NEGATIVES, Condition.AFTER_SPEECH)
 SPLICED = (Condition.THEN_ON, Condition.THEN_OFF)
-_NOT_ROBUSTNESS = (Condition.BACKGROUND, Condition.TALKER, *MAIN, *SPLICED)
+_NOT_ROBUSTNESS = (Condition.BACKGROUND, Condition.TALKER, *MAIN, *SPLICED, *ORDERS_SNR_DB)
 ROBUSTNESS = tuple(one for one in Condition if one not in _NOT_ROBUSTNESS)
 
 _FILES_A_STREAM = 500  # of background, so that a stream fits in memory
@@ -131,7 +131,7 @@ class Stream:
     @cached_property
     def _additions(self) -> tuple[Path, ...]:
         match self.condition:
-            case Condition.NOISE:
+            case Condition.NOISE | Condition.KITCHEN_12 | Condition.KITCHEN_6:
                 return (self.data.kitchen,)
             case Condition.FAR:
                 return (

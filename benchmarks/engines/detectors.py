@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from benchmarks.data.streams import Stream, Times, front_end_key
 from wakelamp import _engine, image
 from wakelamp.engine import frontend, layers
-from wakelamp.engine.binding import LEAST_SCORE, Engine, Heard, Outputs
+from wakelamp.engine.binding import LEAST_SCORE, Detection, Engine, Heard, Outputs
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
@@ -46,6 +46,12 @@ def decoder(model: Model, phrases: Sequence[Phrase], position: int = 0) -> Engin
     return Engine(image.pack(replace(model.network, layers=()), phrases), position)
 
 
+def steps_of(stream: Stream) -> NDArray[np.int_]:
+    """For each clip, the steps of its start, of the end of its speech, and of its end."""
+    steps: NDArray[np.int_] = np.rint(np.array(stream.spans.tolist()) / frontend.STEP_S).astype(int)
+    return steps
+
+
 def times_of(heard: Heard, phrase: int = 0) -> Times:
     return np.array([event.time_s for event in heard.detections if event.phrase == phrase])
 
@@ -78,6 +84,11 @@ class Wakelamp:
             return {"outputs": self._run_network(frontend.network_inputs(stream.power()))}
 
         return stream.cached("network", self._network_key, run, "outputs")
+
+    def by_clip(self, stream: Stream, engine: Engine) -> list[list[Detection]]:
+        """Return each clip's detections. The search and the decision start afresh for each."""
+        outputs = self.outputs(stream)
+        return [engine.decode(outputs[start:end]).detections for start, _, end in steps_of(stream)]
 
     def _hear(self, stream: Stream, *texts: str) -> Heard:
         if texts not in self._decoders:

@@ -6,18 +6,20 @@
 
 size_t wl_engine_memory_bytes(const wl_model *model)
 {
-    return model->arena_bytes + wl_search_bytes(model) + wl_history_bytes(model);
+    return model->arena_bytes + wl_paths_bytes(model) + wl_history_bytes(model);
 }
 
-static void set_scores(wl_engine *engine)
+int32_t wl_engine_score(const wl_engine *engine, uint32_t phrase)
 {
     const wl_candidate *candidate = &engine->candidate;
-    for (size_t phrase = 0; phrase < engine->model->phrase_count; phrase++) {
-        engine->scores[phrase] = WL_SCORE_MIN;
-    }
-    if (candidate->phrase != WL_NO_PHRASE && !candidate->is_name_alone) {
-        engine->scores[candidate->phrase] = candidate->score;
-    }
+    const bool is_own = phrase != WL_NO_PHRASE && candidate->sentence.phrase == phrase;
+    const bool is_whole = !candidate->is_name_alone && !candidate->sentence.is_unlisted;
+    return is_own && is_whole ? candidate->score : WL_SCORE_MIN;
+}
+
+bool wl_engine_is_deciding(const wl_engine *engine)
+{
+    return engine->search.sentence.may_go_on || engine->verifier.is_busy;
 }
 
 void wl_engine_restart_decoding(wl_engine *engine)
@@ -27,11 +29,10 @@ void wl_engine_restart_decoding(wl_engine *engine)
     const wl_model *whole = engine->network.model;
     wl_search_reset(&engine->search, model, engine->position, wl_model_at(whole, whole->accents_at),
                     memory);
-    wl_history_reset(&engine->history, model, memory + wl_search_bytes(model));
+    wl_history_reset(&engine->history, model, memory + wl_paths_bytes(model));
     engine->verifier.is_busy = false;
     engine->decision = (wl_decision){0};
-    engine->candidate = (wl_candidate){.phrase = WL_NO_PHRASE};
-    set_scores(engine);
+    engine->candidate = (wl_candidate){.sentence.phrase = WL_NO_PHRASE};
 }
 
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes)
@@ -98,6 +99,5 @@ wl_event wl_engine_decode(wl_engine *engine)
     wl_search_step(&engine->search, &engine->history);
     wl_verifier_step(&engine->verifier, &engine->search, &engine->history, &engine->network,
                      &engine->candidate);
-    set_scores(engine);
     return wl_decision_step(&engine->decision, model, &engine->candidate);
 }

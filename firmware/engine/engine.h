@@ -22,9 +22,8 @@ typedef struct {
     wl_verifier verifier;
     wl_decision decision;
     uint32_t position;
-    uint32_t frames;                /* since the last step: 0 if the last call made one */
-    wl_candidate candidate;         /* that the last step scored, if any: an event is about it */
-    int32_t scores[WL_MAX_PHRASES]; /* of the last step: WL_SCORE_MIN but for its candidate's */
+    uint32_t frames;        /* since the last step: 0 if the last call made one */
+    wl_candidate candidate; /* that the last step scored, if any: an event is about it */
 } wl_engine;
 
 /* The working memory that a model needs, beside the wl_engine itself. */
@@ -49,6 +48,12 @@ wl_event wl_engine_feed(wl_engine *engine, const int16_t *hop);
 
 /* The same from the front end's second stage on: takes one frame's WL_BANDS mel powers. */
 wl_event wl_engine_feed_power(wl_engine *engine, const float *power);
+
+/* A phrase's score at the last step, which is WL_SCORE_MIN but for that step's candidate. */
+int32_t wl_engine_score(const wl_engine *engine, uint32_t phrase);
+
+/* Whether a sentence waits for more words or for the verifier. Silence soon ends that. */
+bool wl_engine_is_deciding(const wl_engine *engine);
 
 /* The rest of a step, from the outputs that lie in the network's arena. */
 wl_event wl_engine_decode(wl_engine *engine);

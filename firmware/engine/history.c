@@ -13,14 +13,17 @@ static size_t row_bytes(const wl_model *model)
 
 size_t wl_history_bytes(const wl_model *model)
 {
-    return WL_HISTORY_STEPS * row_bytes(model);
+    return model->history_steps * row_bytes(model);
 }
 
 void wl_history_reset(wl_history *history, const wl_model *model, uint8_t *memory)
 {
-    *history = (wl_history){model, memory, row_bytes(model), 0, 0};
+    *history = (wl_history){.model = model,
+                            .rows = memory,
+                            .row_bytes = row_bytes(model),
+                            .length = model->history_steps};
     memset(memory, 0, wl_history_bytes(model));
-    for (size_t step = 1; step <= WL_HISTORY_STEPS; step++) {
+    for (size_t step = 1; step <= history->length; step++) {
         memory[(step - 1) * history->row_bytes + model->label_count + 1] = (uint8_t)QUIET_LEVEL;
         memset(memory + step * history->row_bytes - model->evidence_count, model->evidence_zero,
                model->evidence_count);
@@ -34,7 +37,7 @@ void wl_history_push(wl_history *history, const int8_t *arena)
     const int32_t unit = model->logit_unit;
     const int8_t *logits = arena + model->logits;
     history->now++;
-    history->newest = (history->newest + 1) % WL_HISTORY_STEPS;
+    history->newest = (history->newest + 1) % history->length;
     uint8_t *row = history->rows + history->newest * history->row_bytes;
     int32_t best = INT8_MIN, odds = 0;
     for (size_t label = 0; label < labels; label++) {
@@ -46,6 +49,8 @@ void wl_history_push(wl_history *history, const int8_t *arena)
         row[label] = (uint8_t)wl_smaller(cost, UINT8_MAX);
         odds += wl_odds_of(gap);
     }
+    history->quiet_steps += history->quiet_steps < history->length;
+    history->quiet_steps = row[0] == 0 ? history->quiet_steps : 0;
     row[labels] = (uint8_t)(wl_score_of(odds) * WL_UNCERTAINTY_ONE / WL_SCORE_ONE);
     row[labels + 1] = (uint8_t)arena[WL_LEVEL_INPUT];
     memcpy(row + labels + 2, arena + model->heads, model->head_count);

@@ -17,8 +17,10 @@ typedef struct {
     uint8_t *
         rows; /* for each step: its costs, its uncertainty, its level, its heads and its evidence */
     size_t row_bytes;
-    uint32_t now;    /* the latest step */
-    uint32_t newest; /* its row */
+    uint32_t now;         /* the latest step */
+    uint32_t newest;      /* its row */
+    uint32_t length;      /* in steps */
+    uint32_t quiet_steps; /* since the best label was a phoneme, up to the length */
 } wl_history;
 
 size_t wl_history_bytes(const wl_model *model);
@@ -29,13 +31,12 @@ void wl_history_reset(wl_history *history, const wl_model *model, uint8_t *memor
 /* Appends the outputs that the network has left in `arena`. */
 void wl_history_push(wl_history *history, const int8_t *arena);
 
-/* Returns the row of a step, in any ring of WL_HISTORY_STEPS that moves with the history. A step
- * that is older than the history gives the oldest that there is. */
+/* A step that is older than the history gives the oldest row that there is. */
 static inline size_t wl_history_row(const wl_history *history, uint32_t step)
 {
     const uint32_t since = history->now - step;
-    const uint32_t age = since < WL_HISTORY_STEPS ? since : WL_HISTORY_STEPS - 1;
-    return history->newest - age + (age > history->newest ? WL_HISTORY_STEPS : 0);
+    const uint32_t age = since < history->length ? since : history->length - 1;
+    return history->newest - age + (age > history->newest ? history->length : 0);
 }
 
 /* For each label, how far its logit is under the best one. */

@@ -147,7 +147,7 @@ static bool valid_verifier(const wl_model *model)
         valid_verifier_layer(model, &verifier->sentence, WL_SENTENCE_SIZE, WL_SENTENCE_CHANNELS) &&
         within(verifier->output_unit, 0, MAX_UNIT) && is_score(verifier->filler_slope) &&
         is_score(verifier->rival_slope) && is_score(verifier->phrase_offset) &&
-        is_score(verifier->command_offset);
+        is_score(verifier->command_offset) && is_score(verifier->nameless_offset);
     for (size_t doubt = 0; doubt < WL_DOUBTS; doubt++) {
         valid = valid && is_score(verifier->output_biases[doubt]);
     }
@@ -156,35 +156,54 @@ static bool valid_verifier(const wl_model *model)
 
 static bool valid_search(const wl_model *model)
 {
-    return within(model->beam, 0, 100 * WL_SCORE_ONE) &&
-           within(model->phoneme_bonus, 0, 2 * WL_SCORE_ONE) &&
+    return within(model->beam, 0, 100 * WL_SCORE_ONE) && model->most_paths > 0 &&
+           model->most_paths <= WL_MAX_PATHS && within(model->phoneme_bonus, 0, 2 * WL_SCORE_ONE) &&
            fits(model->accents_at, (uint64_t)model->label_count * model->label_count,
                 model->size_bytes);
 }
 
-static bool valid_node(const wl_model *model, const wl_node *node, size_t index)
+static bool valid_word(const wl_model *model, size_t word_at)
 {
-    if (node->label == 0) {
-        return node->parent < index && node->other < index;
+    wl_word word;
+    wl_word_slot slot;
+    if (word_at + sizeof word >= model->text_bytes) {
+        return false;
     }
-    return node->parent < index && node->label < model->label_count && node->kind < WL_PARTS &&
-           node->other < model->text_bytes &&
-           (node->value == WL_NO_PHRASE || node->value < model->phrase_count);
+    memcpy(&word, wl_model_text(model, word_at), sizeof word);
+    if (word.slot_back < sizeof slot || word.slot_back > word_at) {
+        return word.slot_back == 0;
+    }
+    const size_t slot_at = word_at - word.slot_back;
+    memcpy(&slot, wl_model_text(model, slot_at), sizeof slot);
+    return slot.name_back <= slot_at && slot.text_back <= slot_at;
+}
+
+static bool valid_node(const wl_model *model, const wl_node *node)
+{
+    const int32_t kind = node->kind & WL_KIND_MASK;
+    const bool needs_phrase = node->label == 0 && kind >= WL_JUNCTION_ENDING;
+    return node->label < model->label_count && (node->label == 0 || kind < WL_PARTS) &&
+           (node->word == 0 || valid_word(model, node->word)) &&
+           (node->phrase < model->phrase_count || (node->phrase == WL_NO_PHRASE && !needs_phrase));
 }
 
 static bool valid_grammar(const wl_model *model, const wl_grammar *grammar)
 {
-    const uint32_t size = model->size_bytes;
-    bool valid =
-        grammar->node_count <= UINT16_MAX &&
-        fits(grammar->nodes_at, (uint64_t)grammar->node_count * sizeof(wl_node), size) &&
-        fits(grammar->endings_at, (uint64_t)grammar->ending_count * sizeof(wl_ending), size);
-    for (size_t i = 1; valid && i < grammar->node_count; i++) {
-        valid = valid_node(model, (const wl_node *)wl_model_at(model, grammar->nodes_at) + i, i);
+    const uint32_t size = model->size_bytes, count = grammar->node_count;
+    if (count > UINT16_MAX || !fits(grammar->nodes_at, (count + 1) * sizeof(wl_node), size) ||
+        !fits(grammar->arcs_at, (uint64_t)grammar->arc_count * sizeof(wl_arc), size)) {
+        return false;
     }
-    for (size_t i = 0; valid && i < grammar->ending_count; i++) {
-        const wl_ending *ending = (const wl_ending *)wl_model_at(model, grammar->endings_at) + i;
-        valid = ending->node < grammar->node_count && ending->phrase < model->phrase_count;
+    const wl_node *nodes = wl_model_at(model, grammar->nodes_at);
+    const wl_arc *arcs = wl_model_at(model, grammar->arcs_at);
+    bool valid = count == 0 || nodes[0].label == 0;
+    for (size_t from = 0; valid && from < count; from++) {
+        const size_t first = nodes[from].first_arc, end = nodes[from + 1].first_arc;
+        valid = valid_node(model, &nodes[from]) && first <= end && end <= grammar->arc_count;
+        for (size_t i = first; valid && i < end; i++) {
+            const size_t to = arcs[i].to;
+            valid = to > from && to < count && arcs[i].label == nodes[to].label;
+        }
     }
     return valid;
 }
@@ -242,9 +261,11 @@ bool wl_model_has_valid_phrases(const wl_model *model)
 {
     const uint32_t size = model->size_bytes;
     bool valid = model->phrase_count <= WL_MAX_PHRASES &&
+                 model->history_steps >= WL_USUAL_HISTORY_STEPS &&
+                 model->history_steps <= WL_MAX_HISTORY_STEPS &&
                  fits(model->phrases_at, model->phrase_count * sizeof(wl_phrase), size) &&
                  model->text_bytes > 0 && fits(model->texts_at, model->text_bytes, size) &&
-                 *(const char *)wl_model_at(model, model->texts_at + model->text_bytes - 1) == '\0';
+                 *wl_model_text(model, model->text_bytes - 1) == '\0';
     for (size_t i = 0; valid && i < model->phrase_count; i++) {
         valid = valid_phrase(model, &wl_model_phrases(model)[i]);
     }

@@ -10,10 +10,11 @@
 #include <stdint.h>
 
 #include "frontend.h"
+#include "grammar.h"
 
 enum {
     WL_MODEL_MAGIC = 0x504D4C57, /* "WLMP" */
-    WL_MODEL_VERSION = 3,
+    WL_MODEL_VERSION = 4,
     WL_STEP_FRAMES = 3,  /* the network runs every 30 ms */
     WL_INPUT_FRAMES = 5, /* on the latest five frames, oldest first */
     WL_INPUT_SIZE = WL_INPUT_FRAMES * WL_BANDS,
@@ -26,15 +27,16 @@ enum {
     WL_DEPTH_UNIT = 16,
     WL_ODD_INPUT_OFFSET = 127,
     WL_MAX_POSITIONS = 3, /* of the name switch */
-    WL_MAX_PHRASES = 24,
-    WL_MAX_PHONEMES = 96,    /* of a sentence that can be heard */
-    WL_MAX_PATH_NODES = 160, /* the phonemes on any path through a grammar */
-    WL_HISTORY_STEPS = 192,  /* 5.8 s, which no sentence may outlast */
-    WL_COMMAND_BYTES = 24,
+    WL_MAX_PHRASES = 4096,
+    WL_MAX_PHONEMES = 128,   /* of a sentence that can be heard */
+    WL_MAX_PATH_NODES = 224, /* the phonemes on any path through a grammar */
+    WL_MAX_PATHS = 8192,
+    WL_USUAL_HISTORY_STEPS = 192, /* 5.8 s */
+    WL_MAX_HISTORY_STEPS = 512,
+    WL_COMMAND_BYTES = 48,
     WL_TEXT_BYTES = 64,
     WL_SCORE_ONE = 256, /* a score is a natural logarithm of odds, times this */
     WL_NO_HEAD = 255,
-    WL_NO_PHRASE = 255,
 };
 
 /* The verifier's sizes: see verifier_features.h. The network's `evidence` has WL_EVIDENCE_TAPS
@@ -53,29 +55,7 @@ enum {
 
 typedef enum { WL_DENSE, WL_DEPTHWISE, WL_ADD, WL_CONVOLUTION, WL_WINDOW } wl_operator;
 
-/* The engine only reports a phrase's action. Other commands are numbered on from these. */
-typedef enum { WL_ACTION_NONE, WL_ACTION_ON, WL_ACTION_OFF } wl_action;
-
-/* The parts of a sentence. A free phrase has only a name. Extra words change nothing: they are
- * "could you" and "please", or the name that begins another command. */
-typedef enum { WL_PART_NAME, WL_PART_WORDING, WL_PART_EXTRA, WL_PARTS } wl_part;
-
 enum { WL_SENTENCE_SIZE = 2 * WL_PARTS * WL_PHONEME_CHANNELS + WL_CONTEXT_SIZE };
-
-/* How two paths meet. The better goes on, once the second has paid any handicap. */
-typedef enum {
-    WL_JUNCTION_PLAIN,
-    WL_JUNCTION_WEIGHTED, /* the second is said less often */
-    WL_JUNCTION_RIVALS,   /* they are different commands, so the winner's lead is noted */
-    WL_JUNCTION_FILLER,   /* the second is no command: the first goes on, with its lead noted */
-} wl_junction;
-
-typedef enum {
-    WL_ENDING_OPEN,    /* anything may follow */
-    WL_ENDING_PAUSE,   /* a pause must follow */
-    WL_ENDING_CHAINED, /* its last word is the name that begins another command */
-    WL_ENDING_NAME,    /* a lamp's name, with no command yet */
-} wl_ending_kind;
 
 /* Multiplies by (1 + fraction / 2^32) / 2^shift, rounding twice as TensorFlow Lite Micro does. */
 typedef struct {
@@ -128,47 +108,19 @@ typedef struct {
     wl_patches patches;
 } wl_layer;
 
-/* A phoneme of a grammar or, with a label of 0, a junction of two paths. Node 0 is the start, and
- * parents come before their children.
- *
- *              other                               kind           value
- *   phoneme    the text of a wording's word that   a wl_part      the phrase whose wording may end
- *              ends here, from texts_at; or 0                     with that word, or WL_NO_PHRASE
- *   junction   the second parent                   a wl_junction  the second's handicap, in
- *                                                                 eighths of a nat
- */
-typedef struct {
-    uint16_t parent, other;
-    uint8_t label, kind, value;
-    uint8_t begins_word;
-} wl_node;
-
-/* A node at which a sentence is whole. */
-typedef struct {
-    uint16_t node;
-    uint8_t phrase;    /* a free phrase, or the first of its name's commands */
-    uint8_t kind;      /* a wl_ending_kind */
-    uint8_t is_nested; /* it ends in another phrase, or one ends in it, so a tie is no doubt */
-    uint8_t unused[3];
-} wl_ending;
-
-typedef struct {
-    uint32_t node_count, nodes_at;
-    uint32_t ending_count, endings_at;
-} wl_grammar;
-
-/* A name with a command, or a free phrase. */
+/* A command and its name, if it has one, or a free phrase. */
 typedef struct {
     char text[WL_TEXT_BYTES];       /* of its first wording: UTF-8, ends with a NUL */
     char command[WL_COMMAND_BYTES]; /* its key in lamp.toml, or empty if it has no action */
     int32_t threshold;
     int32_t name_offset;    /* taken off the log-odds of a name that is tuned or taught */
     uint8_t position;       /* of the name switch that listens for it */
-    uint8_t action;         /* a wl_action, or the number of another command */
+    uint8_t action;         /* a number for the command, whose meaning is the caller's; or 0 */
     uint8_t head;           /* its output of the trigger head, or WL_NO_HEAD */
     uint8_t name_bytes;     /* with which its text begins */
     uint8_t head_may_lower; /* the name's log-odds, and not only raise them */
-    uint8_t unused[3];
+    uint8_t unused;
+    uint16_t words_at; /* where its graph's words start, from the model's texts_at */
 } wl_phrase;
 
 /* What a candidate may be, if it is not what it seems. The verifier gives the log-odds of each
@@ -187,9 +139,10 @@ typedef struct {
     int8_t codes[WL_MAX_LABELS][WL_CODE_SIZE + WL_COMPETITOR_CODE_SIZE];
     int8_t outputs[WL_DOUBTS][WL_SENTENCE_CHANNELS];
     int32_t output_biases[WL_DOUBTS];
-    int32_t output_unit;                   /* the score of a sum of 1, times 65536 */
-    int32_t filler_slope, rival_slope;     /* what a lead of one nat takes off those two doubts */
-    int32_t phrase_offset, command_offset; /* the log-odds that score 0, for each kind */
+    int32_t output_unit;               /* the score of a sum of 1, times 65536 */
+    int32_t filler_slope, rival_slope; /* what a lead of one nat takes off those two doubts */
+    /* The log-odds that score 0: for a free phrase, and for a command with a name and without. */
+    int32_t phrase_offset, command_offset, nameless_offset;
 } wl_verifier_weights;
 
 typedef struct {
@@ -197,14 +150,16 @@ typedef struct {
     uint32_t checksum; /* CRC-32 (as in zlib) of every byte after this field */
     uint32_t layer_count, layers_at;
     uint32_t phrase_count, phrases_at;
-    uint32_t text_bytes, texts_at; /* the wordings' words, each with a NUL after it */
+    uint32_t text_bytes, texts_at; /* the wordings' words and slots, which end in a NUL */
+    uint32_t history_steps;        /* which no sentence may outlast */
     uint32_t arena_bytes; /* the network's tensors and history; its input lies at offset 0 */
     uint32_t logits, label_count; /* in the arena: the blank's, then each phoneme's */
     uint32_t heads, head_count;
     uint32_t evidence, evidence_count; /* which may be 0 */
     int32_t logit_unit, head_unit;     /* the score of one int8 step of each, times 256 */
     int32_t head_zero, evidence_zero;
-    int32_t beam;          /* a candidate's path score is at least minus this */
+    int32_t beam;          /* how far a live path may trail the best, or a score of 0 */
+    uint32_t most_paths;   /* that live at phonemes */
     int32_t phoneme_bonus; /* in a path's score, or short wordings would always fit best */
     uint32_t accents_at;   /* [heard][meant]: what it costs to take one label for another */
     wl_grammar grammars[WL_MAX_POSITIONS];
@@ -262,6 +217,11 @@ static inline size_t wl_scales_bytes(size_t channels)
 static inline const void *wl_model_at(const wl_model *model, uint32_t offset)
 {
     return (const uint8_t *)model + offset;
+}
+
+static inline const char *wl_model_text(const wl_model *model, size_t text_at)
+{
+    return (const char *)model + model->texts_at + text_at;
 }
 
 static inline const wl_layer *wl_model_layers(const wl_model *model)

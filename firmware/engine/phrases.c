@@ -3,11 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* What is known of a node while its graph grows. */
-typedef struct {
-    uint16_t first_child, next_sibling;
-    uint16_t shortest, longest; /* phonemes on a path to it */
-} note;
+#include "graph.h"
 
 typedef struct {
     wl_model *model;
@@ -15,17 +11,9 @@ typedef struct {
     const uint8_t *list;
     size_t list_bytes;
     const wl_selection *only;
-    int status; /* the first failure, after which nothing is added */
-    uint32_t
-        texts[WL_MAX_PHRASES]; /* where the words of each phrase's graph start in the model's */
-
-    /* The graph in hand. Each array has `room` places. */
-    wl_node *nodes;
-    wl_ending *endings;
-    note *notes;
-    uint16_t *item_nodes; /* the node at which each item ends */
-    size_t room, node_count, ending_count;
-    size_t phrase; /* the first of the name in hand */
+    int status;     /* the first failure, after which nothing is added */
+    wl_graph graph; /* in hand, whose spare places hold the node at which each item ends */
+    size_t phrase;  /* the first of the name in hand */
 } compiler;
 
 static bool require(compiler *state, bool holds, int failure)
@@ -45,7 +33,8 @@ static const void *string_at(compiler *state, size_t offset)
 
 static const void *table_at(compiler *state, size_t offset, size_t bytes)
 {
-    const bool fits = offset % 4 == 0 && offset + bytes <= state->list_bytes;
+    const bool fits =
+        offset % 4 == 0 && offset <= state->list_bytes && bytes <= state->list_bytes - offset;
     return require(state, fits, WL_PHRASES_INVALID) ? state->list + offset : NULL;
 }
 
@@ -65,7 +54,8 @@ static size_t texts_offset(const compiler *state, const wl_listed_phrase *phrase
 static const wl_listed_graph *graph_of(compiler *state, const wl_listed_phrase *phrase)
 {
     const wl_listed_graph *graph = table_at(state, phrase->graph_at, sizeof *graph);
-    return graph && table_at(state, texts_offset(state, phrase), graph->text_bytes) ? graph : NULL;
+    const size_t bytes = graph ? graph->item_count * sizeof(wl_item) + graph->text_bytes : 0;
+    return table_at(state, phrase->graph_at, sizeof *graph + bytes) ? graph : NULL;
 }
 
 static bool is_renamed(const compiler *state, const wl_listed_phrase *phrase)
@@ -78,154 +68,142 @@ static const uint8_t *name_sounds(compiler *state, const wl_listed_phrase *phras
     return is_renamed(state, phrase) ? state->only->sounds : string_at(state, phrase->sounds_at);
 }
 
-/* Words that begin alike share their nodes, but no two end at the same one. */
-static bool can_share(const wl_node *node, const wl_node *wanted)
+/* Adds a word after `parent`, and returns the node at which any of its pronunciations has ended.
+ * `last` gives the rest of each one's last node. A doubled phoneme is spoken once. */
+static uint16_t add_word(compiler *state, uint16_t parent, const uint8_t *sounds, wl_node last)
 {
-    if (node->label != wanted->label || node->kind != wanted->kind ||
-        node->begins_word != wanted->begins_word) {
-        return false;
-    }
-    const bool is_same = node->other == wanted->other && node->value == wanted->value;
-    return is_same || (node->label != 0 && (node->other == 0 || wanted->other == 0));
-}
-
-/* Returns the node, which is made if the graph lacks it. */
-static uint16_t add(compiler *state, wl_node wanted)
-{
-    note *above = &state->notes[wanted.parent];
-    for (uint16_t at = above->first_child; at != 0; at = state->notes[at].next_sibling) {
-        if (can_share(&state->nodes[at], &wanted)) {
-            state->nodes[at] = wanted.other != 0 ? wanted : state->nodes[at];
-            return at;
-        }
-    }
-    const bool is_phoneme = wanted.label != 0;
-    const note *beside = is_phoneme ? above : &state->notes[wanted.other];
-    const note made = {
-        .next_sibling = above->first_child,
-        .shortest = (uint16_t)(wl_smaller(above->shortest, beside->shortest) + is_phoneme),
-        .longest = (uint16_t)(wl_larger(above->longest, beside->longest) + is_phoneme),
-    };
-    if (!require(state, wanted.label < state->model->label_count, WL_PHRASES_INVALID) ||
-        !require(state, state->node_count < state->room, WL_PHRASES_TOO_LARGE) ||
-        !require(state, made.shortest <= WL_MAX_PHONEMES && made.longest <= WL_MAX_PATH_NODES,
-                 WL_PHRASES_TOO_LONG + (int)state->phrase)) {
-        return 0;
-    }
-    const uint16_t at = (uint16_t)state->node_count++;
-    state->nodes[at] = wanted;
-    state->notes[at] = made;
-    above->first_child = at;
-    return at;
-}
-
-static uint16_t join(compiler *state, uint16_t first, uint16_t second)
-{
-    return first == second ? first : add(state, (wl_node){.parent = first, .other = second});
-}
-
-/* Adds a word after `last.parent`, and returns the node at which any of its pronunciations has
- * ended. `last` gives the rest of each one's last node. A doubled phoneme is spoken once. */
-static uint16_t add_word(compiler *state, const uint8_t *sounds, wl_node last)
-{
-    uint16_t joined = last.parent;
-    for (; *sounds != 0 && state->status == WL_PHRASES_OK; sounds++) {
-        uint16_t at = last.parent;
+    const wl_node inner = {.phrase = WL_NO_PHRASE, .kind = last.kind & WL_KIND_MASK};
+    uint16_t joined = parent;
+    for (; *sounds != 0; sounds++) {
+        uint16_t at = parent;
         for (; *sounds != 0; sounds++) {
-            if (sounds[1] != *sounds) {
-                wl_node node =
-                    sounds[1] ? (wl_node){.kind = last.kind, .value = WL_NO_PHRASE} : last;
-                node.parent = at;
+            if (require(state, *sounds < state->model->label_count, WL_PHRASES_INVALID) &&
+                sounds[1] != *sounds) {
+                wl_node node = sounds[1] ? inner : last;
                 node.label = *sounds;
-                node.begins_word = at == last.parent;
-                at = add(state, node);
+                node.kind |= at == parent ? WL_BEGINS_WORD : 0;
+                at = wl_graph_add(&state->graph, (wl_draft){.node = node, .parent = at});
             }
         }
-        joined = joined == last.parent ? at : join(state, joined, at);
+        joined = joined == parent ? at : wl_graph_join(&state->graph, joined, at);
     }
     return joined;
 }
 
 /* Returns the index of one of the commands of the name in hand, or WL_NO_PHRASE. */
-static uint8_t phrase_numbered(const compiler *state, uint8_t number)
+static uint16_t phrase_numbered(const compiler *state, uint16_t number)
 {
     const wl_listed_phrase *first = listed(state, state->phrase);
-    for (size_t index = 0; index < state->model->phrase_count; index++) {
+    for (size_t index = 0; number != WL_NO_PHRASE && index < state->model->phrase_count; index++) {
         const wl_listed_phrase *one = listed(state, index);
         if (one->number == number && one->position == first->position &&
             one->sounds_at == first->sounds_at && one->graph_at == first->graph_at) {
-            return (uint8_t)index;
+            return (uint16_t)index;
         }
     }
     return WL_NO_PHRASE;
 }
 
-static uint16_t add_second_names(compiler *state, wl_node last)
+static uint16_t add_second_names(compiler *state, uint16_t parent, wl_node last)
 {
     const wl_listed_phrase *own = listed(state, state->phrase);
-    uint16_t joined = add_word(state, name_sounds(state, own), last);
+    uint16_t joined = add_word(state, parent, name_sounds(state, own), last);
     for (size_t index = 0; index < state->model->phrase_count; index++) {
         const wl_listed_phrase *other = listed(state, index);
         if (other->number == 0 && other->position != own->position) {
-            joined = join(state, joined, add_word(state, name_sounds(state, other), last));
+            const uint16_t end = add_word(state, parent, name_sounds(state, other), last);
+            joined = wl_graph_join(&state->graph, joined, end);
         }
     }
     return joined;
 }
 
+/* Adds an item that has a wl_word. */
+static uint16_t add_spelt(compiler *state, uint16_t parent, const wl_item *item, wl_part part)
+{
+    const size_t texts_at = texts_offset(state, listed(state, state->phrase));
+    wl_word word;
+    if (!require(state, texts_at + item->other + sizeof word <= state->list_bytes,
+                 WL_PHRASES_INVALID)) {
+        return 0;
+    }
+    memcpy(&word, state->list + texts_at + item->other, sizeof word);
+    const wl_node last = {
+        .word = (uint16_t)(wl_model_phrases(state->model)[state->phrase].words_at + item->other),
+        .phrase = phrase_numbered(state, word.command),
+        .kind = (uint8_t)(part | (item->value & WL_MAY_GO_ON)),
+    };
+    return add_word(state, parent, string_at(state, texts_at + word.sounds_at), last);
+}
+
+_Static_assert(WL_ITEM_RIVALS - WL_ITEM_JOIN == WL_JUNCTION_RIVALS &&
+                   WL_ITEM_FILLER - WL_ITEM_JOIN == WL_JUNCTION_FILLER &&
+                   WL_ITEM_UNLISTED - WL_ITEM_JOIN == WL_JUNCTION_UNLISTED,
+               "items and junctions are in one order");
+
 /* Returns the node at which the item ends. `count` items have gone before it, with the start. */
 static uint16_t add_item(compiler *state, const wl_item *item, size_t count)
 {
-    const bool is_junction = item->kind >= WL_ITEM_JOIN && item->kind <= WL_ITEM_FILLER;
+    const bool is_junction = item->kind >= WL_ITEM_JOIN && item->kind < WL_ITEM_ENDING;
     if (!require(state, item->parent < count && (!is_junction || item->other < count),
                  WL_PHRASES_INVALID)) {
         return 0;
     }
     const wl_listed_phrase *phrase = listed(state, state->phrase);
     const size_t sounds_at = texts_offset(state, phrase) + item->other;
-    wl_node node = {state->item_nodes[item->parent], 0, 0, WL_PART_EXTRA, WL_NO_PHRASE, false};
-    if (is_junction) {
-        node.other = state->item_nodes[item->other];
-        node.kind = (uint8_t)(item->kind - WL_ITEM_JOIN);
-        node.value = item->value;
-        return add(state, node);
-    }
+    const uint16_t parent = state->graph.spare[item->parent];
+    wl_draft junction = {.node.phrase = WL_NO_PHRASE, .parent = parent};
+    const wl_node extra = {.phrase = WL_NO_PHRASE, .kind = WL_PART_EXTRA};
     switch (item->kind) {
     case WL_ITEM_NAME:
-        node.kind = WL_PART_NAME;
-        return add_word(state, name_sounds(state, phrase), node);
+        return add_word(state, parent, name_sounds(state, phrase),
+                        (wl_node){.phrase = WL_NO_PHRASE, .kind = WL_PART_NAME});
+    case WL_ITEM_GROUP_NAME:
+        return add_spelt(state, parent, item, WL_PART_NAME);
     case WL_ITEM_WORD:
-        node.kind = WL_PART_WORDING;
-        node.other = (uint16_t)(state->texts[state->phrase] + item->text);
-        node.value = phrase_numbered(state, item->value);
-        return add_word(state, string_at(state, sounds_at), node);
+        return add_spelt(state, parent, item, WL_PART_WORDING);
     case WL_ITEM_EXTRA:
-        return add_word(state, string_at(state, sounds_at), node);
+        return add_word(state, parent, string_at(state, sounds_at), extra);
     case WL_ITEM_SECOND_NAME:
-        return add_second_names(state, node);
+        return add_second_names(state, parent, extra);
+    case WL_ITEM_ENDING:
+        junction.node.phrase = (uint16_t)state->phrase;
+        junction.node.kind = (uint8_t)(WL_JUNCTION_ENDING + item->value % (WL_ENDING_NAME + 1));
+        junction.node.kind |= item->other ? WL_IS_NESTED : 0;
+        wl_graph_add(&state->graph, junction);
+        return parent;
     default:
-        if (require(state, state->ending_count < state->room, WL_PHRASES_TOO_LARGE)) {
-            state->endings[state->ending_count++] = (wl_ending){
-                node.parent, (uint8_t)state->phrase, item->value, item->other != 0, {0}};
+        if (!require(state, is_junction, WL_PHRASES_INVALID)) {
+            return 0;
         }
-        return node.parent;
+        junction.node.kind = (uint8_t)(item->kind - WL_ITEM_JOIN);
+        junction.second = state->graph.spare[item->other];
+        junction.handicap = item->value;
+        return wl_graph_add(&state->graph, junction);
     }
 }
 
-_Static_assert(WL_ITEM_RIVALS - WL_ITEM_JOIN == WL_JUNCTION_RIVALS &&
-                   WL_ITEM_FILLER - WL_ITEM_JOIN == WL_JUNCTION_FILLER,
-               "items and junctions are in one order");
+static bool has_grown(compiler *state)
+{
+    const wl_graph_status status = state->graph.status;
+    require(state, status != WL_GRAPH_TOO_LONG, WL_PHRASES_TOO_LONG + (int)state->phrase);
+    return require(state, status == WL_GRAPH_OK, WL_PHRASES_TOO_LARGE);
+}
 
 static void add_sentences(compiler *state, size_t phrase)
 {
     const wl_listed_graph *graph = graph_of(state, listed(state, phrase));
-    if (!graph || !require(state, graph->item_count < state->room, WL_PHRASES_TOO_LARGE)) {
+    if (!graph || !require(state, graph->item_count < state->graph.room, WL_PHRASES_TOO_LARGE)) {
         return;
     }
     state->phrase = phrase;
-    state->item_nodes[0] = 0;
-    for (size_t i = 0; i < graph->item_count && state->status == WL_PHRASES_OK; i++) {
-        state->item_nodes[i + 1] = add_item(state, (const wl_item *)(graph + 1) + i, i + 1);
+    state->graph.spare[0] = 0;
+    for (size_t i = 0; i < graph->item_count && has_grown(state); i++) {
+        const wl_item *item = (const wl_item *)(graph + 1) + i;
+        const bool joins = item->kind < WL_ITEM_JOIN && item->value & WL_JOINS_PREVIOUS;
+        const uint16_t end = add_item(state, item, i + 1);
+        state->graph.spare[i + 1] =
+            joins ? wl_graph_join(&state->graph, state->graph.spare[i], end) : end;
     }
 }
 
@@ -245,48 +223,19 @@ static bool claim(compiler *state, size_t bytes)
     return true;
 }
 
-/* Divides the free space, with the nodes first, and puts the start node there. */
-static bool begin_graph(compiler *state)
-{
-    enum { PLACE_BYTES = sizeof(wl_node) + sizeof(wl_ending) + sizeof(note) + sizeof(uint16_t) };
-    const size_t spare = state->capacity - state->model->size_bytes;
-    if (!require(state, spare >= PLACE_BYTES, WL_PHRASES_TOO_LARGE)) {
-        return false;
-    }
-    state->room = spare / PLACE_BYTES < UINT16_MAX ? spare / PLACE_BYTES : UINT16_MAX;
-    state->nodes = free_space(state);
-    state->endings = (wl_ending *)(state->nodes + state->room);
-    state->notes = (note *)(state->endings + state->room);
-    state->item_nodes = (uint16_t *)(state->notes + state->room);
-    state->nodes[0] = (wl_node){0};
-    state->notes[0] = (note){0};
-    state->node_count = 1;
-    state->ending_count = 0;
-    return true;
-}
-
 /* A graph that is not wanted is made all the same, so that a fault in it shows at once. */
 static void add_graph(compiler *state, size_t position)
 {
     wl_grammar *grammar = &state->model->grammars[position];
     *grammar = (wl_grammar){0};
-    if (!begin_graph(state)) {
-        return;
-    }
-    for (size_t i = 0; i < state->model->phrase_count; i++) {
+    wl_graph_begin(&state->graph, state->model, state->capacity);
+    for (size_t i = 0; i < state->model->phrase_count && has_grown(state); i++) {
         if (listed(state, i)->position == position && listed(state, i)->number == 0) {
             add_sentences(state, i);
         }
     }
-    if (!state->only || state->only->position == position) {
-        const size_t ending_bytes = state->ending_count * sizeof(wl_ending);
-        grammar->node_count = (uint32_t)state->node_count;
-        grammar->nodes_at = state->model->size_bytes;
-        claim(state, state->node_count * sizeof(wl_node));
-        memmove(free_space(state), state->endings, ending_bytes);
-        grammar->ending_count = (uint32_t)state->ending_count;
-        grammar->endings_at = state->model->size_bytes;
-        claim(state, ending_bytes);
+    if (has_grown(state) && (!state->only || state->only->position == position)) {
+        *grammar = wl_graph_end(&state->graph, state->model);
     }
 }
 
@@ -309,23 +258,24 @@ static wl_phrase phrase_of(compiler *state, const wl_listed_phrase *own)
     return phrase;
 }
 
-/* Copies the words of a phrase's graph, unless an earlier phrase has the same graph. */
-static void add_texts(compiler *state, size_t index)
+/* Copies the words of a phrase's graph, unless an earlier phrase has the same graph. Returns where
+ * they start. */
+static uint16_t add_texts(compiler *state, size_t index)
 {
     const wl_listed_phrase *own = listed(state, index);
     for (size_t earlier = 0; earlier < index; earlier++) {
         if (listed(state, earlier)->graph_at == own->graph_at) {
-            state->texts[index] = state->texts[earlier];
-            return;
+            return wl_model_phrases(state->model)[earlier].words_at;
         }
     }
     const wl_listed_graph *graph = graph_of(state, own);
     void *texts = free_space(state);
-    state->texts[index] = state->model->size_bytes - state->model->texts_at;
+    const uint32_t words_at = state->model->size_bytes - state->model->texts_at;
     if (graph && require(state, graph->text_bytes % 4 == 0, WL_PHRASES_INVALID) &&
         claim(state, graph->text_bytes)) {
         memcpy(texts, state->list + texts_offset(state, own), graph->text_bytes);
     }
+    return (uint16_t)words_at;
 }
 
 static void add_phrases(compiler *state)
@@ -340,7 +290,7 @@ static void add_phrases(compiler *state)
     memset(phrases + model->phrase_count, 0, 4);
     for (size_t i = 0; i < model->phrase_count; i++) {
         phrases[i] = phrase_of(state, listed(state, i));
-        add_texts(state, i);
+        phrases[i].words_at = add_texts(state, i);
     }
     model->text_bytes = model->size_bytes - model->texts_at;
     require(state, model->text_bytes <= UINT16_MAX, WL_PHRASES_TOO_LARGE);
@@ -368,6 +318,7 @@ int wl_phrases_compile(wl_model *model, size_t capacity, const void *list, size_
         return WL_PHRASES_TOO_LARGE;
     }
     model->phrase_count = ((const wl_phrase_list *)list)->phrase_count;
+    model->history_steps = ((const wl_phrase_list *)list)->history_steps;
     add_phrases(&state);
     for (size_t position = 0; position < WL_MAX_POSITIONS; position++) {
         add_graph(&state, position);

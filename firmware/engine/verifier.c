@@ -46,7 +46,7 @@ static void read_phoneme(wl_verifier *verifier, const wl_search *search, const w
 {
     const wl_layer *layer = &network->model->verifier.phoneme;
     const wl_part part = wl_part_of(&verifier->alignment, verifier->read);
-    wl_describe_phoneme(history, search->accents, &verifier->alignment, verifier->read++,
+    wl_describe_phoneme(history, search->paths.accents, &verifier->alignment, verifier->read++,
                         network->arena + layer->input);
     wl_dense(network, layer);
     add_to_pool(network->arena + layer->output, verifier->sums[part], verifier->peaks[part]);
@@ -99,10 +99,9 @@ static int32_t head_peak(const wl_history *history, const wl_alignment *alignmen
 
 /* The log-odds of the candidate against the sum of its doubts. */
 static void score(const wl_alignment *alignment, const wl_history *history,
-                  const wl_network *network, bool is_command, wl_candidate *candidate)
+                  const wl_network *network, int32_t offset, wl_candidate *candidate)
 {
-    const wl_verifier_weights *weights = &network->model->verifier;
-    const wl_phrase *phrase = &wl_model_phrases(history->model)[alignment->phrase];
+    const wl_phrase *phrase = &wl_model_phrases(history->model)[alignment->sentence.phrase];
     int32_t doubts[WL_DOUBTS];
     set_doubts(alignment, network, doubts);
     const int32_t words = wl_either(doubts[WL_DOUBT_WORDS], doubts[WL_DOUBT_FILLER]);
@@ -110,13 +109,13 @@ static void score(const wl_alignment *alignment, const wl_history *history,
     const bool is_open = alignment->ending == WL_ENDING_OPEN || alignment->ending == WL_ENDING_NAME;
     const int32_t said = is_open ? wl_either(0, words) : 0;
     int32_t name = said - wl_either(doubts[WL_DOUBT_BACKGROUND], doubts[WL_DOUBT_NAME]);
-    if (phrase->head != WL_NO_HEAD) {
+    const bool is_own_name = !alignment->sentence.is_group;
+    if (is_own_name && phrase->head != WL_NO_HEAD) {
         const int32_t change = (head_peak(history, alignment, phrase->head) - name) / 2;
         name += phrase->head_may_lower ? change : wl_larger(change, 0);
     }
-    name -= phrase->name_offset;
+    name -= is_own_name ? phrase->name_offset : 0;
     const int32_t doubt = wl_either(-name, doubts[WL_DOUBT_RIVAL] - said);
-    const int32_t offset = is_command ? weights->command_offset : weights->phrase_offset;
     candidate->score =
         wl_larger(-(is_open ? doubt : wl_either(doubt, words)) - offset, WL_SCORE_MIN);
     candidate->doubt = WL_DOUBT_NAME;
@@ -131,24 +130,27 @@ static void score(const wl_alignment *alignment, const wl_history *history,
 static void finish(const wl_alignment *alignment, const wl_history *history,
                    const wl_network *network, wl_candidate *candidate)
 {
-    bool is_command = false;
+    const wl_verifier_weights *weights = &network->model->verifier;
+    bool has[WL_PARTS] = {false};
     for (size_t i = 0; i < alignment->count; i++) {
-        is_command |= wl_part_of(alignment, i) == WL_PART_WORDING;
+        has[wl_part_of(alignment, i)] = true;
         if (wl_part_of(alignment, i) != WL_PART_EXTRA) {
             candidate->end_age = history->now - alignment->steps[i];
         }
     }
-    candidate->phrase = alignment->phrase;
+    candidate->sentence = alignment->sentence;
     candidate->start_age = history->now - alignment->steps[0];
     candidate->is_name_alone = alignment->ending == WL_ENDING_NAME;
-    memcpy(candidate->text, alignment->text, WL_TEXT_BYTES);
-    score(alignment, history, network, is_command, candidate);
+    const int32_t offset = has[WL_PART_NAME] ? weights->command_offset : weights->nameless_offset;
+    score(alignment, history, network, has[WL_PART_WORDING] ? offset : weights->phrase_offset,
+          candidate);
 }
 
 void wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl_history *history,
                       wl_network *network, wl_candidate *candidate)
 {
-    candidate->phrase = WL_NO_PHRASE;
+    candidate->sentence.phrase = WL_NO_PHRASE;
+    candidate->quiet_steps = history->quiet_steps;
     if (!verifier->is_busy) {
         if (!wl_search_take(search, history, &verifier->alignment)) {
             return;

@@ -14,13 +14,14 @@ enum {
     WL_SENTENCE_WORK = 7,    /* the second layer takes as long as so many phonemes */
 };
 
+/* If its sentence's phrase is WL_NO_PHRASE, only quiet_steps means anything. */
 typedef struct {
-    uint32_t phrase; /* index into wl_model_phrases. With WL_NO_PHRASE, the rest means nothing. */
+    wl_sentence sentence;
     int32_t score;
     uint32_t start_age, end_age; /* steps since its first phoneme, and its last but extra words' */
     uint32_t is_name_alone;      /* the phrase's name, with no command yet */
     uint32_t doubt;              /* the greatest wl_doubt, with the background counted as a name */
-    char text[WL_TEXT_BYTES];    /* as in its wl_alignment */
+    uint32_t quiet_steps;        /* as in the history */
 } wl_candidate;
 
 /* All zeros is the start of a stream. */

@@ -4,15 +4,22 @@
 
 #include "engine.h"
 
+enum { SCORES = 32 };
+
 struct wl_detector {
     wl_engine engine;
     size_t memory_bytes; /* the engine's, which follow this structure */
     uint64_t time_ms;
-    int32_t highest[WL_MAX_PHRASES];
+    struct {
+        uint32_t phrase;
+        int32_t score;
+    } highest[SCORES]; /* of the phrases that scored best in the latest samples */
+    size_t scored;     /* how many */
+    bool gives_feedback;
     size_t waiting; /* samples of the next hop */
     int16_t hop[WL_HOP_SAMPLES];
     uint32_t detections; /* so far, which chooses the place for the next one's text */
-    char texts[WL_DETECTOR_TEXTS][WL_TEXT_BYTES];
+    char texts[WL_DETECTOR_TEXTS][WL_SENTENCE_BYTES];
 };
 
 enum { ALIGNMENT = _Alignof(wl_detector), HOP_MS = 1000 * WL_HOP_SAMPLES / WL_SAMPLE_RATE_HZ };
@@ -33,7 +40,7 @@ static void start(wl_detector *detector, const wl_model *model, uint32_t name)
 {
     wl_engine_init(&detector->engine, model, detector + 1, detector->memory_bytes);
     wl_engine_select(&detector->engine, name);
-    memcpy(detector->highest, detector->engine.scores, sizeof detector->highest);
+    detector->scored = 0;
     detector->time_ms = 0;
     detector->waiting = 0;
 }
@@ -49,6 +56,7 @@ wl_detector *wl_detector_init(void *memory, size_t memory_bytes, const void *mod
     wl_detector *detector = (void *)((uint8_t *)memory + skipped);
     detector->memory_bytes = memory_bytes - skipped - sizeof *detector;
     detector->detections = 0;
+    detector->gives_feedback = false;
     start(detector, model, 0);
     return detector;
 }
@@ -72,30 +80,83 @@ static float in_nats(int32_t score)
     return (float)score / WL_SCORE_ONE;
 }
 
-float wl_detector_score(const wl_detector *detector, uint32_t phrase)
+void wl_detector_give_feedback(wl_detector *detector, bool gives)
 {
-    const bool exists = detector && phrase < detector->engine.model->phrase_count;
-    return in_nats(exists ? detector->highest[phrase] : WL_SCORE_MIN);
-}
-
-static void keep_highest(wl_detector *detector, bool is_first)
-{
-    for (size_t phrase = 0; phrase < detector->engine.model->phrase_count; phrase++) {
-        const int32_t before = is_first ? WL_SCORE_MIN : detector->highest[phrase];
-        detector->highest[phrase] = wl_larger(before, detector->engine.scores[phrase]);
+    if (detector) {
+        detector->gives_feedback = gives;
     }
 }
 
-static wl_detection describe(wl_detector *detector, wl_event event)
+float wl_detector_score(const wl_detector *detector, uint32_t phrase)
 {
-    char *text = detector->texts[detector->detections++ % WL_DETECTOR_TEXTS];
+    for (size_t i = 0; detector && i < detector->scored; i++) {
+        if (detector->highest[i].phrase == phrase) {
+            return in_nats(detector->highest[i].score);
+        }
+    }
+    return in_nats(WL_SCORE_MIN);
+}
+
+/* With no room left, a phrase takes the place of the one that scored lowest. */
+static void keep_highest(wl_detector *detector)
+{
+    const uint32_t phrase = detector->engine.candidate.sentence.phrase;
+    const int32_t score = wl_engine_score(&detector->engine, phrase);
+    if (score == WL_SCORE_MIN) {
+        return;
+    }
+    size_t at = 0, lowest = 0;
+    for (; at < detector->scored && detector->highest[at].phrase != phrase; at++) {
+        lowest = detector->highest[at].score < detector->highest[lowest].score ? at : lowest;
+    }
+    at = at < SCORES ? at : lowest;
+    if (at == detector->scored || score > detector->highest[at].score) {
+        detector->scored += at == detector->scored;
+        detector->highest[at].phrase = phrase;
+        detector->highest[at].score = score;
+    }
+}
+
+const wl_slot *wl_detection_slot(const wl_detection *heard, const char *name)
+{
+    for (size_t i = 0; heard && name && i < heard->slot_count; i++) {
+        if (strcmp(heard->slots[i].name, name) == 0) {
+            return &heard->slots[i];
+        }
+    }
+    return NULL;
+}
+
+static void report(wl_detector *detector, wl_event event, wl_detection_handler *handler,
+                   void *context)
+{
     const wl_model *model = detector->engine.model;
-    return (wl_detection){
-        .phrase = memcpy(text, detector->engine.candidate.text, WL_TEXT_BYTES),
-        .action = wl_model_phrases(model)[event.phrase].command,
+    const wl_sentence *said = &detector->engine.candidate.sentence;
+    wl_slot slots[WL_MAX_SLOTS];
+    wl_detection heard = {
+        .phrase = "",
+        .action = "",
         .time_ms = detector->time_ms,
         .score = in_nats(event.score),
+        .kind = event.kind == WL_EVENT_NAME ? WL_HEARD_NAME : WL_HEARD_NOT_UNDERSTOOD,
+        .is_correction = event.is_correction,
+        .slots = slots,
     };
+    if (said->phrase != WL_NO_PHRASE) {
+        char *text = detector->texts[detector->detections++ % WL_DETECTOR_TEXTS];
+        heard.phrase = memcpy(text, said->text, WL_SENTENCE_BYTES);
+    }
+    if (event.kind == WL_EVENT_DETECTION) {
+        heard.kind = WL_HEARD_COMMAND;
+        heard.action = wl_model_phrases(model)[event.phrase].command;
+        heard.slot_count = said->slot_count;
+    }
+    for (size_t i = 0; i < heard.slot_count; i++) {
+        const wl_slot_value *value = &said->slots[i];
+        const char *text = value->text_at ? wl_model_text(model, value->text_at) : NULL;
+        slots[i] = (wl_slot){wl_model_text(model, value->name_at), text, value->number};
+    }
+    handler(context, &heard);
 }
 
 bool wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t count,
@@ -116,11 +177,14 @@ bool wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t coun
         detector->time_ms += HOP_MS;
         const wl_event event = wl_engine_feed(&detector->engine, detector->hop);
         if (detector->engine.frames == 0) {
-            keep_highest(detector, steps++ == 0);
+            detector->scored = steps++ == 0 ? 0 : detector->scored;
+            keep_highest(detector);
         }
-        if (event.kind == WL_EVENT_DETECTION && handler) {
-            const wl_detection heard = describe(detector, event);
-            handler(context, &heard);
+        const bool is_feedback =
+            event.kind == WL_EVENT_NAME || event.kind == WL_EVENT_NOT_UNDERSTOOD;
+        if (handler &&
+            (event.kind == WL_EVENT_DETECTION || (is_feedback && detector->gives_feedback))) {
+            report(detector, event, handler, context);
         }
     }
     return true;
@@ -132,7 +196,10 @@ bool wl_detector_finish(wl_detector *detector, wl_detection_handler *handler, vo
     if (!detector) {
         return false;
     }
-    for (int time_ms = 0; time_ms < WL_DETECTOR_TAIL_MS; time_ms += HOP_MS) {
+    for (int time_ms = 0; time_ms < WL_DETECTOR_LONG_TAIL_MS; time_ms += HOP_MS) {
+        if (time_ms >= WL_DETECTOR_TAIL_MS && !wl_engine_is_deciding(&detector->engine)) {
+            break;
+        }
         wl_detector_feed(detector, SILENCE, WL_HOP_SAMPLES, handler, context);
     }
     wl_detector_reset(detector);

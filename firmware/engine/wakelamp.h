@@ -15,24 +15,46 @@ extern "C" {
 
 #define WL_DETECTOR_RATE_HZ 16000
 
-/* The silence that wl_detector_finish adds, in which a command at the very end is decided. */
+/* The silence that wl_detector_finish adds, in which a command at the very end is decided. It adds
+ * up to the second while further words could still change the command. */
 #define WL_DETECTOR_TAIL_MS 600
+#define WL_DETECTOR_LONG_TAIL_MS 1800
 
 /* What a detector takes on any processor, before its model's working memory. */
-#define WL_DETECTOR_STATE_BYTES 10240
+#define WL_DETECTOR_STATE_BYTES 13312
 
 #define WL_DETECTOR_TEXTS 16
 
 typedef struct wl_detector wl_detector;
 
+typedef enum {
+    WL_HEARD_COMMAND,        /* or a free phrase */
+    WL_HEARD_NAME,           /* these two come only after wl_detector_give_feedback */
+    WL_HEARD_NOT_UNDERSTOOD, /* no command followed the name, or its number was not listed */
+} wl_detection_kind;
+
+/* Its texts live as long as the model. */
+typedef struct {
+    const char *name;
+    const char *text; /* NULL if its value is a number */
+    int32_t number;
+} wl_slot;
+
 /* The texts are UTF-8. `action` lives as long as the model. `phrase` is put together from the words
  * that were heard, and lives in the detector until WL_DETECTOR_TEXTS more commands have come. */
 typedef struct {
     const char *phrase; /* the name and the wording that was heard, in lower case */
-    const char *action; /* its key under [commands], such as "on", or "" for a free phrase */
+    const char *action; /* its key under [commands] or [intents], or "" if it has none */
     uint64_t time_ms;   /* from the start of the stream */
     float score;        /* higher is surer */
+    wl_detection_kind kind;
+    bool is_correction;   /* the command before was only the start of this sentence, so undo it */
+    size_t slot_count;    /* of those that were said */
+    const wl_slot *slots; /* valid during the handler's call */
 } wl_detection;
+
+/* Returns the slot of that name, or NULL if it was not said. */
+const wl_slot *wl_detection_slot(const wl_detection *heard, const char *name);
 
 /* `heard` is valid during the call, which must not feed, finish, reset or switch the detector. */
 typedef void wl_detection_handler(void *context, const wl_detection *heard);
@@ -58,6 +80,10 @@ bool wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t coun
 /* Ends the stream. A command is decided only after a pause, so this feeds WL_DETECTOR_TAIL_MS of
  * silence, and then resets the detector. `handler` and the result are as for wl_detector_feed. */
 bool wl_detector_finish(wl_detector *detector, wl_detection_handler *handler, void *context);
+
+/* Whether the handler is also told of a name, and of what was not understood, so that a product can
+ * answer. At first it is not. */
+void wl_detector_give_feedback(wl_detector *detector, bool gives);
 
 /* Forgets all that was heard, as after a gap in the audio. The next sample is at 0 ms. */
 void wl_detector_reset(wl_detector *detector);

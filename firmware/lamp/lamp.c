@@ -180,7 +180,7 @@ static void act_on(wl_lamp *lamp, wl_event event)
                        lamp->now_ms);
     if (event.kind == WL_EVENT_NAME) {
         wl_indicator_show_waiting(&lamp->indicator, WL_WAITING_MS, lamp->now_ms);
-    } else if (event.kind != WL_EVENT_NONE) {
+    } else if (event.kind != WL_EVENT_NONE && event.kind != WL_EVENT_NOT_UNDERSTOOD) {
         wl_report_event(lamp, event);
     }
     if (event.kind == WL_EVENT_DETECTION) {

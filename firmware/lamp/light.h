@@ -8,11 +8,16 @@
 
 /* The keys under [commands], as a phrase's action numbers them. */
 enum {
-    WL_ACTION_BRIGHTER = WL_ACTION_OFF + 1,
+    WL_ACTION_NONE, /* a free phrase, or an intent */
+    WL_ACTION_ON,
+    WL_ACTION_OFF,
+    WL_ACTION_BRIGHTER,
     WL_ACTION_DIMMER,
     WL_ACTION_NIGHT,
     WL_ACTION_FULL,
     WL_ACTION_SLEEP,
+    WL_ACTION_LEVEL,
+    WL_ACTION_TIMER,
 };
 
 typedef struct {

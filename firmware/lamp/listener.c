@@ -126,7 +126,8 @@ void wl_listener_skip_gap(wl_listener *listener)
 static void match(wl_listener *listener)
 {
     const wl_engine *engine = &listener->engine;
-    const bool has_verified = engine->candidate.phrase != WL_NO_PHRASE || engine->verifier.is_busy;
+    const bool has_verified =
+        engine->candidate.sentence.phrase != WL_NO_PHRASE || engine->verifier.is_busy;
     wl_matcher_step(&listener->matcher, &listener->taught.template, &engine->history,
                     has_verified && !listener->is_teaching);
 }
@@ -157,7 +158,9 @@ wl_event wl_listener_confirm(wl_listener *listener, wl_event event)
         return event;
     }
     match(listener);
-    return event.kind == WL_EVENT_NONE ? event : limited_by_template(listener, event);
+    return event.kind == WL_EVENT_NONE || event.kind == WL_EVENT_NOT_UNDERSTOOD
+               ? event
+               : limited_by_template(listener, event);
 }
 
 bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event)

@@ -163,13 +163,13 @@ void wl_log_score(wl_log *log, const char *key, int32_t score)
     put_fraction(log, score, WL_SCORE_ONE);
 }
 
-void wl_log_scores(wl_log *log, const char *key, const int32_t *scores, size_t count)
+void wl_log_scores(wl_log *log, const char *key, const wl_engine *engine)
 {
     put_key(log, key);
     put(log, '[');
-    for (size_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < engine->model->phrase_count; i++) {
         put_plain(log, i > 0 ? "," : "");
-        put_fraction(log, scores[i], WL_SCORE_ONE);
+        put_fraction(log, wl_engine_score(engine, i), WL_SCORE_ONE);
     }
     put(log, ']');
 }

@@ -3,6 +3,7 @@
 #ifndef WL_LOG_H
 #define WL_LOG_H
 
+#include "engine.h"
 #include "ring.h"
 
 enum {
@@ -48,6 +49,6 @@ void wl_log_text(wl_log *log, const char *key, const char *text);
 
 /* Writes scores in units of WL_SCORE_ONE, with every digit, so that no bit is lost. */
 void wl_log_score(wl_log *log, const char *key, int32_t score);
-void wl_log_scores(wl_log *log, const char *key, const int32_t *scores, size_t count);
+void wl_log_scores(wl_log *log, const char *key, const wl_engine *engine);
 
 #endif

@@ -25,7 +25,7 @@ static void add_name(wl_lamp *lamp)
 
 static void add_action(wl_log *log, const wl_phrase *phrase)
 {
-    if (phrase->action != WL_ACTION_NONE) {
+    if (phrase->command[0] != '\0') {
         wl_log_text(log, "action", phrase->command);
     }
 }
@@ -75,7 +75,7 @@ void wl_report_event(wl_lamp *lamp, wl_event event)
     const wl_phrase *phrase = &wl_model_phrases(lamp->listener.engine.model)[event.phrase];
     wl_log *log = begin(lamp, event.kind == WL_EVENT_DETECTION ? "detection" : "near_miss");
     wl_log_count(log, "sample", lamp->microphone.sample);
-    wl_log_text(log, "phrase", lamp->listener.engine.candidate.text);
+    wl_log_text(log, "phrase", lamp->listener.engine.candidate.sentence.text);
     add_action(log, phrase);
     wl_log_score(log, "score", event.score);
     wl_log_score(log, "threshold", phrase->threshold);
@@ -181,8 +181,7 @@ void wl_report_trace(wl_lamp *lamp)
     wl_log *log = begin(lamp, "trace");
     wl_log_count(log, "sample", lamp->microphone.sample);
     wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&lamp->health.step_meter));
-    wl_log_scores(log, "scores", lamp->listener.engine.scores,
-                  lamp->listener.engine.model->phrase_count);
+    wl_log_scores(log, "scores", &lamp->listener.engine);
     wl_log_end(log);
 }
 

@@ -5,7 +5,11 @@
 #include "phrases.h"
 
 /* The new tables come first, and point into a copy of the old list for its texts and sounds. */
-enum { OLD_AT = WL_UPGRADED_BYTES - WL_MAX_SETTINGS_BYTES - 4, MOST_ITEMS = 1024 };
+enum {
+    OLD_AT = WL_UPGRADED_BYTES - WL_MAX_SETTINGS_BYTES - 4,
+    MOST_ITEMS = 1024,
+    MOST_PHRASES = 24
+};
 
 typedef struct {
     int32_t beams[2];
@@ -79,7 +83,8 @@ static void append(writer *out, const void *bytes, size_t count)
     }
 }
 
-/* A word's text and sounds are offsets in the old list, until `end_graph`. */
+/* Until `end_graph`, `other` is an offset in the old list: of an extra word's sounds, or else of an
+ * old_wording, whose command's number is then the item's value. */
 static uint16_t add(writer *out, wl_item item)
 {
     out->is_valid &= out->graph->item_count < MOST_ITEMS;
@@ -89,7 +94,7 @@ static uint16_t add(writer *out, wl_item item)
 
 static uint16_t join(writer *out, wl_item_kind kind, uint16_t first, uint16_t second)
 {
-    return first == 0 ? second : add(out, (wl_item){(uint8_t)kind, 0, first, second, 0});
+    return first == 0 ? second : add(out, (wl_item){(uint8_t)kind, 0, first, second});
 }
 
 static void end_graph(writer *out)
@@ -99,16 +104,19 @@ static void end_graph(writer *out)
     append(out, "", 1);
     for (wl_item *item = items; item < end; item++) {
         if (item->kind == WL_ITEM_WORD) {
-            const char *text = old_at(out, item->text, 1, 1);
-            item->text = (uint16_t)(out->size - texts_at);
+            const old_wording *own = old_at(out, item->other, sizeof *own, 4);
+            const char *text = old_at(out, own->text_at, 1, 1);
+            const wl_word word = {item->value, 0, (uint16_t)(OLD_AT + own->sounds_at - texts_at)};
+            *item = (wl_item){WL_ITEM_WORD, 0, item->parent, (uint16_t)(out->size - texts_at)};
+            append(out, &word, sizeof word);
             append(out, text, strlen(text) + 1);
-        }
-        if (item->kind == WL_ITEM_WORD || item->kind == WL_ITEM_EXTRA) {
+        } else if (item->kind == WL_ITEM_EXTRA) {
             item->other = (uint16_t)(OLD_AT + item->other - texts_at);
         }
     }
-    append(out, "\0\0", -out->size % 4);
+    append(out, "\0\0", -(out->size - texts_at) % 4);
     out->graph->text_bytes = (uint16_t)(out->size - texts_at);
+    append(out, "\0\0", -out->size % 4);
 }
 
 static uint16_t add_fillers(writer *out, const old_phrase *phrase, uint16_t name)
@@ -117,7 +125,7 @@ static uint16_t add_fillers(writer *out, const old_phrase *phrase, uint16_t name
     for (size_t at = phrase->decoys_at; out->is_valid; at += sizeof(uint16_t)) {
         const uint16_t sounds = *(const uint16_t *)old_at(out, at, sizeof sounds, sizeof sounds);
         if (sounds != 0) {
-            last = add(out, (wl_item){WL_ITEM_EXTRA, 0, last, sounds, 0});
+            last = add(out, (wl_item){WL_ITEM_EXTRA, 0, last, sounds});
         } else if (last == name) {
             break;
         } else {
@@ -136,9 +144,8 @@ static void add_commands(writer *out, const old_phrase *first, uint16_t name)
         if (share_a_name(out, first, phrase)) {
             uint16_t any = 0;
             for (size_t i = 0; i < phrase->wording_count && out->is_valid; i++) {
-                const old_wording *own = wording_at(out, phrase, i);
-                const wl_item word = {WL_ITEM_WORD, (uint8_t)number, name, own->sounds_at,
-                                      own->text_at};
+                const size_t at = phrase->wordings_at + i * sizeof(old_wording);
+                const wl_item word = {WL_ITEM_WORD, (uint8_t)number, name, (uint16_t)at};
                 any = join(out, WL_ITEM_JOIN, any, add(out, word));
             }
             said = join(out, WL_ITEM_RIVALS, said, any);
@@ -148,11 +155,10 @@ static void add_commands(writer *out, const old_phrase *first, uint16_t name)
     const uint16_t fillers = add_fillers(out, first, name);
     said = fillers ? join(out, WL_ITEM_FILLER, said, fillers) : said;
     const uint16_t again = add(out, (wl_item){.kind = WL_ITEM_SECOND_NAME, .parent = said});
-    const uint16_t polite = add(out, (wl_item){WL_ITEM_EXTRA, 0, said, header(out)->please_at, 0});
-    add(out, (wl_item){WL_ITEM_ENDING, WL_ENDING_NAME, name, 0, 0});
-    add(out, (wl_item){WL_ITEM_ENDING, WL_ENDING_CHAINED, again, 0, 0});
-    add(out,
-        (wl_item){WL_ITEM_ENDING, WL_ENDING_PAUSE, join(out, WL_ITEM_JOIN, said, polite), 0, 0});
+    const uint16_t polite = add(out, (wl_item){WL_ITEM_EXTRA, 0, said, header(out)->please_at});
+    add(out, (wl_item){WL_ITEM_ENDING, WL_ENDING_NAME, name, 0});
+    add(out, (wl_item){WL_ITEM_ENDING, WL_ENDING_CHAINED, again, 0});
+    add(out, (wl_item){WL_ITEM_ENDING, WL_ENDING_PAUSE, join(out, WL_ITEM_JOIN, said, polite), 0});
 }
 
 static bool begins_another(writer *out, const old_phrase *phrase)
@@ -174,7 +180,7 @@ static uint16_t add_graph(writer *out, const old_phrase *phrase)
     const uint16_t name = add(out, (wl_item){.kind = WL_ITEM_NAME});
     if (is_free(out, phrase)) {
         const uint8_t kind = begins_another(out, phrase) ? WL_ENDING_PAUSE : WL_ENDING_OPEN;
-        add(out, (wl_item){WL_ITEM_ENDING, kind, name, true, 0});
+        add(out, (wl_item){WL_ITEM_ENDING, kind, name, true});
     } else {
         add_commands(out, phrase, name);
     }
@@ -216,10 +222,11 @@ bool wl_upgrade_phrases(const wl_settings *block, uint8_t *list)
     memcpy(list + OLD_AT, block + 1, block->size_bytes - sizeof *block);
     writer out = {.list = list, .is_valid = true};
     const uint16_t count = header(&out)->phrase_count;
-    if (count > WL_MAX_PHRASES) {
+    if (count > MOST_PHRASES) {
         return false;
     }
-    append(&out, &(wl_phrase_list){count, sizeof(wl_phrase_list)}, sizeof(wl_phrase_list));
+    append(&out, &(wl_phrase_list){sizeof(wl_phrase_list), count, WL_USUAL_HISTORY_STEPS},
+           sizeof(wl_phrase_list));
     wl_listed_phrase *phrases = (wl_listed_phrase *)(list + out.size);
     out.size += count * sizeof *phrases;
     for (size_t index = 0; index < count && out.is_valid; index++) {

@@ -48,9 +48,6 @@ static void search_step(wl_engine *engine, const int8_t *outputs, size_t step)
     const wl_model *model = engine->model;
     const size_t labels = model->label_count, heads = model->head_count;
     int8_t *arena = engine->network.arena;
-    if (step == 0) {
-        wl_engine_restart_decoding(engine);
-    }
     outputs += step * output_bytes(model);
     memcpy(arena + model->logits, outputs, labels);
     memcpy(arena + model->heads, outputs + labels, heads);
@@ -62,16 +59,19 @@ static void search_step(wl_engine *engine, const int8_t *outputs, size_t step)
 
 void batch_fit(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *fits)
 {
-    const wl_grammar *grammar = engine->search.grammar;
-    const wl_ending *endings = wl_model_at(engine->model, grammar->endings_at);
+    const wl_paths *paths = &engine->search.paths;
     const size_t phrases = engine->model->phrase_count;
+    wl_engine_restart_decoding(engine);
+    wl_paths_widen(&engine->search.paths);
     for (size_t i = 0; i < steps; i++, fits += phrases) {
         search_step(engine, outputs, i);
         for (size_t phrase = 0; phrase < phrases; phrase++) {
             fits[phrase] = WL_PATH_SCORE_MIN;
         }
-        for (const wl_ending *one = endings; one < endings + grammar->ending_count; one++) {
-            fits[one->phrase] = wl_search_arrival(&engine->search, &engine->history, one);
+        for (const wl_path *path = paths->live; path < paths->live + paths->count; path++) {
+            if (wl_search_has_arrived(&engine->search, path)) {
+                fits[paths->nodes[path->node].phrase] = wl_token_score(path->token);
+            }
         }
     }
 }
@@ -80,13 +80,14 @@ size_t batch_align(wl_engine *engine, const int8_t *outputs, size_t steps, size_
                    wl_alignment *alignments, int8_t *rows, int8_t *contexts)
 {
     size_t count = 0;
+    wl_engine_restart_decoding(engine);
     for (size_t i = 0; i < steps; i++) {
         search_step(engine, outputs, i);
-        engine->search.name.ending = NULL;
+        engine->search.name = (wl_pending){0};
         if (count < most && wl_search_take(&engine->search, &engine->history, &alignments[count])) {
             const wl_alignment *one = &alignments[count];
             for (size_t at = 0; at < one->count; at++, rows += WL_ROW_SIZE) {
-                wl_describe_phoneme(&engine->history, engine->search.accents, one, at, rows);
+                wl_describe_phoneme(&engine->history, engine->search.paths.accents, one, at, rows);
             }
             wl_describe_context(&engine->history, one, contexts + count++ * WL_CONTEXT_SIZE);
         }
@@ -96,6 +97,7 @@ size_t batch_align(wl_engine *engine, const int8_t *outputs, size_t steps, size_
 
 void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_candidate *candidates)
 {
+    wl_engine_restart_decoding(engine);
     for (size_t i = 0; i < steps; i++) {
         search_step(engine, outputs, i);
         wl_verifier_step(&engine->verifier, &engine->search, &engine->history, &engine->network,
@@ -107,9 +109,14 @@ void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_can
 void batch_decide(wl_decision *decision, const wl_model *model, const wl_candidate *candidates,
                   size_t steps, int32_t shift, wl_event *events)
 {
+    wl_candidate shifted = {0};
     for (size_t i = 0; i < steps; i++) {
-        wl_candidate shifted = candidates[i];
-        shifted.score -= shift;
+        if (candidates[i].sentence.phrase != WL_NO_PHRASE) {
+            shifted = candidates[i];
+            shifted.score -= shift;
+        }
+        shifted.sentence.phrase = candidates[i].sentence.phrase;
+        shifted.quiet_steps = candidates[i].quiet_steps;
         events[i] = wl_decision_step(decision, model, &shifted);
         events[i].score += shift;
     }
@@ -133,7 +140,15 @@ size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power,
 static void append(void *end, const wl_detection *heard)
 {
     batch_detection *kept = (*(batch_detection **)end)++;
-    *kept = (batch_detection){{0}, heard->action, heard->time_ms, heard->score};
+    _Static_assert(sizeof kept->phrase == WL_SENTENCE_BYTES, "a whole sentence fits");
+    _Static_assert(sizeof kept->slots == WL_MAX_SLOTS * sizeof(wl_slot), "every slot fits");
+    *kept = (batch_detection){.action = heard->action,
+                              .time_ms = heard->time_ms,
+                              .score = heard->score,
+                              .kind = (int)heard->kind,
+                              .is_correction = heard->is_correction,
+                              .slot_count = heard->slot_count};
+    memcpy(kept->slots, heard->slots, heard->slot_count * sizeof(wl_slot));
     wl_append(kept->phrase, sizeof kept->phrase, heard->phrase);
 }
 

@@ -10,8 +10,9 @@ void batch_mfcc(const void *tables, const float *power, size_t frames, int8_t *m
 /* The network alone, from a reset. Each step's output is its logits, heads, evidence and level. */
 void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t *outputs);
 
-/* The search alone, from a reset, on outputs laid out as above. Gives each step's score
- * for each free phrase, as wl_search_arrival does. */
+/* The search alone, from a reset, on outputs laid out as above. It has no beam. For each step and
+ * each free phrase, it gives the score of the best path if that has just come to its last phoneme,
+ * or else WL_PATH_SCORE_MIN. */
 void batch_fit(wl_engine *engine, const int8_t *outputs, size_t steps, int32_t *fits);
 
 /* The same, but gives up to `most` candidates as the verifier would be told of them, with their
@@ -32,12 +33,16 @@ void batch_decide(wl_decision *decision, const wl_model *model, const wl_candida
 size_t batch_feed(wl_engine *engine, const int16_t *samples, const float *power, size_t frames,
                   wl_candidate *candidates, wl_event *events);
 
-/* A wl_detection that keeps its text. */
+/* A wl_detection that keeps its text and its slots. */
 typedef struct {
-    char phrase[64];
+    char phrase[160];
     const char *action;
     uint64_t time_ms;
     float score;
+    int kind;
+    bool is_correction;
+    size_t slot_count;
+    wl_slot slots[8];
 } batch_detection;
 
 /* Feeds a detector, and returns how many detections it gave. `found` has room for one a step. */

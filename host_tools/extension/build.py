@@ -15,7 +15,9 @@ builder.cdef(
     enum { WL_SAMPLE_RATE_HZ, WL_HOP_SAMPLES, WL_WINDOW_SAMPLES, WL_FFT_SIZE, WL_BANDS, ... };
     enum { WL_MODEL_MAGIC, WL_MODEL_VERSION, WL_STEP_FRAMES, WL_INPUT_FRAMES, WL_MAX_LABELS, ... };
     enum { WL_MAX_PHRASES, WL_TEXT_BYTES, WL_SCORE_ONE, WL_NO_HEAD, WL_NO_PHRASE, ... };
-    enum { WL_MAX_POSITIONS, WL_MAX_PHONEMES, WL_HISTORY_STEPS, WL_COMMAND_BYTES, ... };
+    enum { WL_MAX_POSITIONS, WL_MAX_PHONEMES, WL_USUAL_HISTORY_STEPS, WL_COMMAND_BYTES, ... };
+    enum { WL_MAX_PATHS, WL_MAX_SLOTS, WL_SENTENCE_BYTES, WL_EVENT_NOT_UNDERSTOOD, ... };
+    enum { WL_HEARD_COMMAND, WL_HEARD_NAME, WL_HEARD_NOT_UNDERSTOOD, WL_LONG_PAUSE_STEPS, ... };
     enum { WL_PART_NAME, WL_PART_WORDING, WL_PART_EXTRA, WL_PARTS, WL_BEGINS_WORD, ... };
     enum { WL_ENDING_OPEN, WL_ENDING_PAUSE, WL_ENDING_CHAINED, WL_PAUSE_STEPS, WL_SCORE_MIN, ... };
     enum { WL_EVIDENCE_TAPS, WL_SOUND_SIZE, WL_CODE_SIZE, WL_COMPETITOR_CODE_SIZE, ... };
@@ -30,9 +32,9 @@ builder.cdef(
     enum { WL_MODEL_OK, WL_EVENT_DETECTION, WL_DENSE, WL_DEPTHWISE, WL_ADD, ... };
     enum { WL_CONVOLUTION, WL_WINDOW, WL_MAX_CHANNELS, WL_MAX_TAPS, WL_SLACK_BYTES, ... };
     enum { WL_MAX_ARENA_BYTES, WL_TILE_CHANNELS, WL_DEPTH_UNIT, WL_ODD_INPUT_OFFSET, ... };
-    typedef struct { uint32_t node_count; ...; } wl_grammar;
+    typedef struct { uint32_t node_count, arc_count; ...; } wl_grammar;
     typedef struct {
-        uint32_t phrase_count, label_count, head_count, evidence_count;
+        uint32_t phrase_count, label_count, head_count, evidence_count, texts_at, history_steps;
         wl_grammar grammars[...]; ...;
     } wl_model;
     typedef struct { ...; } wl_alignment;
@@ -56,9 +58,12 @@ builder.cdef(
     size_t wl_g2p_guess(const wl_g2p_model *, const char *, uint8_t *);
     #define WL_DETECTOR_STATE_BYTES ...
     #define WL_DETECTOR_TAIL_MS ...
+    #define WL_DETECTOR_LONG_TAIL_MS ...
+    typedef struct { const char *name, *text; int32_t number; } wl_slot;
     typedef struct wl_detector wl_detector;
     wl_detector *wl_detector_init(void *, size_t, const void *, size_t);
     void wl_detector_select(wl_detector *, uint32_t);
+    void wl_detector_give_feedback(wl_detector *, bool);
     float wl_detector_score(const wl_detector *, uint32_t);
     """
     + (HERE / "batch.h").read_text(encoding="utf-8")

@@ -27,6 +27,7 @@ class Command:
 COMMANDS = {
     "init": Command(".init", "Write a lamp.toml to edit."),
     "names": Command(".names", "Show how a name is said, and how well it should work."),
+    "match": Command(".match", "Show what a typed sentence would do."),
     "build": Command(".firmware.build", "Build the firmware."),
     "flash": Command(".firmware.flash", "Put the firmware on a board."),
     "configure": Command(".firmware.configure", "Rename a running lamp, over USB."),

@@ -1,7 +1,7 @@
 """The Python API: load a model, feed samples, get events."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from threading import Lock
@@ -19,6 +19,7 @@ from wakelamp.errors import InputError
 from wakelamp.lamp import settings as lamp_toml
 from wakelamp.lamp import streaming
 from wakelamp.lamp.definition import Lamp, configure
+from wakelamp.language.word_graph import Value
 
 Signal = NDArray[np.int16] | NDArray[np.floating]
 
@@ -34,7 +35,10 @@ class Event:
     time_s: float  # from the start of the stream
     phrase: str  # the name and the wording that was heard, in lower case
     score: float  # higher is surer
-    action: str | None  # its key under [commands], or None if the phrase is not the lamp's own
+    action: str | None  # its key under [commands] or [intents], or None for any other phrase
+    slots: dict[str, Value] = field(default_factory=dict, hash=False)  # those that were said
+    is_correction: bool = False  # the event before was only the start of this sentence: undo it
+    kind: str = "detection"  # with `feedback`, it may also be "name" or "not_understood"
 
 
 def _check_form(samples: Signal) -> None:
@@ -61,15 +65,17 @@ def _scaled(samples: Signal) -> tuple[NDArray[np.float32], bool]:
 class Detector:
     """The chip's engine on one stream of audio. Make one with `load`. Threads take turns at it."""
 
-    def __init__(self, lamp: Lamp, switch: int = 0, sample_rate: int = SAMPLE_RATE) -> None:
+    def __init__(
+        self, lamp: Lamp, switch: int = 0, sample_rate: int = SAMPLE_RATE, *, feedback: bool = False
+    ) -> None:
         lamp.check_switch(switch, "switch")
         if sample_rate not in _RATES_HZ:
             raise InputError(f"sample_rate is {sample_rate!r}. Give it in hertz, such as 44100.")
-        self._lamp, self._switch = lamp, switch
+        self._lamp, self._switch, self._feedback = lamp, switch, feedback
         phrases = lamp.phrases_at(switch).items()
         self._numbers = {text: number for number, phrase in phrases for text in phrase.texts}
         self._lock = Lock()  # over the listener, the downmixer and the resampler
-        self._listener = Listener(lamp.image, switch)
+        self._listener = Listener(lamp.image, switch, feedback=feedback)
         self._downmix = Downmixer()
         self._resampler = None
         if sample_rate != SAMPLE_RATE:
@@ -87,8 +93,9 @@ class Detector:
             return {text: self._listener.score(at) for text, at in self._numbers.items()}
 
     def _event(self, found: Detection) -> Event:
-        action = self._lamp.phrases[found.phrase].action
-        return Event(found.time_s, found.text, found.score, action)
+        action = self._lamp.phrases[found.phrase].action if found.kind == "detection" else None
+        said = found.time_s, found.text, found.score, action
+        return Event(*said, found.slots, found.is_correction, found.kind)
 
     def _run(self, samples: Samples) -> list[Event]:
         return [Event(*found) for found in self._listener.feed(samples)]
@@ -127,7 +134,7 @@ class Detector:
     def detect(self, path: str | PathLike[str]) -> Iterator[Event]:
         """Yield the events of an audio file, which is a stream of its own."""
         heard = streaming.hear(self._lamp, Path(path), self._switch)
-        return map(self._event, streaming.detections(heard))
+        return map(self._event, streaming.detections(heard, feedback=self._feedback))
 
 
 def load(
@@ -137,18 +144,32 @@ def load(
     settings: str | PathLike[str] | None = None,
     switch: int = 0,
     sample_rate: int = SAMPLE_RATE,
+    names: str | Sequence[str] | None = None,
+    group: str | None = None,
+    commands: Mapping[str, str | Sequence[str]] | None = None,
+    intents: Mapping[str, str | Sequence[str]] | None = None,
+    lists: Mapping[str, Sequence[Value] | Mapping[str, Value]] | None = None,
+    sensitivity: float | None = None,
+    feedback: bool = False,
 ) -> Detector:
-    """Return a detector. `model`, `phrases` and `switch` are the command line's options.
+    """Return a detector. `model`, `phrases`, `switch` and `feedback` are `detect`'s options.
 
     `settings` names a `lamp.toml`. With none, it is the default lamp, whatever the current folder.
+    The arguments from `names` to `sensitivity` take the place of that file's keys.
     """
     chosen = lamp_toml.Settings() if settings is None else lamp_toml.read(Path(settings))
+    keys: dict[str, object] = {
+        "names": [names] if isinstance(names, str) else names,
+        "group": group,
+    }
+    keys |= {"commands": commands, "intents": intents, "lists": lists, "sensitivity": sensitivity}
+    chosen = lamp_toml.changed(chosen, {key: one for key, one in keys.items() if one is not None})
     texts = [phrases] if isinstance(phrases, str) else phrases
     try:
         lamp = configure(chosen, None if model is None else Path(model), texts, "phrases")
     except InputError as error:
         source, _, fault = str(error).partition(": ")
-        if settings is not None and source == str(lamp_toml.FILE):  # it may have another name
-            raise InputError(f"{settings}: {fault}") from error
+        if source == str(lamp_toml.FILE):  # it may have another name, or there may be none
+            raise InputError(fault if settings is None else f"{settings}: {fault}") from error
         raise
-    return Detector(lamp, switch, sample_rate)
+    return Detector(lamp, switch, sample_rate, feedback=feedback)

@@ -23,18 +23,16 @@ from wakelamp.engine.layers import Addition, Layer, Network, Tensor, Weighted, W
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase
 
-MAX_PHRASES: int = lib.WL_MAX_PHRASES
-
 _PREFIX = struct.Struct("<4I")
 _LAYER = struct.Struct("<B3b4H3I7H2x")
 _VERIFIER = struct.Struct(
     f"<{2 * _LAYER.size}s{lib.WL_MAX_LABELS * verifier.CODE_SIZE}s"
-    f"{lib.WL_DOUBTS * lib.WL_SENTENCE_CHANNELS}s{lib.WL_DOUBTS}i5i"
+    f"{lib.WL_DOUBTS * lib.WL_SENTENCE_CHANNELS}s{lib.WL_DOUBTS}i6i"
 )
 # The engine fills in the gaps, which are about the phrases.
-_HEADER = struct.Struct(f"<2I16x7I6iI{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s")
+_HEADER = struct.Struct(f"<2I20x7I5iIiI{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s")
 HEADER_BYTES = _PREFIX.size + _HEADER.size  # as far as the front end's tables
-_GRAPH_BYTES = 1 << 20  # room for the engine to make the graphs in
+_GRAPH_BYTES = 1 << 21  # room for the engine to make the graphs in
 _ADD_HEADROOM = 1 << 20
 _TILE: int = lib.WL_TILE_CHANNELS
 _TILE_SCALES = np.dtype(
@@ -180,6 +178,7 @@ def _verifier(made: verifier.Quantised, offsets: Offsets, body: _Body, arena: _A
     parts = b"".join(layers), made.codes.tobytes(), made.outputs.tobytes()
     unit = made.output_scale * 65536
     scores = *made.output_biases, unit, *made.slopes, offsets.phrase, offsets.command
+    scores += (offsets.nameless,)
     return _VERIFIER.pack(*parts, *map(grammar.score, scores))
 
 
@@ -222,6 +221,7 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
         network.heads.zero,
         evidence.zero,
         grammar.score(network.decoding.beam),
+        network.decoding.most_paths,
         grammar.score(network.decoding.phoneme_bonus),
         accents_at,
         verifying,

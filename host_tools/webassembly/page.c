@@ -65,13 +65,14 @@ void page_feed(const int16_t *hop)
     if (event.kind == WL_EVENT_NAME) {
         on_name(WL_WAITING_MS);
     }
-    if (candidate->phrase == WL_NO_PHRASE || candidate->is_name_alone) {
+    if (candidate->sentence.phrase == WL_NO_PHRASE || candidate->is_name_alone) {
         return;
     }
-    const wl_phrase *phrase = &wl_model_phrases(engine.model)[candidate->phrase];
-    on_candidate(candidate->text, in_nats(candidate->score), in_nats(phrase->threshold));
+    const wl_phrase *phrase = &wl_model_phrases(engine.model)[candidate->sentence.phrase];
+    on_candidate(candidate->sentence.text, in_nats(candidate->score), in_nats(phrase->threshold));
     if (event.kind != WL_EVENT_NONE) {
-        on_event(event.kind == WL_EVENT_DETECTION, candidate->text, phrase->command, phrase->action,
-                 in_nats(event.score), in_nats(phrase->threshold), (wl_doubt)candidate->doubt);
+        on_event(event.kind == WL_EVENT_DETECTION, candidate->sentence.text, phrase->command,
+                 phrase->action, in_nats(event.score), in_nats(phrase->threshold),
+                 (wl_doubt)candidate->doubt);
     }
 }

@@ -21,7 +21,7 @@ def image_in(library):
 
 
 def test_it_has_a_key_for_each_of_the_engines_commands():
-    assert exporting.ACTIONS == ACTIONS
+    assert ACTIONS[: len(exporting.ACTIONS)] == exporting.ACTIONS
 
 
 def test_the_library_listens_for_the_typed_texts_and_no_others(tmp_path):

@@ -145,7 +145,7 @@ def test_threads_that_share_a_detector_take_turns(rate):
         ({"switch": 1, "phrases": "smart mirror"}, "switch 1: "),
         ({"phrases": "..."}, 'phrases "..." '),
         ({"phrases": ["right on", "write on"]}, 'phrases "write on" '),
-        ({"phrases": ["smart mirror"] * 99}, "phrases "),
+        ({"phrases": ["smart mirror"] * 999}, "phrases "),
         ({"settings": "my.toml"}, 'my.toml: names[0] "Al" '),
     ],
 )

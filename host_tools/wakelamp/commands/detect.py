@@ -9,11 +9,12 @@ import typer
 
 from wakelamp import audio
 from wakelamp.commands import BAD_INPUT, complain, emit, options
-from wakelamp.engine.binding import Heard
+from wakelamp.engine.binding import Detection, Heard
 from wakelamp.errors import InputError
 from wakelamp.lamp import streaming
 from wakelamp.lamp.definition import Lamp, resolve
 from wakelamp.lamp.streaming import detections, hear
+from wakelamp.support.text import one_line
 
 
 @contextmanager
@@ -56,6 +57,13 @@ def _plotted(lamp: Lamp, file: str, position: int, picture: Path) -> Iterator[He
     complain(f"Wrote {picture}")
 
 
+def _words(found: Detection) -> str:
+    if found.kind == "not_understood":
+        return f"not understood{': ' * bool(found.text)}{found.text}"
+    slots = "".join(f"  {name}={value}" for name, value in found.slots.items())
+    return f"{found.text}{one_line(slots)}  (score {found.score:.1f})"
+
+
 def detect(
     sources: Annotated[
         list[str],
@@ -68,6 +76,10 @@ def detect(
     peaks: Annotated[
         bool,
         typer.Option("--peaks", help="Print each score's local maxima, whatever the threshold."),
+    ] = False,
+    feedback: Annotated[
+        bool,
+        typer.Option("--feedback", help="Also print each name, and what was not understood."),
     ] = False,
     picture: Annotated[
         Path | None,
@@ -85,13 +97,18 @@ def detect(
             files += _files(source)
     for file, target in zip(files, _plot_paths(picture, files), strict=True):
         heard = _plotted(lamp, file, switch, target) if target else hear(lamp, Path(file), switch)
-        results = streaming.peaks(heard, lamp.phrases_at(switch)) if peaks else detections(heard)
+        results = (
+            streaming.peaks(heard, lamp.phrases_at(switch))
+            if peaks
+            else detections(heard, feedback=feedback)
+        )
         with _deferring_errors(errors):
             for found in results:
-                text, action = found.text, lamp.phrases[found.phrase].action
-                record = {"file": file, "time_s": found.time_s, "phrase": text}
-                record |= {"score": found.score, "action": action}
-                line = f"{file}  {found.time_s:7.2f} s  {text}  (score {found.score:.1f})"
-                emit({"event": "peak" if peaks else "detection", **record}, line, as_json=as_json)
+                action = lamp.phrases[found.phrase].action if found.kind == "detection" else None
+                record: dict[str, object] = {"event": "peak" if peaks else found.kind, "file": file}
+                record |= {"time_s": found.time_s, "phrase": found.text, "score": found.score}
+                record |= {"action": action, "slots": found.slots}
+                record |= {"correction": True} if found.is_correction else {}
+                emit(record, f"{file}  {found.time_s:7.2f} s  {_words(found)}", as_json=as_json)
     if errors:
         raise typer.Exit(BAD_INPUT)

@@ -1,6 +1,6 @@
 """The chip's engine, running on the host."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -14,22 +14,30 @@ from wakelamp.errors import InputError
 SCORE_ONE: int = lib.WL_SCORE_ONE
 CACHE_LINE_BYTES = 64  # a vector that straddles two is slower to load
 LEAST_SCORE: float = lib.WL_SCORE_MIN / SCORE_ONE  # a phrase has it at a step with no candidate
-_TEXT = ("text", f"S{lib.WL_TEXT_BYTES}")
-_EVENT = np.dtype([("kind", np.intc), ("phrase", "u4"), ("score", "i4")])
+_EVENT = np.dtype([("kind", np.intc), ("phrase", "u4"), ("score", "i4"), ("is_correction", "u4")])
+_SENTENCE = [
+    *(("phrase", "u4"), ("is_group", "u1"), ("is_unlisted", "u1"), ("slot_count", "u2")),
+    ("slots", [("name_at", "u2"), ("text_at", "u2"), ("number", "i4")], lib.WL_MAX_SLOTS),
+    ("text", f"S{lib.WL_SENTENCE_BYTES}"),
+]
 _CANDIDATE = np.dtype(
     [
-        *(("phrase", "u4"), ("score", "i4"), ("start_age", "u4"), ("end_age", "u4")),
-        *(("is_name_alone", "u4"), ("doubt", "u4"), _TEXT),
+        *_SENTENCE,
+        *(("score", "i4"), ("start_age", "u4"), ("end_age", "u4")),
+        *(("is_name_alone", "u4"), ("doubt", "u4"), ("quiet_steps", "u4")),
     ]
 )
 _ALIGNMENT = np.dtype(
     [
-        *(("phrase", "u4"), ("ending", "u4"), ("count", "u4"), ("path_score", "i4")),
-        *(("filler_lead", "i4"), ("rival_lead", "i4"), ("peak_level", "i4"), _TEXT),
+        *_SENTENCE,
+        *(("ending", "u4"), ("count", "u4"), ("path_score", "i4")),
+        *(("filler_lead", "i4"), ("rival_lead", "i4"), ("peak_level", "i4")),
         ("steps", "u4", lib.WL_MAX_PHONEMES),
         *(("labels", "u1", lib.WL_MAX_PHONEMES), ("parts", "u1", lib.WL_MAX_PHONEMES)),
     ]
 )
+# Of the events that are no commands, those that a product may want to answer.
+FEEDBACK = {lib.WL_EVENT_NAME: "name", lib.WL_EVENT_NOT_UNDERSTOOD: "not_understood"}
 
 Outputs = NDArray[np.int8]  # for each step: its logits, its heads, its evidence and its level
 Candidates = NDArray[np.void]  # a `wl_candidate` for each step
@@ -41,6 +49,9 @@ class Detection:
     phrase: int  # index among the phrases that the image was packed with
     score: float
     text: str = ""  # the name, and the wording that was heard
+    slots: dict[str, str | int] = field(default_factory=dict, hash=False)
+    is_correction: bool = False  # the detection before it was only the start of this sentence
+    kind: str = "detection"  # or one of FEEDBACK
 
 
 class Scored(NamedTuple):
@@ -61,6 +72,7 @@ class Heard:
     candidates: Candidates
     phrase_count: int
     events: NDArray[np.void]  # a `wl_event` for each step
+    with_feedback: list[Detection] = field(default_factory=list)  # the detections among it
 
     @cached_property
     def scores(self) -> NDArray[np.float32]:
@@ -74,7 +86,8 @@ class Heard:
     def scored(self) -> list[Scored]:
         """Its candidates, whatever their scores."""
         own = self.candidates
-        steps = np.flatnonzero((own["phrase"] != lib.WL_NO_PHRASE) & (own["is_name_alone"] == 0))
+        steps = np.flatnonzero(own["phrase"] != lib.WL_NO_PHRASE)
+        steps = steps[(own["is_name_alone"][steps] | own["is_unlisted"][steps]) == 0]
         rows = own[steps][["end_age", "phrase", "text", "score"]].tolist()
         return [
             Scored(step, step - end_age, phrase, text.decode(), score / SCORE_ONE)
@@ -115,6 +128,7 @@ class Engine:
         self._model = ffi.cast("wl_model *", self._image)
         self.memory_bytes: int = lib.wl_engine_memory_bytes(self._model)
         self.node_count: int = max(grammar.node_count for grammar in self._model.grammars)
+        self.history_steps: int = self._model.history_steps
         self._memory = ffi.new("int8_t[]", self.memory_bytes)
         self._engine = ffi.new("wl_engine *")
         lib.wl_engine_init(self._engine, self._model, self._memory, self.memory_bytes)
@@ -143,14 +157,34 @@ class Engine:
         self._steps += steps
         return self._heard(candidates[:steps], events[:steps], self._steps - steps)
 
+    def _text(self, offset: int) -> str:
+        text: str = ffi.string(
+            ffi.cast("char *", self._image) + self._model.texts_at + offset
+        ).decode()
+        return text
+
+    def slots(self, sentence: np.void) -> dict[str, str | int]:
+        """Read those of a candidate, or of an alignment."""
+        return {
+            self._text(name_at): self._text(text_at) if text_at else number
+            for name_at, text_at, number in sentence["slots"][: sentence["slot_count"]].tolist()
+        }
+
     def _heard(self, candidates: Candidates, events: NDArray[np.void], first: int) -> Heard:
-        detections = []
-        for step in (events["kind"] == lib.WL_EVENT_DETECTION).nonzero()[0].tolist():
-            _, phrase, score = events[step].item()
-            time_s = round((first + step + 1) * STEP_S, 2)
-            text = candidates["text"][step].decode()
-            detections.append(Detection(time_s, phrase, score / SCORE_ONE, text))
-        return Heard(detections, candidates, self._model.phrase_count, events)
+        found = []
+        for step in events["kind"].nonzero()[0].tolist():
+            kind, phrase, score, is_correction = events[step].item()
+            if kind != lib.WL_EVENT_NEAR_MISS:
+                said = candidates[step]
+                text = said["text"].decode() if said["phrase"] != lib.WL_NO_PHRASE else ""
+                own = round((first + step + 1) * STEP_S, 2), phrase, score / SCORE_ONE, text
+                found.append(
+                    Detection(*own, kind=FEEDBACK[kind])
+                    if kind in FEEDBACK
+                    else Detection(*own, self.slots(said), bool(is_correction))
+                )
+        detections = [one for one in found if one.kind == "detection"]
+        return Heard(detections, candidates, self._model.phrase_count, events, found)
 
     def _width(self) -> int:
         width: int = self._model.label_count + self._model.head_count + self._model.evidence_count

@@ -20,12 +20,13 @@ _KEPT = 1.5  # a byte of a window
 _FLASH_BYTE = 0.75  # three wait states a word
 _STALLED = 1.06  # times all other cycles, for cache misses, slow branches and the FPU's stalls
 _FRONT_END = 152_000  # a step, with the drivers and the history
-_NODE = 28.0  # of the grammar, at every step
+_PATH = 170.0  # that lives, at every step
 _VERIFIED_PHONEME = 5300
 _SEARCH = 12_000  # a step's prices, and tracing a candidate back
 
 _SCALE_BYTES = 9  # for each channel
-_NODE_BYTES = 16  # itself, and its two tokens
+_NODE_BYTES = 16  # itself, its arcs and its place
+_PATH_BYTES = 85  # with a junction's, at two steps, and their links
 _VERIFIER_BYTES = (
     lib.WL_ROW_SIZE * lib.WL_PHONEME_CHANNELS + lib.WL_SENTENCE_SIZE * lib.WL_SENTENCE_CHANNELS
 )
@@ -53,18 +54,20 @@ def _cost(layer: Layer) -> tuple[float, int]:
     return cycles, channels * (depth + _SCALE_BYTES)
 
 
-def _decoder_bytes(network: Network, nodes: int) -> int:
+def _decoder_bytes(network: Network, nodes: int, history_steps: int) -> int:
     outputs = sum(one.size for one in (network.logits, network.heads, network.evidence) if one)
-    return int(
-        _VERIFIER_BYTES + nodes * _NODE_BYTES + lib.WL_HISTORY_STEPS * (outputs + 1 + nodes / 8)
-    )
+    search_bytes = nodes * _NODE_BYTES + network.decoding.most_paths * _PATH_BYTES
+    return int(_VERIFIER_BYTES + search_bytes + history_steps * (outputs + 1))
 
 
-def chip_step_ms(network: Network, nodes: int) -> float:
+def chip_step_ms(
+    network: Network, nodes: int, history_steps: int = lib.WL_USUAL_HISTORY_STEPS
+) -> float:
     """Return a pessimistic time for the whole firmware's worst step, when the verifier runs."""
     cycles, stored_bytes = map(sum, zip(*map(_cost, network.layers), strict=True))
-    cycles += _NODE * nodes + _VERIFIED_PHONEME * lib.WL_PHONEMES_A_STEP + _SEARCH
-    ram_bytes = len(tables()) + _decoder_bytes(network, nodes)
+    paths = min(nodes, network.decoding.most_paths)
+    cycles += _PATH * paths + _VERIFIED_PHONEME * lib.WL_PHONEMES_A_STEP + _SEARCH
+    ram_bytes = len(tables()) + _decoder_bytes(network, nodes, history_steps)
     ram_bytes += sum(layer.output.size for layer in network.layers)
     ram_bytes += sum(layer.weights.size for layer in network.weighted if layer.depthwise)
     in_flash = max(0, stored_bytes + ram_bytes - ENGINE_RAM_BYTES)

@@ -3,11 +3,17 @@
 from typing import Any
 
 from wakelamp._engine import ffi, lib
-from wakelamp.engine.binding import checked
+from wakelamp.engine.binding import FEEDBACK, checked
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, Samples
 
-Found = tuple[float, str, float, str | None]  # its time in seconds, phrase, score and action
+# The fields of a `wakelamp.Event`.
+Found = tuple[float, str, float, str | None, dict[str, str | int], bool, str]
 
+_KINDS = {
+    lib.WL_HEARD_COMMAND: "detection",
+    lib.WL_HEARD_NAME: FEEDBACK[lib.WL_EVENT_NAME],
+    lib.WL_HEARD_NOT_UNDERSTOOD: FEEDBACK[lib.WL_EVENT_NOT_UNDERSTOOD],
+}
 _STEP_SAMPLES = HOP * STEP_FRAMES  # a step gives one detection at most
 _USUAL_SAMPLES = 1 << 14
 
@@ -16,21 +22,31 @@ def _room(samples: int) -> Any:
     return ffi.new("batch_detection[]", samples // _STEP_SAMPLES + 1)
 
 
+def _text(pointer: Any) -> str:
+    text: str = ffi.string(pointer).decode()
+    return text
+
+
 def _found(heard: Any) -> Found:
-    phrase, action = (ffi.string(text).decode() for text in (heard.phrase, heard.action))
-    return heard.time_ms / 1000, phrase, heard.score, action or None
+    slots = {
+        _text(one.name): _text(one.text) if one.text else one.number
+        for one in heard.slots[0 : heard.slot_count]
+    }
+    said = heard.time_ms / 1000, _text(heard.phrase), heard.score, _text(heard.action) or None
+    return *said, slots, bool(heard.is_correction), _KINDS[heard.kind]
 
 
 class Listener:
     """C runs without Python's global lock, so the caller must keep calls from overlapping."""
 
-    def __init__(self, image: bytes, position: int = 0) -> None:
+    def __init__(self, image: bytes, position: int = 0, *, feedback: bool = False) -> None:
         self._image = checked(image)
         size = lib.WL_DETECTOR_STATE_BYTES
         size += lib.wl_engine_memory_bytes(ffi.cast("wl_model *", self._image))
         self._memory = ffi.new("char[]", size)
         self._detector = lib.wl_detector_init(self._memory, size, self._image, len(image))
         lib.wl_detector_select(self._detector, position)
+        lib.wl_detector_give_feedback(self._detector, feedback)
         self._room = _room(_USUAL_SAMPLES)
 
     def feed(self, samples: Samples) -> list[Found]:
@@ -42,7 +58,7 @@ class Listener:
 
     def finish(self) -> list[Found]:
         """End the stream, and start another."""
-        room = _room(lib.WL_DETECTOR_TAIL_MS * SAMPLE_RATE // 1000)
+        room = _room(lib.WL_DETECTOR_LONG_TAIL_MS * SAMPLE_RATE // 1000)
         return [*map(_found, room[0 : lib.batch_finish(self._detector, room)])]
 
     def score(self, phrase: int) -> float:

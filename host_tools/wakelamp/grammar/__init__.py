@@ -12,14 +12,18 @@ from wakelamp.errors import InputError
 from wakelamp.grammar import items as kinds
 from wakelamp.grammar.graph import of_commands
 from wakelamp.grammar.items import TOO_MANY, Items, Pool
+from wakelamp.language import word_graph
 from wakelamp.language.phrases import ACTIONS, Phrase, labels
 
 # As in `engine/model.h`.
-MAX_PHRASES, MAX_TEXT_BYTES = 24, 63
+MAX_PHRASES, MAX_TEXT_BYTES, MAX_SENTENCE_BYTES, MAX_KEY_BYTES = 4096, 63, 159, 47
 _SCORE_ONE, _NO_HEAD = 256, 255
 
-_HEADER = struct.Struct("<2H")
-_PHRASE = struct.Struct("<2i5H5Bx")
+# The history holds a name, a pause and a short command. A long intent may take 5 s more.
+_HISTORY_STEPS, _LONG_HISTORY_STEPS, _LONG_PHONEMES = 192, 360, 30
+
+_HEADER = struct.Struct("<I2H")
+_PHRASE = struct.Struct("<2i5IH4B2x")
 _INVALID, _TOO_LARGE, _TOO_LONG = 1, 2, 3  # as `engine/phrases.h` numbers them
 
 
@@ -40,20 +44,25 @@ def _free_graph(own: Sequence[bytes], others: Sequence[bytes]) -> bytes:
 
 def _graphs(phrases: Sequence[Phrase], decoding: Decoding) -> Iterator[tuple[bytes, int]]:
     """Yield each phrase's graph, and its number among the commands of its name."""
-    sounds = [[*map(labels, phrase.pronunciations)] for phrase in phrases]
-    for at, phrase in enumerate(phrases):
-        beside = [index for index, one in enumerate(phrases) if one.position == phrase.position]
-        if phrase.wordings:
-            own = [one for one in beside if phrases[one].wordings and sounds[one] == sounds[at]]
-            yield of_commands([phrases[one] for one in own], decoding.phonemes), own.index(at)
+    names = [(one.position, (*map(labels, one.pronunciations),)) for one in phrases]
+    commands: dict[object, list[Phrase]] = {}
+    numbers = []
+    for name, phrase in zip(names, phrases, strict=True):
+        own = commands.setdefault(name, []) if phrase.wordings else []
+        numbers.append(len(own))
+        own.append(phrase)
+    graphs = {name: of_commands(own, decoding.phonemes) for name, own in commands.items()}
+    for at, (position, sounds) in enumerate(names):
+        if phrases[at].wordings:
+            yield graphs[names[at]], numbers[at]
         else:
-            others = [said for one in beside if one != at for said in sounds[one]]
-            yield _free_graph(sounds[at], others), 0
+            beside = (name[1] for name in names[:at] + names[at + 1 :] if name[0] == position)
+            yield _free_graph(sounds, [said for name in beside for said in name]), 0
 
 
 def _phrase(phrase: Phrase, graph: bytes, number: int, decoding: Decoding, pool: Pool) -> bytes:
-    if len(phrase.text.encode()) > MAX_TEXT_BYTES:
-        raise InputError(f"{phrase.text!r} is longer than {MAX_TEXT_BYTES} bytes. Shorten it.")
+    if len(phrase.name.encode()) > MAX_TEXT_BYTES:
+        raise InputError(f"{phrase.name!r} is longer than {MAX_TEXT_BYTES} bytes. Shorten it.")
     return _PHRASE.pack(
         score(phrase.threshold),
         score(phrase.head.offset if phrase.head else 0),
@@ -62,12 +71,18 @@ def _phrase(phrase: Phrase, graph: bytes, number: int, decoding: Decoding, pool:
         pool.text(phrase.wordings[0].text if phrase.wordings else ""),
         pool.text(phrase.action or ""),
         pool.add(graph, 4),
-        phrase.position,
-        ACTIONS.index(phrase.action) + 1 if phrase.action else 0,
-        phrase.head.index if phrase.head else _NO_HEAD,
         number,
+        phrase.position,
+        ACTIONS.index(phrase.action) + 1 if phrase.action and not phrase.is_intent else 0,
+        phrase.head.index if phrase.head else _NO_HEAD,
         bool(phrase.head and phrase.head.may_lower),
     )
+
+
+def _history_steps(phrases: Sequence[Phrase]) -> int:
+    graphs = {way.graph for one in phrases if one.is_intent for way in one.wordings}
+    is_long = any(word_graph.longest(graph) > _LONG_PHONEMES for graph in graphs)
+    return _LONG_HISTORY_STEPS if is_long else _HISTORY_STEPS
 
 
 def phrase_list(phrases: Sequence[Phrase], decoding: Decoding) -> bytes:
@@ -77,7 +92,7 @@ def phrase_list(phrases: Sequence[Phrase], decoding: Decoding) -> bytes:
     pool = Pool(bytes(_HEADER.size))
     graphs = zip(phrases, _graphs(phrases, decoding), strict=True)
     table = pool.add(b"".join(_phrase(one, *graph, decoding, pool) for one, graph in graphs), 4)
-    _HEADER.pack_into(pool.data, 0, len(phrases), table)
+    _HEADER.pack_into(pool.data, 0, table, len(phrases), _history_steps(phrases))
     return bytes(pool.data) + bytes(4 + -len(pool.data) % 4)
 
 
@@ -90,4 +105,5 @@ def check_compiled(status: int, phrases: Sequence[Phrase]) -> None:
     if status >= _TOO_LONG:
         phrase = phrases[status - _TOO_LONG]
         said = f'"{phrase.name}"' + " with one of its wordings" * bool(phrase.wordings)
+        said = said if phrase.name else "One of the wordings"
         raise InputError(f"{said} takes too long to say. Shorten it.")

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from wakelamp.grammar import items as kinds
 from wakelamp.grammar.items import START, Items
+from wakelamp.grammar.wordings import add_commands, add_extra
 from wakelamp.language import sentences, word_graph
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.word_graph import State
@@ -15,54 +16,76 @@ _NAME_LAST_RARITY = 2.0
 _Layer = tuple[State, float]  # the wordings of one rarity, and that rarity
 
 
-def _wording(
-    items: Items,
-    parent: int,
-    layers: Sequence[_Layer],
-    rarities: Sequence[float],
-    fillers: tuple[str, ...],
-) -> int:
-    """Add a wording of any command, with the fillers that compete before it and in its place."""
-    before = [items.add_extra(parent, sentences.graph(sentences.NEGATIONS))]
-    if parent == START:  # "Alice, turn on. Robert, turn off" has no "turn on, Robert" in it
-        before.append(items.add(kinds.SECOND_NAME, parent))
-    start = items.add(kinds.FILLER, parent, items.join(before))
-    ends: dict[int, dict[int, float]] = {}
-    for graph, rarity in layers:
-        for number, end in items.add_commands(start, graph).items():
-            ends.setdefault(number, {})[end] = max(rarities[number], rarity)
-    commands = dict(items.best_of(kinds.WEIGHTED, ends[number]) for number in sorted(ends))
-    best, _ = items.best_of(kinds.RIVALS, commands)
-    others = word_graph.without(sentences.graph(fillers), [graph for graph, _ in layers])
-    return items.add(kinds.FILLER, best, items.add_extra(parent, others)) if others.arcs else best
+class _Layout:
+    def __init__(self, commands: Sequence[Phrase], phonemes: Sequence[str]) -> None:
+        self.items, self._commands = Items(phonemes), commands
+
+    def add_words(self, parent: int, texts: tuple[str, ...]) -> int:
+        return add_extra(self.items, parent, sentences.graph(texts))
+
+    def name(self, parent: int, *, is_second: bool = False) -> int:
+        """Add the lamp's own name and its group's. A second name may be another lamp's too."""
+        ends = [self.items.add(kinds.SECOND_NAME if is_second else kinds.NAME, parent)]
+        if group := self._commands[0].group:
+            kind = kinds.EXTRA if is_second else kinds.GROUP_NAME
+            ends += self.items.add_words(kind, {group: parent}, None)
+        return self.items.join(ends)
+
+    def wording(
+        self, parent: int, layers: Sequence[_Layer], fillers: tuple[str, ...], *before: int
+    ) -> int:
+        """Add a wording of any command. Negations and `before` compete before it, and `fillers` in
+        its place."""
+        items, commands = self.items, self._commands
+        intents = {number for number, one in enumerate(commands) if one.is_intent}
+        negated = items.join([self.add_words(parent, sentences.NEGATIONS), *before])
+        start = items.add(kinds.FILLER, parent, negated)
+        ends: dict[int, dict[int, float]] = {}
+        for graph, rarity in layers:
+            for number, end in add_commands(items, start, graph, intents).items():
+                ends.setdefault(number, {})[end] = max(commands[number].rarity, rarity)
+        each = dict(items.best_of(kinds.JOIN, ends[number]) for number in sorted(ends))
+        best, _ = items.best_of(kinds.RIVALS, each)
+        others = word_graph.without(sentences.graph(fillers), [graph for graph, _ in layers])
+        if not others.arcs:
+            return best
+        return items.add(kinds.FILLER, best, add_extra(items, parent, others))
+
+    def name_last(self) -> dict[int, float]:
+        first = sentences.before_a_name(self._commands)
+        if not first.arcs:
+            return {}
+        # "Alice, turn on. Robert, turn off" has no "turn on, Robert" in it.
+        addressed = self.name(START, is_second=True)
+        said = self.wording(START, [(first, 0)], sentences.URGINGS, addressed)
+        last = self.name(self.add_words(said, sentences.SHORT_CLOSERS))
+        return {self.add_words(last, sentences.SHORT_CLOSERS): _NAME_LAST_RARITY}
 
 
 @lru_cache(16)
-def _laid_out(commands: tuple[Phrase, ...], phonemes: tuple[str, ...]) -> bytes:
+def _laid_out(commands: tuple[Phrase, ...], phonemes: tuple[str, ...], *, has_name: bool) -> bytes:
     numbered = [(way, at) for at, one in enumerate(commands) for way in one.wordings]
-    rarities = [one.rarity for one in commands]
     layers = [
         (word_graph.union((way.graph, at) for way, at in numbered if way.rarity == rarity), rarity)
         for rarity in sorted({way.rarity for way, _ in numbered})
     ]
-    items = Items(phonemes)
-    name = items.add(kinds.NAME, START)
-    items.add(kinds.ENDING, name, value=kinds.NAME_ALONE)
-    opened = items.add_extra(name, sentences.graph(sentences.OPENERS))
-    said = _wording(items, opened, layers, rarities, sentences.FILLERS)
-    items.add(kinds.ENDING, items.add(kinds.SECOND_NAME, said), value=kinds.CHAINED)
-    wholes = {items.add_extra(said, sentences.graph(sentences.CLOSERS)): 0.0}
-    first = sentences.before_a_name(commands)
-    if first.arcs:
-        closers = sentences.graph(sentences.SHORT_CLOSERS)
-        said = _wording(items, START, [(first, 0)], rarities, sentences.URGINGS)
-        last = items.add(kinds.NAME, items.add_extra(said, closers))
-        wholes[items.add_extra(last, closers)] = _NAME_LAST_RARITY
-    items.add(kinds.ENDING, items.best_of(kinds.WEIGHTED, wholes)[0], value=kinds.PAUSE)
+    layout = _Layout(commands, phonemes)
+    items = layout.items
+    name = layout.name(START) if has_name else START
+    said = layout.wording(layout.add_words(name, sentences.OPENERS), layers, sentences.FILLERS)
+    wholes = {layout.add_words(said, sentences.CLOSERS): 0.0}
+    if has_name:
+        items.add(kinds.ENDING, name, value=kinds.NAME_ALONE)
+        items.add(kinds.ENDING, layout.name(said, is_second=True), value=kinds.CHAINED)
+        wholes |= layout.name_last()
+    items.add(kinds.ENDING, items.best_of(kinds.JOIN, wholes)[0], value=kinds.PAUSE)
     return items.packed()
 
 
 def of_commands(commands: Sequence[Phrase], phonemes: Sequence[str]) -> bytes:
-    """Return the `wl_listed_graph` of one name's commands. It does not depend on the name."""
-    nameless = (Phrase("", (), wordings=one.wordings, rarity=one.rarity) for one in commands)
-    return _laid_out((*nameless,), (*phonemes,))
+    """Return the `wl_listed_graph` of one name's commands, which is the same for any name."""
+    bare = (
+        Phrase("", (), 0, None, 0, None, one.wordings, one.rarity, one.is_intent, one.group)
+        for one in commands
+    )
+    return _laid_out((*bare,), (*phonemes,), has_name=any(commands[0].pronunciations))

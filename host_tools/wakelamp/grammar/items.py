@@ -3,22 +3,30 @@
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Pronunciation
-from wakelamp.language.word_graph import State, Word
+from wakelamp.language.word_graph import Slot, Word
 
 # Each `wl_item_kind`.
-NAME, WORD, EXTRA, SECOND_NAME, JOIN, WEIGHTED, RIVALS, FILLER, ENDING = range(9)
+NAME, GROUP_NAME, WORD, EXTRA, SECOND_NAME, JOIN, RIVALS, FILLER, UNLISTED, ENDING = range(10)
 OPEN, PAUSE, CHAINED, NAME_ALONE = range(4)  # each `wl_ending_kind`
 START = 0
+NO_COMMAND = 0xFFFF
 TOO_MANY = "These phrases have too many words or pronunciations. Give fewer."
 
 _HEADER = struct.Struct("<2H")
-_ITEM = struct.Struct("<2B3H")
-_MAX_OFFSET = 0xFFFF
-_NO_COMMAND = 255
-_HANDICAP_ONE = 8  # a nat, as in a `wl_node`
+_ITEM = struct.Struct("<2B2H")
+_WORD = struct.Struct("<3H")
+_SLOT = struct.Struct("<i2H")
+_MOST_ITEMS = _MOST_BYTES = 0xFFFF
+_JOINS_PREVIOUS, _MAY_GO_ON = 0x01, 0x40
+
+
+def handicap(nats: float) -> int:
+    """As in a `wl_arc`."""
+    return round(8 * nats)
 
 
 class Pool:
@@ -31,8 +39,6 @@ class Pool:
     def add(self, piece: bytes, alignment: int = 1) -> int:
         if (piece, alignment) not in self._offsets:
             self.data += bytes(-len(self.data) % alignment)
-            if len(self.data) > _MAX_OFFSET:
-                raise InputError(TOO_MANY)
             self._offsets[piece, alignment] = len(self.data)
             self.data += piece
         return self._offsets[piece, alignment]
@@ -46,68 +52,116 @@ class Pool:
         return self.add(b"".join(bytes([*row, 0]) for row in rows) + b"\0")
 
 
+class _Texts(Pool):
+    """A graph's texts, with the `wl_word`s and the `wl_word_slot`s that lie among them."""
+
+    def __init__(self) -> None:
+        super().__init__(b"\0")
+        self._records: dict[object, int] = {}
+
+    def _back(self, offset: int | None) -> int:
+        if len(self.data) > _MOST_BYTES:
+            raise InputError(TOO_MANY)
+        return len(self.data) - offset if offset else 0
+
+    def _slot(self, slot: Slot) -> int:
+        if slot not in self._records:
+            name, value = self.text(slot.name), slot.value
+            number, text = (value, None) if isinstance(value, int) else (0, self.text(value))
+            self._records[slot] = len(self.data)
+            self.data += _SLOT.pack(number, self._back(name), self._back(text))
+        return self._records[slot]
+
+    def word(self, word: Word, command: int) -> int:
+        """The `wl_word` has no sounds yet, since those follow all the texts."""
+        if (key := (word, command)) not in self._records:
+            slot = self._slot(word.slot) if word.slot else None
+            self._records[key] = len(self.data)
+            self.data += _WORD.pack(command, self._back(slot), 0) + word.text.encode() + b"\0"
+        return self._records[key]
+
+
+class _Item(NamedTuple):
+    kind: int
+    value: int
+    parent: int
+    other: int | Word
+    command: int | None = None  # that its `wl_word` names, if it has one
+    joined: int = 0  # the item before it, if its paths go on together with that one's
+
+
 class Items:
     """Each method returns the number of an item. One that is there already is not added again."""
 
     def __init__(self, phonemes: Sequence[str]) -> None:
         self._phonemes = phonemes
-        self._numbers: dict[tuple[int, int, int, int | Word], int] = {}
+        self._numbers: dict[_Item, int] = {}
 
-    def add(self, kind: int, parent: int, other: int | Word = 0, value: int = 0) -> int:
-        if len(self._numbers) == _MAX_OFFSET:
+    def _number(self, item: _Item) -> int:
+        if len(self._numbers) == _MOST_ITEMS:
             raise InputError(TOO_MANY)
-        return self._numbers.setdefault((kind, value, parent, other), len(self._numbers) + 1)
+        return self._numbers.setdefault(item, len(self._numbers) + 1)
+
+    def add(self, kind: int, parent: int, other: int = 0, value: int = 0) -> int:
+        return self._number(_Item(kind, value, parent, other))
+
+    def add_words(
+        self,
+        kind: int,
+        parents: Mapping[Word, int],
+        command: int | None,
+        *,
+        may_go_on: bool = False,
+    ) -> list[int]:
+        """Add words that lead to one place, each after its parent. Returns, for each, the item at
+        which it or an earlier one has ended. `command` is the one that may end there."""
+        noted = None if kind == EXTRA else NO_COMMAND if command is None else command
+        ends: list[int] = []
+        for word, parent in parents.items():
+            item = _Item(kind, _MAY_GO_ON * may_go_on, parent, word, noted)
+            joining = (
+                item._replace(value=item.value | _JOINS_PREVIOUS, joined=ends[-1]) if ends else item
+            )
+            if not ends or joining in self._numbers or ends[-1] == len(self._numbers):
+                ends.append(self._number(joining))
+            else:
+                ends.append(self.join([ends[-1], self._number(item)]))
+        return ends
 
     def join(self, parents: Iterable[int]) -> int:
         return reduce(lambda first, second: self.add(JOIN, first, second), sorted({*parents}))
 
     def best_of(self, kind: int, rarities: Mapping[int, float]) -> tuple[int, float]:
-        """Let some items compete, each behind by its rarity. Returns the result, and its rarity."""
-        best, *others = sorted(rarities, key=rarities.__getitem__)
-        least = rarities[best]
-        for other in others:
-            best = self.add(kind, best, other, round(_HANDICAP_ONE * (rarities[other] - least)))
-        return best, least
+        """Let some items compete, each behind by its rarity. Returns the result, and its rarity.
 
-    def add_commands(self, parent: int, graph: State, kind: int = WORD) -> dict[int, int]:
-        """Add a graph after `parent`, and return the item at which each of its commands ends.
-
-        A word that leads to one state from several is added once, after a join of those.
+        They meet in pairs, so that no path has to pass many junctions.
         """
-        reached = {graph: parent}
-        arcs_into: dict[State, dict[Word, list[int]]] = {}
-        ends: dict[int, list[int]] = {}
-        for at in graph.in_order:
-            if at is not graph:
-                command = _NO_COMMAND if at.command is None else at.command
-                words = arcs_into[at].items()
-                reached[at] = self.join(
-                    [self.add(kind, self.join(sources), word, command) for word, sources in words]
-                )
-            for word, target in at.arcs:
-                arcs_into.setdefault(target, {}).setdefault(word, []).append(reached[at])
-            if at.command is not None:
-                ends.setdefault(at.command, []).append(reached[at])
-        return {command: self.join(own) for command, own in ends.items()}
-
-    def add_extra(self, parent: int, graph: State) -> int:
-        """Add words that are no part of a wording."""
-        return self.add_commands(parent, graph, EXTRA)[0]
+        left = sorted(rarities.items(), key=lambda one: one[1])
+        while len(left) > 1:
+            (first, least), (second, rarity) = sorted(left[:2], key=lambda one: one[1])
+            left = [*left[2:], (self.add(kind, first, second, handicap(rarity - least)), least)]
+        return left[0]
 
     def packed(self) -> bytes:
-        pool = Pool(b"\0")
-        texts = {
-            word: pool.text(word.text)
-            for kind, _, _, word in self._numbers
-            if kind == WORD and isinstance(word, Word)
+        pool = _Texts()
+        records = {
+            one: pool.word(one.other, one.command)
+            for one in self._numbers
+            if isinstance(one.other, Word) and one.command is not None
         }
-        text_bytes = pool.add(b"", 4)
+        pool.data += bytes(4 - len(pool.data) % 4)
+        text_bytes = len(pool.data)
 
-        def item(kind: int, value: int, parent: int, other: int | Word) -> bytes:
-            if not isinstance(other, Word):
-                return _ITEM.pack(kind, value, parent, other, 0)
-            sounds = pool.sounds(other.pronunciations, self._phonemes)
-            return _ITEM.pack(kind, value, parent, sounds, texts.get(other, 0))
+        def packed_item(one: _Item) -> bytes:
+            other = one.other
+            if isinstance(other, Word):
+                other = pool.sounds(other.pronunciations, self._phonemes)
+                if len(pool.data) > _MOST_BYTES:
+                    raise InputError(TOO_MANY)
+            if one in records:
+                command, slot_back, _ = _WORD.unpack_from(pool.data, records[one])
+                _WORD.pack_into(pool.data, records[one], command, slot_back, other)
+            return _ITEM.pack(one.kind, one.value, one.parent, records.get(one, other))
 
-        items = b"".join(item(*key) for key in self._numbers)
+        items = b"".join(map(packed_item, self._numbers))
         return _HEADER.pack(len(self._numbers), text_bytes) + items + bytes(pool.data)

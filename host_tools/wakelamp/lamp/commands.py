@@ -1,4 +1,4 @@
-"""`[commands]` in `lamp.toml`: what may be said after the name."""
+"""`[commands]` in `lamp.toml`: what may be said to a lamp after its name."""
 
 import json
 import re
@@ -7,9 +7,24 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from wakelamp.language import templates
+from wakelamp.language.slots import Lists
 
-MAX_WORDINGS = 40  # of one command. A template counts as one.
-DIMMER_ONLY = "night", "full", "sleep"  # a relay has these only if they are given
+MAX_WORDINGS = 1000  # of one command. A template counts as one.
+DIMMER_ONLY = "night", "full", "sleep", "level", "timer"  # a relay has these only if they are given
+
+NUMBER_SLOTS = {"level": "percent", "timer": "minutes"}  # that each sentence of these must fill
+
+# The lists that the default wordings use. A maker's wordings may use them too.
+LISTS: Lists = {
+    "half": [("half [way|brightness]", 50)],
+    "hours": [
+        ("a quarter of an hour", 15),
+        ("half an hour", 30),
+        ("(an|one) hour", 60),
+        ("an hour and a half", 90),
+        ("two hours", 120),
+    ],
+}
 
 # A comma or "or" may belong to one wording, as in "lights, on".
 _SEPARATOR = re.compile(r"\s*[/|;\n]\s*|\s*(?:,? or |,)\s*(?=\w+\s+\w)", re.IGNORECASE)
@@ -27,7 +42,7 @@ def one_wording(text: str) -> str:
     return text
 
 
-_Wordings = Annotated[
+Wordings = Annotated[
     tuple[Annotated[str, AfterValidator(one_wording)], ...],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
     Field(max_length=MAX_WORDINGS),
@@ -44,6 +59,10 @@ _NIGHT_LIGHT = f"{_THE} night (light|lights|lamp)"
 _IT = "(it|that|yourself|the brightness)"
 _THING = f"([{_VERB}|{_ASKING}] {_LIGHT}|{_VERB} {_IT})"
 _A_BIT = "[a (bit|little [bit])]"
+
+_LIT = "(it|[the] (light|lights|lamp|brightness))"
+_SETTING = f"((set|turn|put|dim|make) [{_LIT}] [up|down]|brightness|light[s])"
+_DURATION = "({1..99:minutes} minute[s]|{hours:minutes})"
 
 
 def _usual_switching(word: str) -> tuple[str, ...]:
@@ -79,7 +98,7 @@ def _stepping(
     return (
         *USUAL[key],
         f"[{_THING}|go|get] {_A_BIT} ({quality}|{amount} (light|bright))",
-        f"({verbs[0]}|{_VERB} {way}) (it|[the] (light|lights|lamp|brightness)) {_A_BIT}",
+        f"({verbs[0]}|{_VERB} {way}) {_LIT} {_A_BIT}",
         f"{verbs[1]} [the] brightness {_A_BIT}",
         f"({_THING}|brightness|{verbs[0]} [it]) {way} {_A_BIT}",
     )
@@ -88,22 +107,22 @@ def _stepping(
 class Commands(BaseModel, frozen=True, extra="forbid"):
     """Each key takes one wording or a list. An empty list leaves the command out."""
 
-    on: _Wordings = Field(
+    on: Wordings = Field(
         default=_switching("on", "light[s] please"),
         examples=[["turn on [the light]", "(wake|light) up"]],
         description="Turns the light on. A key that is left out has many everyday wordings.",
     )
-    off: _Wordings = Field(
+    off: Wordings = Field(
         default=_switching("off", f"{_THING} out", f"{_VERB} out {_LIGHT}"),
         examples=[["turn off [the light]", "good night"]],
         description="Turns it off.",
     )
-    brighter: _Wordings = Field(
+    brighter: Wordings = Field(
         default=_stepping("brighter", "brighter", ("brighten", "increase"), "up", "more"),
         examples=[["[a bit] brighter"]],
         description="This and the next step a dimmer. A relay stays as it is.",
     )
-    dimmer: _Wordings = Field(
+    dimmer: Wordings = Field(
         default=_stepping(
             "dimmer", "dimmer|darker", ("(dim|lower)", "(reduce|decrease)"), "down", "less"
         ),
@@ -114,14 +133,28 @@ class Commands(BaseModel, frozen=True, extra="forbid"):
 class AllCommands(Commands, frozen=True):
     """With those whose defaults only a dimmer has: each wording is one more way to mishear."""
 
-    night: _Wordings = Field(
+    night: Wordings = Field(
         default=(
             "night light",
             f"[{_VERB}] [back] on {_NIGHT_LIGHT}",
             f"[{_VERB}|{_ASKING}] {_NIGHT_LIGHT} [[back] on]",
         ),
         examples=[["night light"]],
-        description='Only output = "pwm" has these three by default. The last is a timer.',
+        description='Only output = "pwm" has these five by default.',
     )
-    full: _Wordings = Field(default=("full brightness",), examples=[["full brightness"]])
-    sleep: _Wordings = Field(default=("sleep timer",), examples=[["sleep timer"]])
+    full: Wordings = Field(default=("full brightness",), examples=[["full brightness"]])
+    sleep: Wordings = Field(default=("sleep timer",), examples=[["sleep timer"]])
+    level: Wordings = Field(
+        default=(
+            f"[{_SETTING} [to]] ({{0..100:percent}} percent [brightness]|{{half:percent}})",
+            f"{_SETTING} to {{0..100:percent}}",
+        ),
+        examples=[["{0..100:percent} percent"]],
+    )
+    timer: Wordings = Field(
+        default=(
+            f"([{_VERB}] off [{_LIGHT}]|{_THING} off) (in|after) {_DURATION}",
+            f"[set [a|the]] [sleep] timer [for] {_DURATION}",
+        ),
+        examples=[["off in {1..99:minutes} minutes"]],
+    )

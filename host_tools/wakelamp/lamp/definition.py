@@ -1,12 +1,13 @@
 """Joins settings, a model and the command line's options into the lamp that is run or built."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, product
+from itertools import product
 from pathlib import Path
 
+from wakelamp._engine import lib
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.cost import chip_step_ms
 from wakelamp.errors import InputError
@@ -19,9 +20,10 @@ from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import Lexicon, keys, pronunciations, words
+from wakelamp.language.word_graph import Word
 from wakelamp.support.text import plain
 
-MAX_FREE_PHRASES = 16
+MAX_FREE_PHRASES = 200
 SENSITIVITY_SPAN = 8.0  # score units between the thresholds at sensitivity 0 and at 1
 NO_NAMES = ("",)  # phrases that are not a lamp's own have one switch position, with no name
 
@@ -43,7 +45,16 @@ class Lamp:
     @property
     def step_ms(self) -> float:
         """The longest that the chip takes for a step, by estimate."""
-        return chip_step_ms(self.model.network, Engine(self.image).node_count)
+        engine = Engine(self.image)
+        return chip_step_ms(self.model.network, engine.node_count, engine.history_steps)
+
+    @property
+    def tail_s(self) -> float:
+        """The silence after a stream in which its last phrase is decided."""
+        has_intents = any(phrase.is_intent for phrase in self.phrases)
+        return (
+            float(lib.WL_DETECTOR_LONG_TAIL_MS if has_intents else lib.WL_DETECTOR_TAIL_MS) / 1000
+        )
 
     @property
     def positions(self) -> list[int]:
@@ -71,17 +82,19 @@ def _phrase(text: str, settings: Settings) -> Phrase:
     return Phrase(plain(text), pronunciations(text, settings.lexicon))
 
 
-def _own_phrases(settings: Settings) -> list[Phrase]:
+def _own_phrases(settings: Settings, alike: Mapping[str, str] | None = None) -> list[Phrase]:
     """On and off for each name come first, as a trace lists them."""
     names.check(settings)
-    commands = wordings.commands(settings)
+    commands = wordings.commands(settings, alike)
     names.check_with_names(settings, commands)
-    named = enumerate(_phrase(name, settings) for name in settings.names)
+    named = [_phrase(name, settings) for name in settings.names] or [Phrase("", ((),))]
+    second = _phrase(settings.group, settings)
+    group = Word(second.name, second.pronunciations) if settings.group else None
     phrases = [
-        replace(command, name=name.name, pronunciations=name.pronunciations, position=position)
-        for (position, name), command in product(named, commands)
+        replace(one, name=name.name, pronunciations=name.pronunciations, position=at, group=group)
+        for (at, name), one in product(enumerate(named), commands)
     ]
-    return sorted(phrases, key=lambda phrase: phrase.action not in ("on", "off"))
+    return sorted(phrases, key=lambda one: one.is_intent or one.action not in ("on", "off"))
 
 
 def _given_phrases(settings: Settings, texts: Sequence[str], label: str) -> list[Phrase]:
@@ -103,12 +116,14 @@ def _given_phrases(settings: Settings, texts: Sequence[str], label: str) -> list
 
 
 def wanted_phrases(
-    settings: Settings, texts: Sequence[str] = (), label: str = "--phrase"
+    settings: Settings,
+    texts: Sequence[str] = (),
+    label: str = "--phrase",
+    alike: Mapping[str, str] | None = None,
 ) -> list[Phrase]:
     """Return `texts`, or else the lamp's own phrases, checked and with no heads yet."""
-    phrases = _given_phrases(settings, texts, label) if texts else _own_phrases(settings)
-    said = map(wordings.typed_words, chain(*dict(settings.commands).values()))
-    typed = [*texts, *settings.names, *chain(*said)] if settings.pronunciations else []
+    phrases = _given_phrases(settings, texts, label) if texts else _own_phrases(settings, alike)
+    typed = [*texts, *wordings.every_word(settings)] if settings.pronunciations else []
     for word in sorted(settings.pronunciations.keys() - set().union(*map(keys, typed))):
         _log.warning(
             "%s: pronunciations.%s is in no phrase, and is not used.", lamp_toml.FILE, word
@@ -141,7 +156,7 @@ def _lamp(model: Model, phrases: Sequence[Phrase], settings: Settings) -> Lamp:
     threshold = SENSITIVITY_SPAN * (0.5 - settings.sensitivity)
     fitted = (replace(with_heads(one, model, settings), threshold=threshold) for one in phrases)
     is_own = any(phrase.action for phrase in phrases)
-    shown = settings.names if is_own else NO_NAMES
+    shown = settings.names if is_own and settings.names else NO_NAMES
     return Lamp(model, (*fitted,), shown, settings.hardware, settings.lexicon)
 
 
@@ -181,7 +196,9 @@ def configure(
     model = models.load(model_folder or named)
     if model_folder and model.description.phrases and not phrase_texts:
         return assemble_tuned(settings, model)
-    return _lamp(model, wanted_phrases(settings, phrase_texts, label), settings)
+    return _lamp(
+        model, wanted_phrases(settings, phrase_texts, label, model.alike_phonemes), settings
+    )
 
 
 def resolve(model_folder: Path | None = None, phrase_texts: Sequence[str] | None = None) -> Lamp:

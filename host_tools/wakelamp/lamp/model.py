@@ -23,6 +23,7 @@ NETWORK_FILE = "network.tflite"
 VERIFIER_FILE = "verifier.npz"
 WEIGHTS_FILE = "weights.npz"
 _LARGEST = 1000  # of the verifier's weights, so that its scales fit in an image
+_ALIKE_PRICE = 4.0  # nats, each way
 
 
 class _Earlier(NamedTuple):
@@ -114,6 +115,14 @@ class Description(Record):
 class Model:
     description: Description
     network: Network
+
+    @property
+    def alike_phonemes(self) -> dict[str, str]:
+        """A stand-in for each phoneme that the search takes for another at a very low price."""
+        phonemes = self.description.decoding.phonemes
+        prices = np.asarray((self.network.verifier or {})["accents"])[1:, 1:]
+        is_alike = np.triu(np.maximum(prices, prices.T) < _ALIKE_PRICE, 1)
+        return {phonemes[later]: phonemes[first] for first, later in np.argwhere(is_alike)[::-1]}
 
     @property
     def every_tuned(self) -> list[Phrase]:

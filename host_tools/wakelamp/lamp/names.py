@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import combinations, product
 
 from wakelamp.errors import InputError
-from wakelamp.grammar import MAX_TEXT_BYTES
+from wakelamp.grammar import MAX_SENTENCE_BYTES, MAX_TEXT_BYTES
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.language.phrases import Phrase, Pronunciation
 from wakelamp.language.pronounce import (
@@ -44,16 +44,14 @@ def _is_latin(word: str) -> bool:
     return all(letter.isascii() or "LATIN" in unicodedata.name(letter, "") for letter in word)
 
 
-def check_length(label: str, text: str) -> None:
-    if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
-        raise InputError(
-            f"{label} is too long: a whole phrase may have {MAX_TEXT_BYTES} bytes. Shorten it."
-        )
+def check_length(label: str, text: str, most: int = MAX_TEXT_BYTES) -> None:
+    if len(text.encode(errors="replace")) > most:
+        raise InputError(f"{label} is too long: a whole phrase may have {most} bytes. Shorten it.")
 
 
-def check_spelling(label: str, text: str, own: Lexicon) -> None:
+def check_spelling(label: str, text: str, own: Lexicon, most: int = MAX_TEXT_BYTES) -> None:
     """`label` says where the text came from, and starts the message."""
-    check_length(label, text)
+    check_length(label, text, most)
     if not words(text):
         raise InputError(f"{label} cannot be pronounced: it has no words. Type what is to be said.")
     if symbol := next(filter(_is_symbol, text), _BLANK if _BLANK in text else None):
@@ -74,9 +72,9 @@ def correction(word: str) -> str:
     return f'put {name} = "PHONEMES" under [pronunciations] in {FILE}.'
 
 
-def check_pronounceable(label: str, text: str, own: Lexicon) -> None:
+def check_pronounceable(label: str, text: str, own: Lexicon, most: int = MAX_TEXT_BYTES) -> None:
     """Refuse text that cannot be read, and warn of each word whose reading is a guess."""
-    check_spelling(label, text, own)
+    check_spelling(label, text, own, most)
     for word, said in guesses(text, own).items():
         _log.warning(
             '%s: %s is read as "%s" (%s), which is a guess. If it is wrong, %s',
@@ -134,8 +132,14 @@ def check_apart(
 def check(settings: Settings) -> None:
     """Raise InputError for the first name that cannot work."""
     variants: dict[str, tuple[Pronunciation, ...]] = {}
-    for index, name in enumerate(settings.names):
-        label = f"names[{index}] {quoted(name)}"
+    if not settings.names and (settings.has_lamp_commands or settings.group):
+        raise InputError(
+            f"{FILE}: names is empty. Give it an entry. Only [intents] can do without a name, "
+            "and then there must be no [commands] and no group."
+        )
+    keyed = {f"names[{index}]": name for index, name in enumerate(settings.names)}
+    for key, name in (keyed | ({"group": settings.group} if settings.group else {})).items():
+        label = f"{key} {quoted(name)}"
         check_pronounceable(f"{FILE}: {label}", name, settings.lexicon)
         variants[label] = pronunciations(name, settings.lexicon)
         check_long_enough(f"{FILE}: {label}", name, settings.lexicon)
@@ -144,9 +148,9 @@ def check(settings: Settings) -> None:
 
 
 def check_with_names(settings: Settings, commands: Sequence[Phrase]) -> None:
-    """A command's first wording stands for it in the log, and the maker's own must fit whole."""
+    """The maker's own wordings must fit in an event's text."""
     for (index, name), command in product(enumerate(settings.names), commands):
-        is_given = command.action in settings.commands.model_fields_set
-        for wording in command.wordings[: None if is_given else 1]:
+        is_given = command.is_intent or command.action in settings.commands.model_fields_set
+        for wording in command.wordings if is_given else ():
             label = f"{FILE}: names[{index}] {quoted(name)} with {quoted(wording.text)}"
-            check_length(label, f"{name} {wording.text}".lower())
+            check_length(label, f"{name} {wording.text}".lower(), MAX_SENTENCE_BYTES)

@@ -16,6 +16,7 @@ from pydantic_core import ErrorDetails
 from wakelamp.errors import InputError, unknown_format
 from wakelamp.lamp.commands import USUAL, AllCommands
 from wakelamp.lamp.hardware import Hardware
+from wakelamp.lamp.intents import Intents, Lists
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, parse_phonemes, words
 from wakelamp.support.storage import write_all
 
@@ -54,9 +55,12 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     format: Literal[1, 2, 3] = Field(default=3, description="The version of this file's layout.")
     names: tuple[str, ...] = Field(
         default=("Robert", "Lena", "Alice"),
-        min_length=1,
         max_length=MAX_NAMES,
         description="One for each position of the name switch, each of two or more syllables.",
+    )
+    group: str = Field(
+        default="",
+        description='A second name that it always answers to, such as "All lamps".',
     )
     sensitivity: float = Field(
         default=0.5,
@@ -75,12 +79,26 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         description="What may be said after the name: a wording or a template, or a list of\n"
         "those. [] leaves the command out.",
     )
+    intents: Intents = Field(
+        default={},
+        description="Your own actions, each with a template or a list of them. Delete [commands]\n"
+        "to have these alone, and then names may be []. For example:\n"
+        'speed = "set the speed to {1..5:speed}"',
+    )
+    lists: Lists = Field(
+        default={},
+        description='What a template\'s {size} may be. For example:\nsize = ["small", "large"]',
+    )
     pronunciations: Annotated[dict[str, _Variants], AfterValidator(_by_word)] = Field(
         default={},
         description="A word's ARPAbet phonemes, in place of the dictionary's. For example:\n"
         'Lena = ["L EY N AH", "L IY N AH"]',
     )
     hardware: Hardware = Hardware()
+
+    @property
+    def has_lamp_commands(self) -> bool:
+        return not self.intents or "commands" in self.model_fields_set
 
     @property
     def lexicon(self) -> Lexicon:
@@ -195,11 +213,21 @@ def _validated(table: dict[str, Any], path: Path) -> Settings:
         }
     if version == 1 and isinstance(table.setdefault("hardware", {}), dict):
         table["hardware"].setdefault("long_press", "off")  # its button did one thing
+    return _checked(table, f"{path}: ")
+
+
+def _checked(table: dict[str, Any], source: str) -> Settings:
     try:
         return Settings.model_validate(table)
     except ValidationError as error:
         sentence = _explain(error.errors()[0])
-        raise InputError(f"{path}: {sentence}{'' if sentence[-1] in '.?' else '.'}") from error
+        raise InputError(f"{source}{sentence}{'' if sentence[-1] in '.?' else '.'}") from error
+
+
+def changed(settings: Settings, changes: dict[str, Any]) -> Settings:
+    """Return the settings with some keys replaced, which are checked as the file's are."""
+    given = _checked(changes, "")
+    return settings.model_copy(update={key: getattr(given, key) for key in changes})
 
 
 def _model_folder(text: str, path: Path) -> str:

@@ -20,15 +20,15 @@ TAIL_S: float = lib.WL_DETECTOR_TAIL_MS / 1000  # of silence, in which a last ph
 PEAK_REACH_STEPS = int(1 / STEP_S)  # so that a phrase's peaks are more than a second apart
 
 
-def with_tail(blocks: Iterable[Samples]) -> Iterator[Samples]:
+def with_tail(blocks: Iterable[Samples], tail_s: float = TAIL_S) -> Iterator[Samples]:
     """Return a file's samples as both the host and the emulated chip hear them."""
-    return chain(blocks, [np.zeros(round(TAIL_S * SAMPLE_RATE), np.int16)])
+    return chain(blocks, [np.zeros(round(tail_s * SAMPLE_RATE), np.int16)])
 
 
 def hear(lamp: Lamp, path: Path, position: int = 0) -> Iterator[Heard]:
     """Yield the engine's results, piece by piece, with the name switch at `position`."""
     engine = Engine(lamp.image, position)
-    return map(engine.feed, with_tail(audio.blocks(path)))
+    return map(engine.feed, with_tail(audio.blocks(path), lamp.tail_s))
 
 
 def _time_s(step: int) -> float:
@@ -45,9 +45,9 @@ def find_peaks(pieces: Iterable[NDArray[np.float32]]) -> Iterator[Detection]:
             yield Detection(_time_s(step), phrase, score)
 
 
-def detections(pieces: Iterable[Heard]) -> Iterator[Detection]:
-    """Yield what the lamp would act on."""
-    return chain.from_iterable(heard.detections for heard in pieces)
+def detections(pieces: Iterable[Heard], *, feedback: bool = False) -> Iterator[Detection]:
+    """Yield what the lamp would act on, and perhaps its name and what it did not understand."""
+    return chain.from_iterable(one.with_feedback if feedback else one.detections for one in pieces)
 
 
 def peaks(pieces: Iterable[Heard], phrases: Container[int]) -> Iterator[Detection]:

@@ -15,7 +15,7 @@ PHONEMES = (
 _LABELS = {phoneme: index + 1 for index, phoneme in enumerate(PHONEMES)}
 
 # The keys under `[commands]`. The engine numbers them from 1.
-ACTIONS = "on", "off", "brighter", "dimmer", "night", "full", "sleep"
+ACTIONS = "on", "off", "brighter", "dimmer", "night", "full", "sleep", "level", "timer"
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,21 @@ class Wording:
 
 @dataclass(frozen=True)
 class Phrase:
-    """A name and the wordings of one command. With no wordings, it is a free phrase."""
+    """A name and the wordings of one command. With no wordings, it is a free phrase.
+
+    An intent that needs no name has one empty pronunciation.
+    """
 
     name: str
     pronunciations: tuple[Pronunciation, ...]  # of the name
     threshold: float = 0
     head: Head | None = None  # if the model is tuned for the name, or for it with a wording
     position: int = 0  # of the name switch
-    action: str | None = None  # one of ACTIONS, if it is the lamp's own
+    action: str | None = None  # its key under [commands] or [intents]
     wordings: tuple[Wording, ...] = ()
     rarity: float = 0  # the log of how many times less often it is said than the commonest
+    is_intent: bool = False  # its action is the maker's own, and none of ACTIONS
+    group: Word | None = None  # a second name, which serves as well as its own
 
     @property
     def texts(self) -> list[str]:
@@ -62,7 +67,7 @@ class Phrase:
     @property
     def text(self) -> str:
         """Its first wording stands for all."""
-        return f"{self.name} {self.wordings[0].text}" if self.wordings else self.name
+        return f"{self.name} {self.wordings[0].text}".strip() if self.wordings else self.name
 
     @property
     def sentences(self) -> list["Phrase"]:
@@ -71,7 +76,7 @@ class Phrase:
         return [
             replace(
                 self,
-                name=f"{self.name} {text}",
+                name=f"{self.name} {text}".strip(),
                 pronunciations=tuple(
                     name + said for name in self.pronunciations for said in wording.pronunciations
                 ),

@@ -3,15 +3,18 @@
 NAME [opener] WORDING [closer]
 NAME [opener] WORDING NAME        another command begins, for this lamp or another
 WORDING [closer] NAME [closer]
+[opener] WORDING [closer]         if it needs no name
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
-from wakelamp.language import templates, word_graph
+from wakelamp.language import slots, templates, word_graph
+from wakelamp.language.numbers import cardinal
 from wakelamp.language.phrases import Phrase, Wording
 from wakelamp.language.pronounce import joined, syllables, words
-from wakelamp.language.word_graph import State, Word
+from wakelamp.language.word_graph import State, Value, Word
 
 _UH = "[uh|um|er|erm]"
 OPENERS = (
@@ -57,12 +60,24 @@ def as_wording(said: Sequence[Word]) -> Wording:
     return Wording(" ".join(word.text for word in said), (usual,), words=word_graph.sentence(said))
 
 
+def slots_of(wording: Wording) -> dict[str, Value]:
+    """Return what one sentence, as `wordings_in` gives it, puts in its slots."""
+    return slots.values(word.slot for word in word_graph.example(wording.graph))
+
+
+def _words(text: str) -> list[str]:
+    """Figures are spelt out, so that "40%" matches "forty percent"."""
+    signed = re.sub(r"(?<!\w)-(?=\d)", "minus ", re.sub(r"(?<=\d),(?=\d{3})", "", text))
+    spelt = re.sub(r"\b\d{1,9}\b", lambda found: cardinal(int(found[0])), signed)
+    return words(re.sub(r"%|\bper cent\b", " percent ", spelt))
+
+
 def _rests(over: State, said: Sequence[str]) -> Iterator[tuple[tuple[Word, ...], Sequence[str]]]:
-    for walk in word_graph.walks(over, said, words):
-        yield walk, said[sum(len(words(word.text)) for word in walk) :]
+    for walk in word_graph.walks(over, said, _words):
+        yield walk, said[sum(len(_words(word.text)) for word in walk) :]
 
 
-@lru_cache(64)
+@lru_cache(4096)
 def _joined(wordings: tuple[Wording, ...]) -> State:
     return word_graph.union((wording.graph, 0) for wording in wordings)
 
@@ -73,9 +88,16 @@ def _is_whole(texts: tuple[str, ...], said: Sequence[str]) -> bool:
 
 def wordings_in(text: str, phrase: Phrase, names: Sequence[str] = ()) -> Iterator[Wording]:
     """Yield each wording of a command that the text gives. `names` may begin a second command."""
-    said, name = words(text), words(phrase.name)
-    seconds = [name, *map(words, names)]
-    for at in (at for at in range(len(said)) if said[at : at + len(name)] == name):
+    said = _words(text)
+    own_names = [_words(phrase.name), *([_words(phrase.group.text)] if phrase.group else [])]
+    seconds = [name for name in (*own_names, *map(_words, names)) if name]
+    places = [
+        (at, name)
+        for name in own_names
+        for at in range(len(said) if name else 1)
+        if said[at : at + len(name)] == name
+    ]
+    for at, name in places:
         own = _joined(phrase.wordings)
         before, after = said[:at], said[at + len(name) :]
         for _, opened in _rests(graph(OPENERS), after):

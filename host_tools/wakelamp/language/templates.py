@@ -3,6 +3,8 @@
 (a|b)    one of them
 [a]      may be left out, also within a word: light[s]
 (a;b)    both, in either order
+{size}   an entry of that list, which fills the slot of that name; {size:cup} names it otherwise
+{0..100,5:percent}   a number from 0 to 100 in steps of 5, which fills the slot "percent"
 """
 
 import re
@@ -14,14 +16,16 @@ from typing import NamedTuple
 import hassil
 from hassil.parser import ParseError
 
-from wakelamp.language import word_graph
+from wakelamp.language import slots, word_graph
 from wakelamp.language.phrases import Pronunciation
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, key, pronunciations
-from wakelamp.language.word_graph import State, Word
+from wakelamp.language.slots import Lists
+from wakelamp.language.word_graph import Slot, State, Word
 from wakelamp.support.text import plain
 
-MAX_LETTERS = 400
+MAX_LETTERS = 1000
 _MOST_STEPS = 50_000  # of reading one template, which is a hundred times what a default one takes
+_UNNAMED_RANGE = "number"  # the slot of {0..9}
 _SYNTAX = re.compile(r"[][(){}<>]")
 
 
@@ -30,7 +34,8 @@ class _Choice(NamedTuple):
     takes_all: bool  # in any order, and not just one of them
 
 
-_Parts = tuple[str | _Choice, ...]  # a string is a space, or letters with no space
+# A string is a space, or letters with no space. A slot's value is its list's name, or its range.
+_Parts = tuple[str | _Choice | Slot, ...]
 
 
 def is_template(text: str) -> bool:
@@ -46,7 +51,13 @@ def _parts(expression: hassil.Expression) -> _Parts:
         case hassil.Alternative() | hassil.Permutation():
             options = sorted(map(_parts, expression.items), key=bool)  # the empty one first
             return (_Choice((*options,), isinstance(expression, hassil.Permutation)),)
-    raise ValueError("it has a {list} or a <rule>, and a lamp has none. Write (one|other)")
+        case hassil.ListReference():
+            source, name = "".join(expression.list_name.split()), expression.slot_name.strip()
+            is_unnamed = slots.numbers_in(source) and ".." in name
+            if not source or not name:
+                raise ValueError("a slot has no name. Write it as {size} or {0..9:speed}")
+            return " ", Slot(_UNNAMED_RANGE if is_unnamed else name, source), " "
+    raise ValueError("it has a <rule>, and a lamp has none. Write (one|other), or use a {list}")
 
 
 def _parsed(text: str) -> _Parts:
@@ -58,18 +69,37 @@ def _parsed(text: str) -> _Parts:
         raise ValueError("its brackets are empty, or do not pair up") from error
 
 
-@lru_cache(256)
+def _with_slots_checked(graph: State) -> State:
+    later: dict[State, set[str]] = {}
+    for at in reversed(graph.in_order):
+        later[at] = set()
+        for word, target in at.arcs:
+            if word.slot and word.slot.name in later[target]:
+                name = word.slot.name
+                raise ValueError(f"it fills the slot {name!r} twice. Write {{LIST:other}} for one")
+            later[at] |= later[target] | ({word.slot.name} if word.slot else set())
+    if len(later[graph]) > slots.MAX_SLOTS:
+        raise ValueError(f"a template may have {slots.MAX_SLOTS} slots. Split it up")
+    return graph
+
+
+@lru_cache(4096)
 def spellings(text: str) -> State:
-    """Return a template's words as typed, with no sounds. Raises ValueError with the cause."""
+    """Return a template's words as typed, with no sounds. Raises ValueError with the cause.
+
+    A slot is one word with no text, whose value is its list's name or its range.
+    """
     steps = count()
 
-    def next_words(parts: _Parts, word: str = "") -> Iterator[tuple[str, _Parts]]:
+    def next_words(parts: _Parts, word: str = "") -> Iterator[tuple[str | Slot, _Parts]]:
         """Yield each first word, and what follows it. No word at all ends the sentence."""
         if next(steps) > _MOST_STEPS:
             raise ValueError("it can be said in too many ways. Give it fewer choices")
         if not parts or (word and parts[0] == " "):
             yield word, parts[1:]
-        elif isinstance(first := parts[0], str):
+        elif isinstance(first := parts[0], Slot):
+            yield first, parts[1:]
+        elif isinstance(first, str):
             yield from next_words(parts[1:], word + first.strip())
         else:
             for at, option in enumerate(first.options):
@@ -79,14 +109,18 @@ def spellings(text: str) -> State:
 
     @cache
     def graph(ways: tuple[_Parts, ...]) -> State:
-        rests: dict[str, dict[_Parts, None]] = {}
+        rests: dict[str | Slot, dict[_Parts, None]] = {}
         for word, rest in (step for parts in ways for step in next_words(parts)):
             rests.setdefault(word, {})[rest] = None
-        arcs = ((Word(word, ()), graph((*rest,))) for word, rest in rests.items() if word)
+        arcs = (
+            (Word("", (), word) if isinstance(word, Slot) else Word(word, ()), graph((*rest,)))
+            for word, rest in rests.items()
+            if word
+        )
         return word_graph.state(arcs, 0 if "" in rests else None)
 
     try:
-        return graph((_parsed(text),))
+        return _with_slots_checked(graph((_parsed(text),)))
     except RecursionError as error:
         raise ValueError("it has too many brackets. Split it up") from error
 
@@ -98,24 +132,62 @@ def _is_made_of(words: Sequence[Sequence[Pronunciation]], said: Pronunciation) -
     return any(_is_made_of(words[1:], said[len(one) :]) for one in fitting)
 
 
-def read(text: str, lexicon: Lexicon | None = None, most: int = MAX_PRONUNCIATIONS) -> State:
+def _sound(typed: Word, lexicon: Lexicon | None, most: int) -> Word:
+    is_own = key(typed.text) in (lexicon or {})
+    said = pronunciations(typed.text, lexicon)[: None if is_own else most]
+    return Word(plain(typed.text), said, typed.slot)
+
+
+def _filling(slot: Slot, lexicon: Lexicon | None, most: int, lists: Lists) -> State:
+    source = str(slot.value)
+    if numbers := slots.numbers_in(source):
+        return sounded(slots.of_numbers(numbers, slot.name), lexicon, most)
+    if source not in lists:
+        known = f"The lists are {', '.join([*lists][:12])}" if lists else "Add it under [lists]"
+        raise ValueError(f"there is no list called {source!r}. {known}")
+    entries = ((read(text, lexicon, most), value) for text, value in lists[source])
+    return word_graph.union(
+        (slots.giving(one, Slot(slot.name, value)), 0) for one, value in entries
+    )
+
+
+def sounded(
+    spelt: State,
+    lexicon: Lexicon | None = None,
+    most: int = MAX_PRONUNCIATIONS,
+    lists: Lists | None = None,
+) -> State:
+    """Give words their sounds, and put in place of each slot all that may fill it."""
+    vocabulary = word_graph.vocabulary(spelt)
+    sounds = {word: _sound(word, lexicon, most) for word in vocabulary if word.text}
+    fillings = {
+        word: _filling(word.slot, lexicon, most, lists or {})
+        for word in vocabulary
+        if word.slot and not word.text
+    }
+
+    def change(word: Word, rest: State) -> State:
+        if word in fillings:
+            return word_graph.followed(fillings[word], rest)
+        return word_graph.state([(sounds[word], rest)])
+
+    return word_graph.rebuilt(spelt, change)
+
+
+def read(
+    text: str,
+    lexicon: Lexicon | None = None,
+    most: int = MAX_PRONUNCIATIONS,
+    lists: Lists | None = None,
+) -> State:
     """Return the sentences of a wording, with the sounds of their words.
 
     A word that is not in `lexicon` keeps only its `most` likeliest pronunciations.
     """
-
-    def sound(typed: str) -> Word:
-        is_own = key(typed) in (lexicon or {})
-        return Word(plain(typed), pronunciations(typed, lexicon)[: None if is_own else most])
-
-    if not is_template(text):
-        # Some words are read by their neighbours, as "St" is in "St Mary".
-        each = [pronunciations(one, lexicon) for one in text.split()]
-        is_divisible = all(_is_made_of(each, one) for one in pronunciations(text, lexicon))
-        return word_graph.sentence([*map(sound, text.split() if is_divisible else [text])])
-    spelt = spellings(text)
-    sounded = {word: sound(word.text) for word in word_graph.vocabulary(spelt)}
-    made: dict[State, State] = {}
-    for at in reversed(spelt.in_order):
-        made[at] = word_graph.state(((sounded[word], made[to]) for word, to in at.arcs), at.command)
-    return made[spelt]
+    if is_template(text):
+        return sounded(spellings(text), lexicon, most, lists)
+    # Some words are read by their neighbours, as "St" is in "St Mary".
+    each = [pronunciations(one, lexicon) for one in text.split()]
+    is_divisible = all(_is_made_of(each, one) for one in pronunciations(text, lexicon))
+    typed = text.split() if is_divisible else [text]
+    return word_graph.sentence([_sound(Word(one, ()), lexicon, most) for one in typed])

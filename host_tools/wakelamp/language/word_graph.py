@@ -6,10 +6,18 @@ from functools import cache, cached_property
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+Value = str | int
+
+
+class Slot(NamedTuple):
+    name: str
+    value: Value  # the numbers that the words of a sentence give one slot add up
+
 
 class Word(NamedTuple):
     text: str
     pronunciations: tuple[tuple[str, ...], ...]  # the usual one first
+    slot: Slot | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +71,40 @@ def union(graphs: Iterable[tuple[State, int]]) -> State:
     return joined((*graphs,))
 
 
-def _filtered(graph: State, others: Sequence[State], *, keeps_shared: bool) -> State:
+def rebuilt(graph: State, change: Callable[[Word, State], State]) -> State:
+    """Replace each arc. `change` takes its word and what now follows it, and gives their graph."""
+    made: dict[State, State] = {}
+    for at in reversed(graph.in_order):
+        ways = [(change(word, made[target]), 0) for word, target in at.arcs]
+        made[at] = union([*ways, (state(command=at.command), 0)])
+    return made[graph]
+
+
+def followed(graph: State, rest: State) -> State:
+    """Return each sentence of a graph with each of `rest` after it."""
+    made: dict[State, State] = {}
+    for at in reversed(graph.in_order):
+        going_on = state((word, made[target]) for word, target in at.arcs)
+        made[at] = going_on if at.command is None else union([(going_on, 0), (rest, 0)])
+    return made[graph]
+
+
+def with_command(graph: State, number: int) -> State:
+    return union([(graph, number)])
+
+
+def longest(graph: State) -> int:
+    """Return the most phonemes that a sentence has, as it is usually said."""
+    found: dict[State, int] = {}
+    for at in reversed(graph.in_order):
+        lengths = (len(word.pronunciations[0]) + found[target] for word, target in at.arcs)
+        found[at] = max(lengths, default=0)
+    return found[graph]
+
+
+def without(graph: State, others: Sequence[State]) -> State:
+    """Return the sentences that sound like none of the others', word by word."""
+
     @cache
     def kept(at: State, beside: frozenset[State]) -> State:
         def after(word: Word) -> frozenset[State]:
@@ -73,19 +114,9 @@ def _filtered(graph: State, others: Sequence[State], *, keeps_shared: bool) -> S
 
         is_shared = any(other.command is not None for other in beside)
         arcs = ((word, kept(target, after(word))) for word, target in at.arcs)
-        return state(arcs, at.command if is_shared == keeps_shared else None)
+        return state(arcs, None if is_shared else at.command)
 
     return kept(graph, frozenset(others))
-
-
-def without(graph: State, others: Sequence[State]) -> State:
-    """Return the sentences that sound like none of the others', word by word."""
-    return _filtered(graph, others, keeps_shared=False)
-
-
-def shared(graph: State, other: State) -> State:
-    """Return the sentences that sound like one of the other's."""
-    return _filtered(graph, [other], keeps_shared=True)
 
 
 def example(graph: State) -> tuple[Word, ...]:

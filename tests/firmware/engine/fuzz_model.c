@@ -24,10 +24,11 @@ static size_t pick_offset(const wl_model *model)
     const size_t offsets[] = {
         below(offsetof(wl_model, verifier.codes)),
         below(offsetof(wl_model, verifier.codes)),
-        offsetof(wl_model, verifier.output_biases) + below((WL_DOUBTS + 5) * sizeof(int32_t)),
+        offsetof(wl_model, verifier.output_biases) + below((WL_DOUBTS + 6) * sizeof(int32_t)),
         grammar->nodes_at + below(grammar->node_count * sizeof(wl_node)),
         grammar->nodes_at + below(grammar->node_count * sizeof(wl_node)),
-        grammar->endings_at + below(grammar->ending_count * sizeof(wl_ending)),
+        grammar->arcs_at + below(grammar->arc_count * sizeof(wl_arc)),
+        model->texts_at + below(model->text_bytes),
         model->texts_at + model->text_bytes - 1 - below(4),
         offsetof(wl_model, frontend) + below(sizeof model->frontend),
         offsetof(wl_model, frontend.edges) + below(sizeof model->frontend.edges),
@@ -72,7 +73,7 @@ static uint32_t decode(wl_engine *engine, uint32_t first_step, size_t steps)
             engine->network.arena[model->logits + label] = (int8_t)below(100);
         }
         digest = 31 * digest + checked(model, wl_engine_decode(engine));
-        verified += engine->candidate.phrase != WL_NO_PHRASE;
+        verified += engine->candidate.sentence.phrase != WL_NO_PHRASE;
     }
     return digest;
 }

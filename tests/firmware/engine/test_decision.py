@@ -21,7 +21,15 @@ def stream(*candidates):
     """Each is a phrase, its score, and the steps at which it starts and ends."""
     steps = lamp().decode(clearly("- " * 700)).candidates
     for number, score, start, end in candidates:
-        steps[end + 8] = number % 2, score * SCORE_ONE, end + 8 - start, 8, number // 2, 0, b"said"
+        fields = ["phrase", "score", "start_age", "end_age", "is_name_alone", "text"]
+        steps[fields][end + 8] = (
+            number % 2,
+            score * SCORE_ONE,
+            end + 8 - start,
+            8,
+            number // 2,
+            b"said",
+        )
     return steps
 
 
@@ -99,3 +107,36 @@ def test_each_shift_of_the_thresholds_is_a_stream_of_its_own_however_it_is_cut()
             kept += [(one.time_s, one.score) for one in engine.decide(piece, shift).detections]
     assert found == {0: [(1.47, 3), (4.17, 1)], 2: [(1.47, 3)], 4: []}
     assert engine.sweep(candidates, np.array([*found]) * SCORE_ONE) == [[ON, OFF], [ON], []]
+
+
+def with_slots(steps, *ends):
+    steps["slot_count"][np.add(ends, 8)] = 1
+    return steps
+
+
+def test_the_same_sentence_with_a_slot_after_a_pause_corrects_its_first_words():
+    steps = with_slots(stream((OFF, 3, 10, 40), (ON, 2, 11, 100), (ON, 2, 11, 120)), 100, 120)
+    found = lamp().decide(steps).detections
+    assert [(one.phrase, one.is_correction) for one in found] == [(OFF, False), (ON, True)]
+
+
+def test_a_sentence_that_only_overlaps_an_event_corrects_nothing():
+    steps = with_slots(stream((OFF, 3, 10, 40), (ON, 2, 30, 100)), 100)
+    assert len(lamp().decide(steps).detections) == 1
+
+
+def feedback(steps):
+    return [(one.kind, one.time_s) for one in lamp().decide(steps).with_feedback]
+
+
+def test_a_number_that_is_not_listed_is_not_understood_and_uses_up_its_audio():
+    steps = stream((ON, 3, 10, 40), (ON, 3, 10, 60))
+    steps["is_unlisted"][48] = 1
+    assert feedback(steps) == [("not_understood", 1.47)]
+
+
+@pytest.mark.parametrize(("last_sound", "time_s"), [(20, 3.87), (60, 3.18), (600, 6.39)])
+def test_a_name_with_no_command_is_not_understood_once_the_speaker_has_had_time(last_sound, time_s):
+    steps = stream((NAME_ALONE, 1, 10, 20))
+    steps["quiet_steps"] = np.maximum(np.arange(len(steps)) - last_sound, 0)
+    assert feedback(steps) == [("name", 0.87), ("not_understood", time_s)]

@@ -214,6 +214,6 @@ def test_a_templates_choices_add_nodes_and_do_not_multiply_them():
 
 def test_more_than_the_engine_holds_is_refused():
     with pytest.raises(InputError, match="takes too long to say"):
-        engine(Phrase("long", (("K", "AE") * 49,)))
+        engine(Phrase("long", (("K", "AE") * 65,)))
     with pytest.raises(InputError, match="with one of its wordings takes too long to say"):
-        engine(command("on", "on " + "[extraordinary] " * 14))
+        engine(command("on", "on " + "[extraordinary] " * 20))

@@ -29,7 +29,7 @@ def test_each_switch_position_hears_its_own_name_only_and_promptly(wakelamp, swi
     files = [EXAMPLES / f"{name}.flac" for name in NAMES]
     records = wakelamp("detect", *files, "--switch", switch, "--json").records
     for record, (end_s, text) in zip(records, labels(name), strict=True):
-        assert list(record) == ["event", "file", "time_s", "phrase", "score", "action"]
+        assert list(record) == ["event", "file", "time_s", "phrase", "score", "action", "slots"]
         assert (record["event"], record["file"]) == ("detection", str(files[switch]))
         assert (record["phrase"], record["action"]) == (text, text.split()[-1])
         assert record["time_s"] == pytest.approx(end_s, abs=0.5)
@@ -93,7 +93,7 @@ def test_a_bad_file_gets_one_line_and_the_others_are_still_heard(wakelamp):
         (["--switch", 1, "--phrase", "alexa"], "Leave --switch out"),
         (["--phrase", ""], "has no words"),
         (["--phrase", "hello " * 11], "too long"),
-        ([f"--phrase=lamp {number}" for number in range(17)], "takes 16"),
+        ([f"--phrase=lamp {number}" for number in range(201)], "takes 200"),
     ],
 )
 def test_options_with_which_nothing_could_be_heard_are_refused(wakelamp, options, cause):

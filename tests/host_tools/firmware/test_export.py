@@ -72,7 +72,7 @@ def test_the_library_has_arduinos_layout_and_hides_the_engines_common_names(wake
     assert "holds other files" in wakelamp("export", "--out", library).refusal
 
 
-def test_a_program_for_version_0_1_still_compiles(wakelamp):
+def test_a_program_for_the_layer_below_compiles(wakelamp):
     assert wakelamp("export").status == 0
     program = """
         #include "engine.h"
@@ -81,9 +81,9 @@ def test_a_program_for_version_0_1_still_compiles(wakelamp):
             wl_engine_select(engine, 1);
             const wl_event event = wl_engine_feed(engine, hop);
             const wl_phrase *phrase = &wl_model_phrases(engine->model)[event.phrase];
-            return event.kind == WL_EVENT_DETECTION && phrase->action == WL_ACTION_ON &&
+            return event.kind == WL_EVENT_DETECTION && phrase->action == 1 &&
                    phrase->text[0] && phrase->position == 1 && WL_EXPORTED_MEMORY_BYTES &&
-                   engine->scores[event.phrase] > phrase->threshold + event.score / WL_SCORE_ONE;
+                   wl_engine_score(engine, event.phrase) > phrase->threshold;
         }
     """
     command = ["cc", "-fsyntax-only", "-Wall", "-Werror", "-Ibuild/engine", "-xc", "-"]

@@ -51,7 +51,7 @@ def test_ordinary_and_invented_names_are_taken(names):
         (["小明"], "cannot be pronounced in English"),
         (["Tom & Jerry"], "it holds '&'"),
         (["Robert\0"], "it holds '\\x00'"),
-        (["Robert " * 8], 'with "turn on" is too long'),
+        (["Robert " * 10], "is too long"),
         (["Robert" * 100000], "is too long"),
     ],
 )

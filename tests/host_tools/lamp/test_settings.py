@@ -97,7 +97,6 @@ def test_phonemes_may_be_copied_from_cmudict_in_any_case(lamp_toml):
         ('on = "wake up"', "It belongs under [commands]"),
         ("zzz = 1", "The keys there are format, names"),
         ('names = "Oscar"', "names must be a list"),
-        ("names = []", "names is empty"),
         ("names = [7]", "names[0] is 7"),
         ('names = ["Oscar", "Lena", "Alice", "Robert"]', "at most 3"),
         ('commands = ["turn on", "turn off"]', "commands must be a heading"),
@@ -199,7 +198,7 @@ def test_a_file_that_version_0_1_wrote_gives_the_same_lamp():
     [
         ("", []),
         ('[commands]\nsleep = "good night"', ["sleep"]),
-        ('[hardware]\noutput = "pwm"', ["night", "full", "sleep"]),
+        ('[hardware]\noutput = "pwm"', ["night", "full", "sleep", "level", "timer"]),
     ],
 )
 def test_only_a_dimmer_listens_for_more_commands_by_default(lamp_toml, text, added):

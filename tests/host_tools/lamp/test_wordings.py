@@ -117,11 +117,11 @@ def test_one_command_may_begin_another(wordings):
     [
         ('on = ["go", "light"]\noff = "lite"', 'off "lite" sounds the same as commands.on "light"'),
         (f"on = []\n{NO_OTHERS}", "has 0 wordings"),
-        ('on = "light [on]"\noff = "(lite|lamp) (off|on)"', 'Both take "lite on"'),
+        ('on = "light [on]"\noff = "(lite|lamp) (off|on)"', 'They take "lite on" and "light on"'),
         ('on = "[turn] [on]"', "all its words may be left out"),
         ('on = "turn (on"', "commands.on[0]: its brackets"),
         ('on = "turn (on|xqzt)"', "Spell 'xqzt' as it sounds"),
-        (f"on = {json.dumps([*FORTY, 'go'])}\n{NO_OTHERS}", "at most 40"),
+        (f"on = {json.dumps(['go'] * 1001)}\n{NO_OTHERS}", "at most 1000"),
         ('on = ["go", ""]', "has no words"),
         ("on = 7", "commands.on must be a list"),
     ],

@@ -44,11 +44,11 @@ def test_a_template_of_a_million_sentences_has_a_state_for_each_word():
         ("turn (on", "do not pair up"),
         ("turn on]", "do not pair up"),
         ("turn [] on", "are empty"),
-        ("set it to {level}", "a lamp has none"),
+        ("set it to {1..x}", "is no range"),
         ("<verb> on", "a lamp has none"),
         ("(" + ";".join("abcdefghijklmnop") + ")", "too many ways"),
         ("[a]" * 100, "too many"),
-        ("(" * 190 + "on" + ")" * 190 + " (" * 30, "400 letters"),
+        ("(" * 190 + "on" + ")" * 190 + " (" * 330, "1000 letters"),
     ],
     ids=lambda text: text[:16],
 )
@@ -70,5 +70,4 @@ def test_a_plain_wording_is_read_whole_if_its_words_depend_on_each_other():
 
 def test_sentences_are_taken_from_a_graph_by_their_sound():
     graph, other = templates.read("light[s] (on|off)"), templates.read("lites off")
-    assert sentences(word_graph.shared(graph, other)) == {"lights off"}
     assert sentences(word_graph.without(graph, [other])) == {"light on", "light off", "lights on"}

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from wakelamp.engine.binding import SCORE_ONE, Engine, Outputs
 from wakelamp.engine.decoding import Offsets
 from wakelamp.evaluation.statistics import FalseSwitchRate
-from wakelamp.image import MAX_PHRASES
-from wakelamp_training.trials import costs, lamps
-from wakelamp_training.trials.cases import Case, Trial
-from wakelamp_training.trials.costs import BACKGROUNDS, FREE, SAID, TABLE, Kind
+from wakelamp_training.trials import lamps
+from wakelamp_training.trials.candidates import nameless_lamp
+from wakelamp_training.trials.cases import Case, Cases, Trial
+from wakelamp_training.trials.costs import FREE, MOST_A_DAY, SAID, TABLE, Kind, background_of
 from wakelamp_training.trials.runner import Decoders, Played
 
 SHIFTS = np.arange(-40, 61) / 10  # the thresholds that are tried
@@ -48,6 +48,7 @@ class Outcomes:
             self.add(trial.kind, [bool(phrases) for phrases in detected])
             return
         first = [phrases[:1] if case.heard.is_chained else phrases for phrases in detected]
+        first = [phrases[-1:] if case.is_corrected else phrases for phrases in first]
         for group in _ALL, case.heard.source, *["fast"] * case.is_fast:
             self.add(trial.kind, [own == [trial.right] for own in first], group=group)
         if trial.kind is Kind.COMMAND:
@@ -69,30 +70,34 @@ class Outcomes:
         counts = self.acted[background, _ALL]
         # With too few hours for any bound to be low enough, the lowest count must do.
         most = int(counts.min())
-        while (
-            FalseSwitchRate(most + 1, hours).upper_bound_per_day <= costs.MOST_FALSE_SWITCHES_A_DAY
-        ):
+        while FalseSwitchRate(most + 1, hours).upper_bound_per_day <= MOST_A_DAY[background]:
             most += 1
-        cost = self.daily_cost(kind for kind in Kind if (kind in FREE) == (background in FREE))
+        cost = self.daily_cost(kind for kind in Kind if background_of(kind) is background)
         return int(np.where(counts <= most, cost, np.inf).argmin())
 
     def offsets(self) -> Offsets:
-        command, phrase = (float(SHIFTS[self.best_shift(kind)]) for kind in BACKGROUNDS)
-        return Offsets(command=command, phrase=phrase)
+        command, phrase, nameless = (float(SHIFTS[self.best_shift(kind)]) for kind in MOST_A_DAY)
+        return Offsets(command=command, phrase=phrase, nameless=nameless)
 
     def figures(self) -> dict[str, float]:
         """How often the lamp acts on each kind at those offsets, for the run's record."""
-        shifts = {kind in FREE: self.best_shift(kind) for kind in BACKGROUNDS}
+        shifts = {kind: self.best_shift(kind) for kind in MOST_A_DAY}
         found = {}
         for kind, group in sorted(self.tried):
-            unit, scale = ("a_day", 24) if kind in BACKGROUNDS else ("percent", 100)
+            unit, scale = ("a_day", 24) if kind in MOST_A_DAY else ("percent", 100)
             name = "_".join(["verifier", kind.name, *group.split(",")[0].split(), unit]).lower()
-            found[name] = round(scale * float(self.rate(kind, group)[shifts[kind in FREE]]), 2)
+            found[name] = round(
+                scale * float(self.rate(kind, group)[shifts[background_of(kind)]]), 2
+            )
         return found
 
 
 def measure(
-    streams: Iterable[Played], decoders: Decoders, names: int, rng: np.random.Generator
+    streams: Iterable[Played],
+    cases: Cases,
+    decoders: Decoders,
+    names: int,
+    rng: np.random.Generator,
 ) -> Outcomes:
     """Each stream with no commands in it is heard by so many lamps, and by many free phrases."""
     outcomes = Outcomes()
@@ -105,10 +110,12 @@ def measure(
             continue
         accepted = (lamps.chosen_name(rng, "good", "fair", "weak") for _ in range(names))
         listeners = [
-            (Kind.BACKGROUND, lamps.default(one)) for one in filter(played.lacks, accepted)
+            (Kind.BACKGROUND, lamps.default(one, is_dimmer=at % 4 == 0))
+            for at, one in enumerate(filter(played.lacks, accepted))
         ]
+        listeners.append((Kind.NAMELESS_BACKGROUND, nameless_lamp(played, cases, rng)))
         for _ in range(names // 10 + 1):
-            good = dict.fromkeys(lamps.chosen_name(rng, "good") for _ in range(MAX_PHRASES))
+            good = dict.fromkeys(lamps.chosen_name(rng, "good") for _ in range(lamps.TEXTS_AT_ONCE))
             listeners.append((Kind.PHRASE_BACKGROUND, lamps.free(*filter(played.lacks, good))))
         for kind, lamp in listeners:
             counts = [*map(len, _detections(decoders(lamp), played.background))]

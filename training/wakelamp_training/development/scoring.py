@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.layers import search_only
-from wakelamp.image import MAX_PHRASES, pack
+from wakelamp.image import pack
 from wakelamp.language.phrases import Phrase, labels
 from wakelamp_training import parallel
 from wakelamp_training.augment.streams import Stream
@@ -22,6 +22,7 @@ from wakelamp_training.models.networks import INPUT_SCALE, Stack
 
 Logits = NDArray[np.float32]  # [step, label] over a condition's stream
 _PHRASE_LABELS = range(6, 11)
+_PHRASES_AT_ONCE = 24
 _MOST_PHRASES = 320
 _FALSE_ALARMS = 3  # misses are the mean at each count below this, which is steadier than at one
 
@@ -61,7 +62,7 @@ def typed_misses(development: DevelopmentSet, logits: Mapping[str, Logits]) -> d
     outputs = {name: rounded_logits(values) for name, values in logits.items()}
     starts = next(iter(development.streams.values())).starts
     missed = []
-    for group in parallel.in_groups(_phrases(development.utterances), MAX_PHRASES):
+    for group in parallel.in_groups(_phrases(development.utterances), _PHRASES_AT_ONCE):
         engine = Engine(pack(network, group))
         best = [np.maximum.reduceat(engine.fits(rows), starts) for rows in outputs.values()]
         for phrase, scores in zip(group, np.transpose(best), strict=True):

@@ -34,7 +34,7 @@ _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
 # pause after it must lack the doubt that it has in speech. Most candidates of another command are
 # only the first words of a sentence, which have no close rival.
 _OWN_DOUBTS = [lib.WL_DOUBT_WORDS if row.doubt is None else row.doubt for row in TABLE.values()]
-_SIGNS = {Kind.PHRASE: -1, Kind.COMMAND: 0, Kind.OTHER_COMMAND: 0}
+_SIGNS = {Kind.PHRASE: -1, Kind.COMMAND: 0, Kind.OTHER_COMMAND: 0, Kind.NAMELESS: 0}
 _OWN_SIGNS = np.array([_SIGNS.get(kind, 1) for kind in Kind], np.float32)
 _MIX = Mix(cases=160, background_frames=24_000)
 # An hour of held-out speech has 330 short runs between pauses, and so has this. None of them is a
@@ -168,4 +168,6 @@ def develop(runner: Runner, effort: Effort, seed: int) -> offsets.Outcomes:
     """Play held-out speakers to the runner's network, whose offsets are 0."""
     streams = played(runner, effort.development_mixes, seed)
     rng = np.random.default_rng(seed)
-    return offsets.measure(streams, Decoders(runner.network), effort.development_names, rng)
+    return offsets.measure(
+        streams, runner.cases, Decoders(runner.network), effort.development_names, rng
+    )

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from wakelamp._engine import lib
 
 from wakelamp.engine.binding import SCORE_ONE, Aligned
-from wakelamp.image import MAX_PHRASES
 from wakelamp_training.trials import lamps, scripts
-from wakelamp_training.trials.cases import Cases, Trial
+from wakelamp_training.trials.cases import Case, Cases, Trial
 from wakelamp_training.trials.costs import SAID, Kind
+from wakelamp_training.trials.lamps import Lamp
 from wakelamp_training.trials.runner import Decoders, Played
 from wakelamp_training.trials.sayings import variants
 
@@ -21,6 +21,7 @@ _MOST_NEIGHBOUR_COST, _TEMPERATURE = 3.0, 3.0
 _KEPT_PHRASES, _KEPT_NAMES = 40, 10  # of each pass through a stream
 _AROUND_NAME_STEPS = 100, 170  # before a false name's end and after it, in which a command may lie
 _LONG_NAMES, _KEPT_OF_LONG_NAME = 3, 20  # of each stream
+_PASSES_A_NAMELESS_LAMP = 9
 _NO_RIVAL = 255 / lib.WL_COST_ONE
 
 Chosen = tuple[int, Kind, float]  # a candidate, what it is, and how many it stands for
@@ -73,21 +74,22 @@ class Collector:
         return Candidates(rows, steps, pools, contexts, leads, kinds, weights, self.tried)
 
 
-def _of_trial(found: Aligned, trial: Trial, *, is_chained: bool) -> Iterator[Chosen]:
+def _of_trial(found: Aligned, case: Case, trial: Trial) -> Iterator[Chosen]:
     """Of a command that was said, the candidate that explains the most is the command itself."""
     alignments = found.alignments
     merits = alignments["path_score"] / SCORE_ONE + alignments["count"]
 
     def best(chosen: NDArray[np.bool_], count: int) -> list[int]:
-        return sorted(np.flatnonzero(chosen).tolist(), key=lambda at: -merits[at])[:count]
+        listed = chosen & (alignments["is_unlisted"] == 0)
+        return sorted(np.flatnonzero(listed).tolist(), key=lambda at: -merits[at])[:count]
 
     if trial.kind not in SAID:
         yield from ((at, trial.kind, 1) for at in best(merits > -np.inf, _WRONG_KEPT))
         return
     is_right = alignments["phrase"] == trial.right
-    if is_chained:  # the second command may be any other
+    if case.heard.is_chained:  # the second command may be any other
         is_right &= alignments["ending"] == lib.WL_ENDING_CHAINED
-    else:
+    elif not case.is_corrected:
         yield from ((at, Kind.OTHER_COMMAND, 1) for at in best(~is_right, _WRONG_KEPT))
     yield from ((at, trial.kind, 1) for at in best(is_right, 1))
 
@@ -101,7 +103,8 @@ def _hardest(found: Aligned, count: int, rng: np.random.Generator) -> Iterator[t
     priorities = sizes / rng.random(len(sizes))
     order = np.argsort(-priorities)
     least = priorities[order[count]] if len(order) > count else 0
-    return ((at, max(least / sizes[at], 1)) for at in order[:count])
+    listed = (at for at in order[:count] if not found.alignments["is_unlisted"][at])
+    return ((at, max(least / sizes[at], 1)) for at in listed)
 
 
 def collect_long_name(
@@ -119,6 +122,12 @@ def collect_long_name(
         collector.keep(found, chosen, played.background_start)
 
 
+def nameless_lamp(played: Played, cases: Cases, rng: np.random.Generator) -> Lamp:
+    """Intents of which none is said in the stream."""
+    unsaid = (one for one in cases.any_intents(rng) if played.lacks(variants(one)))
+    return lamps.custom(lamps.NO_NAME, *map(lamps.words_of, unsaid))
+
+
 def collect(
     played: Played, cases: Cases, decoders: Decoders, passes: int, rng: np.random.Generator
 ) -> Candidates:
@@ -130,14 +139,16 @@ def collect(
     for case, span in played.cases:
         for trial in case.trials:
             found = decoders(trial.lamp).align(outputs[span])
-            chosen = _of_trial(found, trial, is_chained=case.heard.is_chained)
+            chosen = _of_trial(found, case, trial)
             collector.keep(found, chosen, span.start)
             collector.tried[trial.kind] += 1
     collector.tried[Kind.OTHER_COMMAND] = collector.tried[Kind.COMMAND]
     for number in range(passes):
         kind = Kind.BACKGROUND if number % 2 == 0 else Kind.PHRASE_BACKGROUND
         draw = cases.any_name if kind is Kind.BACKGROUND else cases.any_phrase
-        texts = [*filter(played.lacks, dict.fromkeys(draw(rng) for _ in range(MAX_PHRASES)))]
+        texts = [
+            *filter(played.lacks, dict.fromkeys(draw(rng) for _ in range(lamps.TEXTS_AT_ONCE)))
+        ]
         found = decoders(lamps.free(*texts)).align(played.background)
         collector.tried[kind] += played.background_hours * len(texts)
         if kind is Kind.PHRASE_BACKGROUND:
@@ -152,7 +163,12 @@ def collect(
             near = decoders(lamp).align(outputs[first : end + _AROUND_NAME_STEPS[1]])
             hard = _hardest(near, _WRONG_KEPT, rng)
             collector.keep(near, ((one, kind, weight * own) for one, own in hard), first)
-    long_names = scripts.LONG_NAME_SHARE * MAX_PHRASES * passes / 2
+    for _ in range(-(-passes // _PASSES_A_NAMELESS_LAMP)):
+        found = decoders(nameless_lamp(played, cases, rng)).align(played.background)
+        hard = _hardest(found, _KEPT_PHRASES, rng)
+        collector.keep(found, ((at, Kind.NAMELESS_BACKGROUND, own) for at, own in hard), start)
+        collector.tried[Kind.NAMELESS_BACKGROUND] += played.background_hours
+    long_names = scripts.LONG_NAME_SHARE * lamps.TEXTS_AT_ONCE * passes / 2
     for _ in range(_LONG_NAMES if passes else 0):
         collect_long_name(collector, played, decoders, long_names / _LONG_NAMES, rng)
     return collector.candidates()

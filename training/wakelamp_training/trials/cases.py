@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakelamp.lamp.commands import USUAL
+from wakelamp.lamp.commands import DIMMER_ONLY, USUAL
 from wakelamp.language.word_graph import Word
 from wakelamp_training import sources
 from wakelamp_training.examples.accents import Accents
@@ -15,18 +15,20 @@ from wakelamp_training.sampling import evenly, pick
 from wakelamp_training.synthesis.accents import accented
 from wakelamp_training.synthesis.near_misses import Words
 from wakelamp_training.trials import lamps, scripts
-from wakelamp_training.trials.costs import Kind
+from wakelamp_training.trials.costs import NAMELESS, Kind
 from wakelamp_training.trials.lamps import Lamp, Variants, differs
 from wakelamp_training.trials.sayings import Saying, usual, variants
 from wakelamp_training.trials.scripts import Topic
 
 _NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 18)
+_INTENT_PHONEMES, _LONG_PHONEMES = range(3, 25), range(18, 70)
+_NAMELESS_SHARE, _DIMMER_SHARE = 0.14, 0.25  # of the commands, and of the default lamps
 _TAKES = 25  # of one text: a few corpora say a few words thousands of times
 _LEARNERS_SHARE = 0.25  # of the real speech that is drawn, on top of their own share
 _ACCENTED_SHARE, _MOST_ACCENTED_PHONEMES = 0.25, 0.2  # of texts, and of the phonemes in one
 _FAST_SHARE, _FAST_LENGTHS = 0.15, (0.65, 0.85)
 _PAUSING_SHARE, _PAUSE_FRAMES, _LATE_FRAMES = 0.12, range(60, 290), range(480, 560)
-_NEAR_AMONG, _LIKE_AMONG = 100, 10_000  # the dictionary words that a wrong name is nearest of
+_CORRECTED_SHARE, _CORRECTING_FRAMES = 0.3, range(25, 120)  # of the timers that can pause
 
 
 class Trial(NamedTuple):
@@ -42,6 +44,7 @@ class Case:
     gap: int | None = None  # a frame at which the speaker might pause
     is_followed: bool = False  # by other speech, which the scene adds
     is_fast: bool = False
+    is_corrected: bool = False  # its first words are a command too, and a pause follows them
 
     @property
     def is_command(self) -> bool:
@@ -84,7 +87,7 @@ class Cases:
         first, second = pick(source, rng), pick(source, rng)
         # The scripts try many rare wordings, which people say far less often than the usual ones.
         action = first.script.action
-        is_rare = action and " ".join(first.wording) not in USUAL[action]
+        is_rare = action in USUAL and " ".join(first.wording) not in USUAL[action]
         return second if is_rare and rng.random() < 0.7 else first
 
     def _run(
@@ -99,7 +102,9 @@ class Cases:
             saying = pick(pool, rng)
             count = len(saying.words)
             is_whole = _length(saying.words) in lengths
-            taken = count if is_whole else min(pick(range(1, 8), rng), count)
+            taken = (
+                count if is_whole else min(pick(range(1, max(8, lengths.stop // 4)), rng), count)
+            )
             first, end = (count - taken, count) if at_end else (0, taken)
             if _length(saying.words[first:end]) in lengths or rng.random() < 0.01:
                 return saying, first, end
@@ -123,9 +128,19 @@ class Cases:
 
     def any_lamp(self, name: Variants, rng: np.random.Generator) -> Lamp:
         if rng.random() < 0.8:
-            return lamps.default(name)
+            return lamps.default(name, is_dimmer=rng.random() < _DIMMER_SHARE)
         texts = pick(self._short_words, rng).words, self._text(_COMMAND_PHONEMES, rng)
         return lamps.custom(name, *map(lamps.words_of, dict.fromkeys(texts)))
+
+    def any_intents(self, rng: np.random.Generator) -> list[Words]:
+        """Wordings for a product that has no name."""
+        drawn = (
+            self._any_made_up(rng).wording
+            if rng.random() < 0.3
+            else self._text(_INTENT_PHONEMES, rng)
+            for _ in range(lamps.TEXTS_AT_ONCE)
+        )
+        return [*filter(None, dict.fromkeys(drawn))]
 
     def _as_typed(self, said: Variants, share: float, rng: np.random.Generator) -> Variants:
         """What a dictionary would give, if the speaker's accent were far from its own."""
@@ -146,8 +161,8 @@ class Cases:
         is_followed = not after and rng.random() < 0.05
         kind = Kind.PHRASE_IN_SPEECH if after or is_followed else Kind.PHRASE
         trials = [Trial(lamps.free(self._as_typed(said, self._accent(rng), rng)), kind)]
-        if rng.random() < 0.3 and (like := lamps.nearest_name(said, _LIKE_AMONG, rng)):
-            trials.append(Trial(lamps.free(like), Kind.LIKE_PHRASE))
+        likes = dict.fromkeys(lamps.like_phrase(saying.words[first:end], rng) for _ in range(2))
+        trials += [Trial(lamps.free(like), Kind.LIKE_PHRASE) for like in likes if like]
         heard = saying.part(first - before, end + after)
         gap = heard.starts[before + 1] if end - first > 1 and rng.random() < 0.3 else None
         return Case(heard, trials, gap, is_followed)
@@ -173,7 +188,8 @@ class Cases:
                 return saying.named(pick(fitting, rng))
         name = self._name(rng)
         if draw < 0.72:
-            command = self._cut(_COMMAND_PHONEMES, rng, at_end=True)
+            lengths = _COMMAND_PHONEMES if draw < 0.69 else _LONG_PHONEMES
+            command = self._cut(lengths, rng, at_end=True)
         elif draw < 0.86 or not (command := self._any_made_up(rng)).wording:
             command = pick(self._short_words if rng.random() < 0.7 else self._words, rng)
         else:
@@ -196,23 +212,46 @@ class Cases:
         name = self._as_typed(name, share, rng)
         is_made_up = script.topic is not Topic.ANY_WORDS
         action = script.action if is_made_up else scripts.action_of(said)
+        default = lamps.default(
+            name, is_dimmer=action in DIMMER_ONLY or rng.random() < _DIMMER_SHARE
+        )
         if action and (is_made_up or rng.random() < 0.3):
-            yield Trial(lamps.default(name), Kind.COMMAND, scripts.ACTIONS.index(action))
+            yield Trial(default, Kind.COMMAND, [one.action for one in default].index(action))
         elif is_made_up:
-            yield Trial(lamps.default(name), Kind.NEAR_COMMAND if said else Kind.OTHER_WORDS)
+            yield Trial(default, Kind.NEAR_COMMAND if said else Kind.OTHER_WORDS)
         else:
-            others = self._other_wordings(said, rng)
-            own = lamps.words_of(said)
-            if _length(said) > 4:
-                own = [
-                    Word(one.text, self._as_typed(one.pronunciations, share, rng)) for one in own
-                ]
-            rivals = [lamps.words_of(one) for one in others if rng.random() < 0.5]
-            yield Trial(lamps.custom(name, own, *rivals), Kind.COMMAND)
-            if others and rng.random() < 0.5:
-                yield Trial(lamps.custom(name, *map(lamps.words_of, others)), Kind.OTHER_WORDS)
+            yield from self._own_trials(said, name, share, rng)
             if not action and rng.random() < 0.8:
-                yield Trial(lamps.default(name), Kind.OTHER_WORDS)
+                yield Trial(default, Kind.OTHER_WORDS)
+
+    def _own_trials(
+        self, said: Words, name: Variants, accent: float, rng: np.random.Generator
+    ) -> Iterator[Trial]:
+        """Yield the trials of lamps that have a maker's own wordings."""
+        right, wrong = (Kind.COMMAND, Kind.OTHER_WORDS) if any(name) else NAMELESS[:2]
+        others, own = self._other_wordings(said, rng), lamps.words_of(said)
+        if _length(said) > 4:
+            own = [Word(one.text, self._as_typed(one.pronunciations, accent, rng)) for one in own]
+        if _length(said) in _LONG_PHONEMES:  # one word in many tells little
+            others = [one for one in others if abs(len(one) - len(said)) > 1][-1:]
+            yield Trial(lamps.custom(name, own), right)
+        else:
+            rivals = [lamps.words_of(one) for one in others if rng.random() < 0.5]
+            yield Trial(lamps.custom(name, own, *rivals), right)
+        if others and rng.random() < 0.5:
+            yield Trial(lamps.custom(name, *map(lamps.words_of, others)), wrong)
+
+    def _nameless(self, rng: np.random.Generator) -> Case:
+        draw = rng.random()
+        if draw < 0.25 and (saying := self._any_made_up(rng)).wording:
+            saying = saying.part(saying.script.wording.start, saying.script.wording.stop)
+        else:
+            saying = self._cut(
+                _INTENT_PHONEMES if draw < 0.55 else _LONG_PHONEMES, rng, at_end=True
+            )
+        gap = pick(saying.starts[1:], rng) if len(saying.words) > 2 else None
+        trials = [*self._own_trials(saying.words, lamps.NO_NAME, self._accent(rng) / 2, rng)]
+        return Case(saying, trials, gap)
 
     def _command(self, rng: np.random.Generator) -> Case:
         saying = self._sentence(rng)
@@ -235,18 +274,25 @@ class Cases:
             late = saying.paused(after_name, pick(_LATE_FRAMES, rng))
             return Case(late, [renamed(name, Kind.OTHER_NAME)])
         for among, kind, chance in (
-            (_NEAR_AMONG, Kind.OTHER_NAME, 0.6),
+            (lamps.NEAR_AMONG, Kind.OTHER_NAME, 0.6),
             (1, Kind.OTHER_NAME, 0.4),
-            (_LIKE_AMONG, Kind.LIKE_NAME, 0.2),
+            (lamps.LIKE_AMONG, Kind.LIKE_NAME, 0.2),
         ):
             if rng.random() < chance and (other := lamps.nearest_name(name, among, rng)):
                 trials.append(renamed(other, kind))
+        later = [at for at in script.wording if saying.words[at] in ("in", "after")]
+        if script.action == "timer" and later and event > 1 - _CORRECTED_SHARE:
+            paused = saying.paused(later[0], pick(_CORRECTING_FRAMES, rng))
+            return Case(paused, trials, is_corrected=True)
         if after_name and event > 1 - _PAUSING_SHARE:
             return Case(saying.paused(after_name, pick(_PAUSE_FRAMES, rng)), trials)
         return Case(saying, trials, gap)
 
     def draw(self, rng: np.random.Generator, free_share: float) -> Case:
-        case = self._free_phrase(rng) if rng.random() < free_share else self._command(rng)
+        if rng.random() < free_share:
+            case = self._free_phrase(rng)
+        else:
+            case = self._nameless(rng) if rng.random() < _NAMELESS_SHARE else self._command(rng)
         if rng.random() > _FAST_SHARE or len(case.heard.clip) > _LATE_FRAMES.start:
             return case
         length = rng.uniform(*_FAST_LENGTHS)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from wakelamp._engine import lib
 
-MOST_FALSE_SWITCHES_A_DAY = 1.0  # of unbroken sound. It is the only hard limit.
 MISS, FALSE_ACTION = 1, 4  # a wrong action costs as much as one that no one asked for
 
 
@@ -23,6 +22,9 @@ class Kind(IntEnum):
     PHRASE_IN_SPEECH = 8  # and then other words
     LIKE_PHRASE = 9
     PHRASE_BACKGROUND = 10
+    NAMELESS = 11  # an intent that needs no name
+    NAMELESS_OTHER_WORDS = 12  # a sentence that begins as one of those does
+    NAMELESS_BACKGROUND = 13
 
 
 class Row(NamedTuple):
@@ -44,7 +46,21 @@ TABLE = {
     Kind.PHRASE_IN_SPEECH: Row(5, MISS, lib.WL_DOUBT_WORDS),
     Kind.LIKE_PHRASE: Row(0.03, FALSE_ACTION, lib.WL_DOUBT_NAME),
     Kind.PHRASE_BACKGROUND: Row(24, 0.3, lib.WL_DOUBT_BACKGROUND),
+    Kind.NAMELESS: Row(20, MISS, None),
+    Kind.NAMELESS_OTHER_WORDS: Row(0.5, FALSE_ACTION, lib.WL_DOUBT_WORDS),
+    Kind.NAMELESS_BACKGROUND: Row(24, 0.1, lib.WL_DOUBT_BACKGROUND),
 }
-SAID = Kind.COMMAND, Kind.PHRASE, Kind.PHRASE_IN_SPEECH
-BACKGROUNDS = Kind.BACKGROUND, Kind.PHRASE_BACKGROUND
+SAID = Kind.COMMAND, Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.NAMELESS
 FREE = Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.LIKE_PHRASE, Kind.PHRASE_BACKGROUND
+NAMELESS = Kind.NAMELESS, Kind.NAMELESS_OTHER_WORDS, Kind.NAMELESS_BACKGROUND
+
+# Each background has a threshold of its own. These false switches, in a day of unbroken sound, are
+# the only hard limits.
+MOST_A_DAY = {Kind.BACKGROUND: 1, Kind.PHRASE_BACKGROUND: 1, Kind.NAMELESS_BACKGROUND: 12}
+
+
+def background_of(kind: Kind) -> Kind:
+    """Return the background that shares a threshold with this kind."""
+    if kind in FREE:
+        return Kind.PHRASE_BACKGROUND
+    return Kind.NAMELESS_BACKGROUND if kind in NAMELESS else Kind.BACKGROUND

@@ -7,16 +7,16 @@ from functools import cache
 
 import numpy as np
 
-from wakelamp.lamp.commands import USUAL, Commands
+from wakelamp.lamp.commands import LISTS, USUAL, AllCommands
 from wakelamp.language import pronounce, sentences, templates, word_graph
 from wakelamp.language.word_graph import State
 from wakelamp_training.sampling import pick
 from wakelamp_training.synthesis.near_misses import Words
 from wakelamp_training.synthesis.scripts import NOT_COMMANDS, OPENERS
 
-ACTIONS = "on", "off", "brighter", "dimmer"
+ACTIONS = "on", "off", "brighter", "dimmer", "timer", "level"
 LONG_NAME_SHARE = 0.15  # that have two words
-_ACTION_SHARES = 0.39, 0.39, 0.11, 0.11
+_ACTION_SHARES = 0.33, 0.33, 0.09, 0.09, 0.07, 0.09
 _OBJECTS = (
     "radio", "oven", "water", "heating", "phone", "laptop", "alarm", "fan", "tap", "stove",
     "kettle", "computer", "telly", "television", "news", "engine", "heater", "shower", "gas",
@@ -49,8 +49,9 @@ class Script:
 @cache
 def default_wordings() -> dict[str, State]:
     return {
-        key: word_graph.union((templates.read(text), 0) for text in texts)
-        for key, texts in Commands()
+        key: word_graph.union((templates.read(text, lists=LISTS), 0) for text in texts)
+        for key, texts in AllCommands()
+        if key in ACTIONS
     }
 
 
@@ -85,7 +86,7 @@ def _walk(graph: State, rng: np.random.Generator, stopping: float) -> Words:
 
 
 def _wording(action: str, rng: np.random.Generator) -> Words:
-    if rng.random() < 0.5:
+    if action in USUAL and rng.random() < 0.5:
         usual = USUAL[action]
         return (*usual[int(len(usual) * rng.random() ** 2)].split(),)
     return _walk(default_wordings()[action], rng, 0.5)
@@ -130,7 +131,7 @@ def _script(rng: np.random.Generator) -> Script:
     is_command = topic is Topic.COMMAND
     said = _wording(action, rng) if is_command else _not_a_wording(topic, action, rng)
     opener = perhaps(sentences.OPENERS, 0.25 if is_command else 0.08)
-    is_name_last = rng.random() < 0.14 and len(said) > 1
+    is_name_last = rng.random() < 0.14 and len(said) > 1 and action in USUAL
     if is_command and len(said) > 2 and rng.random() < 0.03:
         at = int(rng.integers(1, len(said)))
         said = *said[:at], pick(("uh", "um"), rng), *said[at:]
