@@ -32,7 +32,7 @@ void wl_indicator_signal(wl_indicator *indicator, wl_signal signal, uint32_t now
 /* Shows that a command was heard. */
 void wl_indicator_show_heard(wl_indicator *indicator, uint32_t now_ms);
 
-/* Blinks while a command may follow the name. */
+/* Blinks while a command may follow the name. A length of 0 ends that. */
 void wl_indicator_show_waiting(wl_indicator *indicator, uint32_t length_ms, uint32_t now_ms);
 
 /* Plans a wink of the light, or calls one off. */

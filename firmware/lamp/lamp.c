@@ -174,19 +174,37 @@ static void teach(wl_lamp *lamp)
     }
 }
 
+/* A level or a timer whose sentence has no number does nothing. */
+static void obey(wl_lamp *lamp, wl_event event)
+{
+    const wl_listener *listener = &lamp->listener;
+    const uint32_t action = wl_model_phrases(listener->engine.model)[event.phrase].action;
+    int32_t number = 0;
+    const bool is_whole =
+        (action != WL_ACTION_LEVEL || wl_listener_find_number(listener, "percent", &number)) &&
+        (action != WL_ACTION_TIMER || wl_listener_find_number(listener, "minutes", &number));
+    wl_light_obey(&lamp->light, wl_lamp_settings(lamp), is_whole ? action : WL_ACTION_NONE, number,
+                  lamp->now_ms);
+}
+
 static void act_on(wl_lamp *lamp, wl_event event)
 {
-    wl_usage_add_event(&lamp->usage, event.kind, (wl_doubt)lamp->listener.engine.candidate.doubt,
+    wl_usage_add_event(&lamp->usage, event, (wl_doubt)lamp->listener.engine.candidate.doubt,
                        lamp->now_ms);
+    if (event.kind == WL_EVENT_NONE) {
+        return;
+    }
+    wl_report_event(lamp, event);
+    if (event.is_correction) {
+        wl_light_undo(&lamp->light);
+    }
     if (event.kind == WL_EVENT_NAME) {
         wl_indicator_show_waiting(&lamp->indicator, WL_WAITING_MS, lamp->now_ms);
-    } else if (event.kind != WL_EVENT_NONE && event.kind != WL_EVENT_NOT_UNDERSTOOD) {
-        wl_report_event(lamp, event);
-    }
-    if (event.kind == WL_EVENT_DETECTION) {
-        const wl_phrase *phrase = &wl_model_phrases(lamp->listener.engine.model)[event.phrase];
+    } else if (event.kind == WL_EVENT_NOT_UNDERSTOOD) {
+        wl_indicator_show_waiting(&lamp->indicator, 0, lamp->now_ms);
+    } else if (event.kind == WL_EVENT_DETECTION) {
         wl_indicator_show_heard(&lamp->indicator, lamp->now_ms);
-        wl_light_obey(&lamp->light, wl_lamp_settings(lamp), phrase->action, lamp->now_ms);
+        obey(lamp, event);
     }
 }
 

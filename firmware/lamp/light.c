@@ -3,6 +3,7 @@
 #include "board.h"
 
 enum { TEST_MS = 1000, STEP_PERCENT = 20, MINUTE_MS = 60000 };
+enum { MOST_MINUTES = 40 * 24 * 60 }; /* which a wl_timer can count */
 
 /* A level is CIE 1976 lightness, so that equal steps look equal, above the lowest duty. */
 static uint16_t duty_of(const wl_settings *settings, float level)
@@ -75,7 +76,7 @@ static void switch_at_same_level(wl_light *light, bool on, const char *cause)
 {
     light->wanted = on;
     light->cause = cause;
-    light->testing = false;
+    light->testing = light->can_undo = false;
 }
 
 void wl_light_request(wl_light *light, bool on, const char *cause)
@@ -100,24 +101,39 @@ static void glow(wl_light *light, uint32_t percent)
     light->wanted_percent = percent;
 }
 
-/* Goes to the next multiple of the step. A sleep timer runs on. */
+/* A sleep timer runs on. */
+static void adjust_level(wl_light *light, int32_t percent)
+{
+    const bool is_falling_asleep = light->is_falling_asleep;
+    wl_light_set_level(light, (uint32_t)wl_clamped(percent, 0, 100), "voice");
+    light->is_falling_asleep = is_falling_asleep && light->wanted;
+}
+
+/* Goes to the next multiple of the step, or from the lowest of those to 1. */
 static void step_level(wl_light *light, bool up)
 {
     const bool is_falling_asleep = light->is_falling_asleep;
     const int32_t now = light->wanted ? (int32_t)light->wanted_percent : 0;
     const int32_t next = STEP_PERCENT * (up ? now / STEP_PERCENT + 1 : (now - 1) / STEP_PERCENT);
-    if (light->can_dim && (up || light->wanted)) {
-        if (next > 0) {
-            wl_light_set_level(light, (uint32_t)wl_smaller(next, 100), "voice");
-        } else {
-            glow(light, 1);
-        }
+    if (light->can_dim && next > 0) {
+        adjust_level(light, next);
+    } else if (light->can_dim && light->wanted) {
+        glow(light, 1);
         light->is_falling_asleep = is_falling_asleep;
     }
 }
 
-void wl_light_obey(wl_light *light, const wl_settings *settings, uint32_t action, uint32_t now_ms)
+static void start_timer(wl_light *light, int32_t minutes, uint32_t now_ms)
 {
+    light->is_falling_asleep = true;
+    light->sleep = (wl_timer){now_ms, (uint32_t)wl_clamped(minutes, 0, MOST_MINUTES) * MINUTE_MS};
+}
+
+void wl_light_obey(wl_light *light, const wl_settings *settings, uint32_t action, int32_t number,
+                   uint32_t now_ms)
+{
+    light->before = (wl_light_wishes){light->wanted != light->testing, light->is_falling_asleep,
+                                      light->wanted_percent, light->reading_percent, light->sleep};
     if (action == WL_ACTION_ON || action == WL_ACTION_OFF) {
         wl_light_request(light, action == WL_ACTION_ON, "voice");
     } else if (action == WL_ACTION_BRIGHTER || action == WL_ACTION_DIMMER) {
@@ -126,9 +142,22 @@ void wl_light_obey(wl_light *light, const wl_settings *settings, uint32_t action
         glow(light, settings->night_percent);
     } else if (action == WL_ACTION_FULL && light->can_dim) {
         wl_light_set_level(light, 100, "voice");
-    } else if (action == WL_ACTION_SLEEP) {
-        light->is_falling_asleep = true;
-        light->sleep = (wl_timer){now_ms, settings->sleep_minutes * (uint32_t)MINUTE_MS};
+    } else if (action == WL_ACTION_LEVEL) {
+        adjust_level(light, number);
+    } else if (action == WL_ACTION_SLEEP || action == WL_ACTION_TIMER) {
+        start_timer(light, action == WL_ACTION_SLEEP ? settings->sleep_minutes : number, now_ms);
+    }
+    light->can_undo = true;
+}
+
+void wl_light_undo(wl_light *light)
+{
+    if (light->can_undo) {
+        switch_at_same_level(light, light->before.wanted, "voice");
+        light->is_falling_asleep = light->before.is_falling_asleep;
+        light->wanted_percent = light->before.wanted_percent;
+        light->reading_percent = light->before.reading_percent;
+        light->sleep = light->before.sleep;
     }
 }
 

@@ -20,6 +20,13 @@ enum {
     WL_ACTION_TIMER,
 };
 
+/* What a spoken command may change. */
+typedef struct {
+    bool wanted, is_falling_asleep;
+    uint32_t wanted_percent, reading_percent;
+    wl_timer sleep;
+} wl_light_wishes;
+
 typedef struct {
     bool can_dim; /* or else the output is a relay */
     bool on, wanted;
@@ -31,6 +38,8 @@ typedef struct {
     bool is_falling_asleep;           /* it is to go off when `sleep` ends */
     wl_timer test, sleep, fade;
     float fade_from, fade_to;
+    bool can_undo;          /* nothing has been asked for since the last spoken command */
+    wl_light_wishes before; /* that command */
 } wl_light;
 
 /* Drives the output for the first time, with no fade. `light` is all zeros but for `can_dim`. */
@@ -47,8 +56,13 @@ void wl_light_request(wl_light *light, bool on, const char *cause);
 /* 0 is off, and leaves the level for the next "on". A relay has no level. */
 void wl_light_set_level(wl_light *light, uint32_t percent, const char *cause);
 
-/* Carries out a command, if the output can. */
-void wl_light_obey(wl_light *light, const wl_settings *settings, uint32_t action, uint32_t now_ms);
+/* Carries out a spoken command, if the output can. `number` is the percent of a WL_ACTION_LEVEL or
+ * the minutes of a WL_ACTION_TIMER, and may be out of range. */
+void wl_light_obey(wl_light *light, const wl_settings *settings, uint32_t action, int32_t number,
+                   uint32_t now_ms);
+
+/* Takes back the last spoken command, unless anything else has been asked for since. */
+void wl_light_undo(wl_light *light);
 
 /* Flips the light for a second, unless another request comes first. */
 void wl_light_test(wl_light *light);

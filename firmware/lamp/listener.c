@@ -147,20 +147,33 @@ static wl_event limited_by_template(wl_listener *listener, wl_event event)
     }
     if (event.score < threshold) {
         const bool is_near = event.score >= threshold - WL_NEAR_MISS_RANGE;
-        event.kind = is_near && event.kind != WL_EVENT_NAME ? WL_EVENT_NEAR_MISS : WL_EVENT_NONE;
+        const bool is_command =
+            event.kind == WL_EVENT_DETECTION || event.kind == WL_EVENT_NEAR_MISS;
+        event.kind = is_near && is_command ? WL_EVENT_NEAR_MISS : WL_EVENT_NONE;
     }
     return event;
 }
 
+/* An event that follows from an earlier one stands only if the template let that one pass. */
 wl_event wl_listener_confirm(wl_listener *listener, wl_event event)
 {
+    const wl_sentence *sentence = &listener->engine.candidate.sentence;
     if (!listener->is_taught) {
         return event;
     }
     match(listener);
-    return event.kind == WL_EVENT_NONE || event.kind == WL_EVENT_NOT_UNDERSTOOD
-               ? event
-               : limited_by_template(listener, event);
+    if (event.kind == WL_EVENT_NONE || sentence->phrase == WL_NO_PHRASE) {
+        return listener->has_passed_name ? event : (wl_event){0};
+    }
+    wl_event judged = sentence->is_group ? event : limited_by_template(listener, event);
+    const bool has_passed = judged.kind == event.kind;
+    judged.is_correction = event.is_correction && has_passed && listener->has_passed_command;
+    if (event.kind == WL_EVENT_NAME) {
+        listener->has_passed_name = has_passed;
+    } else if (event.kind == WL_EVENT_DETECTION) {
+        listener->has_passed_command = has_passed;
+    }
+    return judged;
 }
 
 bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event)
@@ -171,6 +184,20 @@ bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event
     }
     *event = wl_listener_confirm(listener, heard);
     return true;
+}
+
+bool wl_listener_find_number(const wl_listener *listener, const char *name, int32_t *number)
+{
+    const wl_sentence *sentence = &listener->engine.candidate.sentence;
+    for (size_t i = 0; i < sentence->slot_count; i++) {
+        const wl_slot_value *slot = &sentence->slots[i];
+        if (slot->text_at == 0 &&
+            strcmp(wl_model_text(listener->engine.model, slot->name_at), name) == 0) {
+            *number = slot->number;
+            return true;
+        }
+    }
+    return false;
 }
 
 wl_model *wl_listener_tables(wl_listener *listener)

@@ -10,12 +10,13 @@
 typedef struct {
     const wl_owner_settings *settings;
     const wl_taught_names *names;
-    uint8_t *memory;                         /* the phrases' tables, and then the engine's own */
-    const char *model_fault, *phrases_fault; /* or NULL */
-    uint32_t position;                       /* of the name switch */
-    bool is_listening;                       /* `engine` may be used */
-    bool is_taught;                          /* the name at this position is `taught` */
-    bool is_teaching;                        /* `lesson` is writing over `taught` */
+    uint8_t *memory;                          /* the phrases' tables, and then the engine's own */
+    const char *model_fault, *phrases_fault;  /* or NULL */
+    uint32_t position;                        /* of the name switch */
+    bool is_listening;                        /* `engine` may be used */
+    bool is_taught;                           /* the name at this position is `taught` */
+    bool is_teaching;                         /* `lesson` is writing over `taught` */
+    bool has_passed_name, has_passed_command; /* the engine's latest of each, by the template */
     wl_engine engine;
     wl_taught_name taught;
     wl_matcher matcher;
@@ -47,6 +48,9 @@ bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event
 
 /* The last part of a step: holds the engine's event against the taught name, if there is one. */
 wl_event wl_listener_confirm(wl_listener *listener, wl_event event);
+
+/* Returns whether the last step's sentence has a slot of this name with a number, and sets that. */
+bool wl_listener_find_number(const wl_listener *listener, const char *name, int32_t *number);
 
 /* Returns the compiled phrases, whose thresholds may be changed, or NULL unless it is listening. */
 wl_model *wl_listener_tables(wl_listener *listener);

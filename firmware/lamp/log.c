@@ -17,11 +17,54 @@ static void put_plain(wl_log *log, const char *text)
     }
 }
 
+/* Returns the bytes of the character that `text` starts with, or 0 if that is not UTF-8. */
+static size_t character_bytes(const uint8_t *text)
+{
+    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
+    size_t count = 0;
+    while (count < 5 && (text[0] & 0x80U >> count)) {
+        count++;
+    }
+    if (count < 2 || count > 4) {
+        return count == 0;
+    }
+    uint32_t code = text[0] & 0x7FU >> count;
+    for (size_t i = 1; i < count; i++) {
+        if (text[i] >> 6 != 2) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    return code >= LEAST[count] && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11 ? count : 0;
+}
+
+static void put_quoted(wl_log *log, const char *text)
+{
+    put(log, '"');
+    for (size_t left = 0; *text != '\0'; text++) {
+        const uint8_t byte = (uint8_t)*text;
+        left = left > 1 ? left - 1 : character_bytes((const uint8_t *)text);
+        if (byte < ' ') {
+            put_plain(log, byte < 16 ? "\\u000" : "\\u001");
+            put(log, "0123456789abcdef"[byte % 16]);
+            continue;
+        }
+        if (byte == '"' || byte == '\\') {
+            put(log, '\\');
+        }
+        put(log, *(left > 0 ? text : "?"));
+    }
+    put(log, '"');
+}
+
 static void put_key(wl_log *log, const char *key)
 {
-    put_plain(log, ",\"");
-    put_plain(log, key);
-    put_plain(log, "\":");
+    put_plain(log, log->is_first ? "" : ",");
+    log->is_first = false;
+    if (key) {
+        put_quoted(log, key);
+        put(log, ':');
+    }
 }
 
 static void put_digits(wl_log *log, uint64_t value)
@@ -55,6 +98,7 @@ static void put_fraction(wl_log *log, int32_t value, uint32_t unit)
 
 void wl_log_init(wl_log *log)
 {
+    log->is_first = false;
     log->line_number = 0;
     for (wl_port *port = log->ports; port < log->ports + WL_PORTS; port++) {
         wl_ring_init(&port->ring, port->bytes, sizeof port->bytes);
@@ -116,45 +160,10 @@ void wl_log_flag(wl_log *log, const char *key, bool value)
     put_plain(log, value ? "true" : "false");
 }
 
-/* Returns the bytes of the character that `text` starts with, or 0 if that is not UTF-8. */
-static size_t character_bytes(const uint8_t *text)
-{
-    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t count = 0;
-    while (count < 5 && (text[0] & 0x80U >> count)) {
-        count++;
-    }
-    if (count < 2 || count > 4) {
-        return count == 0;
-    }
-    uint32_t code = text[0] & 0x7FU >> count;
-    for (size_t i = 1; i < count; i++) {
-        if (text[i] >> 6 != 2) {
-            return 0;
-        }
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    return code >= LEAST[count] && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11 ? count : 0;
-}
-
 void wl_log_text(wl_log *log, const char *key, const char *text)
 {
     put_key(log, key);
-    put(log, '"');
-    for (size_t left = 0; *text != '\0'; text++) {
-        const uint8_t byte = (uint8_t)*text;
-        left = left > 1 ? left - 1 : character_bytes((const uint8_t *)text);
-        if (byte < ' ') {
-            put_plain(log, byte < 16 ? "\\u000" : "\\u001");
-            put(log, "0123456789abcdef"[byte % 16]);
-            continue;
-        }
-        if (byte == '"' || byte == '\\') {
-            put(log, '\\');
-        }
-        put(log, *(left > 0 ? text : "?"));
-    }
-    put(log, '"');
+    put_quoted(log, text);
 }
 
 void wl_log_score(wl_log *log, const char *key, int32_t score)
@@ -163,13 +172,15 @@ void wl_log_score(wl_log *log, const char *key, int32_t score)
     put_fraction(log, score, WL_SCORE_ONE);
 }
 
-void wl_log_scores(wl_log *log, const char *key, const wl_engine *engine)
+void wl_log_open(wl_log *log, const char *key, char bracket)
 {
     put_key(log, key);
-    put(log, '[');
-    for (uint32_t i = 0; i < engine->model->phrase_count; i++) {
-        put_plain(log, i > 0 ? "," : "");
-        put_fraction(log, wl_engine_score(engine, i), WL_SCORE_ONE);
-    }
-    put(log, ']');
+    put(log, bracket);
+    log->is_first = true;
+}
+
+void wl_log_close(wl_log *log, char bracket)
+{
+    put(log, bracket);
+    log->is_first = false;
 }

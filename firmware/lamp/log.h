@@ -3,7 +3,6 @@
 #ifndef WL_LOG_H
 #define WL_LOG_H
 
-#include "engine.h"
 #include "ring.h"
 
 enum {
@@ -25,6 +24,7 @@ typedef struct {
 typedef struct {
     wl_port ports[WL_PORTS];
     uint32_t line_number;
+    bool is_first; /* the next value is the first of an object or a list */
     size_t length; /* of the line in hand; above WL_LINE_BYTES if it did not fit */
     char line[WL_LINE_BYTES];
 } wl_log;
@@ -35,7 +35,7 @@ void wl_log_init(wl_log *log);
 /* Empties a port that has closed, and counts the lines that it held as dropped. */
 void wl_log_discard(wl_port *port);
 
-/* A line is begun, given its fields, and ended. Events and keys are plain ASCII. */
+/* A line is begun, given its fields, and ended. Keys are escaped as texts are. */
 void wl_log_begin(wl_log *log, uint32_t now_ms, const char *event);
 void wl_log_end(wl_log *log);
 
@@ -47,8 +47,11 @@ void wl_log_flag(wl_log *log, const char *key, bool value);
 /* Escapes UTF-8, and writes a question mark for each byte that is none. */
 void wl_log_text(wl_log *log, const char *key, const char *text);
 
-/* Writes scores in units of WL_SCORE_ONE, with every digit, so that no bit is lost. */
+/* Writes a score in units of WL_SCORE_ONE, with every digit, so that no bit is lost. */
 void wl_log_score(wl_log *log, const char *key, int32_t score);
-void wl_log_scores(wl_log *log, const char *key, const wl_engine *engine);
+
+/* Begins an object or a list, whose `bracket` is '{' or '['. In a list, every key is NULL. */
+void wl_log_open(wl_log *log, const char *key, char bracket);
+void wl_log_close(wl_log *log, char bracket);
 
 #endif

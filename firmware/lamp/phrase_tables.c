@@ -11,7 +11,7 @@ static wl_model *begin_tables(uint8_t *memory, const wl_config *config)
     return tables;
 }
 
-/* A list of format 1 is upgraded at the far end of the room. */
+/* A list of an earlier format is upgraded at the far end of the room. */
 static int compile(wl_model *tables, size_t room, const wl_settings *settings,
                    wl_selection selection)
 {

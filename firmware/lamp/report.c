@@ -70,15 +70,47 @@ void wl_report_state(wl_lamp *lamp, const char *event)
     wl_log_end(log);
 }
 
+static void add_slots(wl_log *log, const wl_model *model, const wl_sentence *sentence)
+{
+    wl_log_open(log, "slots", '{');
+    for (size_t i = 0; i < sentence->slot_count; i++) {
+        const wl_slot_value *slot = &sentence->slots[i];
+        const char *name = wl_model_text(model, slot->name_at);
+        if (slot->text_at != 0) {
+            wl_log_text(log, name, wl_model_text(model, slot->text_at));
+        } else {
+            wl_log_integer(log, name, slot->number);
+        }
+    }
+    wl_log_close(log, '}');
+}
+
 void wl_report_event(wl_lamp *lamp, wl_event event)
 {
-    const wl_phrase *phrase = &wl_model_phrases(lamp->listener.engine.model)[event.phrase];
-    wl_log *log = begin(lamp, event.kind == WL_EVENT_DETECTION ? "detection" : "near_miss");
+    static const char *const EVENTS[] = {
+        [WL_EVENT_DETECTION] = "detection",
+        [WL_EVENT_NEAR_MISS] = "near_miss",
+        [WL_EVENT_NAME] = "heard_name",
+        [WL_EVENT_NOT_UNDERSTOOD] = "not_understood",
+    };
+    const wl_engine *engine = &lamp->listener.engine;
+    const wl_sentence *sentence = &engine->candidate.sentence;
+    const wl_phrase *phrase = &wl_model_phrases(engine->model)[event.phrase];
+    const bool is_command = event.kind == WL_EVENT_DETECTION || event.kind == WL_EVENT_NEAR_MISS;
+    wl_log *log = begin(lamp, EVENTS[event.kind]);
     wl_log_count(log, "sample", lamp->microphone.sample);
-    wl_log_text(log, "phrase", lamp->listener.engine.candidate.sentence.text);
-    add_action(log, phrase);
-    wl_log_score(log, "score", event.score);
-    wl_log_score(log, "threshold", phrase->threshold);
+    wl_log_text(log, "phrase", sentence->phrase != WL_NO_PHRASE ? sentence->text : "");
+    if (is_command) {
+        add_action(log, phrase);
+        add_slots(log, engine->model, sentence);
+    }
+    if (event.kind != WL_EVENT_NOT_UNDERSTOOD) {
+        wl_log_score(log, "score", event.score);
+        wl_log_score(log, "threshold", phrase->threshold);
+    }
+    if (event.is_correction) {
+        wl_log_flag(log, "correction", true);
+    }
     wl_log_end(log);
 }
 
@@ -181,7 +213,11 @@ void wl_report_trace(wl_lamp *lamp)
     wl_log *log = begin(lamp, "trace");
     wl_log_count(log, "sample", lamp->microphone.sample);
     wl_log_integer(log, "level_dbfs", wl_meter_level_dbfs(&lamp->health.step_meter));
-    wl_log_scores(log, "scores", &lamp->listener.engine);
+    wl_log_open(log, "scores", '[');
+    for (uint32_t phrase = 0; phrase < wl_listener_phrase_count(&lamp->listener); phrase++) {
+        wl_log_score(log, NULL, wl_engine_score(&lamp->listener.engine, phrase));
+    }
+    wl_log_close(log, ']');
     wl_log_end(log);
 }
 

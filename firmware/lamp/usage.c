@@ -93,16 +93,20 @@ static wl_count cause_of_miss(const wl_usage *usage, wl_doubt doubt)
                                                                : WL_COUNT_MISSED_NAME;
 }
 
-void wl_usage_add_event(wl_usage *usage, wl_event_kind kind, wl_doubt doubt, uint32_t now_ms)
+void wl_usage_add_event(wl_usage *usage, wl_event event, wl_doubt doubt, uint32_t now_ms)
 {
     if (usage->has_miss && !wl_timer_running(&usage->miss_wait, now_ms)) {
         usage->has_miss = false;
         count_news(usage, usage->miss);
     }
-    if (kind == WL_EVENT_DETECTION) {
+    if (event.kind == WL_EVENT_DETECTION) {
         usage->has_miss = false;
-        count_news(usage, WL_COUNT_COMMANDS);
-    } else if (kind == WL_EVENT_NEAR_MISS) {
+        if (!event.is_correction) {
+            count_news(usage, WL_COUNT_COMMANDS);
+        }
+    } else if (event.kind == WL_EVENT_NOT_UNDERSTOOD) {
+        count_news(usage, WL_COUNT_NOT_UNDERSTOOD);
+    } else if (event.kind == WL_EVENT_NEAR_MISS) {
         usage->has_miss = true;
         usage->miss = cause_of_miss(usage, doubt);
         usage->miss_wait = (wl_timer){now_ms, MISS_WAIT_MS};

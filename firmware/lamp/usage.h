@@ -54,7 +54,7 @@ void wl_usage_count_start(wl_usage *usage, bool is_after_crash);
 void wl_usage_add_hop(wl_usage *usage, const wl_meter *measured, int32_t microphone_gain_db);
 
 /* Call it at each step, also with no event. `doubt` is that of the event's candidate. */
-void wl_usage_add_event(wl_usage *usage, wl_event_kind kind, wl_doubt doubt, uint32_t now_ms);
+void wl_usage_add_event(wl_usage *usage, wl_event event, wl_doubt doubt, uint32_t now_ms);
 
 /* Returns true if the counts are to be saved now, which is seldom enough to spare the flash. */
 bool wl_usage_takes_saving(wl_usage *usage, uint32_t now_ms);

@@ -7,7 +7,7 @@
 
 enum {
     WL_SETTINGS_MAGIC = 0x54534C57, /* "WLST" */
-    WL_SETTINGS_FORMAT = 2,         /* 1 differs in its list of phrases: see upgrade.h */
+    WL_SETTINGS_FORMAT = 3,         /* 1 and 2 differ in their list of phrases: see upgrade.h */
     WL_MAX_SETTINGS_BYTES = 12000,
     WL_HASH_DIGITS = 16,
 };

@@ -83,6 +83,13 @@ static void append(writer *out, const void *bytes, size_t count)
     }
 }
 
+static void end_texts(writer *out, wl_listed_graph *graph, size_t texts_at)
+{
+    append(out, "\0\0", -(out->size - texts_at) % 4);
+    graph->text_bytes = (uint16_t)(out->size - texts_at);
+    append(out, "\0\0", -out->size % 4);
+}
+
 /* Until `end_graph`, `other` is an offset in the old list: of an extra word's sounds, or else of an
  * old_wording, whose command's number is then the item's value. */
 static uint16_t add(writer *out, wl_item item)
@@ -114,9 +121,7 @@ static void end_graph(writer *out)
             item->other = (uint16_t)(OLD_AT + item->other - texts_at);
         }
     }
-    append(out, "\0\0", -(out->size - texts_at) % 4);
-    out->graph->text_bytes = (uint16_t)(out->size - texts_at);
-    append(out, "\0\0", -out->size % 4);
+    end_texts(out, out->graph, texts_at);
 }
 
 static uint16_t add_fillers(writer *out, const old_phrase *phrase, uint16_t name)
@@ -216,12 +221,109 @@ static wl_listed_phrase upgraded(writer *out, const wl_listed_phrase *earlier, s
     return phrase;
 }
 
+/* Format 2. Its list begins with the count of its phrases and their offset. */
+
+typedef struct {
+    int32_t threshold, name_offset;
+    uint16_t name_at, sounds_at, wording_at, command_at, graph_at;
+    uint8_t position, action, head, number, head_may_lower, unused;
+} phrase_2;
+
+/* Its offsets count from the end of its graph's items. */
+typedef struct {
+    uint8_t kind, value;
+    uint16_t parent, other, text_at;
+} item_2;
+
+enum { NO_COMMAND_2 = 255, PLAIN_JOIN_2 = 4 };
+
+static const uint8_t KINDS_2[] = {
+    WL_ITEM_NAME, WL_ITEM_WORD,   WL_ITEM_EXTRA,  WL_ITEM_SECOND_NAME, WL_ITEM_JOIN,
+    WL_ITEM_JOIN, WL_ITEM_RIVALS, WL_ITEM_FILLER, WL_ITEM_ENDING,
+};
+
+/* Appends any wl_word that the item needs. The offsets are those of its old and its new texts. */
+static wl_item upgraded_item(writer *out, const item_2 *old, size_t old_texts_at, size_t texts_at)
+{
+    out->is_valid &= old->kind < sizeof KINDS_2;
+    wl_item item = {KINDS_2[old->kind % sizeof KINDS_2], 0, old->parent, old->other};
+    const uint16_t sounds_at = (uint16_t)(OLD_AT + old_texts_at + old->other - texts_at);
+    if (item.kind == WL_ITEM_WORD) {
+        const char *text = old_at(out, old_texts_at + old->text_at, 1, 1);
+        const wl_word word = {old->value == NO_COMMAND_2 ? WL_NO_PHRASE : old->value, 0, sounds_at};
+        item.other = (uint16_t)(out->size - texts_at);
+        append(out, &word, sizeof word);
+        append(out, text, strlen(text) + 1);
+    } else if (item.kind == WL_ITEM_EXTRA) {
+        item.other = sounds_at;
+    } else if (old->kind > PLAIN_JOIN_2) {
+        item.value = (uint8_t)wl_smaller(old->value, WL_HANDICAP_MASK);
+    }
+    return item;
+}
+
+static uint32_t add_graph_2(writer *out, size_t old_graph_at)
+{
+    const size_t count =
+        ((const wl_listed_graph *)old_at(out, old_graph_at, sizeof(wl_listed_graph), 4))
+            ->item_count;
+    const size_t old_items_at = old_graph_at + sizeof(wl_listed_graph), graph_at = out->size;
+    const item_2 *old = old_at(out, old_items_at, count * sizeof *old, 4);
+    wl_listed_graph *graph = (wl_listed_graph *)(out->list + graph_at);
+    const size_t texts_at = graph_at + sizeof *graph + count * sizeof(wl_item);
+    out->is_valid &= texts_at <= OLD_AT;
+    if (!out->is_valid) {
+        return 0;
+    }
+    out->size = texts_at;
+    append(out, "", 1);
+    for (size_t i = 0; i < count; i++) {
+        ((wl_item *)(graph + 1))[i] =
+            upgraded_item(out, &old[i], old_items_at + count * sizeof *old, texts_at);
+    }
+    graph->item_count = (uint16_t)count;
+    end_texts(out, graph, texts_at);
+    return (uint32_t)graph_at;
+}
+
+static const uint16_t *header_2(const writer *out)
+{
+    return (const uint16_t *)(out->list + OLD_AT);
+}
+
+static wl_listed_phrase upgraded_2(writer *out, const wl_listed_phrase *earlier, size_t index)
+{
+    const phrase_2 *first = old_at(out, header_2(out)[1], (index + 1) * sizeof *first, 4);
+    if (!out->is_valid) {
+        return (wl_listed_phrase){0};
+    }
+    const phrase_2 *old = first + index;
+    size_t sharer = 0;
+    while (first[sharer].graph_at != old->graph_at) {
+        sharer++;
+    }
+    return (wl_listed_phrase){
+        .threshold = old->threshold,
+        .name_offset = old->name_offset,
+        .name_at = (uint32_t)OLD_AT + old->name_at,
+        .sounds_at = (uint32_t)OLD_AT + old->sounds_at,
+        .wording_at = (uint32_t)OLD_AT + old->wording_at,
+        .command_at = (uint32_t)OLD_AT + old->command_at,
+        .graph_at = sharer < index ? earlier[sharer].graph_at : add_graph_2(out, old->graph_at),
+        .number = old->number,
+        .position = old->position,
+        .action = old->action,
+        .head = old->head,
+        .head_may_lower = old->head_may_lower,
+    };
+}
+
 bool wl_upgrade_phrases(const wl_settings *block, uint8_t *list)
 {
     memset(list, 0, WL_UPGRADED_BYTES);
     memcpy(list + OLD_AT, block + 1, block->size_bytes - sizeof *block);
     writer out = {.list = list, .is_valid = true};
-    const uint16_t count = header(&out)->phrase_count;
+    const uint16_t count = block->format == 1 ? header(&out)->phrase_count : header_2(&out)[0];
     if (count > MOST_PHRASES) {
         return false;
     }
@@ -230,7 +332,7 @@ bool wl_upgrade_phrases(const wl_settings *block, uint8_t *list)
     wl_listed_phrase *phrases = (wl_listed_phrase *)(list + out.size);
     out.size += count * sizeof *phrases;
     for (size_t index = 0; index < count && out.is_valid; index++) {
-        phrases[index] = upgraded(&out, phrases, index);
+        phrases[index] = (block->format == 1 ? upgraded : upgraded_2)(&out, phrases, index);
     }
     return out.is_valid;
 }

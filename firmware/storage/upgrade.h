@@ -1,7 +1,8 @@
-/* Rewrites the list of phrases in a settings block of format 1 as the engine takes it today.
+/* Rewrites the list of phrases in a settings block of an earlier format as the engine takes it
+ * today.
  *
- * That list had plain wordings and no graph. They keep the sentences that they had: the name, a
- * wording, and then "please" or a second name. */
+ * Format 1 had plain wordings and no graph. They keep the sentences that they had: the name, a
+ * wording, and then "please" or a second name. Format 2 had graphs with no slots. */
 #ifndef WL_UPGRADE_H
 #define WL_UPGRADE_H
 

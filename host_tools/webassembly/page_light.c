@@ -34,7 +34,7 @@ void page_light_start(bool can_dim, uint16_t min_switch_ms, uint8_t night_percen
 
 void page_light_obey(uint32_t action)
 {
-    wl_light_obey(&light, &settings, action, now_ms);
+    wl_light_obey(&light, &settings, action, 0, now_ms);
 }
 
 /* Lets time pass, and calls on_light. */

@@ -21,6 +21,12 @@ OWNERS = Settings(
 _FOLDER = Path(__file__).parents[1] / "host_tools/released"
 
 
+def storage_format_2() -> bytes:
+    """Return the pages of the default lamp of commit de11eba, in the simulator. `configure` gave it
+    the settings of a dimmer called Matilda, with the default commands and a sensitivity of 0.8."""
+    return gzip.decompress((_FOLDER / "storage-format-2.bin.gz").read_bytes())
+
+
 def storage(*, restored: bool = False) -> bytes:
     """With `restored`, return the same pages after `restore`, which erased nothing."""
     name = f"storage-format-1{'-restored' * restored}.bin.gz"

@@ -13,7 +13,9 @@ from wakelamp.log import Line
 def event_text(event: Line) -> str:
     """Put a detection or a change of the light into words."""
     if event["event"] == "detection":
-        return f"{event['time_s']:7.2f} s  heard {event['phrase']}  (score {event['score']:.1f})"
+        slots = "".join(f"  {name}={value}" for name, value in event.get("slots", {}).items())
+        heard = f"heard {event['phrase']}{slots}"
+        return f"{event['time_s']:7.2f} s  {heard}  (score {event['score']:.1f})"
     if event["event"] == "light":
         return f"{event['time_s']:7.2f} s  light {event['level']:.1%}"
     return f"{event['time_s']:7.2f} s  relay {'ON' if event['on'] else 'OFF'}"

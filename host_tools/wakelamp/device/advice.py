@@ -125,7 +125,8 @@ def _speech(name: str, counts: Line, *, is_weak_name: bool) -> Iterator[Advice]:
         remedy = "Give the lamp a longer and rarer name, or teach it how you say this one."
         problem = f'The name "{name}" is hard for the lamp to tell from other words.{missed}'
         yield Advice("weak_name", problem, remedy + _more_sensitive(counts))
-    if _is_common(counts, unsure := counts["missed_words"] + counts["missed_rival"]):
+    unsure = max(counts["missed_words"] + counts["missed_rival"], counts["not_understood"])
+    if _is_common(counts, unsure):
         yield Advice(
             "wording",
             f"The lamp heard its name but was unsure of the command {_times(unsure)}.",

@@ -7,7 +7,7 @@ from wakelamp.engine.layers import Addition, Layer, Network, Window, padded
 CPU_HZ = 64_000_000
 # What the engine does not need of it takes a copy of the model's start, since flash has wait
 # states. With the rest of the firmware, the RAM in use stays under 192 KB.
-ENGINE_RAM_BYTES = 168 * 1024
+ENGINE_RAM_BYTES = 167 * 1024
 MAX_STEP_MS = 28.5  # 95% of the 30 that there are, by the pessimistic estimate
 
 # Cycles. `python -m benchmarks.chip speed` sets their sum beside a trace.

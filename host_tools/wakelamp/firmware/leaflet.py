@@ -44,9 +44,11 @@ def _effect(phrase: Phrase, hardware: Hardware) -> str | None:
         "timer": "Turns it off after that time",
     }
     action = phrase.action or ""
+    if phrase.is_intent:
+        return action.replace("_", " ").capitalize()
     if action in _DIMMING:
         return _DIMMING[action] if hardware.output == "pwm" else None
-    return effects.get(action, action.replace("_", " ").capitalize())
+    return effects.get(action, "")
 
 
 def _sayings(phrase: Phrase, name: str) -> str:
@@ -121,6 +123,8 @@ def _notes(lamp: Lamp, command_count: int) -> Iterator[str]:
         yield f"It knows {command_count - _MOST_COMMANDS} more commands than are listed here."
     if len(lamp.names) > 1:
         yield f"The name switch chooses its name: {', '.join(lamp.names)}."
+    if group := lamp.phrases[0].group:
+        yield f"It also answers to “{group.text}”."
     yield "The lamp listens by itself. It has no network connection, and it stores no sound."
     yield "It can switch by mistake, so never let it switch a heater or a motor."
 

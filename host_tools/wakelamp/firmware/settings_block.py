@@ -14,7 +14,7 @@ from wakelamp.lamp.hardware import Hardware
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import VOWELS
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 12_000
 
 _PREFIX = struct.Struct("<4s2HI")

@@ -40,6 +40,8 @@ def _from_log(line: Line) -> Line:
         "time_s": time_s,
         **{key: line[key] for key in ("phrase", "score")},
         "action": line.get("action"),
+        "slots": line.get("slots", {}),
+        **({"correction": True} if line.get("correction") else {}),
     }
 
 
@@ -87,7 +89,7 @@ def play(board: Board, lamp: Lamp, blocks: Iterable[Samples]) -> Iterator[Line]:
     """Yield what a board that has just booted does with a stream, and last its statistics."""
     reader, booted, played = EventReader(board), board.instructions, 0
     yield from reader.events(board.take_lines())
-    for samples in _slices(with_tail(blocks)):
+    for samples in _slices(with_tail(blocks, lamp.tail_s)):
         board.play(samples)
         played += len(samples)
         yield from reader.events(board.take_lines())

@@ -20,6 +20,20 @@ from wakelamp.renode.board import Board
 PDM_ENABLE, P1_OUT, MICROPHONE_POWER = 0x4001D500, 0x50000804, 1 << 10
 
 
+def test_a_spoken_level_and_then_a_spoken_timer_are_both_obeyed(built, power_up):
+    """It is muted for the wait, which spares the emulator a minute of listening."""
+    board = power_up(built(Hardware(output="pwm"), names=("Matilda",)))
+    board.play(spoken("Matilda, thirty percent", "Matilda, turn off in one minute", pause_s=1))
+    board.type("mute on")
+    board.run(61)
+    level, timer = only(board.take_lines(), "detection")
+    assert (level["slots"], timer["slots"]) == ({"percent": 30}, {"minutes": 1})
+    # A lightness of 30 is a luminance of 0.062, and the lowest duty is 1%.
+    (_, lit), (dark_s, dark) = board.levels()
+    assert (lit, dark) == pytest.approx((0.072, 0), abs=0.002)
+    assert dark_s - timer["sample"] / 16000 == pytest.approx(60.4, abs=0.1)  # with the fade
+
+
 def test_a_dimmer_that_was_built_with_no_compiler_steps_its_light(
     renode, built, tmp_path, monkeypatch, capsys
 ):
@@ -56,7 +70,7 @@ def test_the_mute_switch_stops_the_microphones_clock_and_power(built, power_up):
     board = power_up(built(Hardware(mute_pin="D9")))
     for closed in True, False:
         board.ground("D9", closed=closed)
-        board.run(0.5)  # a mute starts the engine afresh, which compiles its grammar
+        board.run(0.5)
         is_powered = bool(word(board, P1_OUT) & MICROPHONE_POWER)
         assert (word(board, PDM_ENABLE), is_powered) == (not closed, not closed)
     assert [line["state"] for line in only(board.take_lines(), "microphone")] == ["muted", "ok"]

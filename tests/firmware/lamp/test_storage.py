@@ -12,6 +12,7 @@ import pytest
 
 from benchmarks.chip import simulator
 from benchmarks.chip.simulator import order, play, power_up, typed
+from tests.support import released
 from tests.support.random_models import random_model
 from tests.support.watching import PRESS, block_of, hiss, upload
 from wakelamp.device.configuring import next_command
@@ -228,6 +229,17 @@ def test_any_bytes_in_the_storage_give_a_working_lamp(run):
     assert outcomes(result) == ["restored"] * (ROUNDS // 2)
     assert "taught name" in names(result)
     assert {line["settings"] for line in result.lines("boot")} >= {"maker", "owner", "invalid"}
+
+
+def test_any_stored_block_of_format_2_gives_a_working_lamp(run):
+    rng, lamp, pages = Random(3), small("Matilda"), released.storage_format_2()
+    start = pages.index(b"WLST")
+    block = pages[start:][: int.from_bytes(pages[start + 6 : start + 8], "little")]
+    blocks_of_any_file = (record(1, 0, damaged(block, rng)) for _ in range(ROUNDS // 4))
+    rounds = (order("R", len(one), one) + START + USE + RESTORE for one in blocks_of_any_file)
+    result = run(rounds, lamp)
+    assert works(result, ROUNDS // 4)
+    assert {line["settings"] for line in result.lines("boot")} >= {"owner", "invalid"}
 
 
 def test_any_typing_leaves_a_lamp_that_works_and_can_be_renamed(run):

@@ -171,3 +171,19 @@ def test_what_an_earlier_firmware_restored_stays_away_and_is_erased(run):
     result = run([old_storage(restored=True), WRITTEN, START, play(hiss(0.1)), WRITTEN, STATUS])
     assert names(result, "boot") + names(result) == ["Robert"] * 2
     assert [count > 0 for count in written(result)] == [True, False]
+
+
+def test_settings_of_format_2_keep_their_names_wordings_and_sensitivity(run):
+    stored = released.storage_format_2()
+    wanted = {
+        "could you switch the lamp on please": "on", "make it a bit darker": "dimmer",
+        "night light": "night", "don't turn on the light": None, "lights out": "off",
+    }  # fmt: skip
+    said = play(spoken(*(f"Matilda, {text}" for text in wanted), "turn on the light Matilda"))
+    result = run(
+        [order("R", len(stored), stored), power_up(), power_up(), said, typed(b"counts\n")]
+    )
+    assert [line["settings"] for line in result.lines("boot")] == ["owner"] * 2
+    actions = [line["action"] for line in result.lines("detection")]
+    assert actions == [*filter(None, wanted.values()), "on"]
+    assert result.lines("counts")[0]["sensitivity"] == 0.8

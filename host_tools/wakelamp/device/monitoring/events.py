@@ -39,6 +39,17 @@ def _overload(line: Line) -> str:
     return "the lamp keeps up again" if line["state"] == "ok" else "OVERLOAD: the lamp loses audio"
 
 
+def _heard(line: Line) -> str:
+    verb = "nearly heard" if line["event"] == "near_miss" else "heard"
+    slots = "".join(f"  {name}={value}" for name, value in line.get("slots", {}).items())
+    scores = f"(score {line['score']:.1f}, threshold {line['threshold']:.1f})"
+    return f"{verb} {line['phrase']}{slots}  {scores}"
+
+
+def _not_understood(line: Line) -> str:
+    return f"did not understand {line['phrase'] or 'what followed the name'}"
+
+
 def _relay(line: Line) -> str:
     return f"relay {'ON' if line['on'] else 'OFF'}  ({line['cause']})"
 
@@ -75,16 +86,19 @@ _STATE = _Kind(
     reset_address=_Number,
     on=bool,
 )
-_SCORED = {"phrase": str, "score": _Number, "threshold": _Number}
-_SCORE = "  (score {score:.1f}, threshold {threshold:.1f})"
+_HEARD = _Kind(
+    _heard, phrase=str, score=_Number, threshold=_Number, slots=(dict[str, int | str], {})
+)
 _LISTENS = "position {position} listens for {phrase}  (threshold {threshold:.1f})"
 _HEALTH = ["level_dbfs", "load_percent", "clipped_samples", "dropped_samples", "worst_step_us"]
 
 _KINDS = {
     "boot": _STATE,
     "status": _STATE,
-    "detection": _Kind("heard {phrase}" + _SCORE, **_SCORED),
-    "near_miss": _Kind("nearly heard {phrase}" + _SCORE, **_SCORED),
+    "detection": _HEARD,
+    "near_miss": _HEARD,
+    "heard_name": _HEARD,
+    "not_understood": _Kind(_not_understood, phrase=str),
     "relay": _Kind(_relay, on=bool, cause=str),
     "light": _Kind(_light, on=bool, percent=_Number, cause=str),
     "name": _Kind("the name is now {name}", position=_Number, name=str),
