@@ -73,9 +73,23 @@ static const wl_frontend_tables *frontend_tables(const wl_engine *engine)
 
 wl_event wl_engine_feed(wl_engine *engine, const int16_t *hop)
 {
+#ifdef WL_SPECTRA
+    _Static_assert(WL_SPECTRA == WL_STEP_FRAMES, "a step's hops wait for its last");
+    wl_spectra_put(&engine->spectra, engine->frames, hop);
+    engine->frames = (engine->frames + 1) % WL_STEP_FRAMES;
+    if (engine->frames != 0) {
+        return (wl_event){0};
+    }
+    float power[WL_STEP_FRAMES][WL_BANDS];
+    wl_spectra_step(&engine->spectra, frontend_tables(engine), power);
+    wl_engine_feed_power(engine, power[0]);
+    wl_engine_feed_power(engine, power[1]);
+    return wl_engine_feed_power(engine, power[2]);
+#else
     float power[WL_BANDS];
     wl_spectrum_step(&engine->spectrum, frontend_tables(engine), hop, power);
     return wl_engine_feed_power(engine, power);
+#endif
 }
 
 wl_event wl_engine_feed_power(wl_engine *engine, const float *power)

@@ -15,7 +15,11 @@
 typedef struct {
     const wl_model *model; /* whose phrases it listens for */
     wl_network network;
+#ifdef WL_SPECTRA
+    wl_spectra spectra;
+#else
     wl_spectrum spectrum;
+#endif
     wl_cepstrum cepstrum;
     wl_history history;
     wl_search search;

@@ -6,6 +6,7 @@
 #ifndef WL_FRONTEND_H
 #define WL_FRONTEND_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -42,6 +43,25 @@ typedef struct {
  * Full scale is 1. A constant offset in the samples changes no bit of the result. */
 void wl_spectrum_step(wl_spectrum *state, const wl_frontend_tables *tables, const int16_t *hop,
                       float *power);
+
+/* A processor with vectors runs the first stage on three hops at once, for the same bits. */
+#if !defined(WL_PORTABLE) && (defined(__x86_64__) || defined(__aarch64__)) &&                      \
+    (defined(__clang__) || __GNUC__ >= 9)
+#define WL_SPECTRA 3
+
+/* All zeros is the start of a stream. */
+typedef struct {
+    int16_t samples[WL_WINDOW_SAMPLES + (WL_SPECTRA - 1) * WL_HOP_SAMPLES];
+    uint32_t started;
+} wl_spectra;
+
+/* Takes the hop numbered `index`. Give it hops 0, 1 and 2 before each wl_spectra_step. */
+void wl_spectra_put(wl_spectra *state, size_t index, const int16_t *hop);
+
+/* Gives what wl_spectrum_step would for each of those hops. */
+void wl_spectra_step(wl_spectra *state, const wl_frontend_tables *tables,
+                     float power[WL_SPECTRA][WL_BANDS]);
+#endif
 
 /* Takes WL_BANDS finite powers, none negative, and gives WL_BANDS coefficients of their logarithm
  * relative to the recent level, so that loudness hardly changes them. */

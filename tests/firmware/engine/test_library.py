@@ -90,7 +90,8 @@ def test_no_multiplication_is_fused_on_a_microcontroller(processor, level):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_the_front_end_gives_the_same_bits_whatever_the_flags(compiler, speech, tmp_path):
     def features(*options):
-        sources = [f"-I{SOURCES}/engine", *FRONT_END, HERE / "run_frontend.c"]
+        sources = [f"-I{SOURCES}/engine", *FRONT_END, SOURCES / "engine/spectra.c"]
+        sources.append(HERE / "run_frontend.c")
         subprocess.run([*options, *sources, "-o", tmp_path / "run"], check=True)
         heard = frontend.tables() + speech.tobytes()
         return subprocess.check_output(tmp_path / "run", input=heard)
