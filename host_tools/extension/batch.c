@@ -1,3 +1,5 @@
+#include "exact_float.h"
+
 #include <string.h>
 
 #include "engine.h"
@@ -165,4 +167,21 @@ size_t batch_finish(wl_detector *detector, batch_detection *found)
     batch_detection *end = found;
     wl_detector_finish(detector, append, &end);
     return (size_t)(end - found);
+}
+
+/* It works on the floats' bits, so that the loop has no branch and becomes vector code. A float
+ * near 384 counts in steps of 2^-15, so adding that rounds a sample into the lowest bits. */
+bool batch_round(const float *signal, size_t count, int16_t *samples)
+{
+    enum { ONE_BITS = 0x3F800000, OFFSET_BITS = 0x43C00000 };
+    uint32_t outside = 0;
+    for (size_t i = 0; i < count; i++) {
+        const float raised = signal[i] + 384;
+        uint32_t bits, raised_bits;
+        memcpy(&bits, &signal[i], sizeof bits);
+        memcpy(&raised_bits, &raised, sizeof raised_bits);
+        outside |= (bits & INT32_MAX) > ONE_BITS;
+        samples[i] = (int16_t)wl_smaller((int32_t)(raised_bits - OFFSET_BITS), INT16_MAX);
+    }
+    return !outside;
 }

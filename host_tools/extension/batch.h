@@ -51,3 +51,7 @@ size_t batch_listen(wl_detector *detector, const int16_t *samples, size_t count,
 
 /* The same for the end of a stream. */
 size_t batch_finish(wl_detector *detector, batch_detection *found);
+
+/* Rounds a signal whose full scale is 1, with ties to even. Returns false, and leaves `samples`
+ * undefined, unless all of it lies from -1 to 1. */
+bool batch_round(const float *signal, size_t count, int16_t *samples);

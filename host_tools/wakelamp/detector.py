@@ -14,7 +14,7 @@ from wakelamp import audio
 from wakelamp.audio.mixing import Downmixer
 from wakelamp.engine.binding import Detection
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
-from wakelamp.engine.listener import Listener
+from wakelamp.engine.listener import Listener, rounded
 from wakelamp.errors import InputError
 from wakelamp.lamp import settings as lamp_toml
 from wakelamp.lamp import streaming
@@ -26,6 +26,7 @@ Signal = NDArray[np.int16] | NDArray[np.floating]
 _RATES_HZ = range(4_000, 768_001)
 _LOUDEST = 100  # times full scale. Floats may pass 1, but not by 40 dB.
 _MAX_CHANNELS = 32
+_INT16 = np.dtype(np.int16)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def _check_form(samples: Signal) -> None:
     """Say why these samples would be misheard, if they would."""
     if not isinstance(samples, np.ndarray):
         raise InputError("Samples must be an array. For bytes, use numpy.frombuffer(data, '<i2').")
-    if samples.dtype != np.int16 and samples.dtype.kind != "f":
+    if samples.dtype != _INT16 and samples.dtype.kind != "f":
         raise InputError(f"Samples of type {samples.dtype} have no set scale. Use int16 or float.")
     if samples.ndim != 1 and not (samples.ndim == 2 and 0 < samples.shape[1] <= _MAX_CHANNELS):
         raise InputError(f"Samples have the shape {samples.shape}. Use (time,) or (time, channel).")
@@ -105,8 +106,11 @@ class Detector:
         if samples.ndim == 2 and samples.shape[1] == 1:
             samples = samples[:, 0]
         is_plain = samples.ndim == 1 and self._downmix.peak == 1
-        if is_plain and samples.dtype == np.int16 and not self._resampler:
-            return np.ascontiguousarray(samples, np.int16)
+        if is_plain and not self._resampler:
+            if samples.dtype == _INT16:
+                return np.ascontiguousarray(samples, _INT16)
+            if (whole := rounded(samples)) is not None:
+                return whole
         signal, fits = _scaled(samples)
         if not (is_plain and fits):
             signal = self._downmix(signal[:, np.newaxis] if signal.ndim == 1 else signal)
@@ -116,9 +120,16 @@ class Detector:
 
     def feed(self, samples: Signal) -> list[Event]:
         """Take any number of samples: int16, or floats from -1 to 1. Channels are averaged."""
-        _check_form(samples)
+        # The usual block is ready as it is, and each step spared counts if it is short.
+        is_usual = (
+            type(samples) is np.ndarray and samples.dtype is _INT16 and samples.strides == (2,)
+        )
+        if not is_usual:
+            _check_form(samples)
         with self._lock:
-            return self._run(self._converted(samples))
+            is_ready = is_usual and not self._resampler and self._downmix.peak == 1
+            found = self._listener.feed(samples if is_ready else self._converted(samples))
+        return [Event(*one) for one in found] if found else []
 
     def finish(self) -> list[Event]:
         """End the stream, which decides a phrase at its very end. The next starts at 0 s."""

@@ -12,6 +12,7 @@ import soxr
 
 import wakelamp as api
 from tests.support import examples
+from wakelamp.engine.listener import rounded
 from wakelamp.lamp.model import SHIPPED
 
 ROOT = Path(__file__).parents[2]
@@ -61,6 +62,13 @@ def test_every_form_of_block_gives_the_events_of_the_file(length):
     events = [event for block in blocks for event in detector.feed(next(forms)(block))]
     assert len(events) == 2
     assert events == [*detector.detect(ROBERT)]
+
+
+def test_floats_are_rounded_as_numpy_rounds_them():
+    signal = np.arange(-(2**17), 2**17 + 1, dtype=np.float32) / 2**17  # with ties, and both ends
+    assert np.array_equal(rounded(signal), np.rint(signal * 32768).clip(max=32767))
+    for outside in 1.0001, -1.0001, np.inf, np.nan:
+        assert rounded(np.append(signal, outside)) is None
 
 
 def test_scores_are_those_of_the_latest_samples():

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wakelamp._engine import ffi, lib
 from wakelamp.engine.binding import FEEDBACK, checked
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, Samples
@@ -16,6 +19,7 @@ _KINDS = {
 }
 _STEP_SAMPLES = HOP * STEP_FRAMES  # a step gives one detection at most
 _USUAL_SAMPLES = 1 << 14
+_SHORTS, _FLOATS = ffi.typeof("int16_t[]"), ffi.typeof("float[]")
 
 
 def _room(samples: int) -> Any:
@@ -36,6 +40,14 @@ def _found(heard: Any) -> Found:
     return *said, slots, bool(heard.is_correction), _KINDS[heard.kind]
 
 
+def rounded(signal: NDArray[Any]) -> Samples | None:
+    """Return one channel as samples, or None unless it lies from -1 to 1. NumPy is far slower."""
+    given = ffi.from_buffer(_FLOATS, np.ascontiguousarray(signal, np.float32))
+    samples = np.empty(len(signal), np.int16)
+    fits = lib.batch_round(given, len(signal), ffi.from_buffer(_SHORTS, samples))
+    return samples if fits else None
+
+
 class Listener:
     """C runs without Python's global lock, so the caller must keep calls from overlapping."""
 
@@ -49,11 +61,11 @@ class Listener:
         lib.wl_detector_give_feedback(self._detector, feedback)
         self._room = _room(_USUAL_SAMPLES)
 
-    def feed(self, samples: Samples) -> list[Found]:
-        """Take any number of 16 kHz samples, which lie side by side in memory."""
+    def feed(self, samples: NDArray[Any]) -> list[Found]:
+        """Take any number of 16 kHz int16 samples, which lie side by side in memory."""
         count = len(samples)
         room = self._room if count <= _USUAL_SAMPLES else _room(count)
-        found = lib.batch_listen(self._detector, ffi.from_buffer("int16_t[]", samples), count, room)
+        found = lib.batch_listen(self._detector, ffi.from_buffer(_SHORTS, samples), count, room)
         return [*map(_found, room[0:found])] if found else []
 
     def finish(self) -> list[Found]:
