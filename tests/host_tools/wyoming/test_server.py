@@ -149,7 +149,8 @@ def test_a_wake_word_at_the_very_end_of_a_stream_is_heard(uri):
 )
 def test_other_formats_are_converted_even_within_a_stream(uri, detected, rate, width, channels):
     signal = soxr.resample(examples.samples("robert") / 32768, 16000, rate)
-    words = (np.repeat(0.9 * signal / abs(signal).max(), channels) * 2**31).astype("<i4")
+    gains = [0.9, -0.9][:channels]  # which would cancel, if they were merely averaged
+    words = (np.outer(signal / abs(signal).max(), gains) * 2**31).astype("<i4")
     frames = words.view(np.uint8).reshape(-1, 4)[:, 4 - width :] ^ (0x80 if width == 1 else 0)
     with wave.open("other.wav", "wb") as file:
         file.setparams((channels, width, rate, 0, "NONE", ""))
