@@ -55,6 +55,11 @@ wakelamp:
     - wordings: [turn off, turn off the light, turn the light off, lights off]
       then:
         - light.turn_off: lamp
+    - wordings: "[set it to] {10..100,10:percent} percent"
+      then:
+        - light.turn_on:
+            id: lamp
+            brightness: !lambda return slots.number("percent") / 100.0;
     - wordings: [brighter, make it brighter]
       then:
         - light.dim_relative: {id: lamp, relative_brightness: 20%}

@@ -34,6 +34,7 @@ bool DetectorTask::create()
     void *memory = Allocator(Allocator::PREFER_INTERNAL).allocate(WL_EXPORTED_DETECTOR_BYTES);
     detector_ =
         wl_detector_init(memory, WL_EXPORTED_DETECTOR_BYTES, model, WL_EXPORTED_MODEL_BYTES);
+    wl_detector_give_feedback(detector_, true);
     audio_.reserve(QUEUE_SAMPLES);
     return detector_ != nullptr && spawn_();
 }
@@ -86,7 +87,8 @@ void DetectorTask::keep_(const wl_detection &heard)
 {
     const LockGuard guard(lock_);
     if (fed_stream_ == stream_) {
-        heard_.push_back({heard.phrase, heard.action, heard.score});
+        heard_.push_back({heard.kind, heard.phrase, heard.action, Slots(heard), heard.is_correction,
+                          heard.score});
         App.wake_loop_threadsafe();
     }
 }

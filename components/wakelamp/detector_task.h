@@ -10,12 +10,17 @@
 
 #include "esphome/core/helpers.h"
 
+#include "slots.h"
+
 namespace esphome::wakelamp
 {
 
 // A copy of a wl_detection, whose texts the detector would overwrite.
 struct Heard {
+    wl_detection_kind kind;
     std::string phrase, action;
+    Slots slots;
+    bool is_correction;
     float score;
 };
 

@@ -13,17 +13,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-# Each command takes the next key of `[commands]` in lamp.toml, which means nothing to the engine.
-ACTIONS = "on", "off", "brighter", "dimmer", "night", "full", "sleep"
-
 
 class ExportError(Exception):
     """One line for the user."""
 
 
+def intent_key(index: int) -> str:
+    """A command has no name in the YAML, so its key under `[intents]` is its place there."""
+    return f"commands[{index}].wordings"
+
+
 def _in_yaml_terms(message: str) -> str:
-    for index, action in enumerate(ACTIONS):
-        message = re.sub(rf"commands\.{action}\b", f"commands[{index}].wordings", message)
+    message = message.replace("intents.commands[", "commands[")
     message = re.sub(r"under \[(\w+)\]( in lamp\.toml)?", r"under `\1`", message)
     message = message.replace("--phrase", "wake_words")
     return message.replace(' = "PHONEMES"', ': "PHONEMES"').replace("lamp.toml: ", "")
@@ -53,31 +54,41 @@ def _export(lamp_toml: str, library: Path, wake_words: Sequence[str]) -> list[st
     return lines
 
 
-def _toml(table: Mapping[str, object]) -> str:
+def _toml(value: object) -> str:
     """JSON spells strings, numbers and lists as TOML does, except that it leaves DEL bare."""
-    pairs = ([json.dumps(part, ensure_ascii=False) for part in pair] for pair in table.items())
-    return "".join(f"{key} = {value}\n" for key, value in pairs).replace("\x7f", r"\u007f")
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(_pairs(value)) + "}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def _pairs(table: Mapping[str, object]) -> list[str]:
+    return [f"{_toml(key)} = {_toml(value)}" for key, value in table.items()]
 
 
 def export_library(
     settings: Mapping[str, object],
     commands: Sequence[Sequence[str]],
-    pronunciations: Mapping[str, Sequence[str]],
+    wake_words: Sequence[str],
     library: Path,
-    wake_words: Sequence[str] = (),
 ) -> list[str]:
-    """Return the warnings. `library` is an absolute path."""
-    if len(commands) > len(ACTIONS):
-        raise ExportError(f"There are {len(commands)} commands. Give {len(ACTIONS)} at most.")
-    unused = dict.fromkeys(ACTIONS, ())  # or they would keep their default wordings
-    wordings = unused | dict(zip(ACTIONS, commands, strict=False))
-    tables = f"[pronunciations]\n{_toml(pronunciations)}"
-    tables += f"[commands]\n{_toml(wordings)}" if commands else ""
-    return _export(_toml(settings) + tables, library, wake_words)
+    """Return the warnings. `settings` has keys of lamp.toml, and `library` is an absolute path."""
+    intents = {intent_key(index): wordings for index, wordings in enumerate(commands)}
+    return _export("\n".join(_pairs({**settings, "intents": intents})), library, wake_words)
 
 
-def check_library(library: Path) -> None:
-    if not (library / "src/exported_model.h").is_file():
+def check_library(library: Path, actions: Sequence[str]) -> None:
+    """Refuse a library with which a trigger would never fire. `actions` are the commands' keys."""
+    try:
+        known = json.loads((library / "library.json").read_bytes())["actions"]
+    except (OSError, ValueError, KeyError) as error:
         raise ExportError(
             f"{library} is not a library. Name the folder that `wakelamp export --library` wrote."
-        )
+        ) from error
+    if actions and not known:
+        raise ExportError(f"{library} has wake words. Use `on_wake_word_detected`, not `commands`.")
+    choices = f"Its intents are {', '.join(known)}."
+    if known and not actions:
+        raise ExportError(f"{library} has no wake word. Give `commands`. {choices}")
+    for action in actions:
+        if action not in known:
+            raise ExportError(f'{library} has no intent "{action}". {choices}')

@@ -73,7 +73,7 @@ void Listener::tend_microphone_()
     }
 }
 
-void Listener::fire_(const Heard &heard)
+void Listener::obey_(const Heard &heard)
 {
     ESP_LOGD(TAG, "Heard \"%s\" (score %.2f)", heard.phrase.c_str(), heard.score);
     if (stops_after_detection_) {
@@ -82,7 +82,7 @@ void Listener::fire_(const Heard &heard)
     wake_word_detected_.trigger(heard.phrase);
     for (CommandTrigger *command : commands_) {
         if (heard.action == command->action) {
-            command->trigger(heard.phrase);
+            command->trigger(heard.phrase, heard.slots, heard.is_correction);
         }
     }
 }
@@ -90,8 +90,16 @@ void Listener::fire_(const Heard &heard)
 void Listener::loop()
 {
     for (const Heard &heard : task_.take_heard()) {
-        if (is_running_) {
-            fire_(heard);
+        if (!is_running_) {
+            break;
+        }
+        if (heard.kind == WL_HEARD_NAME) {
+            name_heard_.trigger();
+        } else if (heard.kind == WL_HEARD_NOT_UNDERSTOOD) {
+            ESP_LOGD(TAG, "Did not understand");
+            not_understood_.trigger();
+        } else {
+            obey_(heard);
         }
     }
     tend_microphone_();

@@ -14,7 +14,8 @@
 namespace esphome::wakelamp
 {
 
-class CommandTrigger : public Trigger<std::string>
+// It gives the phrase, its slots, and whether it corrects the command before.
+class CommandTrigger : public Trigger<std::string, Slots, bool>
 {
   public:
     explicit CommandTrigger(const char *action) : action(action)
@@ -41,6 +42,14 @@ class Listener : public Component
     {
         return &wake_word_detected_;
     }
+    Trigger<> *get_name_heard_trigger()
+    {
+        return &name_heard_;
+    }
+    Trigger<> *get_not_understood_trigger()
+    {
+        return &not_understood_;
+    }
 
     // These may be called at any time, even before setup. The microphone follows in the next loop.
     void start();
@@ -63,12 +72,13 @@ class Listener : public Component
 
   protected:
     void tend_microphone_();
-    void fire_(const Heard &heard);
+    void obey_(const Heard &heard);
 
     microphone::MicrophoneSource *source_;
     DetectorTask task_;
     std::vector<CommandTrigger *> commands_;
     Trigger<std::string> wake_word_detected_;
+    Trigger<> name_heard_, not_understood_;
     bool stops_after_detection_{false};
     bool is_running_{false};
     bool holds_microphone_{false};

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support import examples
+from tests.support import examples, voices
 from wakelamp.support.cache import cache_folder
 from wheels.pythons import python_folder
 
@@ -128,6 +128,30 @@ def test_an_exported_library_needs_no_wakelamp_and_outlives_a_stalled_microphone
     assert story(play(samples, STALLED_START="2"))[4:] == [on, off, on, *heard]
 
 
+def test_a_command_gets_its_slots_and_the_name_alone_is_answered(esphome, tmp_path):
+    def log(text, *arguments):
+        return [{"logger.log": {"format": f"<{text}>", "args": arguments}}]
+
+    speed = log("speed %d %d", 'slots.number("speed")', "is_correction")
+    side = log("side %s %d", 'slots.text("side", "none").c_str()', 'slots.has("side")')
+    options = {
+        "names": "Matilda",
+        "lists": {"side": ["left", "right"], "pace": {"slowly": 1, "fast": 5}},
+        "commands": [
+            {"wordings": ["set the speed to {1..5:speed}", "go {pace:speed}"], "then": speed},
+            {"wordings": "swing around [to the {side}]", "then": side},
+        ],
+        "on_name_heard": log("name"),
+        "on_not_understood": log("what"),
+    }
+    said = "set the speed to three", "go fast", "swing around to the left", "swing around"
+    samples = voices.spoken(*(f"Matilda, {text}" for text in said), "Matilda", pause_s=2)
+    told = story(built(esphome, on_host(tmp_path, **options))(np.pad(samples, (0, 4 * 16000))))
+    obeyed = ["speed 3 0", "speed 5 0", "side left 1", "side none 0"]
+    assert [one for one in told[1:] if one != "name"] == [*obeyed, "what"]
+    assert told[-2:] == ["name", "what"]
+
+
 def checked_example(esphome, folder, name, old="", new=""):
     text = (examples.FOLDER / name).read_text().replace("../components", str(ROOT / "components"))
     assert old in text
@@ -172,6 +196,9 @@ def test_an_esp32_that_cannot_keep_up_is_named(esphome, tmp_path, old, new, is_r
         ({"wake_words": ON, "names": "Lena"}, "more than one of"),
         ({"library": ".", "sensitivity": 0.7}, "`sensitivity` cannot be used with `library`"),
         ({"library": "."}, "is not a library"),
+        ({"commands": [{"intent": "speed", "then": []}]}, "a command needs `wordings`"),
+        ({"commands": [command("go", "go {pace}")]}, "commands[0].wordings"),
+        ({"lists": {"state": [True, False]}}, "quotes"),
     ],
 )
 def test_bad_settings_are_refused_in_the_yamls_own_terms(esphome, tmp_path, options, message):

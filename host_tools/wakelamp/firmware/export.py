@@ -72,7 +72,7 @@ def _sources(lamp: Lamp, sizes: Footprint) -> dict[str, bytes]:
     }
 
 
-def _manifests() -> dict[str, bytes]:
+def _manifests(lamp: Lamp) -> dict[str, bytes]:
     shared = {"name": "Wakelamp", "version": version("wakelamp")}
     summary = "Offline voice commands, with names and wordings that you type."
     for_platformio = shared | {
@@ -80,6 +80,7 @@ def _manifests() -> dict[str, bytes]:
         "license": "Apache-2.0",
         "headers": _PUBLIC,
         "build": {"flags": "-O2"},  # most platforms would build for size, which is slower
+        "actions": sorted({one.action for one in lamp.phrases if one.action}),  # for ESPHome
     }
     for_arduino = shared | {
         "author": "The Wakelamp project",
@@ -135,5 +136,5 @@ def write_library(lamp: Lamp, folder: Path) -> Footprint:
         for name, contents in _sources(lamp, sizes).items()
     }
     files["examples/Lamp/Lamp.ino"] = (SOURCES / "arduino/Lamp.ino").read_bytes()
-    _write(lamp, folder, files | _manifests(), f"src/{NAME}.h")
+    _write(lamp, folder, files | _manifests(lamp), f"src/{NAME}.h")
     return sizes
