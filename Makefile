@@ -39,7 +39,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(MAKE) --no-print-directory -f firmware/lint.mk
-	clang-format --dry-run --Werror components/*/*.h components/*/*.cpp firmware/arduino/*.ino
+	clang-format --dry-run --Werror components/*/*.h components/*/*.cpp firmware/arduino/*.ino examples/fan/*.c
 
 wheels: setup-wheels
 	rm -rf dist
