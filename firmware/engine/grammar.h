@@ -17,6 +17,7 @@ typedef enum {
     WL_JUNCTION_RIVALS,   /* they are different commands, so the winner's lead is noted */
     WL_JUNCTION_FILLER,   /* a second arc is no command: the first goes on, with its lead noted */
     WL_JUNCTION_UNLISTED, /* a second arc is any number, and its path can give no command */
+    WL_JUNCTION_RARE,     /* it has only a second arc, whose paths are pruned sooner while young */
     WL_JUNCTION_ENDING,   /* plus a wl_ending_kind: a sentence is whole */
 } wl_junction;
 

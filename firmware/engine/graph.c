@@ -31,6 +31,11 @@ static bool has_second(const wl_draft *draft)
     return draft->node.label == 0 && (draft->node.kind & WL_KIND_MASK) < WL_JUNCTION_ENDING;
 }
 
+static bool lacks_first(const wl_draft *draft)
+{
+    return draft->node.label == 0 && draft->node.kind == WL_JUNCTION_RARE;
+}
+
 /* Words that begin alike share their nodes, but no two end at the same one. */
 static bool can_share(const wl_draft *draft, const wl_draft *wanted)
 {
@@ -104,7 +109,7 @@ static void count_arcs(wl_graph *graph)
         draft->is_bypassed = draft->node.label == 0 && draft->node.kind == WL_JUNCTION_PLAIN &&
                              draft->arc_count == 1 && draft->arc.label == 0 &&
                              graph->drafts[draft->arc.to].node.kind != WL_JUNCTION_RIVALS;
-        for (int is_second = 0; is_second <= has_second(draft); is_second++) {
+        for (int is_second = lacks_first(draft); is_second <= has_second(draft); is_second++) {
             wl_draft *parent = &graph->drafts[is_second ? draft->second : draft->parent];
             parent->arc = arc_into(graph, at, is_second);
             parent->arc_count++;
@@ -133,7 +138,7 @@ static void write_arcs(wl_graph *graph, wl_arc *arcs)
 {
     for (size_t at = 1; at < graph->count; at++) {
         const wl_draft *draft = &graph->drafts[at];
-        for (int is_second = 0; is_second <= has_second(draft); is_second++) {
+        for (int is_second = lacks_first(draft); is_second <= has_second(draft); is_second++) {
             wl_draft *parent = &graph->drafts[is_second ? draft->second : draft->parent];
             wl_arc arc = arc_into(graph, at, is_second);
             arc.to = graph->drafts[arc.to].number;

@@ -17,6 +17,8 @@ enum {
 enum {
     BINS = 40, /* of the histogram that pruning goes by */
     BIN_UNITS = 8,
+    RARE_UNITS =
+        7 * 16, /* by which the youngest rare paths are pruned sooner. It halves with age. */
     MOST_PRUNING_STAY_UNITS = 4 * 16,
     LINKS_A_PATH = 6,
 };
@@ -196,7 +198,8 @@ static void set_prices(const wl_paths *paths, const wl_history *history, price *
  * the first sounds of a sentence would be crowded out by the one before. */
 static inline int32_t shortfall_of(const wl_paths *paths, const wl_path *path)
 {
-    return paths->bests[path->age / WL_AGE_STEPS] - units_of(path->token);
+    return paths->marks[path->flags & WL_PATH_RARE][path->age / WL_AGE_STEPS] -
+           units_of(path->token);
 }
 
 /* One stray sound may cost the best path more than the beam, so it is pruned a step later. */
@@ -235,15 +238,14 @@ static int32_t narrowed_beam(const wl_paths *paths, const price *prices)
 }
 
 /* Staying wins a tie. */
-static inline void offer(wl_paths *paths, wl_path offered, uint16_t node, int32_t cost, bool is_new)
+static inline void offer(wl_paths *paths, const wl_path *from, uint16_t node, int32_t cost,
+                         bool is_new)
 {
-    const wl_token token = offered.token - token_of(cost);
+    const wl_token token = from->token - token_of(cost);
+    const uint8_t flags = (uint8_t)((from->flags & ~WL_PATH_NEW) | (is_new ? WL_PATH_NEW : 0));
     wl_path *path = path_for(paths, node);
     if (path && token + !is_new > path->token) {
-        *path = offered;
-        path->token = token;
-        path->node = node;
-        path->is_new = is_new;
+        *path = (wl_path){token, node, from->link, 0, from->age, flags};
     }
 }
 
@@ -252,29 +254,38 @@ static void go_on(wl_paths *paths, const wl_path *path, const price *prices, int
     const wl_node *node = &paths->nodes[path->node];
     const int32_t spare = beam - shortfall_of(paths, path);
     if (node->label != 0 && staying_shortfall(&prices[node->label]) <= spare) {
-        offer(paths, *path, path->node, prices[node->label].staying, false);
+        offer(paths, path, path->node, prices[node->label].staying, false);
     }
     const wl_arc *first = paths->arcs + node->first_arc, *arc = paths->arcs + node[1].first_arc;
     while (arc > first && (--arc)->label != 0) {
         if (prices[arc->label].entering <= spare) {
-            offer(paths, *path, arc->to, prices[arc->label].entering, true);
+            offer(paths, path, arc->to, prices[arc->label].entering, true);
         }
     }
 }
 
-static void meet(wl_path *held, wl_path offered, const wl_node *node, bool is_second)
+static inline void meet(wl_path *held, const wl_path *from, uint8_t kind, uint8_t handicap)
 {
-    if (node->kind == WL_JUNCTION_FILLER && is_second) {
-        held->filler = (uint16_t)wl_larger(held->filler, units_of(offered.token));
-        return;
+    const wl_token offered = from->token - token_of(COST_UNITS * (handicap & WL_HANDICAP_MASK));
+    uint8_t flags = from->flags;
+    if (handicap & WL_SECOND_ARC) {
+        if (kind == WL_JUNCTION_FILLER) {
+            held->filler = (uint16_t)wl_larger(held->filler, units_of(offered));
+            return;
+        }
+        flags |= kind == WL_JUNCTION_UNLISTED ? WL_PATH_UNLISTED : 0;
+        flags |= kind == WL_JUNCTION_RARE ? WL_PATH_RARE : 0;
     }
-    offered.is_unlisted |= node->kind == WL_JUNCTION_UNLISTED && is_second;
-    offered.node = held->node;
-    offered.filler = held->filler;
-    const wl_path loser = offered.token > held->token ? *held : offered;
-    *held = offered.token > held->token ? offered : *held;
-    if (node->kind == WL_JUNCTION_RIVALS && !loser.is_unlisted) {
-        held->token = wl_token_ahead_of(held->token, loser.token);
+    wl_token loser = offered;
+    if (offered > held->token) {
+        const uint8_t beaten = held->flags;
+        loser = held->token;
+        *held = (wl_path){offered, held->node, from->link, held->filler, from->age, flags};
+        flags = beaten;
+    }
+    /* A number that is not listed is no rival. It leads into every command, and would tie. */
+    if (kind == WL_JUNCTION_RIVALS && !(flags & WL_PATH_UNLISTED)) {
+        held->token = wl_token_ahead_of(held->token, loser);
     }
 }
 
@@ -285,9 +296,7 @@ static inline void pass_on(wl_paths *paths, const wl_path *path)
     for (; arc < end && arc->label == 0; arc++) {
         wl_path *held = path_for(paths, arc->to);
         if (held) {
-            wl_path offered = *path;
-            offered.token -= token_of(COST_UNITS * (arc->handicap & WL_HANDICAP_MASK));
-            meet(held, offered, &paths->nodes[arc->to], arc->handicap & WL_SECOND_ARC);
+            meet(held, path, paths->nodes[arc->to].kind, arc->handicap);
             paths->due[arc->to / 32] |= 1U << arc->to % 32;
         }
     }
@@ -316,19 +325,23 @@ static void cross_junctions(wl_paths *paths)
     }
 }
 
+/* Most live paths would otherwise be rare sentences that were imagined just now. */
 static void rank(wl_paths *paths)
 {
     const wl_path *leader = paths->live;
-    memset(paths->bests, 0, sizeof paths->bests);
+    uint16_t *bests = memset(paths->marks[0], 0, sizeof paths->marks[0]);
     for (const wl_path *path = paths->live; path < paths->live + paths->first_junction; path++) {
-        uint16_t *best = &paths->bests[path->age / WL_AGE_STEPS];
+        uint16_t *best = &bests[path->age / WL_AGE_STEPS];
         *best = (uint16_t)wl_larger(*best, units_of(path->token));
         leader = path->token > leader->token ? path : leader;
     }
-    for (size_t age = 1; age < WL_AGES; age++) {
-        paths->bests[age] = (uint16_t)wl_larger(paths->bests[age], paths->bests[age - 1]);
-    }
     paths->leader = *leader;
+    for (int32_t age = 0, best = 0; age < WL_AGES; age++) {
+        best = wl_larger(best, bests[age]);
+        bests[age] = (uint16_t)best;
+        paths->marks[WL_PATH_RARE][age] =
+            (uint16_t)wl_larger(best, START_UNITS + (RARE_UNITS >> age));
+    }
 }
 
 static void begin_step(wl_paths *paths)
@@ -384,7 +397,7 @@ void wl_paths_advance(wl_paths *paths, const wl_history *history, const uint16_t
         go_on(paths, &paths->earlier[i], prices, beam);
     }
     for (wl_path *path = paths->live + 1; path < paths->live + paths->count; path++) {
-        if (path->is_new) {
+        if (path->flags & WL_PATH_NEW) {
             path->link = add_link(paths, (wl_link){path->node, (uint16_t)history->now, path->link});
         }
         path->age = (uint8_t)(path->age + (path->age < UINT8_MAX));

@@ -20,14 +20,20 @@ enum {
     WL_LOST_LINK = 1, /* there was no room to note the path's phonemes */
 };
 
+/* A path's flags. */
+enum {
+    WL_PATH_RARE = 1,     /* it has passed a WL_JUNCTION_RARE */
+    WL_PATH_UNLISTED = 2, /* it has passed a number that the grammar lacks */
+    WL_PATH_NEW = 4,      /* it came to its last phoneme at the latest step */
+};
+
 /* The best path into a node. */
 typedef struct {
     wl_token token;
     uint16_t node, link;
-    uint16_t filler;         /* at a WL_JUNCTION_FILLER: the high half of the best filler's token */
-    uint8_t age;             /* in steps, as far as it can count */
-    uint8_t is_new : 1;      /* it came to its last phoneme at the latest step */
-    uint8_t is_unlisted : 1; /* it has passed a number that the grammar lacks */
+    uint16_t filler; /* at a WL_JUNCTION_FILLER: the high half of the best filler's token */
+    uint8_t age;     /* in steps, as far as it can count */
+    uint8_t flags;
 } wl_path;
 
 /* A phoneme that some path came to. Paths that began alike share these. */
@@ -45,11 +51,11 @@ typedef struct {
     size_t most, capacity;   /* of the paths at phonemes, and of all */
     wl_path *live, *earlier; /* at this step, and at the one before */
     size_t count;
-    size_t first_junction;   /* paths at junctions come last */
-    uint16_t *places;        /* each node's index in `live`, if it has a path */
-    uint32_t *due;           /* a bit for each junction that is yet to pass its path on */
-    wl_path leader;          /* the best */
-    uint16_t bests[WL_AGES]; /* the high half of the best token of each age, or of a younger */
+    size_t first_junction;      /* paths at junctions come last */
+    uint16_t *places;           /* each node's index in `live`, if it has a path */
+    uint32_t *due;              /* a bit for each junction that is yet to pass its path on */
+    wl_path leader;             /* the best */
+    uint16_t marks[2][WL_AGES]; /* that paths are pruned by: for the rare or not, by age */
     wl_link *links;
     uint32_t *used; /* a bit for each link that a path may still lead back to */
     size_t link_count, next_link, free_links;

@@ -138,7 +138,7 @@ static uint16_t add_spelt(compiler *state, uint16_t parent, const wl_item *item,
 
 _Static_assert(WL_ITEM_RIVALS - WL_ITEM_JOIN == WL_JUNCTION_RIVALS &&
                    WL_ITEM_FILLER - WL_ITEM_JOIN == WL_JUNCTION_FILLER &&
-                   WL_ITEM_UNLISTED - WL_ITEM_JOIN == WL_JUNCTION_UNLISTED,
+                   WL_ITEM_RARE - WL_ITEM_JOIN == WL_JUNCTION_RARE,
                "items and junctions are in one order");
 
 /* Returns the node at which the item ends. `count` items have gone before it, with the start. */

@@ -45,6 +45,7 @@ typedef struct {
  *   WL_ITEM_RIVALS        the same           the same
  *   WL_ITEM_FILLER        the filler
  *   WL_ITEM_UNLISTED      any number         its handicap
+ *   WL_ITEM_RARE          its parent again   the handicap
  *   WL_ITEM_ENDING        is_nested          a wl_ending_kind
  */
 typedef enum {
@@ -57,6 +58,7 @@ typedef enum {
     WL_ITEM_RIVALS,
     WL_ITEM_FILLER,
     WL_ITEM_UNLISTED,
+    WL_ITEM_RARE,
     WL_ITEM_ENDING,
 } wl_item_kind;
 

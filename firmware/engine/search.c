@@ -21,7 +21,8 @@ static uint32_t ending_of(const wl_search *search, const wl_path *path)
 
 bool wl_search_has_arrived(const wl_search *search, const wl_path *path)
 {
-    return path->is_new && (node_of(search, path)->kind & WL_KIND_MASK) >= WL_JUNCTION_ENDING;
+    return path->flags & WL_PATH_NEW &&
+           (node_of(search, path)->kind & WL_KIND_MASK) >= WL_JUNCTION_ENDING;
 }
 
 /* A sentence that needs a pause goes on paying for any speech after it, and may be pruned. */
@@ -121,8 +122,8 @@ static bool align(const wl_search *search, const wl_history *history, const wl_p
         alignment->peak_level =
             wl_larger(alignment->peak_level, wl_history_level(history, step - WL_LAG_STEPS));
     }
-    alignment->sentence =
-        (wl_sentence){.phrase = node_of(search, path)->phrase, .is_unlisted = path->is_unlisted};
+    alignment->sentence = (wl_sentence){.phrase = node_of(search, path)->phrase,
+                                        .is_unlisted = (path->flags & WL_PATH_UNLISTED) != 0};
     wl_sentence_read(&alignment->sentence, history->model, nodes, passed + first, alignment->count);
     return alignment->count > 0;
 }

@@ -19,8 +19,8 @@ from wakelamp.language.phrases import ACTIONS, Phrase, labels
 MAX_PHRASES, MAX_TEXT_BYTES, MAX_SENTENCE_BYTES, MAX_KEY_BYTES = 4096, 63, 159, 47
 _SCORE_ONE, _NO_HEAD = 256, 255
 
-# The history holds a name, a pause and a short command. A long intent may take 5 s more.
-_HISTORY_STEPS, _LONG_HISTORY_STEPS, _LONG_PHONEMES = 192, 360, 30
+# The history holds a name, a pause and a short command. A long intent may take 4 s more.
+_HISTORY_STEPS, _LONG_HISTORY_STEPS, _LONG_PHONEMES = 192, 320, 30
 
 _HEADER = struct.Struct("<I2H")
 _PHRASE = struct.Struct("<2i5IH4B2x")

@@ -51,15 +51,16 @@ class _Layout:
             return best
         return items.add(kinds.FILLER, best, add_extra(items, parent, others))
 
-    def name_last(self) -> dict[int, float]:
+    def name_last(self) -> list[int]:
         first = sentences.before_a_name(self._commands)
         if not first.arcs:
-            return {}
+            return []
         # "Alice, turn on. Robert, turn off" has no "turn on, Robert" in it.
-        addressed = self.name(START, is_second=True)
-        said = self.wording(START, [(first, 0)], sentences.URGINGS, addressed)
+        start = self.items.behind(START, _NAME_LAST_RARITY)
+        addressed = self.name(start, is_second=True)
+        said = self.wording(start, [(first, 0)], sentences.URGINGS, addressed)
         last = self.name(self.add_words(said, sentences.SHORT_CLOSERS))
-        return {self.add_words(last, sentences.SHORT_CLOSERS): _NAME_LAST_RARITY}
+        return [self.add_words(last, sentences.SHORT_CLOSERS)]
 
 
 @lru_cache(16)
@@ -73,12 +74,12 @@ def _laid_out(commands: tuple[Phrase, ...], phonemes: tuple[str, ...], *, has_na
     items = layout.items
     name = layout.name(START) if has_name else START
     said = layout.wording(layout.add_words(name, sentences.OPENERS), layers, sentences.FILLERS)
-    wholes = {layout.add_words(said, sentences.CLOSERS): 0.0}
+    wholes = [layout.add_words(said, sentences.CLOSERS)]
     if has_name:
         items.add(kinds.ENDING, name, value=kinds.NAME_ALONE)
         items.add(kinds.ENDING, layout.name(said, is_second=True), value=kinds.CHAINED)
-        wholes |= layout.name_last()
-    items.add(kinds.ENDING, items.best_of(kinds.JOIN, wholes)[0], value=kinds.PAUSE)
+        wholes += layout.name_last()
+    items.add(kinds.ENDING, items.join(wholes), value=kinds.PAUSE)
     return items.packed()
 
 

@@ -10,7 +10,8 @@ from wakelamp.language.phrases import Pronunciation
 from wakelamp.language.word_graph import Slot, Word
 
 # Each `wl_item_kind`.
-NAME, GROUP_NAME, WORD, EXTRA, SECOND_NAME, JOIN, RIVALS, FILLER, UNLISTED, ENDING = range(10)
+NAME, GROUP_NAME, WORD, EXTRA, SECOND_NAME = range(5)
+JOIN, RIVALS, FILLER, UNLISTED, RARE, ENDING = range(5, 11)
 OPEN, PAUSE, CHAINED, NAME_ALONE = range(4)  # each `wl_ending_kind`
 START = 0
 NO_COMMAND = 0xFFFF
@@ -130,6 +131,10 @@ class Items:
 
     def join(self, parents: Iterable[int]) -> int:
         return reduce(lambda first, second: self.add(JOIN, first, second), sorted({*parents}))
+
+    def behind(self, parent: int, rarity: float) -> int:
+        """Charge a rarity before the words that have it, so that their paths are pruned sooner."""
+        return self.add(RARE, parent, parent, handicap(rarity))
 
     def best_of(self, kind: int, rarities: Mapping[int, float]) -> tuple[int, float]:
         """Let some items compete, each behind by its rarity. Returns the result, and its rarity.
