@@ -63,7 +63,7 @@ class _Layout:
         return [self.add_words(last, sentences.SHORT_CLOSERS)]
 
 
-@lru_cache(16)
+@lru_cache(64)
 def _laid_out(commands: tuple[Phrase, ...], phonemes: tuple[str, ...], *, has_name: bool) -> bytes:
     numbered = [(way, at) for at, one in enumerate(commands) for way in one.wordings]
     layers = [

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from wakelamp.errors import InputError
@@ -30,6 +30,12 @@ def handicap(nats: float) -> int:
     return round(8 * nats)
 
 
+@lru_cache(4096)
+def _sounds(pronunciations: tuple[Pronunciation, ...], phonemes: tuple[str, ...]) -> bytes:
+    rows = ([phonemes.index(phoneme) + 1 for phoneme in one] for one in pronunciations if one)
+    return b"".join(bytes([*row, 0]) for row in rows) + b"\0"
+
+
 class Pool:
     """Bytes that are found by their offsets. A piece that is there already is not added again."""
 
@@ -49,8 +55,7 @@ class Pool:
 
     def sounds(self, pronunciations: Iterable[Pronunciation], phonemes: Sequence[str]) -> int:
         """`phonemes` are the model's labels, after the blank."""
-        rows = ([phonemes.index(phoneme) + 1 for phoneme in one] for one in pronunciations if one)
-        return self.add(b"".join(bytes([*row, 0]) for row in rows) + b"\0")
+        return self.add(_sounds((*pronunciations,), (*phonemes,)))
 
 
 class _Texts(Pool):

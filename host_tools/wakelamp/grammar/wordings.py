@@ -1,7 +1,7 @@
 """Lays out a graph of words as items. Wherever it has a number, any other number competes."""
 
 from collections.abc import Container, Set
-from functools import cache
+from functools import cache, lru_cache
 
 from wakelamp.grammar import items as kinds
 from wakelamp.grammar.items import Items
@@ -21,10 +21,12 @@ def _any_number() -> State:
     return word_graph.followed(small, templates.read("[hundred|thousand]", most=1))
 
 
+@lru_cache(4096)
 def _is_number(word: Word) -> bool:
     return slots.is_small_number(words(word.text))
 
 
+@lru_cache(64)
 def _arcs_into(graph: State) -> dict[State, _Arcs]:
     found: dict[State, _Arcs] = {at: {} for at in graph.in_order}
     for at in graph.in_order:
@@ -35,6 +37,8 @@ def _arcs_into(graph: State) -> dict[State, _Arcs]:
 
 def _by_numbers_passed(arcs_into: dict[State, _Arcs], numbers: Set[Word]) -> list[list[State]]:
     """Group the states by the most numbers that a sentence may have left behind before them."""
+    if not numbers:
+        return [[*arcs_into]]
     passed: dict[State, int] = {}
     for at, arcs in arcs_into.items():
         counts = (
