@@ -13,6 +13,7 @@ import typer
 from benchmarks.chip import simulator, speed, taught
 from benchmarks.chip import soak as endurance
 from benchmarks.cli import BaseOption, DataArgument, LimitOption
+from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.commands import emit, emit_all, new_application, options, run
@@ -38,6 +39,21 @@ def measure_speed(
     cases = [speed.Case("The lamp", lamp, samples), *speed.demanding_cases(lamp.model)]
     if portable:
         cases.append(speed.Case("Portable C", lamp, samples, "portable"))
+    speeds = list(speed.measure(cases))
+    emit_all(map(asdict, speeds), speed.markdown(speeds).splitlines(), as_json=as_json)
+
+
+@application.command("orders")
+def measure_orders(
+    folder: DataArgument,
+    *,
+    model: BaseOption = None,
+    limit: LimitOption = 10,
+    as_json: options.Json = False,
+) -> None:
+    """The same for the coffee grammar, with real orders in quiet and in a kitchen."""
+    chosen, data = load(model or SHIPPED), Data(folder, limit)
+    cases = [speed.coffee_case(chosen, data, one) for one in (Condition.CLEAN, Condition.KITCHEN_6)]
     speeds = list(speed.measure(cases))
     emit_all(map(asdict, speeds), speed.markdown(speeds).splitlines(), as_json=as_json)
 

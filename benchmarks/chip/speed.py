@@ -8,8 +8,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.chip import cycles
+from benchmarks.data import orders
+from benchmarks.data.conditions import Condition
+from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.audio import speak
+from wakelamp.engine.binding import Engine
 from wakelamp.engine.cost import CPU_HZ
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, STEP_S, Samples
 from wakelamp.errors import InputError
@@ -19,6 +23,7 @@ from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
+from wakelamp.log import Line
 from wakelamp.renode import emulator
 from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, Renode, running
 
@@ -63,6 +68,13 @@ def demanding_cases(model: Model) -> list[Case]:
     ]
 
 
+def coffee_case(model: Model, data: Data, condition: Condition) -> Case:
+    """A large grammar with no name, through which real orders are played."""
+    stream = orders.Orders(data, condition, data.files("orders/clips"))
+    title = f"{len(stream.files)} coffee orders, {condition}"
+    return Case(title, assemble(orders.settings(data), model), stream.samples())
+
+
 @dataclass(frozen=True)
 class Speed:
     """The stages are in instructions a step."""
@@ -70,6 +82,7 @@ class Speed:
     title: str
     image: Image
     detections: int
+    is_as_on_host: bool | None  # each detection's time, words, score and slots, unless taught
     spectrum: float
     cepstrum: float
     network: float
@@ -107,6 +120,15 @@ def _powered_up(renode: Renode, case: Case, firmware: Firmware) -> Board:
     return Board(renode, file, hardware, is_new=False)  # whose counts leave the lesson out
 
 
+def _is_as_on_host(case: Case, detections: Sequence[Line]) -> bool:
+    whole_hops = np.pad(case.samples, (0, -len(case.samples) % HOP))
+    on_host = Engine(case.lamp.image).feed(whole_hops).detections
+    return [(one.time_s, one.text, one.score, one.slots) for one in on_host] == [
+        (round(one["sample"] / SAMPLE_RATE, 2), one["phrase"], one["score"], one["slots"])
+        for one in detections
+    ]
+
+
 def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
     lamp, board = case.lamp, _powered_up(renode, case, firmware)
     booted = board.instructions
@@ -114,7 +136,7 @@ def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
     board.stall_microphone()
     board.run(_DRAIN_S)
     instructions = board.instructions - booted
-    detections = sum(line["event"] == "detection" for line in board.take_lines())
+    detections = [line for line in board.take_lines() if line["event"] == "detection"]
     status, profile = emulator.measure(board)
     # For each step that was run, since portable C cannot keep up, and drops audio.
     whole = instructions / profile["steps"]
@@ -129,7 +151,8 @@ def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
     return Speed(
         case.title,
         case.image,
-        detections,
+        len(detections),
+        _is_as_on_host(case, detections) if case.lesson is None else None,
         spectrum,
         cepstrum,
         network,
@@ -176,6 +199,7 @@ _ROWS = {
     "pessimistic_step_percent": "The same, % of the chip's cycles",
     "reckoned_step_ms": "The pessimistic step as `build` reckons it, ms",
     "detections": "Commands heard",
+    "is_as_on_host": "The same events as the host's",
     "dropped_samples": "Samples dropped",
     "weights": "Weights",
     "macs_per_step": "Multiply-accumulates a step",
@@ -186,11 +210,16 @@ _ROWS = {
 }
 
 
+def _cell(value: float | None) -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "", True: "yes", False: "NO"}[value]
+    return f"{value:,.0f}" if value > 1000 else f"{value:.3g}"
+
+
 def markdown(speeds: list[Speed]) -> str:
     titles = " | ".join(speed.title for speed in speeds)
     rows = [f"| | {titles} |", "| --- |" + " ---: |" * len(speeds)]
     for field, title in _ROWS.items():
-        values = [getattr(speed, field) for speed in speeds]
-        cells = [f"{value:,.0f}" if value > 1000 else f"{value:.3g}" for value in values]
+        cells = (_cell(getattr(speed, field)) for speed in speeds)
         rows.append(f"| {title} | {' | '.join(cells)} |")
     return "\n".join(rows)

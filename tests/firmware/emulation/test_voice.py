@@ -103,6 +103,7 @@ def test_a_dimmer_with_a_long_name_and_long_commands_keeps_to_them_too(renode, t
     case = speed.demanding_cases(model.load())[index]
     measured = speed.measure_one(renode, case, build(case.lamp, tmp_path))
     assert (measured.detections, measured.dropped_samples) == (3, 0)
+    assert measured.is_as_on_host or case.lesson is not None
     assert measured.instructions_per_s <= 29e6
     assert measured.worst_step_percent <= 80
     assert measured.worst_step_percent < measured.pessimistic_step_percent <= 95
