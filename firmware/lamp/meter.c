@@ -9,6 +9,7 @@ wl_meter wl_meter_of(const wl_hop *hop)
     int32_t sum = 0;
     int64_t squares = 0;
     uint32_t clipped = 0;
+#pragma GCC unroll 16
     for (size_t i = 0; i < WL_HOP_SAMPLES; i++) {
         const int32_t sample = hop->samples[i];
         sum += sample;
