@@ -65,6 +65,7 @@ def slots_of(wording: Wording) -> dict[str, Value]:
     return slots.values(word.slot for word in word_graph.example(wording.graph))
 
 
+@lru_cache(4096)
 def _words(text: str) -> list[str]:
     """Figures are spelt out, so that "40%" matches "forty percent"."""
     signed = re.sub(r"(?<!\w)-(?=\d)", "minus ", re.sub(r"(?<=\d),(?=\d{3})", "", text))
