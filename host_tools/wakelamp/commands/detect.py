@@ -9,12 +9,12 @@ import typer
 
 from wakelamp import audio
 from wakelamp.commands import BAD_INPUT, complain, emit, options
+from wakelamp.display.titles import slots_text
 from wakelamp.engine.binding import Detection, Heard
 from wakelamp.errors import InputError
 from wakelamp.lamp import streaming
 from wakelamp.lamp.definition import Lamp, resolve
 from wakelamp.lamp.streaming import detections, hear
-from wakelamp.support.text import one_line
 
 
 @contextmanager
@@ -60,8 +60,7 @@ def _plotted(lamp: Lamp, file: str, position: int, picture: Path) -> Iterator[He
 def _words(found: Detection) -> str:
     if found.kind == "not_understood":
         return f"not understood{': ' * bool(found.text)}{found.text}"
-    slots = "".join(f"  {name}={value}" for name, value in found.slots.items())
-    return f"{found.text}{one_line(slots)}  (score {found.score:.1f})"
+    return f"{found.text}{slots_text(found.slots)}  (score {found.score:.1f})"
 
 
 def detect(

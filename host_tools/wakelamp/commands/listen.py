@@ -18,6 +18,8 @@ from wakelamp.display.live import Snapshot
 from wakelamp.display.panel import panel
 from wakelamp.lamp.definition import resolve
 
+_MOST_CHOICES = 4
+
 
 def _print_devices(*, as_json: bool) -> None:
     microphone.choose()  # says so if there is none
@@ -63,7 +65,8 @@ def listen(
     lamp = resolve(model, phrases)
     lamp.check_switch(switch)
     chosen, console = microphone.choose(device), Console()
-    choices = " or ".join(f'"{phrase.text}"' for phrase in lamp.phrases_at(switch).values())
+    texts = [f'"{phrase.text}"' for phrase in lamp.phrases_at(switch).values()]
+    choices = " or ".join(texts[:_MOST_CHOICES]) + ", for example" * (len(texts) > _MOST_CHOICES)
     with until_stopped(), microphone.stream(chosen) as blocks:
         complain(f"Listening to {chosen.name}. Say {choices}. Ctrl+C stops.")
         heard = audio.until(blocks, math.inf if seconds is None else seconds)

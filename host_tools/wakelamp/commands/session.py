@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread
 
+from wakelamp.display.titles import slots_text
 from wakelamp.log import Line
 
 
 def event_text(event: Line) -> str:
     """Put a detection or a change of the light into words."""
     if event["event"] == "detection":
-        slots = "".join(f"  {name}={value}" for name, value in event.get("slots", {}).items())
-        heard = f"heard {event['phrase']}{slots}"
-        return f"{event['time_s']:7.2f} s  {heard}  (score {event['score']:.1f})"
+        words = f"{event['phrase']}{slots_text(event.get('slots', {}))}"
+        note = ", corrects the one before" if event.get("correction") else ""
+        return f"{event['time_s']:7.2f} s  heard {words}  (score {event['score']:.1f}{note})"
     if event["event"] == "light":
         return f"{event['time_s']:7.2f} s  light {event['level']:.1%}"
     return f"{event['time_s']:7.2f} s  relay {'ON' if event['on'] else 'OFF'}"

@@ -39,14 +39,14 @@ class Overview:
 
     def __init__(self, lamp: Lamp, position: int) -> None:
         self._engine = Engine(lamp.image, position)
-        self._phrases = lamp.phrases_at(position)
+        self._phrases, self._tail_s = lamp.phrases_at(position), lamp.tail_s
         self._power, self._scores = Maxima(BANDS), Maxima(len(self._phrases))
         self._detections: list[Detection] = []
 
     def hear(self, blocks: Iterable[Samples]) -> Iterator[Heard]:
         """Yield what `streaming.hear` does, and take note of it."""
         held = np.zeros(_CONTEXT_HOPS * HOP, np.int16)
-        for block in with_tail(blocks):
+        for block in with_tail(blocks, self._tail_s):
             held = np.concatenate([held, block])
             power = mel_power(held)[_CONTEXT_HOPS:]
             held = held[len(power) * HOP :]

@@ -1,6 +1,6 @@
 """Pictures of audio: a spectrogram above the phrases' scores. They need no display."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from io import BytesIO
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from wakelamp.display.titles import title
 from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase
@@ -19,6 +20,7 @@ FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _RANGE_DB = 70  # under the loudest band
 SCORE_RANGE = 15  # under the lowest threshold. A step with no candidate lies below it.
 _TICKS_HZ = (250, 1000, 2000, 4000, 7000)
+_MOST_LINES, _LEGEND_LETTERS = 6, 40
 
 
 def literal(text: str) -> str:
@@ -44,17 +46,44 @@ def draw_spectrogram(axes: Axes, power: Power, span_s: tuple[float, float]) -> N
     axes.set_ylabel("kHz")
 
 
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LEGEND_LETTERS else f"{text[: _LEGEND_LETTERS - 3]}..."
+
+
+def _named(peaks: NDArray[np.float32], wanted: Sequence[int], floor: float) -> list[int]:
+    """Return the phrases that get a line of their own: all of a few, or the highest of many."""
+    if len(peaks) <= _MOST_LINES:
+        return [*range(len(peaks))]
+    highest = [at for at in np.argsort(-peaks).tolist() if peaks[at] > floor]
+    return sorted([*dict.fromkeys([*wanted, *highest])][: _MOST_LINES - 1])
+
+
 def draw_scores(
-    axes: Axes, scores: NDArray[np.float32], phrases: Sequence[Phrase], span_s: tuple[float, float]
+    axes: Axes,
+    scores: NDArray[np.float32],
+    phrases: Sequence[Phrase],
+    span_s: tuple[float, float],
+    wanted: Container[str] = (),
 ) -> None:
-    """Draw [step, phrase] scores, a spike for each candidate. Each threshold is a dashed line."""
+    """Draw [step, phrase] scores, a spike for each candidate. Each threshold is a dashed line.
+
+    Of many phrases, most share one grey line. Those with the `wanted` titles never do.
+    """
     times_s = np.linspace(*span_s, len(scores) + 1)[1:]
-    lines = axes.plot(times_s, scores, linewidth=1.2)
-    for line, phrase in zip(lines, phrases, strict=True):
-        axes.axhline(phrase.threshold, color=line.get_color(), linestyle="--", linewidth=0.8)
-    thresholds = [phrase.threshold for phrase in phrases]
-    axes.set_ylim(min(thresholds) - SCORE_RANGE, scores.max(initial=max(thresholds)) + 5)
-    axes.legend(lines, [literal(phrase.text) for phrase in phrases], loc="upper left", fontsize=8)
+    titles, thresholds = [*map(title, phrases)], {phrase.threshold for phrase in phrases}
+    floor = min(thresholds) - SCORE_RANGE
+    kept = [at for at, one in enumerate(titles) if one in wanted]
+    named = _named(scores.max(axis=0, initial=floor), kept, floor)
+    lines = [axes.plot(times_s, scores[:, at], linewidth=1.2)[0] for at in named]
+    legend = [literal(_shortened(titles[at])) for at in named]
+    if len(named) < len(phrases):
+        rest = np.delete(scores, named, axis=1).max(axis=1)
+        lines += axes.plot(times_s, rest, color="0.6", linewidth=1.2, zorder=1)
+        legend.append(f"{len(phrases) - len(named)} {'other ' * bool(named)}phrases")
+    for threshold in thresholds:
+        axes.axhline(threshold, color="0.3", linestyle="--", linewidth=0.8)
+    axes.set_ylim(floor, scores.max(initial=max(thresholds)) + 5)
+    axes.legend(lines, legend, loc="upper left", fontsize=8)
     axes.set(xlim=span_s, xlabel="seconds", ylabel="score")
 
 

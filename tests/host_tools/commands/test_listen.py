@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from rich.console import Console
 
-from tests.support import examples
+from tests.support import examples, intents
+from wakelamp.commands.session import event_text
+from wakelamp.detector import Detector, Event
 from wakelamp.display import live
 from wakelamp.display.panel import panel
 from wakelamp.lamp.definition import resolve
@@ -67,6 +69,44 @@ def test_a_command_that_a_relay_cannot_carry_out_is_reported_and_moves_nothing(l
     heard = snapshots(examples.samples("robert"))
     last = [event for snapshot in heard for event in snapshot.events][-1]
     assert (last["phrase"], last["action"], heard[-1].is_on) == ("robert turn off", "dimmer", True)
+
+
+def events_after(monkeypatch, *detections):
+    """Return the events of one block for each made-up detection."""
+    waiting = iter(detections)
+    monkeypatch.setattr(Detector, "feed", lambda *_: [next(waiting)])
+    heard = snapshots(np.zeros(480 * len(detections), np.int16))
+    return [event for snapshot in heard for event in snapshot.events]
+
+
+def test_slots_are_printed_and_a_correction_undoes_the_switching(lamp_toml, monkeypatch):
+    lamp_toml('[hardware]\noutput = "pwm"')
+    level, lit, _, dark, timer, lit_again = events_after(
+        monkeypatch,
+        Event(1, "robert half", 5, "level", {"percent": 50}),
+        Event(2, "robert turn off", 5, "off"),
+        Event(3, "robert turn off in an hour", 5, "timer", {"minutes": 60}, is_correction=True),
+    )
+    assert [one["on"] for one in (lit, dark, lit_again)] == [True, False, True]
+    assert [*level] == ["event", "time_s", "phrase", "score", "action", "slots"]
+    assert event_text(level) == "   1.00 s  heard robert half  percent=50  (score 5.0)"
+    assert (timer["slots"], timer["correction"]) == ({"minutes": 60}, True)
+
+
+def test_an_intent_called_on_lights_nothing(lamp_toml, monkeypatch):
+    lamp_toml('[intents]\non = "start"')
+    [only] = events_after(monkeypatch, Event(1, "robert start", 5, "on"))
+    assert only["event"] == "detection"
+
+
+def test_of_hundreds_of_intents_the_highest_have_meters(lamp_toml):
+    lamp_toml(intents.HOUSE)
+    [snapshot] = snapshots(np.zeros(480, np.int16))
+    snapshot.scores["matilda: lock_office_box"] = 3
+    screen = drawn(snapshot)
+    assert len(screen.splitlines()) < 24
+    assert "lock_office_box" in screen
+    assert "and 291 more" in screen
 
 
 def test_a_phrase_that_is_not_the_lamps_own_lights_nothing_and_stays_text():

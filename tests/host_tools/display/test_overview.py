@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.support import examples
+from tests.support import examples, intents, voices
 from wakelamp.display.overview import Maxima, Overview
 from wakelamp.engine.frontend import mel_power
 from wakelamp.lamp.definition import resolve
@@ -13,6 +13,17 @@ def test_a_long_stream_keeps_few_rows_and_every_peak_in_its_place():
     for piece in np.split(rows, [0, 1, 777, 50_001, 50_002]):
         maxima.extend(piece)
     np.testing.assert_array_equal(maxima.rows, rows.reshape(-1, 32, 2).max(axis=1))
+
+
+def test_of_hundreds_of_intents_the_plot_names_those_that_were_heard(lamp_toml):
+    lamp_toml(intents.HOUSE)
+    overview = Overview(resolve(), 0)
+    list(overview.hear([voices.spoken("matilda paint the garden gate")]))
+    _, below = overview.figure("house").axes
+    *named, rest = (text.get_text() for text in below.get_legend().texts)
+    assert "matilda: paint_garden_gate" in named
+    assert rest == f"{300 - len(named)} other phrases"
+    assert len(below.lines) < 10
 
 
 def test_the_plot_shows_the_sound_and_the_chosen_names_scores_on_one_time_axis():
