@@ -5,7 +5,7 @@ only which stretch of a clip fits a phrase best, and whether that could be the p
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -19,16 +19,17 @@ from wakelamp.engine.layers import search_only
 from wakelamp.image import pack
 from wakelamp.lamp import streaming
 from wakelamp.lamp.definition import Lamp
-from wakelamp.language.phrases import Phrase, labels
+from wakelamp.language.phrases import Phrase, Pronunciation, labels
 from wakelamp.recordings.capture import quality
 from wakelamp.recordings.edges import find_edges
 from wakelamp.recordings.labels import Label, sentence_in
+from wakelamp.recordings.sentences import by_each_name, has_slots
 
 # What a phoneme may cost, in nats of the search's fit. Another sentence's best stretch mostly costs
 # far more than a real take.
 _SURE_COST, _LIKELY_COST, _POSSIBLE_COST = 1.8, 2.6, 3.7
 _LOWEST_SURE = -15.0  # a long phrase with one wrong word fits about this
-_LONGEST_STEPS = int(5 / STEP_S)
+_LONGEST_STEPS, _PHONEME_STEPS = int(5 / STEP_S), 6  # of a phrase, or of each phoneme of a long one
 _DURATION_COST = 8 * STEP_S  # extra, a step, so that a match borrows no sound from an earlier take
 _GAP_STEPS, _GAP_COST, _DELETION_COST = 6, 25 * STEP_S, 8.0  # the same, for a later sound
 _ISOLATION_STEPS, _PAUSE_STEPS = 12, 6  # with no speech, on each side of a phrase
@@ -36,6 +37,10 @@ _REPEAT_STEPS = 4  # in which the encoder may give a last phoneme again
 _CONTINUOUS_MARGIN = 3.0  # under the lamp's threshold, which other speech passes about once a day
 _ASKED_MARGIN, _UNASKED_MARGIN = 6.0, 2.0  # the same, for a further take between pauses
 _CACHED_SEARCHES, _CACHED_LAMPS = 256, 64  # each of the latter holds a copy of the network
+_MOST_GUESSES = (
+    8  # sentences of intents, or with slots, that the search proposes and the lamp rejects
+)
+_MOST_USUAL = 32  # wordings that are tried although the search did not propose them
 _LEAST_CONFIDENCE = 0.75
 _LAST_FRAMES = 5  # a phrase that ends in these may have been cut off
 
@@ -55,6 +60,7 @@ class _Match:
     last: int
     fit: float  # of its phonemes
     score: float  # the lamp's own
+    has_slots: bool  # in any sentence of its command
 
     @property
     def length(self) -> int:
@@ -90,8 +96,13 @@ class _Matcher:
     """The engine's own search, for one wording in one clip."""
 
     phrase: Phrase
-    engine: Engine
+    searcher: Callable[[tuple[Pronunciation, ...]], Engine]  # asked late, as most are never tried
     scores: dict[int, float]  # the verifier's, by the step of the last phoneme
+    has_slots: bool
+
+    @property
+    def engine(self) -> Engine:
+        return self.searcher(self.phrase.pronunciations)
 
     @property
     def comes_near(self) -> bool:
@@ -104,7 +115,7 @@ class _Matcher:
         last = start + int(fits.argmax())
         near = range(last - _REPEAT_STEPS, last + _REPEAT_STEPS + 1)
         score = max(self.scores.get(step, LEAST_SCORE) for step in near)
-        return _Match(self.phrase, start, last, float(fits.max()), score)
+        return _Match(self.phrase, start, last, float(fits.max()), score, self.has_slots)
 
     def aligned(self, match: _Match, logits: _Outputs) -> _Match:
         """Return the match with its own steps."""
@@ -112,7 +123,8 @@ class _Matcher:
         def fits_from(first: int) -> NDArray[np.float32]:
             return self.engine.fits(logits[first : match.last + 1])[:, 0]
 
-        steps = range(max(match.first, match.last - _LONGEST_STEPS), match.last + 1)
+        longest = max(_LONGEST_STEPS, _PHONEME_STEPS * match.length)
+        steps = range(max(match.first, match.last - longest), match.last + 1)
         first = max(steps, key=lambda step: float(fits_from(step)[-1]) + _DURATION_COST * step)
         # Where a last phoneme is deleted, the best path waits for one in the sound that follows.
         fits = fits_from(first)
@@ -123,10 +135,23 @@ class _Matcher:
 
 def _likeliest(matchers: Sequence[_Matcher], lamp: Lamp) -> list[_Matcher]:
     """Of so many wordings, some would fit any sound. So it tries those that come near, and each
-    command's usual one for their names, or for every name if none does."""
+    command's usual one for their names, or for every name if none does.
+
+    A usual wording has only one value for each slot, so it also tries those that the search
+    proposed with other values. Of hundreds of intents, it tries only what the search proposed.
+    """
     names = {one.phrase.position for one in matchers if one.comes_near} or {*lamp.positions}
-    usual = {phrase.text for phrase in lamp.phrases if phrase.position in names}
-    return [one for one in matchers if one.comes_near or one.phrase.text in usual]
+    phrases = [phrase for phrase in lamp.phrases if phrase.position in names]
+    is_many = sum(phrase.is_intent for phrase in phrases) > _MOST_USUAL
+    phrases = [phrase for phrase in phrases if not (is_many and phrase.is_intent)]
+    usual = {one.text for phrase in phrases for one in by_each_name(phrase)}
+    return [
+        one
+        for one in matchers
+        if one.comes_near
+        or one.phrase.text in usual
+        or (one.scores and (one.has_slots or one.phrase.is_intent))
+    ]
 
 
 def _matches(matchers: Sequence[_Matcher], logits: _Outputs) -> Iterator[_Match]:
@@ -179,6 +204,9 @@ def _word_doubts(said: Sequence[Phrase], takes: list[_Match], rest: list[_Match]
     for take in takes:
         if not (take.is_sure or (said and take.costs_under(_LIKELY_COST))):
             yield f'the words at {take.last * STEP_S:.1f} s may not be "{take.phrase.text}"'
+        elif take.has_slots and not said:
+            # Unchecked, the model's own wrong slots would count as right.
+            yield f'the slots of "{take.phrase.text}" are only the model\'s guess'
 
 
 def _placed(take: _Match, power: Power) -> tuple[Label, str | None]:
@@ -200,9 +228,9 @@ class Finder:
         self._searcher = lru_cache(_CACHED_SEARCHES)(self._new_searcher)
         self._decoders = lru_cache(_CACHED_LAMPS)(self._new_decoders)
 
-    def _new_searcher(self, sentence: Phrase) -> Engine:
+    def _new_searcher(self, pronunciations: tuple[Pronunciation, ...]) -> Engine:
         network = self._lamp.model.network
-        bare = Phrase(sentence.name, sentence.pronunciations)
+        bare = Phrase("sentence", pronunciations)
         return Engine(pack(search_only(network.logits.scale, network.decoding), [bare]))
 
     def _new_decoders(self, phrases: tuple[Phrase, ...]) -> list[Engine]:
@@ -219,14 +247,19 @@ class Finder:
         sentences = {
             (number, sentence.text): sentence
             for number, phrase in enumerate(phrases)
-            for sentence in phrase.sentences
+            for named in by_each_name(phrase)
+            for sentence in named.sentences
         }
-        for number, text in sorted(scores.keys() - sentences.keys()):
-            is_near = max(scores[number, text].values()) >= phrases[number].threshold
-            if is_near and (found := sentence_in(text, [phrases[number]])):
+        slotted = [*map(has_slots, phrases)]
+        best = {key: max(scores[key].values()) for key in sorted(scores.keys() - sentences.keys())}
+        fired = [key for key in best if best[key] >= phrases[key[0]].threshold]
+        guesses = [key for key in best if slotted[key[0]] or phrases[key[0]].is_intent]
+        guesses = sorted({*guesses} - {*fired}, key=lambda key: (-best[key], key))
+        for number, text in fired + guesses[:_MOST_GUESSES]:
+            if found := sentence_in(text, [phrases[number]]):
                 sentences[number, text] = found[1].sentences[0]
         return [
-            _Matcher(sentence, self._searcher(sentence), scores[key])
+            _Matcher(sentence, self._searcher, scores[key], slotted[key[0]])
             for key, sentence in sorted(sentences.items(), key=lambda pair: pair[0][0])
         ]
 
@@ -234,7 +267,8 @@ class Finder:
         """Label each take of what was `said`, or else of the lamp's phrases."""
         if quality.is_silent(samples):
             return Found((), "it is silent")
-        power = frontend.mel_power(np.concatenate(list(streaming.with_tail([samples]))))
+        padded = np.concatenate([*streaming.with_tail([samples], self._lamp.tail_s)])
+        power = frontend.mel_power(padded)
         outputs = self._engine.network_outputs(frontend.network_inputs(power))
         logits = np.ascontiguousarray(outputs[:, : self._lamp.model.network.logits.size])
         own = self._matchers(self._lamp.phrases, outputs)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from wakelamp import audio
 from wakelamp.errors import InputError
+from wakelamp.grammar import MAX_TEXT_BYTES
 from wakelamp.lamp import settings
 from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.language.phrases import Phrase
-from wakelamp.language.pronounce import words
+from wakelamp.language.pronounce import pronunciations, words
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Clip, Dataset
 from wakelamp.recordings.finding import Finder
@@ -22,6 +23,13 @@ MAX_MINUTES = 30
 _MARKER_ADVICE = "Give it a label file or, if it holds no phrase, delete this file."
 
 
+def _is_whole(sentence: Phrase, text: str, lamp: Lamp) -> bool:
+    """Whether the text has nothing around the sentence. It may write "forty percent" as "40%"."""
+    sounds = {*sentence.sentences[0].pronunciations}
+    is_spelt_alike = words(sentence.text) == words(text)
+    return is_spelt_alike or not sounds.isdisjoint(pronunciations(text, lamp.lexicon))
+
+
 def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:
     """Where nothing is found, a clip stays unlabelled: it may still hold a phrase."""
     chosen, finder = settings.load(), Finder(lamp)
@@ -29,8 +37,8 @@ def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:
     @cache
     def phrase(text: str) -> Phrase:
         found = sentence_in(text, lamp.phrases)
-        if found and words(found[1].text) == words(text):
-            return found[1]
+        if found and (_is_whole(found[1], text, lamp) or len(text.encode()) > MAX_TEXT_BYTES):
+            return found[1]  # a free phrase could not be so long
         return assemble(chosen, lamp.model, [text]).phrases[0]
 
     def labelled(clip: Clip) -> Clip:

@@ -8,7 +8,9 @@ from pathlib import Path
 from wakelamp.errors import InputError
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import words
-from wakelamp.language.sentences import wordings_in
+from wakelamp.language.sentences import slots_of, wordings_in
+from wakelamp.language.word_graph import Value
+from wakelamp.recordings.sentences import by_each_name
 from wakelamp.support import tables
 from wakelamp.support.text import plain
 
@@ -34,11 +36,18 @@ def _held(text: str, phrase: Phrase, names: Sequence[str]) -> Iterator[Phrase]:
 def sentence_in(text: str, phrases: Sequence[Phrase]) -> tuple[int, Phrase] | None:
     """Return the phrase whose longest wording these words hold: its index, and it with that alone.
 
+    The returned phrase has the name that was said, which may be its group's.
     Only what a lamp allows may come around a wording: "turn off the TV" is no "turn off".
     """
-    names = [*dict.fromkeys(phrase.name for phrase in phrases)]
-    held = ((at, one) for at, phrase in enumerate(phrases) for one in _held(text, phrase, names))
+    named = [(at, one) for at, phrase in enumerate(phrases) for one in by_each_name(phrase)]
+    names = [*dict.fromkeys(phrase.name for _, phrase in named)]
+    held = ((at, one) for at, phrase in named for one in _held(text, phrase, names))
     return max(held, key=lambda pair: len(pair[1].text), default=None)
+
+
+def slots_in(sentence: Phrase) -> dict[str, Value]:
+    """Return the slots of a phrase that `sentence_in` has found."""
+    return slots_of(sentence.wordings[0]) if sentence.wordings else {}
 
 
 def phrase_of(text: str, phrases: Sequence[Phrase]) -> int | None:

@@ -64,7 +64,7 @@ def _script(
             f"--near-miss {names.quoted(text)}", text, settings.load().lexicon
         )
     others = [*map(plain, near_misses or prompts.near_misses(phrases, lamp.phrases))]
-    return prompts.script(prompts.wordings(phrases, speaker), others, speaker)
+    return prompts.script(prompts.commands(phrases, speaker), others, speaker)
 
 
 def _meter(progress: session.Progress) -> str:
