@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from wakelamp.evaluation.events import Kind, Outcome
+from wakelamp.evaluation.events import Kind, Outcome, SlotError
 from wakelamp.evaluation.statistics import ALPHA, FalseSwitchRate, Proportion, sign_test
 
 
@@ -22,6 +22,8 @@ class Metrics:
     hits: int
     events: int
     confusions: Counter[tuple[str, str]]  # by what was said and what was heard
+    wrong_slots: int  # commands that got the right phrase, but not every slot right
+    slot_errors: Counter[SlotError]  # of those commands, each of which may have several
     false_switches: FalseSwitchRate  # at the worst position: a lamp is at one at a time
     delays_s: Sequence[float]  # of the hits, from the end of the label
 
@@ -57,6 +59,11 @@ class Metrics:
                 {"said": said, "heard": heard, "count": count}
                 for (said, heard), count in self.confusions.most_common()
             ],
+            "wrong_slots": self.wrong_slots,
+            "slot_errors": [
+                {**error._asdict(), "count": count}
+                for error, count in self.slot_errors.most_common()
+            ],
             "hours": self.false_switches.hours,
             "false_switches": self.false_switches.count,
             "false_switches_per_day": self.false_switches.per_day,
@@ -68,19 +75,19 @@ class Metrics:
 
 def measure(outcomes: Iterable[Outcome], hours: float) -> Metrics:
     """Sum up the outcomes of any number of streams, which last `hours` together."""
-    pairs = [(outcome.said, outcome.heard) for outcome in outcomes]
-    answered = [(said, heard) for said, heard in pairs if said and heard]
-    delays_s = [
-        heard.time_s - said.end_s for said, heard in answered if said.phrase == heard.phrase
-    ]
-    false_switches = Counter(heard.position for said, heard in pairs if heard and not said)
+    every = [*outcomes]
+    answered = [(one.said, one.heard, one.kind) for one in every if one.said and one.heard]
+    delays_s = [heard.time_s - said.end_s for said, heard, kind in answered if kind is Kind.HIT]
+    false_switches = Counter(one.heard.position for one in every if one.heard and not one.said)
     return Metrics(
-        commands=len(pairs) - false_switches.total(),
+        commands=len(every) - false_switches.total(),
         hits=len(delays_s),
         events=len(answered) + false_switches.total(),
         confusions=Counter(
-            (said.phrase, heard.phrase) for said, heard in answered if said.phrase != heard.phrase
+            (said.phrase, heard.phrase) for said, heard, kind in answered if kind is Kind.CONFUSION
         ),
+        wrong_slots=sum(one.kind is Kind.WRONG_SLOT for one in every),
+        slot_errors=Counter(error for one in every for error in one.slot_errors),
         false_switches=FalseSwitchRate(max(false_switches.values(), default=0), hours),
         delays_s=delays_s,
     )

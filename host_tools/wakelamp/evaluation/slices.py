@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import prod
 
+from wakelamp.display.titles import title
 from wakelamp.errors import InputError
 from wakelamp.evaluation.decoding import Case
 from wakelamp.evaluation.events import Kind
@@ -52,7 +53,7 @@ def attributes_of(clip: Clip) -> list[Attribute]:
 
 
 def _attributes(case: Case) -> set[Attribute]:
-    return {("phrase", case.phrase), *attributes_of(case.clip)}
+    return {("phrase", plain(case.phrase)), *attributes_of(case.clip)}
 
 
 def _recall(kinds: Counter[Kind]) -> Proportion:
@@ -80,7 +81,7 @@ def find(cases: Sequence[Case]) -> list[Slice]:
 
 def parse_weights(options: Iterable[str], clips: Sequence[Clip], lamp: Lamp) -> Weights:
     """Read `confusion=10`, `child=3` or `noise=car=2`. A name needs no group if it is unique."""
-    phrases = [("phrase", phrase.text) for phrase in lamp.phrases]
+    phrases = [("phrase", plain(title(phrase))) for phrase in lamp.phrases]
     known = dict.fromkeys(
         [*_ERRORS, *(one for clip in clips for one in attributes_of(clip)), *phrases]
     )
@@ -120,5 +121,5 @@ def weigh(cases: Sequence[Case], weights: Weights) -> Weighted:
         attributes = {("error", case.kind.value), *_attributes(case)}
         totals[case.kind] += prod(weights.get(attribute, 1) for attribute in attributes)
     hits, everything = totals[Kind.HIT], sum(totals.values())
-    commands = hits + totals[Kind.MISS] + totals[Kind.CONFUSION]
+    commands = sum(total for kind, total in totals.items() if kind is not Kind.FALSE_SWITCH)
     return Weighted(ratio(hits, commands), 1 - hits / everything if everything else None)

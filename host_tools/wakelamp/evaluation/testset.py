@@ -1,16 +1,20 @@
 """What a lamp is tested on: which clips, at which switch positions, and which labels count."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
+from wakelamp.display.titles import title
 from wakelamp.errors import InputError
 from wakelamp.evaluation.events import Command
 from wakelamp.lamp.definition import NO_NAMES, Lamp
+from wakelamp.lamp.streaming import TAIL_S
 from wakelamp.language.phrases import Phrase
 from wakelamp.recordings.dataset import Clip, Dataset, Split
-from wakelamp.recordings.labels import Label, phrase_of
+from wakelamp.recordings.labels import Label, sentence_in, slots_in
+from wakelamp.recordings.sentences import has_slots
 from wakelamp.recordings.training_runs import HASH_KEY
 from wakelamp.support.text import listing
 
@@ -19,6 +23,9 @@ LABEL_THE_REST = (
     "Label the clips that `wakelamp label` could not, or confirm with `wakelamp label --no-phrase` "
     "that they hold none."
 )
+_MOST_LISTED = 8
+
+_Meaning = tuple[Phrase, Phrase]  # one of the lamp's, and it with the name and the wording said
 
 
 @dataclass(frozen=True)
@@ -65,20 +72,47 @@ def _clips(data: Dataset, chosen: list[Clip], part: Part) -> tuple[tuple[Clip, .
     return labelled, [*filter(None, [data.left_out_note]), *counted]
 
 
-def _phrase_of(label: Label, clip: Clip, lamp: Lamp) -> Phrase | None:
-    index = phrase_of(label.text, lamp.phrases)
-    if index is None and not label.text:
-        raise InputError(
-            f"{clip.path}: its label at {label.end_s:g} s has no words, and the lamp has several "
-            f'phrases. Type what is said, such as "{lamp.phrases[0].text}".'
-        )
-    return None if index is None else lamp.phrases[index]
+def _meanings(clips: Sequence[Clip], lamp: Lamp) -> Iterator[tuple[Clip, Label, _Meaning | None]]:
+    """Yield each label with what its words mean to the lamp. No words mean its only phrase."""
+    first = lamp.phrases[0]
+
+    @cache
+    def meaning(text: str) -> _Meaning | None:
+        found = sentence_in(text, lamp.phrases)
+        return found and (lamp.phrases[found[0]], found[1])
+
+    for clip in clips:
+        for label in clip.labels or ():
+            if not label.text and (len(lamp.phrases) > 1 or has_slots(first)):
+                cause = "several phrases" if len(lamp.phrases) > 1 else "slots"
+                raise InputError(
+                    f"{clip.path}: its label at {label.end_s:g} s has no words, and the lamp has "
+                    f'{cause}. Type what is said, such as "{first.text}".'
+                )
+            yield clip, label, meaning(label.text) if label.text else (first, first)
+
+
+def extra_wait_s(phrase: Phrase, lamp: Lamp) -> float:
+    """Return how much later than a lamp's command it may be decided, as an intent may go on."""
+    return lamp.tail_s - TAIL_S if phrase.is_intent else 0
+
+
+def _commands(label: Label, phrase: Phrase, said: Phrase, lamp: Lamp) -> dict[int, Command]:
+    """Return the command that a label is at each position which should answer it."""
+    is_group = said.name != phrase.name
+    rest = slots_in(said), label.text, extra_wait_s(phrase, lamp), is_group
+    answering = (
+        [one for one in lamp.phrases if one.action == phrase.action] if is_group else [phrase]
+    )
+    return {
+        one.position: Command(label.start_s, label.end_s, title(one), *rest) for one in answering
+    }
 
 
 def switch_names(lamp: Lamp, positions: Sequence[int]) -> str:
     """Return what the lamp listens for at those positions, in a few words."""
     if lamp.names == NO_NAMES:
-        return ", ".join(f'"{phrase.text}"' for phrase in lamp.phrases)
+        return listing([f'"{title(phrase)}"' for phrase in lamp.phrases], _MOST_LISTED)
     return ", ".join(f"{lamp.names[position]} (switch {position})" for position in positions)
 
 
@@ -96,23 +130,21 @@ def prepare(
     if failures := sum(clip.labels is None and bool(clip.doubt) for clip in chosen):
         notes.append(f"Recall is not known until those have labels. {LABEL_THE_REST}")
     found = [
-        (clip, label, _phrase_of(label, clip, lamp))
-        for clip in clips
-        for label in clip.labels or ()
+        (clip, label, _commands(label, *meaning, lamp) if meaning else {})
+        for clip, label, meaning in _meanings(clips, lamp)
     ]
     if switch is None:
-        named = {phrase.position for *_, phrase in found if phrase}
+        named = {at for *_, own in found for at, command in own.items() if not command.is_group}
         positions = sorted(named) or lamp.positions[:1]
     else:
         lamp.check_switch(switch)
         positions = [switch]
     commands: dict[tuple[str, int], list[Command]] = {}
     others = []
-    for clip, label, phrase in found:
-        if phrase and phrase.position in positions:
-            command = Command(label.start_s, label.end_s, phrase.text)
-            commands.setdefault((clip.id, phrase.position), []).append(command)
-        else:
+    for clip, label, own in found:
+        for position in own.keys() & positions:
+            commands.setdefault((clip.id, position), []).append(own[position])
+        if own.keys().isdisjoint(positions):
             others.append(label.text)
     if others:
         counted = [f'"{text}" ({count})' for text, count in Counter(others).most_common()]
@@ -125,5 +157,5 @@ def prepare(
     trained_on = lamp.model.description.training.get(HASH_KEY)
     if trained_on and trained_on == Dataset(data.folder, clips).content_hash():
         notes.append("The model was trained on these clips: it will do worse on others.")
-    title = str(data.folder) if part == "all" else f"{data.folder}, {part} split"
-    return TestSet(title, clips, commands, tuple(positions), tuple(notes), unlabelled, failures)
+    heading = str(data.folder) if part == "all" else f"{data.folder}, {part} split"
+    return TestSet(heading, clips, commands, tuple(positions), tuple(notes), unlabelled, failures)

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from wakelamp._engine import lib
 from wakelamp.evaluation.analysis.sheet import MISLABELLED, RECALL, MarkedRow
-from wakelamp.lamp.streaming import TAIL_S
 from wakelamp.language.pronounce import words
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Clip, Dataset
 from wakelamp.recordings.labels import Label, checked
 
 _SAME_TIME_S = 0.06  # a sheet rounds times
+_LONGEST_TAIL_S = lib.WL_DETECTOR_LONG_TAIL_MS / 1000  # a detection may come so long after a clip
 _DELAY_S, _PHRASE_S = 0.2, 1.0  # typical, for a label that is made from a detection
 
 
@@ -55,7 +56,7 @@ def _correction(row: MarkedRow, clip: Clip, labels: Sequence[Label]) -> Correcti
         old = _same_label(labels, row.label)
         new = replace(old, text=text) if old and text else None
         return Correction(clip.id, old, new) if old != new else None
-    checked(row.place, row.label, clip.duration_s + TAIL_S)
+    checked(row.place, row.label, clip.duration_s + _LONGEST_TAIL_S)
     end_s = round(min(max(0, row.label.end_s - _DELAY_S), clip.duration_s), 2)
     new = Label(round(max(0, end_s - _PHRASE_S), 2), end_s, text)
     return None if _same_label(labels, new) else Correction(clip.id, None, new)

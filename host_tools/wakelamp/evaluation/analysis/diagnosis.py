@@ -82,7 +82,7 @@ def parse_error(level: str, text: str, commands: int | None = None) -> Error:
 
 
 def measure(data: Dataset, lamp: Lamp, switch: int | None) -> dict[str, Error]:
-    """Return the share of commands that are missed or confused, in each split that has any."""
+    """Return the share of commands that are no hits, in each split that has any."""
     errors: dict[str, Error] = {}
     for split in SPLITS:
         if any(clip.split == split and clip.labels for clip in data.clips):

@@ -20,7 +20,7 @@ CAUSES = (
 RECALL, FALSE_SWITCHES = "points of recall", "false switches a day"
 
 # The columns before the causes, and after them. Any other column is a cause too.
-_BEFORE = ("number", "error", "said", "heard", "score")
+_BEFORE = ("number", "error", "said", "heard", "wrong slots", "score")
 _AFTER = (
     "really said", "notes", "clip", "start_s", "end_s", "speaker", "microphone", "tags", "worth",
     "format",
@@ -61,8 +61,9 @@ def _row(example: Example, worth: str) -> list[tables.Cell]:
     case, clip = example.case, example.case.clip
     label = example.label or Label(*case.span_s, "")
     heard = case.heard.text if case.heard else ""
+    slots = "; ".join(map(str, case.slot_errors))
     return [
-        *(example.number, case.kind.value, label.text, heard, round(example.score, 1)),
+        *(example.number, case.kind.value, label.text, heard, slots, round(example.score, 1)),
         *[""] * (len(CAUSES) + 2),
         *(clip.id, round(label.start_s, 2), round(label.end_s, 2), clip.speaker, clip.microphone),
         *("; ".join(clip.tags), worth, FORMAT),

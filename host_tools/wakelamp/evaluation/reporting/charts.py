@@ -81,7 +81,8 @@ def error(example: Example) -> Figure:
     margins = {"left": 0.1, "right": 0.98, "top": 0.98, "bottom": 0.16, "hspace": 0.06}
     above, below = figure.subplots(2, sharex=True, gridspec_kw=margins)
     plot.draw_spectrogram(above, mel_power(example.samples), example.span_s)
-    plot.draw_scores(below, example.scores, example.phrases, example.span_s)
+    involved = {part.phrase for part in (example.case.said, example.case.heard) if part}
+    plot.draw_scores(below, example.scores, example.phrases, example.span_s, involved)
     if label := example.label:
         below.axvspan(label.start_s, label.end_s, color=_SHADE, linewidth=3, zorder=0)
     if heard := example.case.heard:

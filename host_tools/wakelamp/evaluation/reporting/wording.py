@@ -7,8 +7,11 @@ from wakelamp.evaluation.results import Result, differences
 from wakelamp.evaluation.slices import Slice
 from wakelamp.evaluation.testset import TestSet, switch_names
 from wakelamp.lamp.definition import Lamp
+from wakelamp.recordings.sentences import has_slots
+from wakelamp.support.text import listing
 
 RESULTS = {True: "passed", False: "failed", None: "not judged"}
+_MOST_LISTED = 8  # the JSON has them all
 
 
 class Figure(NamedTuple):
@@ -57,10 +60,13 @@ def figures(result: Result) -> Iterator[Figure]:
     yield Figure("Precision", percent(metrics.precision), f"of {metrics.events} detections")
     f1 = None if result.test_set.label_failures else metrics.f1
     yield Figure("F1", percent(f1), "the harmonic mean of recall and precision")
-    confusions = (
+    confusions = [
         f'"{said}" as "{as_}": {n}' for (said, as_), n in metrics.confusions.most_common()
-    )
-    yield Figure("Confusions", str(metrics.confusions.total()), "; ".join(confusions))
+    ]
+    yield Figure("Confusions", str(metrics.confusions.total()), listing(confusions, _MOST_LISTED))
+    if any(map(has_slots, result.run.lamp.phrases)):
+        errors = [f"{error}: {count}" for error, count in metrics.slot_errors.most_common()]
+        yield Figure("Wrong slots", str(metrics.wrong_slots), listing(errors, _MOST_LISTED))
     if metrics.hits:
         slowest = f"95% within {metrics.delay_s(95):.2f} s of the label's end"
         yield Figure("Median delay", f"{metrics.delay_s(50):.2f} s", slowest)
