@@ -62,10 +62,16 @@ def _check_out(out: Path, *, force: bool) -> None:
 
 def _by_name(phrases: Sequence[Phrase]) -> list[Phrase]:
     """Join each name's commands into one phrase, since it is the name that is tuned."""
+    if not phrases[0].name:
+        raise InputError(
+            f"{settings.FILE}: names is empty, and training tunes only names. "
+            "Add a name, or use the intents as they are."
+        )
     joined: dict[str, Phrase] = {}
     for phrase in phrases:
         earlier = joined[phrase.name].wordings if phrase.name in joined else ()
-        joined[phrase.name] = replace(phrase, action=None, wordings=earlier + phrase.wordings)
+        plain = replace(phrase, action=None, is_intent=False, group=None)
+        joined[phrase.name] = replace(plain, wordings=earlier + phrase.wordings)
     return [*joined.values()]
 
 

@@ -4,11 +4,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from tests.support import intents
 from wakelamp import audio
 from wakelamp.cli import main
-from wakelamp.lamp import definition, model
+from wakelamp.lamp import definition, matching, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
+from wakelamp.recordings.labels import phrase_of
 from wakelamp_training.corpora import recordings
 from wakelamp_training.models import model_folder
 from wakelamp_training.soundtracks import mixing
@@ -40,6 +42,25 @@ def test_clips_last_ten_seconds_and_the_label_is_one_just_after_each_command(mad
         assert ones.sum() == 12 * len(ends)
         assert len(clip.labels) > len(ends)
     assert targets["ones"].sum() == 4 * 12
+
+
+@pytest.mark.parametrize("text", [intents.NAMED_FAN, intents.NAMELESS_FAN], ids=["named", "not"])
+def test_intents_are_said_with_many_values_and_each_has_its_own_target(tmp_path, monkeypatch, text):
+    (tmp_path / "lamp.toml").write_text(text)
+    monkeypatch.setattr("wakelamp_training.soundtracks.making._PLOTS", 1)
+    assert main(["synthesise", "--voice", "flite", "--out", "set", "--clips", "8"]) == 0
+    lamp, targets = definition.resolve(), np.load("set/targets.npz")
+    speeds = set()
+    for clip, ones in zip(dataset.load(tmp_path / "set").clips, targets["ones"], strict=True):
+        for label in clip.labels:
+            titles = targets["phrases"][ones[int(label.end_s / 0.03)]]
+            if len(titles):
+                action, slots = matching.match(lamp, label.text)
+                assert [title.split(": ")[-1] for title in titles] == [action]
+                speeds.add(slots.get("speed"))
+            else:
+                assert phrase_of(label.text, lamp.phrases) is None
+    assert len(speeds - {None}) > 1
 
 
 def test_a_label_lies_where_its_words_do():

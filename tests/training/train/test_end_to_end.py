@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import voices
+from tests.support import intents, voices
 from wakelamp.cli import main
 from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
@@ -128,6 +128,25 @@ def test_training_never_writes_over_a_folder_unasked(refusal, command):
     assert "not empty" in refusal(command, "--out", "mine")
     assert "is a file" in refusal(command, "--out", "mine/README.md")
     assert Path("mine/README.md").read_text() == "notes"
+
+
+def test_intents_with_no_name_leave_nothing_to_tune(refusal):
+    Path("lamp.toml").write_text(intents.NAMELESS_FAN)
+    assert "names is empty, and training tunes only names" in refusal("train", "--out", "new")
+    assert not Path("new").exists()
+
+
+@pytest.mark.usefixtures("cache")
+def test_a_name_is_tuned_beside_a_group_and_a_million_sentences(corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("lamp.toml").write_text(f'group = "Everybody"\n{intents.CAFE}')
+    few = Quota(4, 2, 2)
+    effort = recipe.Effort(2, [(Flite, few)], few, few, few, lookalikes=2)
+    monkeypatch.setattr(recipe, "Effort", lambda _: effort)
+    monkeypatch.setattr(recipe, "_RANGE_SCENES", (0,))
+    assert main(["train", "--out", "tuned", "--corpus", str(corpus)]) == 0
+    [order] = definition.resolve(Path("tuned")).phrases
+    assert (order.action, order.group.text, order.head.index) == ("order", "everybody", 0)
 
 
 def test_a_corpus_that_is_missing_or_empty_is_refused(refusal):

@@ -52,7 +52,7 @@ def synthesise(
 ) -> None:
     """Write labelled ten-second clips of commands, near misses and other words, in noisy rooms."""
     chosen = settings.load()
-    wanted = [one.sentences[0] for one in definition.wanted_phrases(chosen, phrases or [])]
+    wanted = definition.wanted_phrases(chosen, phrases or [])
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"--out {out} is not empty. Give a new folder.")
     seed_networks(seed)

@@ -55,6 +55,14 @@ def _as_said(phrases: Sequence[Phrase], lexicon: Lexicon) -> tuple[list[Phrase],
     return said, own
 
 
+def _without_graphs(phrases: Sequence[Phrase]) -> list[Phrase]:
+    """A graph's `repr` spells out every sentence, and a template may have millions."""
+    return [
+        replace(one, wordings=tuple(replace(wording, words=None) for wording in one.wordings))
+        for one in phrases
+    ]
+
+
 def tune(
     out: Path,
     phrases: Sequence[Phrase],
@@ -100,7 +108,7 @@ def tune(
     if own.training:
         record["false_triggers_fed_back"] = sum(one.margin >= 0 for one in triggers)
         record["near_triggers_fed_back"] = sum(one.margin < 0 for one in triggers)
-    checkpoint = loop.checkpoint_for(out.resolve(), phrases, record)
+    checkpoint = loop.checkpoint_for(out.resolve(), _without_graphs(phrases), record)
     own.note_run(out, checkpoint)
     drawn = seed + machine  # so that each machine makes other batches
     tuning.tune(
