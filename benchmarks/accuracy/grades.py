@@ -21,6 +21,7 @@ from wakelamp.lamp.review import Grade, review
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import dictionary, pronunciations
 from wakelamp.support.spans import indices_within
+from wakelamp_training.corpora.utterance import keyed_rows
 
 FOLDER = "librispeech"
 GRADES: tuple[Grade, ...] = ("good", "fair", "weak")
@@ -64,11 +65,10 @@ class Result:
 def transcripts(files: Sequence[Path]) -> dict[Path, list[str]]:
     """Return the words of each recording, from the `*.trans.txt` beside it."""
     tables = (table for one in {path.parent for path in files} for table in one.glob("*.trans.txt"))
-    rows = (row.split() for one in tables for row in one.read_text(encoding="utf-8").splitlines())
-    texts = {row[0]: [word.lower() for word in row[1:]] for row in rows if row}
+    texts = {name: text for table in tables for name, text in keyed_rows(table).items()}
     if lacking := [path for path in files if path.stem not in texts]:
         raise InputError(f"{lacking[0]}: has no transcript. Copy LibriSpeech's *.trans.txt too.")
-    return {path: texts[path.stem] for path in files}
+    return {path: texts[path.stem].lower().split() for path in files}
 
 
 def choose(sentences: Iterable[Sequence[str]]) -> dict[Grade, list[str]]:
