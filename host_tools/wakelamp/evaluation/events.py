@@ -1,12 +1,12 @@
 """Pairs what was said with what was heard, on one stream. It knows no model and no file."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
 from wakelamp.language.word_graph import Value
+from wakelamp.support.spans import indices_within
 
 LATEST_S = 1.0  # after a phrase's end, at which a detection still answers it
 PHRASE_S = 1.5  # about the longest that a usual command takes to say
@@ -124,12 +124,12 @@ def match(commands: Sequence[Command], events: Iterable[Event]) -> list[Outcome]
     heard = _standing(events)
     ranks = {Kind.HIT: 0, Kind.WRONG_SLOT: 1, Kind.CONFUSION: 2}
     times = [event.time_s for event in heard]
+    windows = [said.window_s for said in commands]
+    within = indices_within([start for start, _ in windows], [end for _, end in windows], times)
     candidates = sorted(
         (ranks[Outcome(said, heard[event]).kind], abs(times[event] - said.end_s), command, event)
         for command, said in enumerate(commands)
-        for event in range(
-            bisect_left(times, said.window_s[0]), bisect_right(times, said.window_s[1])
-        )
+        for event in within[command]
     )
     unused = dict(enumerate(heard))
     answers: dict[int, Event] = {}
