@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from wakelamp._engine import lib
+from wakelamp.support.phonemes import ARPABET
 
 LogOdds = Annotated[float, Field(ge=-1000, le=1000)]
 
@@ -24,14 +25,7 @@ class Offsets(Record):
 class Decoding(Record):
     # The labels of the `phonemes` output, after the blank. The engine takes any order, and further
     # labels that no phrase uses.
-    phonemes: tuple[str, ...] = Field(
-        default=(
-            "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY",
-            "F", "G", "HH", "IH", "IY", "JH", "K", "L", "M", "N", "NG", "OW", "OY",
-            "P", "R", "S", "SH", "T", "TH", "UH", "UW", "V", "W", "Y", "Z", "ZH",
-        ),
-        max_length=lib.WL_MAX_LABELS - 1,
-    )  # fmt: skip
+    phonemes: tuple[str, ...] = Field(default=ARPABET, max_length=lib.WL_MAX_LABELS - 1)
     # In nats. A path's score gains the bonus at each phoneme, and may trail the best by the beam.
     beam: float = Field(default=12, ge=0, le=100)
     phoneme_bonus: float = Field(default=1.5, ge=0, le=2)

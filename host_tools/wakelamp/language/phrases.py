@@ -3,15 +3,11 @@
 from dataclasses import dataclass, replace
 
 from wakelamp.language.word_graph import State, Word, sentence
+from wakelamp.support.phonemes import ARPABET
 
 Pronunciation = tuple[str, ...]
 
-# ARPAbet without stress. A phoneme's label is its index plus one: label 0 is the CTC blank.
-PHONEMES = (
-    "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY",
-    "F", "G", "HH", "IH", "IY", "JH", "K", "L", "M", "N", "NG", "OW", "OY",
-    "P", "R", "S", "SH", "T", "TH", "UH", "UW", "V", "W", "Y", "Z", "ZH",
-)  # fmt: skip
+PHONEMES = ARPABET  # a phoneme's label is its index plus one: label 0 is the CTC blank
 _LABELS = {phoneme: index + 1 for index, phoneme in enumerate(PHONEMES)}
 
 # The keys under `[commands]`. The engine numbers them from 1.
