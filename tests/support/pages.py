@@ -21,6 +21,7 @@ SERIAL = """
     const port = {
         async open() {
             window.isPortOpen = true;
+            typed.length = 0;
             this.readable = new ReadableStream({ start: (controller) => (logging = controller) });
             this.writable = new WritableStream({ write: (bytes) => typed.push(...bytes) });
         },

@@ -20,8 +20,9 @@ ENTRY = "wakelamp.web.browser.calls", "start"
 # `browser/replacements.py` has these under the last parts of their names.
 REPLACED = {
     "importlib.metadata.version", "logging", "pydantic.Field", "pydantic.create_model",
-    "struct", "unicodedata", "wakelamp._engine.lib", "wakelamp.engine.binding.Engine",
-    "wakelamp.engine.cost.chip_step_ms", "wakelamp.firmware.blocks.wiring", "wakelamp.image.pack",
+    "pydantic.ValidationError", "struct", "unicodedata", "wakelamp._engine.lib",
+    "wakelamp.engine.binding.Engine", "wakelamp.engine.cost.chip_step_ms",
+    "wakelamp.firmware.blocks.wiring", "wakelamp.image.pack",
     "wakelamp.lamp.settings.FILE", "wakelamp.language.cmudict.look_up",
     "wakelamp.language.g2p.guess", "wakelamp.language.usage.probability",
     "wakelamp.language.usage.said_as",

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from selenium.webdriver.common.keys import Keys
 
 from tests.support.browsers import chromium
 from tests.support.pages import SERIAL, Page, served
@@ -56,13 +57,23 @@ def relay_until(page, board, condition):
     page.wait_for(step)
 
 
-def test_it_renames_a_running_lamp_and_shows_its_log_as_text(page, built, power_up):
+def test_it_checks_tunes_and_renames_a_running_lamp_and_shows_its_log_as_text(
+    page, built, power_up
+):
     board = power_up(built())
     page["connect"].click()
     relay_until(page, board, lambda: "From “Robert” to “Matilda”" in page["changes"].text)
+    assert "It answers to “Robert”. In its last" in page["checkup"].text
+    page["lamp-sensitivity"].send_keys(*[Keys.ARROW_RIGHT] * 15)
+    page["set-sensitivity"].click()
+    relay_until(page, board, lambda: page["sensitivity-notice"].text)
+    assert page["sensitivity-notice"].text == "Its sensitivity is now 0.65."
+    assert "From 0.65 to 0.50" in page["changes"].text
+
     page["rename"].click()
     relay_until(page, board, lambda: not page["rename"].get_attribute("aria-disabled"))
-    assert page["serial-notice"].text == "The lamp now answers to “Matilda”."
+    assert page["rename-notice"].text == "The lamp now answers to “Matilda”."
+    assert "Its sensitivity is 0.5." in page["checkup"].text
 
     board.play(spoken("Matilda, turn on"))
     relay_until(page, board, lambda: "relay ON" in page["log"].text)

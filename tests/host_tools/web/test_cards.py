@@ -11,12 +11,16 @@ from selenium.webdriver.common.keys import Keys
 from tests.support.pages import JARGON
 from tests.support.voices import spoken
 from wakelamp import audio
+from wakelamp.device import advice
 from wakelamp.lamp import settings
 
 NANO = "Arduino Nano 33 BLE Sense"
 STATUS = {
     "firmware": "0.1.0", "image": "lamp", "model_hash": "0123", "model": "ok", "microphone": "ok",
-    "name": "Lena", "on": False, "reset": "power", "reset_address": 0, "sensitivity": 0.7,
+    "name": "Lena", "on": False, "reset": "power", "reset_address": 0, "position": 0,
+}  # fmt: skip
+COUNTS = dict.fromkeys(advice.COUNT_KEYS, 0) | {
+    "commands": 12, "listened_s": 7200, "noise_dbfs": -60, "loudest_dbfs": -20, "sensitivity": 0.7,
 }  # fmt: skip
 # Returns the words that are cut in two at a line's end, and whatever sticks out at the side.
 MISFITS = """
@@ -41,6 +45,16 @@ MISFITS = """
 def log(page, event, **fields):
     line = json.dumps({"v": 1, "n": 1, "ms": 1, "event": event, **fields}, separators=",:")
     page.run("exchange(arguments[0])", [*line.encode(), 10])
+
+
+def answer(page, command, event, **fields):
+    page.wait_for(lambda: command.encode() in bytes(page.run("return exchange([])")))
+    log(page, event, **fields)
+
+
+def answer_checkup(page, counts):
+    answer(page, "status", "status", **STATUS)
+    answer(page, "counts", "counts", **counts)
 
 
 @pytest.fixture
@@ -177,7 +191,7 @@ def test_a_port_that_is_no_lamp_is_said_to_be_none_and_is_closed(page):
 
 @pytest.mark.usefixtures("port")
 def test_renaming_shows_what_it_will_change(page):
-    log(page, "status", **STATUS)
+    answer_checkup(page, COUNTS)
     page.wait_for_text("From “Lena” to “Matilda”")
     assert "From 0.70 to 0.50" in page.text
     page.slide(0.7)
@@ -196,16 +210,42 @@ def test_the_log_shows_its_last_line_after_a_rename(page):
         """
         return page.run(script, page["log"].find_elements(By.TAG_NAME, "li")[-1])
 
+    answer_checkup(page, COUNTS)
     for _ in range(20):
         log(page, "status", **STATUS)
     assert newest_line_shows("Before")
     page["rename"].click()
-    page.wait_for(lambda: log(page, "status", **STATUS) or "other firmware" in page.text)
+    answer(page, "status", "status", **STATUS)
+    page.wait_for_text("other firmware")
     assert newest_line_shows("After")
 
 
+@pytest.mark.usefixtures("port")
+def test_a_connected_lamp_gets_the_advice_that_doctor_gives(page):
+    noisy = COUNTS | {"noisy_s": 3000}
+    answer_checkup(page, noisy)
+    [wanted] = advice.advise(STATUS, noisy)
+    page.wait_for_text(f"{wanted.problem} Try this: {wanted.remedy}")
+    assert (wanted.cause, advice.summary(noisy) in page.text) == ("noise", True)
+    page["check"].click()
+    answer_checkup(page, COUNTS)
+    page.wait_for_text("Nothing seems wrong.")
+
+
+@pytest.mark.usefixtures("port")
+def test_older_firmware_is_said_to_be_so_and_gets_no_slider(page):
+    answer(page, "status", "status", **STATUS)
+    answer(page, "counts", "help", commands="status, profile")
+    page.wait_for_text("too old to count what it hears")
+    assert "Its sensitivity" not in page.text
+    assert "From its own to 0.50" in page.text
+
+
 @pytest.mark.parametrize("font_px", [16, 32])
+@pytest.mark.usefixtures("port")
 def test_it_fits_a_small_phone_with_large_text_too(page, font_px):
+    answer_checkup(page, COUNTS | {"noisy_s": 3000})
+    page.wait_for_text("Try this")
     phone = {"width": 320, "height": 640, "deviceScaleFactor": 1, "mobile": False}
     page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     page.browser.execute_cdp_cmd("Page.setFontSizes", {"fontSizes": {"standard": font_px}})

@@ -143,8 +143,14 @@ def test_common_words_and_pairs_that_sound_alike_are_listed(python):
 
 def test_a_damaged_line_of_the_log_is_dropped(python):
     start = '{"v":1,"n":7,"ms":2871,"event":"relay",'
-    assert python("read_line", start + '"on":true,"cause":"voice"}')["words"] == "relay ON  (voice)"
-    assert [python("read_line", start + end) for end in ('"on":tr', '"on":true}')] == [None, None]
+    assert (
+        python("console", "read_line", start + '"on":true,"cause":"voice"}')["words"]
+        == "relay ON  (voice)"
+    )
+    assert [python("console", "read_line", start + end) for end in ('"on":tr', '"on":true}')] == [
+        None,
+        None,
+    ]
 
 
 def test_a_rule_that_needs_a_library_which_the_page_lacks_is_named(monkeypatch):

@@ -9,7 +9,6 @@ from typing import Any
 from wakelamp.errors import InputError
 from wakelamp.lamp import review
 from wakelamp.web.browser import definition, messages
-from wakelamp.web.browser.console import Console
 from wakelamp.web.browser.definition import Choices
 from wakelamp.web.browser.replacements import FACTS, host
 
@@ -45,11 +44,13 @@ def make_lamp_toml(choices: Choices) -> str:
     return lamp_toml.text(FACTS["given"], choices, definition.hardware(choices))
 
 
-_CONSOLE = Console()
-_FUNCTIONS = (
-    *(check_name, compile_phrases, make_firmware, make_lamp_toml),
-    *(_CONSOLE.start_job, _CONSOLE.next_command, _CONSOLE.read_line),
-)
+def console(method: str, *arguments: object) -> object:
+    from wakelamp.web.browser.console import CONSOLE
+
+    return getattr(CONSOLE, method)(*arguments)
+
+
+_FUNCTIONS = check_name, compile_phrases, make_firmware, make_lamp_toml, console
 
 
 def _call(name: str, arguments: str) -> str:

@@ -1,77 +1,126 @@
-"""The page's side of a lamp's console. JavaScript holds the port, and repeats each command."""
+"""The page's side of a lamp's console. JavaScript holds the port, and repeats each command.
+
+It is imported only when a port is opened, so that the page starts sooner.
+"""
 
 from collections.abc import Callable, Generator
+from functools import partial
+from typing import Any
 
+from wakelamp import log
+from wakelamp.device import advice, checkup, configuring
+from wakelamp.device.monitoring.events import describe, is_complete
 from wakelamp.errors import InputError
 from wakelamp.log import Line
 from wakelamp.web.browser import definition
-from wakelamp.web.browser.definition import DESCRIPTION, Choices
+from wakelamp.web.browser.definition import Choices
+
+_Question = tuple[str, Callable[[Line], bool]]  # a command, and what tells its answer
+_Job = Generator[_Question, Line, Any]
 
 
-def _renaming(choices: Choices) -> Generator[str, Line, None]:
-    from wakelamp.device import configuring
-    from wakelamp.engine.cost import ENGINE_RAM_BYTES
-    from wakelamp.firmware import blocks
+class _UnansweredError(Exception):
+    """Its arguments are a `_Question`."""
 
-    status = yield "status"
-    if "wiring_crc" not in status or status.get("model_hash") != DESCRIPTION.model_hash:
+
+class _Replay:
+    """Stands in for the command line's console, with the answers that have come so far."""
+
+    def __init__(self, answers: list[Line]) -> None:
+        self._answers = [*answers]
+
+    def repeat(self, command: str, is_answer: Callable[[Line], bool], _: float) -> Line:
+        if not self._answers:
+            raise _UnansweredError(command, is_answer)
+        return self._answers.pop(0)
+
+
+def _without_waiting(function: Any, *arguments: object) -> _Job:
+    """Run a function that waits on a console, which a page cannot, afresh after each answer."""
+    answers: list[Line] = []
+    while True:
+        try:
+            return function(_Replay(answers), *arguments, 0)
+        except _UnansweredError as unanswered:
+            question: Any = unanswered.args
+        answers.append((yield question))
+
+
+def _examining() -> _Job:
+    found = yield from _without_waiting(checkup.examine)
+    return {
+        "name": found.status["name"],
+        "sensitivity": found.counts and found.counts["sensitivity"],
+        "summary": found.counts and advice.summary(found.counts),
+        "advice": [[one.problem, one.remedy] for one in found.advice],
+    }
+
+
+def _setting_sensitivity(sensitivity: float) -> _Job:
+    yield from _without_waiting(checkup.set_sensitivity, sensitivity)
+    return (yield from _examining())
+
+
+def _renaming(choices: Choices) -> _Job:
+    steps = configuring.renaming(lambda output: definition.lamp(choices | {"output": output}))
+    command = next(steps)
+    try:
+        while True:
+            command = steps.send((yield command, partial(configuring.is_answer, command)))
+    except StopIteration:
+        pass
+    except configuring.OtherFirmwareError as error:
         raise InputError(
             "This lamp has other firmware than this page, so it cannot be renamed from here. "
             "Download the firmware, and copy that to it."
-        )
-    output = "pwm" if status.get("output") == "pwm" else "relay"
-    lamp = definition.lamp(choices | {"output": output})
-    _, block = blocks.model_and_settings(lamp, ENGINE_RAM_BYTES, float("inf"))
-    yield from configuring.uploading(block)
+        ) from error
+    return (yield from _examining())
 
 
-def _greeting() -> Generator[str, Line, None]:
-    yield "status"
-
-
-_JOBS: dict[str, Callable[..., Generator[str, Line, None]]] = {
-    "greet": _greeting,
+_JOBS: dict[str, Callable[..., _Job]] = {
+    "examine": _examining,
+    "set sensitivity": _setting_sensitivity,
     "rename": _renaming,
 }
 
 
-class Console:
-    """Does one job at a time. A job yields each command, and is sent the lamp's answer."""
+class _Console:
+    """Does one job at a time. Each job ends with what `_examining` finds."""
 
-    _command: str | None = None
+    _question: _Question | None = None
     _failure: InputError | None = None
+    _result: object = None
 
     def start_job(self, job: str, *arguments: object) -> None:
         self._steps = _JOBS[job](*arguments)
-        self._command, self._failure = next(self._steps), None
+        self._question, self._failure = next(self._steps), None
 
-    def next_command(self) -> str | None:
-        """Return None once the job is done, or raise the error that ended it."""
+    def job_state(self) -> dict[str, object]:
+        """Return the command to send, or else the result. Raises the error that ended the job."""
         if self._failure:
             raise self._failure
-        return self._command
-
-    def _take(self, line: Line) -> None:
-        from wakelamp.device.configuring import is_answer
-
-        if self._command and is_answer(self._command, line):
-            try:
-                self._command = self._steps.send(line)
-            except StopIteration:
-                self._command = None
-            except InputError as error:
-                self._command, self._failure = None, error
+        return {"command": self._question[0]} if self._question else {"result": self._result}
 
     def read_line(self, text: str) -> dict[str, object] | None:
-        """Return a whole line of the log, with its words and the command to send."""
-        from wakelamp import log
-        from wakelamp.device.monitoring.events import describe
-
+        """Return a whole line of the log, with its words and whether it has moved the job on."""
         try:
-            if not (line := log.parse(text.encode())):
+            line = log.parse(text.encode())
+            if not (line and is_complete(line)):
                 return None
             words = describe(line)
         except Exception:  # noqa: BLE001 - it is damaged. Brython's errors of JSON are of no other kind.
             return None
-        self._take(line)
-        return {"line": line, "words": words, "command": self._command}
+        asked = self._question
+        if asked and asked[1](line):
+            try:
+                self._question = self._steps.send(line)
+            except StopIteration as end:
+                self._question, self._result = None, end.value
+            except InputError as error:
+                self._question, self._failure = None, error
+        # A command that was sent twice is answered twice, and must not then be sent a third time.
+        is_news = (asked and asked[0]) != (self._question and self._question[0])
+        return {"line": line, "words": words, "is_news": is_news}
+
+
+CONSOLE = _Console()

@@ -17,6 +17,8 @@ _REWORDINGS = (
     (r"is longer than \d+ bytes", "is too long"),
     (r"Write them as a list: .*", "Give each a line of its own."),
     (r"^The (model does|settings do) not fit: .*", _TOO_MUCH),
+    (r"Set it in lamp\.toml, and run .*", "Download the firmware, and copy that to it."),
+    (r"Run `wakelamp doctor --lamp`", "Press Check again"),
     (r'"([^"]*)"', r"“\1”"),
 )
 

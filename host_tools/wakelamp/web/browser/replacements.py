@@ -29,7 +29,14 @@ def _ignore(*_: object, **__: object) -> None:
 
 # The only warnings that a name can cause are of guesses, which its review shows.
 logging = SimpleNamespace(getLogger=lambda _: SimpleNamespace(warning=_ignore))
-Field = create_model = _ignore  # a line of the log that lacks a field is dropped as it is described
+Field = _ignore
+ValidationError = KeyError
+
+
+def create_model(_: str, /, **fields: object) -> SimpleNamespace:
+    """Check only that a line of the log has its fields. One of a wrong type fails as it is used."""
+    keys = [key for key in fields if key != "__config__"]
+    return SimpleNamespace(model_validate=lambda line: [line[key] for key in keys])
 
 
 class _Struct:

@@ -1,4 +1,4 @@
-// The card for a lamp that is plugged in: its log, and renaming it.
+// The card for a lamp that is plugged in: advice, its sensitivity, renaming it, and its log.
 
 import { choices } from "./choices.js";
 import { $, appendTo, element, notify, onPress, rows } from "./dom.js";
@@ -13,61 +13,108 @@ const NO_ANSWER = "The lamp has stopped answering. Check its cable, and try agai
 const NO_SERIAL =
   "This browser cannot connect to a lamp. Open the page in Chrome or Edge on a computer, or download the firmware and copy that to the lamp.";
 
+const good = (id, text) => notify(id, text, { good: true });
 const change = (before, after) => (before === after ? `Stays ${after}` : `From ${before} to ${after}`);
 
-function changes(status, { name, sensitivity, commands }) {
+function changes(lamp, { name, sensitivity, commands }) {
   const wordings = Object.keys(commands).length ? "your own wordings" : "the usual wordings";
   return [
-    ["Name", change(`“${status.name}”`, `“${name}”`), ". It will be its only name."],
-    ["Sensitivity", change(status.sensitivity?.toFixed(2) ?? "its own", sensitivity.toFixed(2))],
+    ["Name", change(`“${lamp.name}”`, `“${name}”`), ". It will be its only name."],
+    ["Sensitivity", change(lamp.sensitivity?.toFixed(2) ?? "its own", sensitivity.toFixed(2))],
     ["The rest", `It gets ${wordings} and this page's other settings, in place of its own. Its wiring stays.`],
   ];
 }
 
+function showSlider() {
+  $("lamp-sensitivity-shown").value = Number($("lamp-sensitivity").value).toFixed(2);
+}
+
+function showCheckup({ name, sensitivity, summary, advice }) {
+  const facts = [name && `It answers to “${name}”.`, summary].filter(Boolean).join(" ");
+  const problems = advice.map(([problem, remedy]) =>
+    element("p", [element("b", problem), ` Try this: ${remedy}`], "notice"),
+  );
+  const verdict = problems.length ? problems : [element("p", "Nothing seems wrong.", "notice good")];
+  $("checkup").replaceChildren(element("p", facts), ...verdict);
+  $("tuning").hidden = sensitivity === null; // older firmware takes none alone
+  $("lamp-sensitivity").value = sensitivity;
+  showSlider();
+}
+
 // `loading` is a promise of the page's `python`. Returns a function to call when a choice changes.
 export function offerConnection(loading, definition) {
-  let [link, status] = [null, null];
-  const good = (text) => notify("serial-notice", text, { good: true });
+  let [link, lamp] = [null, null];
 
   function update() {
-    $("connect").textContent = status ? "Disconnect" : "Connect";
-    $("connected").hidden = !status;
-    if (status) $("changes").replaceChildren(...rows(changes(status, choices())));
+    $("connect").textContent = lamp ? "Disconnect" : "Connect";
+    $("connected").hidden = !lamp;
+    if (lamp) $("changes").replaceChildren(...rows(changes(lamp, choices())));
+  }
+
+  function show(found) {
+    showCheckup((lamp = found));
+    update();
+  }
+
+  // Each job ends with a fresh look at the lamp.
+  async function run(...job) {
+    const found = await link?.run(TRIES, ...job);
+    if (!found) throw new Error(NO_ANSWER);
+    show(found);
   }
 
   function showLine({ line, words }) {
-    if (line.state !== "ready") appendTo($("log"), element("li", words), 500);
-    if (["boot", "status"].includes(line.event)) status = line;
-    if (line.event === "name" && status) status = { ...status, name: line.name };
-    if (["boot", "status", "name"].includes(line.event)) update();
+    const isRoutine = line.state === "ready" || ["counts", "help"].includes(line.event);
+    if (!isRoutine) appendTo($("log"), element("li", words), 500);
+    if (line.event === "name" && lamp) {
+      lamp.name = line.name;
+      update();
+    }
   }
 
   async function connect() {
     const port = await openPort();
-    good("Asking whether it is a lamp…");
+    good("serial-notice", "Asking whether it is a lamp…");
     const own = (link = new Link(port, (await loading).python));
     $("log").replaceChildren();
     const ended = own.read(showLine).then((isLost) => {
-      link = status = null;
+      link = lamp = null;
       update();
       if (isLost) notify("serial-notice", "The lamp was unplugged or reset. Connect it again.");
     });
-    if (await own.run(GREETING_TRIES, "greet")) return notify("serial-notice");
-    own.close();
-    await ended;
-    throw new Error(NO_LAMP);
+    try {
+      const found = await own.run(GREETING_TRIES, "examine");
+      if (!found) throw new Error(NO_LAMP);
+      for (const id of ["serial-notice", "sensitivity-notice", "rename-notice"]) notify(id);
+      show(found);
+    } catch (error) {
+      own.close();
+      await ended;
+      throw error;
+    }
   }
 
   if (!navigator.serial) {
     $("connect").disabled = $("log-scroller").hidden = true;
     notify("serial-notice", NO_SERIAL);
   }
+  $("lamp-sensitivity").oninput = () => {
+    notify("sensitivity-notice");
+    showSlider();
+  };
   onPress("connect", "serial-notice", () => (link ? link.close() : connect()));
-  onPress("rename", "serial-notice", async () => {
-    good("Renaming…");
-    const [own, chosen] = [link, await definition.accepted()];
-    if (!(await own.run(TRIES, "rename", chosen))) throw new Error(NO_ANSWER);
-    good(`The lamp now answers to “${chosen.name}”.`);
+  onPress("check", "serial-notice", () => run("examine"));
+  onPress("set-sensitivity", "sensitivity-notice", async () => {
+    notify("rename-notice");
+    await run("set sensitivity", Number($("lamp-sensitivity").value));
+    good("sensitivity-notice", `Its sensitivity is now ${lamp.sensitivity.toFixed(2)}.`);
+  });
+  onPress("rename", "rename-notice", async () => {
+    notify("sensitivity-notice");
+    good("rename-notice", "Renaming…");
+    const chosen = await definition.accepted();
+    await run("rename", chosen);
+    good("rename-notice", `The lamp now answers to “${chosen.name}”.`);
   });
   return update;
 }

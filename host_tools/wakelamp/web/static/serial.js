@@ -23,7 +23,7 @@ export class Link {
   #reader;
   #writer;
   #isOpen = true;
-  #command = null; // that the job is sending
+  #lastJob = Promise.resolve();
   #wake = () => {};
 
   constructor(port, python) {
@@ -66,10 +66,10 @@ export class Link {
   }
 
   async #take(text, show) {
-    const found = await this.#python("read_line", text).catch(() => null);
+    const found = await this.#python("console", "read_line", text).catch(() => null);
     if (!found) return;
     show(found);
-    if (found.command !== this.#command) this.#wake();
+    if (found.is_news) this.#wake();
   }
 
   close() {
@@ -77,17 +77,23 @@ export class Link {
     this.#reader.cancel().catch(() => {});
   }
 
-  // Does one of the jobs of wakelamp/web/browser/console.py. Each command is repeated until it is
-  // answered. Returns false if one was not, after so many tries.
-  async run(tries, ...job) {
-    await this.#python("start_job", ...job);
-    for (let tried = 0; ; tried++) {
-      const command = await this.#python("next_command");
-      if (!command) return true;
+  // Does one of the jobs of wakelamp/web/browser/console.py, after any that are under way. Returns
+  // its result, or null if a command has had no answer after so many tries.
+  run(tries, ...job) {
+    const result = this.#lastJob.then(() => this.#run(tries, job));
+    this.#lastJob = result.catch(() => {});
+    return result;
+  }
+
+  async #run(tries, job) {
+    await this.#python("console", "start_job", ...job);
+    for (let [tried, last] = [0, null]; ; tried++) {
+      const { command, result } = await this.#python("console", "job_state");
+      if (result) return result;
       if (!this.#isOpen) throw new Error(DISCONNECTED);
-      if (command !== this.#command) tried = 0;
-      if (tried === tries) return false;
-      this.#send((this.#command = command));
+      if (command !== last) [tried, last] = [0, command];
+      if (tried === tries) return null;
+      this.#send(command);
       await new Promise((resolve) => setTimeout((this.#wake = resolve), RETRY_MS));
     }
   }
