@@ -9,8 +9,10 @@ void on_start(size_t image_bytes, size_t memory_bytes, uint32_t nodes);
 void on_step(uint32_t label);
 void on_candidate(const char *text, float score, float threshold);
 void on_event(bool counts, const char *text, const char *action, uint32_t action_number,
-              float score, float threshold, wl_doubt doubt);
+              bool is_correction, float score, float threshold, wl_doubt doubt);
+void on_slot(const char *name, const char *text, int32_t number); /* each, before its event */
 void on_name(uint32_t waiting_ms);
+void on_not_understood(void);
 
 static wl_engine engine;
 static void *memory;
@@ -53,6 +55,15 @@ static uint32_t likeliest_label(void)
     return best;
 }
 
+static void give_slots(const wl_sentence *sentence)
+{
+    for (uint32_t i = 0; i < sentence->slot_count; i++) {
+        const wl_slot_value *slot = &sentence->slots[i];
+        on_slot(wl_model_text(engine.model, slot->name_at),
+                slot->text_at ? wl_model_text(engine.model, slot->text_at) : NULL, slot->number);
+    }
+}
+
 /* Takes WL_HOP_SAMPLES samples. */
 void page_feed(const int16_t *hop)
 {
@@ -65,14 +76,19 @@ void page_feed(const int16_t *hop)
     if (event.kind == WL_EVENT_NAME) {
         on_name(WL_WAITING_MS);
     }
+    if (event.kind == WL_EVENT_NOT_UNDERSTOOD) {
+        on_not_understood();
+        return;
+    }
     if (candidate->sentence.phrase == WL_NO_PHRASE || candidate->is_name_alone) {
         return;
     }
     const wl_phrase *phrase = &wl_model_phrases(engine.model)[candidate->sentence.phrase];
     on_candidate(candidate->sentence.text, in_nats(candidate->score), in_nats(phrase->threshold));
-    if (event.kind != WL_EVENT_NONE) {
+    if (event.kind == WL_EVENT_DETECTION || event.kind == WL_EVENT_NEAR_MISS) {
+        give_slots(&candidate->sentence);
         on_event(event.kind == WL_EVENT_DETECTION, candidate->sentence.text, phrase->command,
-                 phrase->action, in_nats(event.score), in_nats(phrase->threshold),
-                 (wl_doubt)candidate->doubt);
+                 phrase->action, event.is_correction, in_nats(event.score),
+                 in_nats(phrase->threshold), (wl_doubt)candidate->doubt);
     }
 }

@@ -32,9 +32,12 @@ void page_light_start(bool can_dim, uint16_t min_switch_ms, uint8_t night_percen
     wl_light_start(&light, &settings, 0, "power", now_ms);
 }
 
-void page_light_obey(uint32_t action)
+void page_light_obey(uint32_t action, int32_t number, bool is_correction)
 {
-    wl_light_obey(&light, &settings, action, 0, now_ms);
+    if (is_correction) {
+        wl_light_undo(&light);
+    }
+    wl_light_obey(&light, &settings, action, number, now_ms);
 }
 
 /* Lets time pass, and calls on_light. */

@@ -7,16 +7,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 from wakelamp._engine import lib
+from wakelamp.engine.binding import Engine
 from wakelamp.engine.cost import chip_step_ms
 from wakelamp.firmware import blocks
 from wakelamp.grammar.graph import of_commands
-from wakelamp.lamp import wordings
 from wakelamp.lamp.boards import BOARDS, CUSTOM
-from wakelamp.lamp.definition import Lamp
+from wakelamp.lamp.commands import NUMBER_SLOTS
+from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import FORMAT, Settings
-from wakelamp.lamp.streaming import TAIL_S
 from wakelamp.language import usage
+from wakelamp.language.word_graph import longest
 from wakelamp.web import words
 
 _STEP_NODES, _STEP_ROWS = 128, 32  # of the table of a step's time against the grammar's size
@@ -65,18 +66,26 @@ def _letters() -> dict[str, str]:
 
 
 def _step_ms(lamp: Lamp) -> list[float]:
-    return [chip_step_ms(lamp.model.network, row * _STEP_NODES) for row in range(_STEP_ROWS)]
+    """Only intents change the length of the history, and the page does not edit those."""
+    network, steps = lamp.model.network, Engine(lamp.image).history_steps
+    return [chip_step_ms(network, row * _STEP_NODES, steps) for row in range(_STEP_ROWS)]
 
 
 def _commands(settings: Settings, lamp: Lamp, output: str) -> dict[str, object]:
     """The page's Python takes seconds to compile commands, so it gets lamp.toml's ready made."""
     hardware = settings.hardware.model_copy(update={"output": output})
-    commands = wordings.commands(settings.model_copy(update={"hardware": hardware}))
+    wired = assemble(settings.model_copy(update={"hardware": hardware}), lamp.model)
+    commands = [*wired.phrases_at(0).values()]
     return {
         "phrases": [
-            [one.action, [[way.text, way.pronunciations] for way in one.wordings]]
+            {
+                "action": one.action,
+                "is_intent": one.is_intent,
+                "wordings": [[w.text, w.pronunciations, longest(w.graph)] for w in one.wordings],
+            }
             for one in commands
         ],
+        "has_name": bool(settings.names),
         "graph": of_commands(commands, lamp.model.network.decoding.phonemes).hex(),
     }
 
@@ -92,6 +101,8 @@ def encoded(settings: Settings, lamp: Lamp) -> bytes:
     facts = {
         "version": version("wakelamp"),
         "settings": settings.model_dump(exclude={"model", "hardware"}),
+        "has_lamp_commands": settings.has_lamp_commands,
+        "number_slots": NUMBER_SLOTS,
         "given": _given(settings),
         "compiled": {output: _commands(settings, lamp, output) for output in ("relay", "pwm")},
         "lexicon": settings.lexicon,
@@ -101,7 +112,7 @@ def encoded(settings: Settings, lamp: Lamp) -> bytes:
         "model_version": lib.WL_MODEL_VERSION,
         "step_nodes": _STEP_NODES,
         "step_ms": _step_ms(lamp),
-        "tail_s": TAIL_S,
+        "tail_s": lamp.tail_s,
         "symbols": {symbol: phoneme for phoneme, symbol in usage.SYMBOLS.items()},
         "log_steps": {"word": words.WORD_STEP, "pair": words.PAIR_STEP},
     }

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wakelamp.lamp.commands import DIMMER_ONLY
+from wakelamp.lamp.commands import DIMMER_ONLY, AllCommands
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.templates import is_template
 
@@ -16,11 +16,13 @@ class CommandBox:
 
 
 def commands(settings: Settings) -> list[CommandBox]:
-    """The default templates are too long to read, so their boxes show only the plain wordings."""
+    """The default templates are too long to read, so their boxes show simpler wordings."""
     boxes = []
-    for action, texts in settings.commands:
+    for action, texts in settings.commands if settings.has_lamp_commands else ():
         is_given = action in settings.commands.model_fields_set
-        plain = tuple(text for text in texts if is_given or not is_template(text)) or texts
+        plain = tuple(text for text in texts if is_given or not is_template(text))
+        if not (plain or is_given):
+            plain = (*(AllCommands.model_fields[action].examples or [texts])[0],)
         is_dimmer_only = action in DIMMER_ONLY and not is_given
-        boxes.append(CommandBox(action, plain, len(plain) < len(texts), is_dimmer_only))
+        boxes.append(CommandBox(action, plain, plain != texts, is_dimmer_only))
     return boxes

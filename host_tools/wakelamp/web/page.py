@@ -14,6 +14,7 @@ from wakelamp.errors import InputError
 from wakelamp.firmware import build
 from wakelamp.firmware import credits as notices
 from wakelamp.image import pack
+from wakelamp.lamp.commands import NUMBER_SLOTS
 from wakelamp.lamp.definition import Lamp, configure
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import Settings
@@ -62,6 +63,7 @@ def _html(settings: Settings) -> bytes:
         settings=settings,
         commands=form.commands(settings),
         boards=facts.hardware_choices(settings.hardware),
+        number_slots=NUMBER_SLOTS,
         suffix=facts.firmware_suffix,
     )
     return text.encode()

@@ -126,6 +126,18 @@ def test_a_dimmer_steps_as_the_manual_says(page):
     )
 
 
+def test_a_dimmer_takes_a_level_and_its_timer_runs_out_within_a_recording(page):
+    page.choose("output", "Dimmer")
+    page.wait_for_text("“Matilda, forty percent”")
+    said = spoken("Matilda, forty percent", "Matilda, turn off in one minute")
+    page.run("watch(arguments[0])", page["light"])
+    page.give(written("timer.wav", np.concatenate([said, np.zeros(61 * RATE, np.int16)])))
+    assert "matilda forty percent → On, 40%" in answer(page, "timer.wav")
+    lights = page.run("return shown")
+    assert any(one.startswith("On, 40%, off in 0:3") for one in lights)
+    assert lights[-1] == "Off"
+
+
 def test_it_listens_only_for_the_name_that_is_shown(page):
     page.type_name("Robert")
     start_scripted(page)

@@ -9,6 +9,8 @@ from selenium.webdriver.support.select import Select
 from tests.support.pages import PATIENCE_S, Page, served
 from tests.support.voices import spoken
 from wakelamp import audio
+from wakelamp.lamp.settings import Settings, read
+from wakelamp.web.page import files
 
 NO_SERIAL = "delete Navigator.prototype.serial"
 FEATHER = "Adafruit Feather nRF52840 Sense"
@@ -78,3 +80,22 @@ def test_it_loads_nothing_from_elsewhere_and_then_needs_no_network(browser, made
     page["listen"].click()
     page.choose("board", FEATHER)
     assert page.download(tmp_path).name == "lamp-matilda-feather-relay.uf2"
+
+
+def test_a_makers_intents_need_no_name_and_are_saved_whole(browser, tmp_path):
+    fan = Settings(
+        names=[],
+        intents={"fan speed": "please (set|put) the {room} fan to {pace} [for the whole evening]"},
+        lists={"room": ["kitchen", "bedroom"], "pace": {"slow": 1, "very fast": 5}},
+    )
+    own = {name: make for name, make in files(fan).items() if not name.startswith("program-")}
+    with served(own) as url:
+        page = Page(browser, url)
+        assert page["prompt"].text == "Say “please set the kitchen fan to slow”"
+        page.type_name("Matilda")  # for which the page compiles them itself
+        audio.write(Path("fan.wav"), spoken("Matilda, please set the bedroom fan to very fast"))
+        page.give(Path("fan.wav"))
+        page.wait_for_text("1 command for “Matilda”")
+        assert "fan speed, room bedroom, pace 5" in page.text
+        saved = read(page.download(tmp_path, "download-settings"))
+    assert (saved.intents, saved.lists, saved.has_lamp_commands) == (fan.intents, fan.lists, False)

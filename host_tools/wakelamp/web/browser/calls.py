@@ -23,6 +23,11 @@ def compile_phrases(choices: Choices) -> dict[str, object]:
     lamp = definition.lamp(choices)
     image: Any = lamp.image
     examples = {phrase.action: phrase.wordings[0].text for phrase in lamp.phrases}
+    if (
+        "level" in examples
+        and "level" not in FACTS["given"].get("commands", {}) | choices["commands"]
+    ):
+        examples["level"] = "forty percent"  # the template's own example has its first number
     return {"phrase_list": image.phrase_list, "examples": examples}
 
 

@@ -11,6 +11,7 @@ from wakelamp.lamp.commands import MAX_WORDINGS, one_wording
 from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.lamp.model import Model
 from wakelamp.language.phrases import Phrase, Wording
+from wakelamp.language.word_graph import Word, sentence
 from wakelamp.web.browser.replacements import FACTS
 
 Choices = dict[str, Any]  # name, sensitivity, board, output, and the commands that are edited
@@ -38,6 +39,16 @@ DESCRIPTION = _nested(FACTS["description"])
 LEXICON = {word: [*map(tuple, variants)] for word, variants in FACTS["lexicon"].items()}
 
 
+def _ready_wording(text: str, ways: list[list[str]], phonemes: int) -> Wording:
+    """Of its sentences, the list of phrases needs to know only how long the longest is."""
+    return Wording(text, (*map(tuple, ways),), sentence([Word(text, (("",) * phonemes,))]))
+
+
+def _ready_phrase(*, action: str, is_intent: bool, wordings: list[Any]) -> Phrase:
+    own = (_ready_wording(*one) for one in wordings)
+    return Phrase("", (), action=action, wordings=(*own,), is_intent=is_intent)
+
+
 class _CompiledCommands:
     """Remembers compiled commands, which take Brython seconds and are the same for every name."""
 
@@ -45,21 +56,18 @@ class _CompiledCommands:
         self._read, self._lay_out = wordings.commands, vars(grammar)["of_commands"]
         self._commands: dict[str, list[Phrase]] = {}
         self._graphs: dict[int, bytes] = {}  # by the identity of the first command's wordings
-        for output, ready in FACTS["compiled"].items():
-            commands = [self._ready_phrase(*one) for one in ready["phrases"]]
-            self._commands[json.dumps([output, {}])] = commands
-            self._graphs[id(commands[0].wordings)] = bytes.fromhex(ready["graph"])
 
-    @staticmethod
-    def _ready_phrase(action: str, ways: list[Any]) -> Phrase:
-        own = (Wording(text, (*map(tuple, said),)) for text, said in ways)
-        return Phrase("", (), action=action, wordings=(*own,))
-
-    def commands(self, settings: Any) -> list[Phrase]:
-        key = json.dumps([settings.hardware.output, settings.edited_commands])
-        if key not in self._commands:
-            self._commands[key] = self._read(settings)
-        return self._commands[key]
+    def commands(self, settings: Any, _: object) -> list[Phrase]:
+        output, has_name = settings.hardware.output, bool(settings.names)
+        key, ready = json.dumps([output, has_name, settings.edited]), FACTS["compiled"][output]
+        if key in self._commands:
+            return self._commands[key]
+        if settings.edited or has_name != ready["has_name"]:
+            found = self._read(settings)
+        else:
+            found = [_ready_phrase(**one) for one in ready["phrases"]]
+            self._graphs[id(found[0].wordings)] = bytes.fromhex(ready["graph"])
+        return self._commands.setdefault(key, found)
 
     def graph(self, commands: Sequence[Phrase], phonemes: Sequence[str]) -> bytes:
         key = id(commands[0].wordings)
@@ -94,11 +102,17 @@ def lamp(choices: Choices) -> Lamp:
         _check_edited(action, texts)
     given = {*FACTS["given"].get("commands", ()), *edited}
     fields = {
-        "names": (choices["name"],),
+        "names": (choices["name"],) if choices["name"] else (),
         "sensitivity": choices["sensitivity"],
         "commands": _Record(FACTS["settings"]["commands"] | edited, model_fields_set=given),
+        "lists": {name: [*map(tuple, own)] for name, own in FACTS["settings"]["lists"].items()},
         "hardware": _nested(hardware(choices)),
     }
-    settings: Any = _Record(FACTS["settings"] | fields, lexicon=LEXICON, edited_commands=edited)
+    settings: Any = _Record(
+        FACTS["settings"] | fields,
+        lexicon=LEXICON,
+        has_lamp_commands=FACTS["has_lamp_commands"],
+        edited=edited,
+    )
     network: Any = _Record({"decoding": DESCRIPTION.decoding})
     return assemble(settings, Model(DESCRIPTION, network))

@@ -9,7 +9,8 @@ _TOO_MUCH = "These wordings are more than the board has room or time for. Take s
 _REWORDINGS = (
     (r"^lamp\.toml: ", ""),
     (r"names\[\d\] ", ""),
-    (r'commands\.(\w+) ("[^"]*")', r'\2 (under "\1")'),
+    (r'(?:commands|intents)\.(\S+) ("[^"]*")', r'\2 (under "\1")'),
+    (r'^group ("[^"]*")', r"Its second name, \1,"),
     (r"commands\.(\w+)", r'"\1"'),
     (r"^\[commands\] has 0 wordings.*", "Every box is empty. Give one command a wording."),
     (r", or give its phonemes under .*", "."),

@@ -76,6 +76,8 @@ def guess(word: str) -> Pronunciation:
 class Compiled:
     """The sizes of an image, which stays in the engine's memory."""
 
+    history_steps = None  # the table of `chip_step_ms` allows for it
+
     def __init__(self, phrases: Sequence[Phrase], decoding: Any) -> None:
         from wakelamp import grammar  # which imports this module
 
@@ -97,7 +99,7 @@ def Engine(image: Compiled) -> Compiled:  # noqa: N802
     return image
 
 
-def chip_step_ms(_: object, nodes: int) -> float:
+def chip_step_ms(_: object, nodes: int, __: object) -> float:
     """Interpolate in a table."""
     row = FACTS["step_ms"]
     at = min(nodes // FACTS["step_nodes"], len(row) - 2)

@@ -4,7 +4,7 @@
 import { fromHex } from "./assets.js";
 import { choices, choose } from "./choices.js";
 import { $, notify } from "./dom.js";
-import { showGrade, showRefusal, showReview } from "./review.js";
+import { showGrade, showNoName, showRefusal, showReview } from "./review.js";
 
 const TYPING_MS = 700; // wordings take seconds to compile, so that waits for a pause
 const NAME_ADVICE = "Long ones with varied sounds do best, such as Odessa or Hey Jarvis.";
@@ -64,16 +64,17 @@ export class Definition extends EventTarget {
   // Returns the state and the definition, unless the choices have changed meanwhile.
   async #check(chosen, isStale) {
     notify("wordings-notice");
-    if (!chosen.name) {
+    if (!chosen.name && $("name").required) {
       showGrade("waiting", "Empty");
       showRefusal("Type a name", NAME_ADVICE);
       return ["bad name", null];
     }
     let isNameGood = false;
     try {
-      const review = await this.#python("check_name", chosen.name);
+      const review = chosen.name && (await this.#python("check_name", chosen.name));
       if (isStale()) return null;
-      showReview(review, chooseName);
+      if (review) showReview(review, chooseName);
+      else showNoName();
       if (review.refusal) return ["bad name", null];
       isNameGood = true;
       const { phrase_list: list, examples } = await this.#python("compile_phrases", chosen);

@@ -25,6 +25,9 @@ export function appendTo(list, item, most) {
 export const rows = (pairs) =>
   pairs.flatMap(([heading, ...content]) => [element("dt", heading), element("dd", content.flat())]);
 
+// What to say to a lamp, which may have no name.
+export const sentence = (name, wording) => `“${name && `${name}, `}${wording}”`;
+
 export function save(name, contents) {
   const href = URL.createObjectURL(new Blob([contents]));
   Object.assign(element("a"), { href, download: name }).click();

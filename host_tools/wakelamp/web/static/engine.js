@@ -3,8 +3,7 @@
 export const RATE_HZ = 16000;
 export const STEP_MS = 30; // between two calls of a listener's `step`
 const HOP_SAMPLES = 160;
-const GRAPH_BYTES = 1 << 20; // room to compile the phrases in
-const LIST_BYTES = 1 << 17;
+const GRAPH_BYTES = 1 << 21; // room to compile the phrases in
 const TEXT_BYTES = 256;
 const DOUBTS = ["name", "name", "words", "filler", "rival"]; // as wl_doubt numbers them
 
@@ -20,7 +19,7 @@ export class Engine {
   #waiting = 0;
 
   // `listener` has step(label), name(waitingMs), candidate(found) and event(found), if the engine is
-  // to be fed.
+  // to be fed. An event with no phrase is a name that no command followed.
   static async create(code, model, listener) {
     const engine = new Engine();
     await engine.#load(code, model, listener);
@@ -28,6 +27,7 @@ export class Engine {
   }
 
   async #load(code, model, listener) {
+    const slots = [];
     const env = {
       on_start: (imageBytes, memoryBytes, nodes) => {
         this.#sizes = { imageBytes, memoryBytes, nodes };
@@ -36,13 +36,17 @@ export class Engine {
       on_name: (waitingMs) => listener.name(waitingMs),
       on_candidate: (text, score, threshold) =>
         listener.candidate({ phrase: this.#text(text), score, threshold }),
-      on_event: (counts, text, action, actionNumber, score, threshold, doubt) =>
+      on_not_understood: () => listener.event({ counts: false, timeS: this.#timeS }),
+      on_slot: (name, text, number) => slots.push([this.#text(name), text ? this.#text(text) : number]),
+      on_event: (counts, text, action, actionNumber, isCorrection, score, threshold, doubt) =>
         listener.event({
           counts: Boolean(counts),
-          timeS: (this.#hops * HOP_SAMPLES) / RATE_HZ,
+          timeS: this.#timeS,
           phrase: this.#text(text),
           action: this.#text(action),
-          actionNumber,
+          actionNumber, // 0 for one of the maker's own intents
+          slots: Object.fromEntries(slots.splice(0)),
+          isCorrection: Boolean(isCorrection),
           score,
           threshold,
           doubt: DOUBTS[doubt],
@@ -54,9 +58,12 @@ export class Engine {
     this.#model = model;
     this.#at = {
       model: malloc(model.length + GRAPH_BYTES),
-      list: malloc(LIST_BYTES),
       hop: malloc(2 * HOP_SAMPLES),
     };
+  }
+
+  get #timeS() {
+    return (this.#hops * HOP_SAMPLES) / RATE_HZ;
   }
 
   get #memory() {
@@ -68,10 +75,13 @@ export class Engine {
   }
 
   #compile(compiler, phraseList) {
-    const { model, list } = this.#at;
+    const { model } = this.#at;
+    const list = this.#exports.malloc(phraseList.length);
     this.#memory.set(this.#model, model);
     this.#memory.set(phraseList, list);
-    return compiler(model, this.#model.length + GRAPH_BYTES, list, phraseList.length);
+    const status = compiler(model, this.#model.length + GRAPH_BYTES, list, phraseList.length);
+    this.#exports.free(list);
+    return status;
   }
 
   // Starts a stream at 0 s. Returns the status of wl_phrases_compile, with the image's sizes.

@@ -2,7 +2,7 @@
 
 import { fromHex, keptBytesOf, toHex } from "./assets.js";
 import { choices, link } from "./choices.js";
-import { $, notify, onPress, rows, save } from "./dom.js";
+import { $, notify, onPress, rows, save, sentence } from "./dom.js";
 
 const OUTPUTS = { relay: "relay", pwm: "dimmer" };
 
@@ -18,22 +18,23 @@ function fileName({ name, board, output }) {
 function contents({ name, sensitivity, output, commands }) {
   const edited = Object.keys(commands).map((action) => `“${action}”`);
   return [
-    ["Name", name || "None yet"],
+    ["Name", name || "None"],
     ["Sensitivity", sensitivity.toFixed(2)],
     ["Wordings", edited.length ? `Your own for ${edited.join(", ")}` : "The usual ones"],
     ["For", `${chosenBoard().text}, with a ${OUTPUTS[output]} on pin ${chosenBoard().dataset.pin}`],
   ];
 }
 
-// Shows what a download would hold now. `example` is a command to try on the board.
-export function showFirmware(example = "turn on") {
+// Shows what a download would hold now. `examples` has a wording of each command.
+export function showFirmware(examples = { on: "turn on" }) {
+  const example = examples.on ?? Object.values(examples)[0];
   const chosen = choices();
   $("contents").replaceChildren(...rows(contents(chosen)));
   for (const part of document.querySelectorAll("[data-board], [data-output]")) {
     const { board = chosen.board, output = chosen.output } = part.dataset;
     part.hidden = board !== chosen.board || output !== chosen.output;
   }
-  const texts = { ".file-name": fileName(chosen), ".example": `“${chosen.name}, ${example}”` };
+  const texts = { ".file-name": fileName(chosen), ".example": sentence(chosen.name, example) };
   for (const [selector, text] of Object.entries(texts)) {
     for (const part of document.querySelectorAll(selector)) part.textContent = text;
   }
@@ -50,13 +51,13 @@ export function offerFirmware(loading, definition) {
     const name = fileName(chosen);
     const { title, program } = boards[chosen.board];
     save(name, fromHex(await python("make_firmware", chosen, toHex(await keptBytesOf(program)))));
-    good(`Saved ${name}. It answers to “${chosen.name}”, on the ${title} with a ${OUTPUTS[chosen.output]}.`);
+    good(`Saved ${name}. It ${chosen.name ? `answers to “${chosen.name}”` : "has no name"}, on the ${title} with a ${OUTPUTS[chosen.output]}.`);
   });
   onPress("download-settings", "download-notice", async () => {
     const { python } = await loading;
     const chosen = await definition.accepted();
     save("lamp.toml", await python("make_lamp_toml", chosen));
-    good(`Saved the settings for “${chosen.name}”. Wakelamp's own tools build the same lamp from them.`);
+    good("Saved its settings. Wakelamp's own tools build the same lamp from them.");
   });
   onPress("copy-link", "download-notice", async () => {
     try {

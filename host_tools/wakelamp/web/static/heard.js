@@ -2,6 +2,7 @@
 
 import { element } from "./dom.js";
 
+const NOT_UNDERSTOOD = "Its name, but no command that it knows";
 const WHY_NOT = {
   name: "The name was not clear enough.",
   words: "The command was not clear enough, or more speech followed it.",
@@ -19,9 +20,11 @@ export function clock(seconds, decimals = 0) {
 // `outcome` says what the lamp did.
 export function heardRow(found, outcome, { hasTime = false } = {}) {
   const { counts, timeS, phrase, score, threshold, doubt } = found;
+  const time = hasTime ? [element("time", clock(timeS, 1))] : [];
+  if (!phrase) return element("li", [...time, element("span", NOT_UNDERSTOOD)], "near-miss");
   const needs = score < threshold ? `, needs ${threshold.toFixed(1)}` : "";
   const parts = [
-    hasTime && element("time", clock(timeS, 1)),
+    ...time,
     element("span", counts ? phrase : `Nearly “${phrase}”`),
     outcome && element("small", `→ ${outcome}`, "outcome"),
     element("small", `score ${score.toFixed(1)}${needs}`, "score"),

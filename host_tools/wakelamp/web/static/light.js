@@ -6,9 +6,12 @@ export class Light {
   timerMs = 0; // until it turns itself off, if it is to
   canDim = false;
   #exports;
+  #numberSlots;
 
-  static async create(code) {
+  // `numberSlots` names the slot that holds the number of each action that takes one.
+  static async create(code, numberSlots) {
     const light = new Light();
+    light.#numberSlots = numberSlots;
     const env = {
       on_light: (isOn, percent, timerMs) => Object.assign(light, { isOn: Boolean(isOn), percent, timerMs }),
     };
@@ -24,9 +27,9 @@ export class Light {
     this.advance(0);
   }
 
-  // Takes one of the engine's events.
-  obey({ actionNumber }) {
-    this.#exports.page_light_obey(actionNumber);
+  // Takes one of the engine's detections.
+  obey({ action, actionNumber, slots, isCorrection }) {
+    this.#exports.page_light_obey(actionNumber, slots[this.#numberSlots[action]] ?? 0, isCorrection);
     this.advance(0);
   }
 

@@ -19,16 +19,16 @@ import { showWordings } from "./wordings.js";
 const definition = new Definition();
 
 async function load() {
-  const [facts, code, model, light, worklet] = await Promise.all([
+  const [facts, code, model, lightCode, worklet] = await Promise.all([
     fetched("facts.json").then((response) => response.json()),
     bytesOf("engine.wasm"),
     bytesOf("model.bin"),
-    bytesOf("light.wasm").then(Light.create),
+    bytesOf("light.wasm"),
     loadCapture(),
   ]);
   const { boards, description, tail_s: tailS } = facts;
   const python = startPython(facts, code, model);
-  const stage = new Stage(light, definition, boards);
+  const stage = new Stage(await Light.create(lightCode, facts.number_slots), definition, boards);
   const newEngine = (listener) => Engine.create(code, model, listener);
   await python("check_name", ""); // a failure to start is no fault of the name
   definition.start(python);
@@ -47,7 +47,7 @@ loading.catch((error) => {
 offerRecordings(loading, definition);
 offerFirmware(loading, definition);
 const showConnection = offerConnection(loading, definition);
-const showExample = () => showFirmware(definition.current?.examples.on);
+const showExample = () => showFirmware(definition.current?.examples);
 definition.addEventListener("change", showExample);
 
 let shown;

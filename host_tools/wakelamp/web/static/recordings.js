@@ -15,6 +15,7 @@ function nextTask() {
   return new Promise((resolve) => (port1.onmessage = resolve)).finally(() => port1.close());
 }
 
+const forName = (name) => name && ` for “${name}”`;
 const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
 
 // What the page shows of one recording.
@@ -57,7 +58,7 @@ class Card {
   summary({ name, sensitivity }, lengthS) {
     const commands = this.commands ? counted(this.commands, "command", "commands") : "No command";
     const misses = this.misses ? `, and ${counted(this.misses, "near miss", "near misses")}` : "";
-    return `${commands} for “${name}” in ${clock(lengthS)}${misses}, at sensitivity ${sensitivity.toFixed(2)}.`;
+    return `${commands}${forName(name)} in ${clock(lengthS)}${misses}, at sensitivity ${sensitivity.toFixed(2)}.`;
   }
 }
 
@@ -77,7 +78,7 @@ async function hear(file, card, { newEngine, stage, tailS }, definition) {
   engine.start(lamp.phraseList);
   for (let start = 0; start < buffer.length; start += PART_SAMPLES) {
     card.progress.value = start / buffer.length;
-    card.say(`Listening for “${lamp.name}”: ${clock(start / RATE_HZ)} of ${clock(buffer.duration)}`);
+    card.say(`Listening${forName(lamp.name)}: ${clock(start / RATE_HZ)} of ${clock(buffer.duration)}`);
     engine.feed(monoPart(buffer, start, Math.min(buffer.length, start + PART_SAMPLES)));
     await nextTask();
     if (card.isRemoved) return;

@@ -29,3 +29,8 @@ export function showReview(found, choose) {
 export function showRefusal(heading, text) {
   $("review").replaceChildren(...rows([[heading, text]]));
 }
+
+export function showNoName() {
+  showGrade("waiting", "None");
+  showRefusal("No name", "This lamp needs none. With one, it switches by mistake less often.");
+}

@@ -1,7 +1,7 @@
 // The drawn lamp, and the words under it that say what to try.
 
 import { choose } from "./choices.js";
-import { $, element } from "./dom.js";
+import { $, element, sentence } from "./dom.js";
 import { clock } from "./heard.js";
 
 const TICK_MS = 250;
@@ -66,10 +66,10 @@ export class Stage {
     }
     const { name, examples } = current;
     const first = examples[isOn ? "off" : "on"] ?? Object.values(examples)[0];
-    const step = canDim && examples[isOn && percent > 40 ? "dimmer" : "brighter"];
-    show("prompt", "Say ", element("b", `“${name}, ${first}”`));
+    const others = canDim ? [examples[isOn && percent > 40 ? "dimmer" : "brighter"], examples.level] : [];
+    show("prompt", "Say ", element("b", sentence(name, first)));
     if (this.#isWaiting) show("hint", "It heard its name, and waits for a command…");
-    else show("hint", step ? `or “${name}, ${step}”` : "");
+    else show("hint", others.filter(Boolean).map((one) => `or ${sentence(name, one)}`).join(" "));
   }
 
   setWaiting(isWaiting) {
@@ -90,7 +90,10 @@ export class Stage {
     this.#light.obey(found);
     this.setWaiting(false);
     if (this.#lightText !== before) return this.#lightText;
-    const isSwitching = ["on", "off"].includes(found.action);
+    if (!found.actionNumber) {
+      return [found.action, ...Object.entries(found.slots).map((pair) => pair.join(" "))].join(", ");
+    }
+    const isSwitching = ["on", "off", "sleep", "timer"].includes(found.action);
     return this.#light.canDim || isSwitching ? "" : "No change: a relay cannot dim";
   }
 }
