@@ -13,7 +13,7 @@ MAX_NUMBERS, MAX_NUMBER = 10_001, 999_999  # of one range
 
 Lists = Mapping[str, Sequence[tuple[str, Value]]]  # each entry's wording, and its value
 
-_RANGE = re.compile(r"(-?\d{1,9})\.\.(-?\d{1,9})(?:,(\d{1,9}))?")
+_RANGE = re.compile(r"-?\d{1,9}\.\.-?\d{1,9}(,\d{1,9})?")
 _SMALL = {word for number in range(100) for word in cardinal(number).split()}
 NUMBER_WORDS = _SMALL | {"hundred", "thousand", "minus"}
 
@@ -24,10 +24,11 @@ def numbers_in(text: str) -> range | None:
     """Read a range such as `0..100,5`. Returns None for a list's name, or raises ValueError."""
     if ".." not in text:
         return None
-    if not (found := _RANGE.fullmatch(text)) or int(found[3] or 1) == 0:
+    figures = [*text.replace("..", ",").split(","), "1"][:3]
+    if not _RANGE.fullmatch(text) or int(figures[2]) == 0:
         raise ValueError(f"{{{text}}} is no range. Write whole numbers, as in {{0..100,5:percent}}")
-    first, last = int(found[1]), int(found[2])
-    numbers = range(first, last + 1, int(found[3] or 1))
+    first, last, step = map(int, figures)
+    numbers = range(first, last + 1, step)
     if not numbers:
         raise ValueError(f"{{{text}}} has no numbers. Put the lower one first")
     if len(numbers) > MAX_NUMBERS or max(-first, last) > MAX_NUMBER:
