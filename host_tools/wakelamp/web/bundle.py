@@ -2,7 +2,7 @@
 
 The page has no rules of its own. It runs the command line's modules and hassil's parser, less their
 annotations and every top-level statement that `ENTRY` does not reach. That leaves out NumPy and
-pydantic.
+pydantic, and also any top-level statement that binds no name, such as a call.
 """
 
 import ast
@@ -22,10 +22,10 @@ REPLACED = {
     "importlib.metadata.version", "logging", "pydantic.Field", "pydantic.create_model",
     "pydantic.ValidationError", "struct", "unicodedata", "wakelamp._engine.lib",
     "wakelamp.engine.binding.Engine", "wakelamp.engine.cost.chip_step_ms",
-    "wakelamp.firmware.blocks.wiring", "wakelamp.image.pack",
+    "wakelamp.firmware.blocks.wiring", "wakelamp.image.pack", "wakelamp.lamp.model.np",
     "wakelamp.lamp.settings.FILE", "wakelamp.language.cmudict.look_up",
     "wakelamp.language.g2p.guess", "wakelamp.language.usage.probability",
-    "wakelamp.language.usage.said_as",
+    "wakelamp.language.usage.said_as", "wakelamp.lamp.wordings.every_word",
 }  # fmt: skip
 _REPLACEMENTS = "wakelamp.web.browser.replacements"
 

@@ -2,6 +2,7 @@
 
 import gzip
 import logging
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -38,11 +39,18 @@ come from pocketsphinx, whose notices follow.
 """
 
 _log = logging.getLogger(__name__)
+_parsing = threading.Lock()  # Python 3.11 fails if two of the server's threads parse source at once
+
+
+def _python() -> bytes:
+    with _parsing:
+        return bundle.script()
 
 
 def _cached(make: Callable[[], bytes]) -> bytes:
     key = make.__name__, words, usage, version("pocketsphinx")
-    return cached_file("web", key, lambda file: file.write(make())).read_bytes()
+    with _parsing:  # the key holds the modules' code
+        return cached_file("web", key, lambda file: file.write(make())).read_bytes()
 
 
 def _credits(lamp: Lamp) -> bytes:
@@ -77,7 +85,7 @@ def files(settings: Settings) -> Files:
     made: Files = {path.name: path.read_bytes for path in fixed}
     made |= {
         "index.html": partial(_html, settings),
-        "python.js": bundle.script,
+        "python.js": _python,
         "facts.json": partial(facts.encoded, settings, lamp),
         "model.bin": partial(pack, lamp.model.network, ()),
         "g2p.bin": g2p.MODEL.read_bytes,

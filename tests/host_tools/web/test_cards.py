@@ -200,6 +200,9 @@ def test_renaming_shows_what_it_will_change(page):
 
 @pytest.mark.usefixtures("port")
 def test_the_log_shows_its_last_line_after_a_rename(page):
+    wide = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", wide)
+
     def newest_line_shows(text):
         log(page, "name", position=0, name=text)
         page.wait_for(lambda: text in page["log"].get_property("textContent"))

@@ -107,7 +107,7 @@ def test_a_lamp_has_the_phrases_or_the_refusal_that_its_lamp_toml_gets(python, c
         wanted = messages.plain(str(error))
     else:
         wanted = phrase_list(lamp.phrases, lamp.model.description.decoding).hex()
-        given = given["phrase_list"]
+        given = given if isinstance(given, str) else given["phrase_list"]
     assert given == wanted
 
 

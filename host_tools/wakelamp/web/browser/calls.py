@@ -58,6 +58,16 @@ def console(method: str, *arguments: object) -> object:
 _FUNCTIONS = check_name, compile_phrases, make_firmware, make_lamp_toml, console
 
 
+def _place(error: Exception) -> str:
+    """Name the function that raised it, for a report of the fault."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    return (
+        f"{trace.tb_frame.f_globals['__name__']}.{trace.tb_frame.f_code.co_name}" if trace else ""
+    )
+
+
 def _call(name: str, arguments: str) -> str:
     function: Any = next(one for one in _FUNCTIONS if one.__name__ == name)
     try:
@@ -65,9 +75,10 @@ def _call(name: str, arguments: str) -> str:
     except InputError as error:
         answer = {"error": messages.plain(str(error))}
     except Exception as error:  # noqa: BLE001 - Brython's own errors mean nothing in JavaScript
-        answer = {"error": f"The page has a fault: {error!r}"}
+        answer = {"error": f"The page has a fault: {error!r}, in {_place(error)}"}
     return json.dumps(answer, ensure_ascii=False)
 
 
 def start() -> None:
+    definition.remember_compiled()
     host.call = _call

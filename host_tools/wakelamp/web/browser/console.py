@@ -20,7 +20,7 @@ _Job = Generator[_Question, Line, Any]
 
 
 class _UnansweredError(Exception):
-    """Its arguments are a `_Question`."""
+    """Its argument is a `_Question`."""
 
 
 class _Replay:
@@ -31,7 +31,7 @@ class _Replay:
 
     def repeat(self, command: str, is_answer: Callable[[Line], bool], _: float) -> Line:
         if not self._answers:
-            raise _UnansweredError(command, is_answer)
+            raise _UnansweredError((command, is_answer))
         return self._answers.pop(0)
 
 
@@ -42,7 +42,7 @@ def _without_waiting(function: Any, *arguments: object) -> _Job:
         try:
             return function(_Replay(answers), *arguments, 0)
         except _UnansweredError as unanswered:
-            question: Any = unanswered.args
+            question = unanswered.args[0]
         answers.append((yield question))
 
 

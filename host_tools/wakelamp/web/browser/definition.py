@@ -10,8 +10,9 @@ from wakelamp.lamp import names, wordings
 from wakelamp.lamp.commands import MAX_WORDINGS, one_wording
 from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.lamp.model import Model
+from wakelamp.language import templates
 from wakelamp.language.phrases import Phrase, Wording
-from wakelamp.language.word_graph import Word, sentence
+from wakelamp.language.word_graph import State, Word, sentence
 from wakelamp.web.browser.replacements import FACTS
 
 Choices = dict[str, Any]  # name, sensitivity, board, output, and the commands that are edited
@@ -54,8 +55,17 @@ class _CompiledCommands:
 
     def __init__(self) -> None:
         self._read, self._lay_out = wordings.commands, vars(grammar)["of_commands"]
+        self._read_template = templates.read
+        self._templates: dict[str, State] = {}
         self._commands: dict[str, list[Phrase]] = {}
         self._graphs: dict[int, bytes] = {}  # by the identity of the first command's wordings
+
+    def template(self, text: str, *rest: Any, **named: Any) -> State:
+        """An edit leaves most wordings as they were. The lexicon and the lists never change."""
+        key = repr([text, rest[1:2], named])  # with the number of pronunciations
+        if key not in self._templates:
+            self._templates[key] = self._read_template(text, *rest, **named)
+        return self._templates[key]
 
     def commands(self, settings: Any, _: object) -> list[Phrase]:
         output, has_name = settings.hardware.output, bool(settings.names)
@@ -76,9 +86,12 @@ class _CompiledCommands:
         return self._graphs[key]
 
 
-_COMPILED = _CompiledCommands()
-setattr(wordings, "commands", _COMPILED.commands)  # noqa: B010 - mypy refuses the assignment
-setattr(grammar, "of_commands", _COMPILED.graph)  # noqa: B010
+def remember_compiled() -> None:
+    """Put the memory in front of the command line's functions. Call it once."""
+    compiled = _CompiledCommands()
+    setattr(wordings, "commands", compiled.commands)  # noqa: B010 - mypy refuses the assignment
+    setattr(templates, "read", compiled.template)  # noqa: B010
+    setattr(grammar, "of_commands", compiled.graph)  # noqa: B010
 
 
 def _check_edited(action: str, texts: list[str]) -> None:

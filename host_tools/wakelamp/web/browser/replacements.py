@@ -15,6 +15,7 @@ FACTS = json.loads(host.facts)  # see `web.facts`
 FILE = "lamp.toml"
 
 lib = SimpleNamespace(WL_MODEL_VERSION=FACTS["model_version"])
+np = None  # a model needs it only for a warning that the page does not give
 unicodedata = SimpleNamespace(
     normalize=host.normalize,
     category=host.category,
@@ -71,6 +72,11 @@ def probability(*words: str) -> float:
 
 def guess(word: str) -> Pronunciation:
     return tuple(PHONEMES[label - 1] for label in host.guess(word))
+
+
+def every_word(_: object) -> list[str]:
+    """It would read every template, for a warning that the page does not give."""
+    return []
 
 
 class Compiled:
