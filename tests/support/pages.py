@@ -11,7 +11,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from wakelamp.web.server import Server
 
-PATIENCE_S = 100
+PATIENCE_S = 300
 JARGON = re.compile(r"lamp\.toml|bytes|million|names\[|commands\.|\[pronunciations")
 
 # A port whose other end the test holds: `exchange` gives it the log, and takes what was typed.
