@@ -15,11 +15,13 @@ from wakelamp.web.page import files
 VIEW = {"width": 1000, "height": 700, "deviceScaleFactor": 1, "mobile": False}
 FIRST_COMMAND_SAMPLES = 4 * 16_000  # of the example, which then says "turn off"
 
+# The picture needs no firmware, so none is compiled.
+own = {name: make for name, make in files(Settings()).items() if not name.startswith("program-")}
 with TemporaryDirectory() as scratch:
     said = Path(scratch, "said.wav")
     audio.write(said, audio.read(Path("examples/robert.flac"))[:FIRST_COMMAND_SAMPLES])
     microphone = "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={said}"
-    with served(files(Settings())) as url, chromium("--hide-scrollbars", *microphone) as browser:
+    with served(own) as url, chromium("--hide-scrollbars", *microphone) as browser:
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", VIEW)
         page = Page(browser, f"{url}#output=pwm")
         page.run("stage.style.transition = 'none'")
