@@ -25,8 +25,8 @@ def hours_of_peaks(hours, seed):
 
 def test_a_few_hours_foretell_the_level_that_days_would_reach():
     found = [thresholds.quiet_threshold(hours_of_peaks(4, seed), 2) for seed in range(30)]
-    expected = np.log(2 * thresholds.HOURS_A_FALSE_SWITCH * 1200)
-    assert np.mean(found) == pytest.approx(expected, abs=0.6)
+    peaks_a_day = 2 * 24 * 1200  # of both phrases, of which one may pass
+    assert np.mean(found) == pytest.approx(np.log(peaks_a_day), abs=0.6)
 
 
 def test_one_true_saying_in_the_background_does_not_move_the_threshold():
@@ -51,7 +51,7 @@ def test_pieces_count_for_their_share_of_the_day():
         return thresholds.Background(recorded, pieces).thresholds(image, 1)[0]
 
     fall = threshold(said, said) - threshold(silence, said)
-    assert fall == pytest.approx(thresholds.SLOPE * np.log(2100 / 330), abs=0.01)
+    assert fall == pytest.approx(np.log(2100 / 330), abs=0.01)
 
 
 def test_free_phrases_share_the_days_false_alarm(monkeypatch):
@@ -68,7 +68,8 @@ def test_free_phrases_share_the_days_false_alarm(monkeypatch):
         )
         return made.phrases[0].head.offset
 
-    assert threshold(3) - threshold(1) == pytest.approx(thresholds.SLOPE * np.log(3))
+    # Scores are log-odds, so each false alarm is three times rarer at ln 3 more.
+    assert threshold(3) - threshold(1) == pytest.approx(np.log(3))
 
 
 @pytest.mark.usefixtures("cache")

@@ -1,7 +1,9 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 from tests.support import intents, voices
@@ -16,6 +18,7 @@ from wakelamp.recordings import dataset
 from wakelamp.renode.emulator import emulate
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings, speech
+from wakelamp_training.features import clips
 from wakelamp_training.models import networks
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis.scripts import Quota
@@ -54,22 +57,38 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     phrases = definition.wanted_phrases(Settings(), ["garden wall", "answered the letter"])
     for right, text in enumerate(["a robin sat on the garden wall", "nobody answered the letter"]):
         samples, _ = voices.scene(1, voices.said(text), 1)
-        best = Engine(pack(second.network, phrases)).feed(samples).scores.max(axis=0)
-        assert best[right] > best[1 - right] + 1
+        engine = Engine(pack(second.network, phrases))
+        best = engine.feed(samples).scores.max(axis=0)
+        assert best[right] > best[1 - right] + 1  # after only 100 steps of the verifier
+        outputs = engine.network_outputs(frontend.network_inputs(frontend.mel_power(samples)))
+        fits = engine.fits(outputs).max(axis=0)
+        assert fits[right] > fits[1 - right] + 3  # by the encoder alone
 
 
 @pytest.mark.usefixtures("cache")
-def test_with_no_steps_only_the_verifier_changes(corpus, tmp_path):
+def test_with_no_steps_only_the_verifier_changes_and_it_hears_the_background(
+    corpus, tmp_path, monkeypatch
+):
+    developed = Mock(wraps=verifying.develop)
+    monkeypatch.setattr(verifying, "develop", developed)
+    music = clips.from_power(np.ones((1, 36_000, frontend.BANDS), np.float32))  # six minutes
     mix, few = Mix(cases=10, background_frames=500), Quotas(spliced=10, voices=[(Flite, 5)])
     trials = verifying.Effort(2, [mix], 2, [replace(mix, free_share=1)], 1)
     effort = pretraining.Effort(loop.Schedule(0, 1), trials, few, few)
     made = pretraining.pretrain(
-        tmp_path / "out", speech.load(corpus), Noise(), effort, start=model.SHIPPED
+        tmp_path / "out",
+        speech.load(corpus),
+        Noise(),
+        effort,
+        start=model.SHIPPED,
+        background=[music] * 3,
     )
     shipped = model.load().description
     assert (made.network_sha256, made.phrases) == (shipped.network_sha256, shipped.phrases)
     assert made.verifier_sha256 != shipped.verifier_sha256
     assert model.load(tmp_path / "out").description == made
+    assert made.training["verifier_background_hours"] == 0.3
+    assert sum(map(len, developed.call_args.args[0].background)) == 3 * len(music)
 
 
 def test_a_tuned_lamp_obeys_its_phrase_alone_in_the_firmware(
