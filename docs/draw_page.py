@@ -12,22 +12,21 @@ from wakelamp import audio
 from wakelamp.lamp.settings import Settings
 from wakelamp.web.page import files
 
-VIEW = {"width": 1000, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+VIEW = {"width": 1000, "height": 840, "deviceScaleFactor": 1, "mobile": False}
 FIRST_COMMAND_SAMPLES = 4 * 16_000  # of the example, which then says "turn off"
 
 # The picture needs no firmware, so none is compiled.
 own = {name: make for name, make in files(Settings()).items() if not name.startswith("program-")}
 with TemporaryDirectory() as scratch:
-    said = Path(scratch, "said.wav")
+    said = Path(scratch, "robert.wav")
     audio.write(said, audio.read(Path("examples/robert.flac"))[:FIRST_COMMAND_SAMPLES])
-    microphone = "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={said}"
-    with served(own) as url, chromium("--hide-scrollbars", *microphone) as browser:
+    with served(own) as url, chromium("--hide-scrollbars") as browser:
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", VIEW)
         page = Page(browser, f"{url}#output=pwm")
         page.run("stage.style.transition = 'none'")
-        page.set_microphone("granted")
-        page["listen"].click()
-        page.wait_for_text("On, 100%")
+        page.give(said)
+        page.wait_for_text("command for")
+        page.run("scrollTo(0, 0)")
         picture = Image.open(io.BytesIO(browser.get_screenshot_as_png()))
 
 picture.convert("RGB").save("docs/page.png", optimize=True)
