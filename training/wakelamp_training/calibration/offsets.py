@@ -116,7 +116,8 @@ def measure(
         listeners.append((Kind.NAMELESS_BACKGROUND, nameless_lamp(played, cases, rng)))
         for _ in range(names // 10 + 1):
             good = dict.fromkeys(lamps.chosen_name(rng, "good") for _ in range(lamps.TEXTS_AT_ONCE))
-            listeners.append((Kind.PHRASE_BACKGROUND, lamps.free(*filter(played.lacks, good))))
+            unlike = filter(played.lacks_the_like_of, good)  # like phrases have their own cost
+            listeners.append((Kind.PHRASE_BACKGROUND, lamps.free(*unlike)))
         for kind, lamp in listeners:
             counts = [*map(len, _detections(decoders(lamp), played.background))]
             outcomes.add(kind, counts, played.background_hours * (len(lamp) if kind in FREE else 1))

@@ -1,5 +1,6 @@
 """Lays cases out in a stream, with background between them, and runs the network over it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -58,6 +59,14 @@ class Played:
 
     def lacks(self, name: Variants) -> bool:
         return not any(labels(one) in self.said for one in name)
+
+    def lacks_the_like_of(self, phrase: Variants) -> bool:
+        """Whether nothing is said that has one phoneme more, fewer or other than a long phrase."""
+        ways = [labels(one) for one in phrase]
+        parts = [(way[:at], way[at:]) for way in ways for at in range(len(way))]
+        swapped = (re.escape(start) + b".?" + re.escape(rest[1:]) for start, rest in parts)
+        added = (re.escape(start) + b"." + re.escape(rest) for start, rest in parts)
+        return not re.search(b"|".join([*swapped, *added]), self.said, re.DOTALL)
 
 
 class Decoders:
