@@ -31,6 +31,12 @@ void wl_history_reset(wl_history *history, const wl_model *model, uint8_t *memor
 /* Appends the outputs that the network has left in `arena`. */
 void wl_history_push(wl_history *history, const int8_t *arena);
 
+/* In a pause the search needs fewer paths, which leaves the verifier more of a step. */
+static inline bool wl_history_is_paused(const wl_history *history)
+{
+    return history->quiet_steps >= 5;
+}
+
 /* A step that is older than the history gives the oldest row that there is. */
 static inline size_t wl_history_row(const wl_history *history, uint32_t step)
 {

@@ -214,7 +214,7 @@ static inline void tally(uint16_t *counts, int32_t shortfall)
 }
 
 /* Counts every way to go on by its shortfall, and returns a beam that leaves `most` at most. */
-static int32_t narrowed_beam(const wl_paths *paths, const price *prices)
+static int32_t narrowed_beam(const wl_paths *paths, const price *prices, size_t most)
 {
     uint16_t counts[BINS] = {0};
     for (const wl_path *path = paths->live; path < paths->live + paths->count; path++) {
@@ -230,7 +230,7 @@ static int32_t narrowed_beam(const wl_paths *paths, const price *prices)
     }
     size_t kept = counts[0];
     for (int32_t bin = 1; bin < BINS; bin++) {
-        if ((kept += counts[bin]) > paths->most) {
+        if ((kept += counts[bin]) > most) {
             return wl_smaller(bin * BIN_UNITS - 1, paths->beam);
         }
     }
@@ -302,12 +302,20 @@ static inline void pass_on(wl_paths *paths, const wl_path *path)
     }
 }
 
+static inline bool leads_to_junction(const wl_paths *paths, const wl_path *path)
+{
+    const wl_node *node = &paths->nodes[path->node];
+    return node->first_arc < node[1].first_arc && paths->arcs[node->first_arc].label == 0;
+}
+
 /* Junctions take no time, so each passes its path on once all those before it have. */
 static void cross_junctions(wl_paths *paths)
 {
     paths->first_junction = paths->count;
     for (size_t i = 0; i < paths->first_junction; i++) {
-        pass_on(paths, &paths->live[i]);
+        if (leads_to_junction(paths, &paths->live[i])) {
+            pass_on(paths, &paths->live[i]);
+        }
     }
     for (size_t word = 0, left = paths->first_junction; left < paths->count; left++) {
         while (paths->due[word] == 0) {
@@ -390,7 +398,8 @@ void wl_paths_advance(wl_paths *paths, const wl_history *history, const uint16_t
     }
     price prices[WL_MAX_LABELS];
     set_prices(paths, history, prices);
-    const int32_t beam = narrowed_beam(paths, prices);
+    const bool is_paused = wl_history_is_paused(history);
+    const int32_t beam = narrowed_beam(paths, prices, paths->most / (is_paused ? 2 : 1));
     const size_t count = paths->count;
     begin_step(paths);
     for (size_t i = 0; i < count; i++) {

@@ -160,11 +160,12 @@ void wl_verifier_step(wl_verifier *verifier, wl_search *search, const wl_history
         memset(verifier->sums, 0, sizeof verifier->sums);
         memset(verifier->peaks, 0, sizeof verifier->peaks);
     }
+    const size_t most = wl_history_is_paused(history) ? WL_PHONEMES_A_STEP : WL_SENTENCE_WORK;
     size_t work = 0;
-    for (; verifier->read < verifier->alignment.count && work < WL_PHONEMES_A_STEP; work++) {
+    for (; verifier->read < verifier->alignment.count && work < most; work++) {
         read_phoneme(verifier, search, history, network);
     }
-    if (work + WL_SENTENCE_WORK <= WL_PHONEMES_A_STEP) {
+    if (work + WL_SENTENCE_WORK <= most) {
         verifier->is_busy = false;
         read_sentence(verifier, history, network);
         finish(&verifier->alignment, history, network, candidate);

@@ -10,7 +10,7 @@
 enum {
     WL_SCORE_MIN = -20 * WL_SCORE_ONE,
     WL_SUM_DIVISOR = 8, /* which brings a part's sums into the range of one phoneme's outputs */
-    WL_PHONEMES_A_STEP = 12, /* a longer candidate takes several steps, so that none is late */
+    WL_PHONEMES_A_STEP = 12, /* in a pause. A longer candidate takes more steps, so none is late. */
     WL_SENTENCE_WORK = 7,    /* the second layer takes as long as so many phonemes */
 };
 
