@@ -64,4 +64,6 @@ class Overview:
         plot.draw_spectrogram(above, self._power.rows, span_s)
         plot.draw_scores(below, self._scores.rows, [*self._phrases.values()], span_s)
         below.plot([one.time_s for one in found], [one.score for one in found], "kv")
+        if legend := below.get_legend():
+            legend.set_bbox_to_anchor((1, 1))  # beside the scores, so that it hides no detection
         return figure
