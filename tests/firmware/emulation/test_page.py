@@ -15,6 +15,7 @@ from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import Settings
 from wakelamp.renode import emulator
 from wakelamp.renode.board import Board
+from wakelamp.web.facts import program_file
 from wakelamp.web.page import files
 
 # The emulated lamp is far slower than a real one, so the page waits longer for its answers.
@@ -26,7 +27,10 @@ PATIENT = """
 
 @pytest.fixture(scope="module")
 def page():
-    with served(files(Settings())) as url, chromium() as browser:
+    """It has only the XIAO's program, or it would have the other boards' compiled meanwhile."""
+    own, wanted = files(Settings()), program_file(Hardware())
+    kept = {name: own[name] for name in own if name == wanted or not name.startswith("program-")}
+    with served(kept) as url, chromium() as browser:
         opened = Page(browser, url, SERIAL + PATIENT)
         opened.type_name("Matilda")
         yield opened

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.pages import JARGON, served
+from tests.support.pages import JARGON, PATIENCE_S, served
 from tests.support.voices import spoken
 from wakelamp import audio
 from wakelamp.errors import InputError
@@ -57,7 +57,7 @@ SETTINGS = Settings(
 @pytest.fixture(scope="module")
 def python(browser):
     with served(page.files(SETTINGS)) as url:
-        browser.set_script_timeout(100)
+        browser.set_script_timeout(PATIENCE_S)
         browser.get(f"{url}CREDITS.txt")
         browser.execute_script(START)
         yield lambda *call: json.loads(browser.execute_script(CALL, *call))
