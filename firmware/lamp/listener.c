@@ -57,6 +57,10 @@ static const char *compile_and_start(wl_listener *listener, const wl_settings *s
     if (status == WL_PHRASES_INVALID) {
         return "invalid";
     }
+    if (selection.name) { /* matching a taught name's template takes the time of these paths */
+        wl_model *tables = (wl_model *)listener->memory;
+        tables->most_paths -= tables->most_paths * 2 / 5;
+    }
     listener->position = selection.position;
     return status == WL_PHRASES_OK && start_engine(listener) ? NULL : "too_large";
 }

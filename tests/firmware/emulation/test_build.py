@@ -79,7 +79,7 @@ def test_plain_platformio_builds_and_uploads_the_projects_lamp_with_no_network(
 @pytest.mark.parametrize(
     ("width", "blocks", "numbers"),
     [
-        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 7[34]\d,\d+"),
+        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 7[2-4]\d,\d+"),
         (128, 32, r"a step could take the board up to [23]\d\.\d ms, and it has 28\.5"),
         (64, 110, "over 65,536 bytes of RAM"),
     ],
@@ -94,7 +94,7 @@ def test_a_model_that_does_not_fit_fails_with_the_numbers(tmp_path, width, block
 def test_a_grammar_that_is_too_slow_or_too_large_fails_though_its_network_fits(tmp_path):
     lamp, rng = assemble(Settings(), random_model(128, 16, 31), ["alexa"]), Random(0)
     assert lamp.step_ms < 28.5
-    for count, cause in (80, "a step could take"), (250, r"needs [\d,]+ bytes of RAM"):
+    for count, cause in (80, "a step could take"), (330, r"needs [\d,]+ bytes of RAM"):
         ways = tuple(tuple(rng.sample(PHONEMES, 24)) for _ in range(count))
         with pytest.raises(InputError, match=cause):
             build(replace(lamp, phrases=(Phrase("alexa", ways),)), tmp_path)

@@ -129,7 +129,7 @@ def test_the_name_switch_works_while_the_lamp_runs(board):
 def test_the_led_is_green_while_listening_and_blue_once_it_has_heard(board):
     board.play(np.r_[examples.samples("robert"), hiss(1)])
     on_s, _ = board.switchings()[0]
-    seen = [colours(board, on_s + delay_s) for delay_s in (-0.1, 0.1, 0.7)]
+    seen = [colours(board, time_s) for time_s in (0.1, on_s + 0.1, on_s + 0.7)]
     assert seen == [{"green"}, {"blue"}, {"green"}]
 
 
