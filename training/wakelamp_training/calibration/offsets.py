@@ -113,8 +113,8 @@ def measure(
             (Kind.BACKGROUND, lamps.default(one, is_dimmer=at % 4 == 0))
             for at, one in enumerate(filter(played.lacks, accepted))
         ]
-        listeners.append((Kind.NAMELESS_BACKGROUND, nameless_lamp(played, cases, rng)))
         for _ in range(names // 10 + 1):
+            listeners.append((Kind.NAMELESS_BACKGROUND, nameless_lamp(played, cases, rng)))
             good = dict.fromkeys(lamps.chosen_name(rng, "good") for _ in range(lamps.TEXTS_AT_ONCE))
             unlike = filter(played.lacks_the_like_of, good)  # like phrases have their own cost
             listeners.append((Kind.PHRASE_BACKGROUND, lamps.free(*unlike)))

@@ -24,7 +24,7 @@ from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.trials.costs import MOST_A_DAY, Kind
 
-HOURS_A_FALSE_SWITCH = 24 / MOST_A_DAY[Kind.PHRASE_BACKGROUND]
+HOURS_A_FALSE_SWITCH = 24 / MOST_A_DAY[Kind.BACKGROUND]
 # An hour of held-back speech has 330 short runs between pauses, and an hour of pieces has 2,100.
 PIECES_SHARE = 330 / 2100
 # Many near misses are one slurred consonant from the phrase, and no threshold keeps those out.

@@ -171,7 +171,10 @@ def pretrain(
             flatbuffer, phrases = exported(evidence), []
             parts = {"encoder": encoder.arrays(), "evidence": evidence}
         runner = replace(runner, network=read_network(flatbuffer, DEFAULT_DECODING))
-        network = verifying.train(runner, effort.verifier, checkpoints[2], seed)
+        kept = models.load(start).network.verifier if is_kept and isinstance(start, Path) else None
+        network = verifying.train(
+            runner, effort.verifier, checkpoints[2], seed, kept and dict(kept)
+        )
         held_back = segments(speech.held_back, aligner)
         unheard = gather(held_back, aligner, effort.held_back_quotas, seed + 1)
         mixer = SceneMixer(noise, held_back)

@@ -23,10 +23,10 @@ from wakelamp_training.trials.candidates import Candidates, collect
 from wakelamp_training.trials.costs import FREE, SAID, TABLE, Kind
 from wakelamp_training.trials.runner import Decoders, Mix, Played, Runner
 
-_RATE, _WEIGHT_DECAY = 4e-3, 0.15
+_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 2e-3, 0.15
 _OWN_DOUBT_WEIGHT = 0.2  # of raising the right doubt, beside that of reaching the right decision
 _BOUND = 0.25  # an error costs at most the inverse of this, so hopeless cases teach little
-_MOST_WEIGHT = 40  # of a false candidate that stands for easy ones, lest a few decide a step
+_MOST_WEIGHT = 400  # of a false candidate that stands for easy ones, lest a few decide a step
 # Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.
 _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
 
@@ -36,7 +36,13 @@ _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
 _OWN_DOUBTS = [lib.WL_DOUBT_WORDS if row.doubt is None else row.doubt for row in TABLE.values()]
 _SIGNS = {Kind.PHRASE: -1, Kind.COMMAND: 0, Kind.OTHER_COMMAND: 0, Kind.NAMELESS: 0}
 _OWN_SIGNS = np.array([_SIGNS.get(kind, 1) for kind in Kind], np.float32)
-_MIX = Mix(cases=160, background_frames=24_000)
+# By the table's costs alone, free phrases are learnt at a far looser threshold than their limit on
+# false alarms allows, and the verifier goes more by the pauses around them than by their sounds.
+_EMPHASIS = {
+    **{Kind.PHRASE: 0.4, Kind.PHRASE_IN_SPEECH: 0.4},
+    **{Kind.LIKE_PHRASE: 6.7, Kind.PHRASE_BACKGROUND: 4},
+}
+_MIX = Mix(cases=170, background_frames=24_000, free_share=0.33)
 # An hour of held-out speech has 330 short runs between pauses, and so has this. None of them is a
 # command, so all of it counts as background.
 _LISTENING = Mix(60, 48_000, free_share=1)
@@ -84,10 +90,14 @@ def fit(
     steps: int,
     checkpoint: Path,
     embeddings: Sequence[NDArray[np.float16]] = (),
+    *,
+    rate: float = _RATE,
 ) -> None:
     """Each candidate counts for what an error on it would add to a day's cost."""
     tried = np.mean([one.tried for one in streams], axis=0)
-    daily = np.array([TABLE[kind].a_day * TABLE[kind].cost for kind in Kind])
+    daily = np.array(
+        [TABLE[kind].a_day * TABLE[kind].cost * _EMPHASIS.get(kind, 1) for kind in Kind]
+    )
     shares = (daily / np.maximum(tried, 1e-9) / daily[[*SAID]].sum()).astype(np.float32)
 
     def batch_of(step: int, index: int) -> loop.Batch:
@@ -115,9 +125,7 @@ def fit(
         }
 
     schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
-    loop.fit(
-        learner, losses, batch_of, schedule, checkpoint, rate=_RATE, weight_decay=_WEIGHT_DECAY
-    )
+    loop.fit(learner, losses, batch_of, schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY)
 
 
 def with_accents(runner: Runner) -> Network:
@@ -153,14 +161,21 @@ def learn_evidence(
     return learner.evidence()
 
 
-def train(runner: Runner, effort: Effort, checkpoint: Path, seed: int) -> Network:
-    """Return the runner's network with a verifier, which learns from the int8 engine's own rows."""
-    network = with_accents(runner)
+def train(
+    runner: Runner, effort: Effort, checkpoint: Path, seed: int, start: Weights | None = None
+) -> Network:
+    """Return the runner's network with a verifier, which learns from the int8 engine's own rows.
+
+    It goes on from `start`, if that is a verifier for the same network, and keeps its accents.
+    """
+    network = replace(runner.network, verifier=start) if start else with_accents(runner)
     candidates_of = _collector(runner, network, effort.passes, seed)
     streams = [*map(candidates_of, played(runner, effort.mixes, seed))]
     evidence = network.evidence
     learner = Verifier((evidence.scale, evidence.zero) if evidence else (0, 0), seed)
-    fit(learner, streams, effort.steps, checkpoint)
+    for name, variable in learner.named.items() if start else ():
+        variable.assign((start or {})[name])
+    fit(learner, streams, effort.steps, checkpoint, rate=_RESUMED_RATE if start else _RATE)
     return replace(network, verifier={**(network.verifier or {}), **learner.arrays()})
 
 

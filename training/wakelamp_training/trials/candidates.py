@@ -91,7 +91,7 @@ def _of_trial(found: Aligned, case: Case, trial: Trial) -> Iterator[Chosen]:
         is_right &= alignments["ending"] == lib.WL_ENDING_CHAINED
     elif not case.is_corrected:
         yield from ((at, Kind.OTHER_COMMAND, 1) for at in best(~is_right, _WRONG_KEPT))
-    yield from ((at, trial.kind, 1) for at in best(is_right, 1))
+    yield from ((at, trial.kind, trial.weight) for at in best(is_right, 1))
 
 
 def _hardest(found: Aligned, count: int, rng: np.random.Generator) -> Iterator[tuple[int, float]]:

@@ -26,6 +26,9 @@ _NAMELESS_SHARE, _DIMMER_SHARE = 0.14, 0.25  # of the commands, and of the defau
 _TAKES = 25  # of one text: a few corpora say a few words thousands of times
 _LEARNERS_SHARE = 0.25  # of the real speech that is drawn, on top of their own share
 _ACCENTED_SHARE, _MOST_ACCENTED_PHONEMES = 0.25, 0.2  # of texts, and of the phonemes in one
+# A free phrase has no command to make up for a poor fit, so one that is far from its phonemes, or is
+# a learner's or spliced, mostly teaches the verifier to accept other words.
+_MISTYPED_WEIGHT, _UNCLEAR_WEIGHT = 0.1, 0.3
 _FAST_SHARE, _FAST_LENGTHS = 0.15, (0.65, 0.85)
 _PAUSING_SHARE, _PAUSE_FRAMES, _LATE_FRAMES = 0.12, range(60, 290), range(480, 560)
 _CORRECTED_SHARE, _CORRECTING_FRAMES = 0.3, range(25, 120)  # of the timers that can pause
@@ -35,6 +38,7 @@ class Trial(NamedTuple):
     lamp: Lamp
     kind: Kind
     right: int = 0  # the phrase that was said, if one was
+    weight: float = 1  # in training
 
 
 @dataclass(frozen=True)
@@ -160,7 +164,10 @@ class Cases:
         after = min(len(saying.words) - end, 3) if rng.random() < 0.8 else 0
         is_followed = not after and rng.random() < 0.05
         kind = Kind.PHRASE_IN_SPEECH if after or is_followed else Kind.PHRASE
-        trials = [Trial(lamps.free(self._as_typed(said, self._accent(rng), rng)), kind)]
+        typed = self._as_typed(said, self._accent(rng), rng)
+        weight = _MISTYPED_WEIGHT if typed != said else 1
+        weight *= _UNCLEAR_WEIGHT if saying.source in (sources.SPEECHOCEAN.title, "spliced") else 1
+        trials = [Trial(lamps.free(typed), kind, weight=weight)]
         likes = dict.fromkeys(lamps.like_phrase(saying.words[first:end], rng) for _ in range(2))
         trials += [Trial(lamps.free(like), Kind.LIKE_PHRASE) for like in likes if like]
         heard = saying.part(first - before, end + after)

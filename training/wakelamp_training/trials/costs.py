@@ -55,8 +55,9 @@ FREE = Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.LIKE_PHRASE, Kind.PHRASE_BACKGRO
 NAMELESS = Kind.NAMELESS, Kind.NAMELESS_OTHER_WORDS, Kind.NAMELESS_BACKGROUND
 
 # Each background has a threshold of its own. These false switches, in a day of unbroken sound, are
-# the only hard limits.
-MOST_A_DAY = {Kind.BACKGROUND: 1, Kind.PHRASE_BACKGROUND: 1, Kind.NAMELESS_BACKGROUND: 12}
+# the only hard limits. A free phrase moves no relay, and wake-word engines are compared at one
+# false alarm in 13 hours.
+MOST_A_DAY = {Kind.BACKGROUND: 1, Kind.PHRASE_BACKGROUND: 24 / 13, Kind.NAMELESS_BACKGROUND: 24}
 
 
 def background_of(kind: Kind) -> Kind:
