@@ -19,6 +19,7 @@ enum {
     BIN_UNITS = 8,
     RARE_UNITS =
         7 * 16, /* by which the youngest rare paths are pruned sooner. It halves with age. */
+    DROPPING_UNITS = 2 * 16,
     MOST_PRUNING_STAY_UNITS = 4 * 16,
     LINKS_A_PATH = 6,
 };
@@ -165,6 +166,7 @@ static uint16_t add_link(wl_paths *paths, wl_link link)
 /* What a token pays at this step to come to a phoneme, and to stay at it. */
 typedef struct {
     int16_t entering, staying;
+    int16_t entering_shortfall; /* that pruning goes by */
 } price;
 
 static void set_prices(const wl_paths *paths, const wl_history *history, price *prices)
@@ -180,6 +182,8 @@ static void set_prices(const wl_paths *paths, const wl_history *history, price *
     }
     const uint8_t *dropped = paths->accents, *swapped = paths->accents + heard * labels;
     const int32_t blank = wl_smaller(costs[0], heard_cost + swapped[0]);
+    /* A phoneme can be dropped again at the next step, so paths that have waited come first. */
+    const int32_t dropping = (wl_history_is_paused(history) ? 2 : 1) * DROPPING_UNITS;
     const int32_t bonus = history->model->phoneme_bonus / UNIT_SCORE;
     for (size_t label = 1; label < labels; label++) {
         const int32_t said = wl_smaller(costs[label], heard_cost + swapped[label]);
@@ -187,9 +191,11 @@ static void set_prices(const wl_paths *paths, const wl_history *history, price *
         /* One sound may serve two words, as the T does in "Robert turn". It gains no second bonus,
          * and pays for a step more, so no path takes this way needlessly. */
         const int32_t shared = COST_UNITS * (costs[0] + before[label]) + 2 * STEP_UNITS;
+        const int32_t entering = STEP_UNITS + wl_smaller(own, shared);
         prices[label] = (price){
-            (int16_t)(STEP_UNITS + wl_smaller(own, shared)),
+            (int16_t)entering,
             (int16_t)(STEP_UNITS + COST_UNITS * wl_smaller(said, blank)),
+            (int16_t)(entering + (said > costs[0] + dropped[label] ? dropping : 0)),
         };
     }
 }
@@ -225,7 +231,7 @@ static int32_t narrowed_beam(const wl_paths *paths, const price *prices, size_t 
         }
         const wl_arc *first = paths->arcs + node->first_arc, *arc = paths->arcs + node[1].first_arc;
         while (arc > first && (--arc)->label != 0) {
-            tally(counts, shortfall + prices[arc->label].entering);
+            tally(counts, shortfall + prices[arc->label].entering_shortfall);
         }
     }
     size_t kept = counts[0];
@@ -258,7 +264,7 @@ static void go_on(wl_paths *paths, const wl_path *path, const price *prices, int
     }
     const wl_arc *first = paths->arcs + node->first_arc, *arc = paths->arcs + node[1].first_arc;
     while (arc > first && (--arc)->label != 0) {
-        if (prices[arc->label].entering <= spare) {
+        if (prices[arc->label].entering_shortfall <= spare) {
             offer(paths, path, arc->to, prices[arc->label].entering, true);
         }
     }

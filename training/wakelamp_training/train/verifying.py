@@ -20,10 +20,10 @@ from wakelamp_training.models.weights import Weights
 from wakelamp_training.progress import track
 from wakelamp_training.train import loop
 from wakelamp_training.trials.candidates import Candidates, collect
-from wakelamp_training.trials.costs import FREE, SAID, TABLE, Kind
+from wakelamp_training.trials.costs import FREE, NAMELESS, SAID, TABLE, Kind
 from wakelamp_training.trials.runner import Decoders, Mix, Played, Runner
 
-_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 2e-3, 0.15
+_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.15
 _OWN_DOUBT_WEIGHT = 0.2  # of raising the right doubt, beside that of reaching the right decision
 _BOUND = 0.25  # an error costs at most the inverse of this, so hopeless cases teach little
 _MOST_WEIGHT = 400  # of a false candidate that stands for easy ones, lest a few decide a step
@@ -38,8 +38,9 @@ _SIGNS = {Kind.PHRASE: -1, Kind.COMMAND: 0, Kind.OTHER_COMMAND: 0, Kind.NAMELESS
 _OWN_SIGNS = np.array([_SIGNS.get(kind, 1) for kind in Kind], np.float32)
 # By the table's costs alone, free phrases are learnt at a far looser threshold than their limit on
 # false alarms allows, and the verifier goes more by the pauses around them than by their sounds.
+# What has no name counts for less, since commands need most of so small a network.
 _EMPHASIS = {
-    **{Kind.PHRASE: 0.4, Kind.PHRASE_IN_SPEECH: 0.4},
+    **dict.fromkeys([Kind.PHRASE, Kind.PHRASE_IN_SPEECH, *NAMELESS], 0.4),
     **{Kind.LIKE_PHRASE: 6.7, Kind.PHRASE_BACKGROUND: 4},
 }
 _MIX = Mix(cases=170, background_frames=24_000, free_share=0.33)

@@ -22,6 +22,7 @@ _KEPT_PHRASES, _KEPT_NAMES = 40, 10  # of each pass through a stream
 _AROUND_NAME_STEPS = 100, 170  # before a false name's end and after it, in which a command may lie
 _LONG_NAMES, _KEPT_OF_LONG_NAME = 3, 20  # of each stream
 _PASSES_A_NAMELESS_LAMP = 9
+_LATER_PHONEMES = 8
 _NO_RIVAL = 255 / lib.WL_COST_ONE
 
 Chosen = tuple[int, Kind, float]  # a candidate, what it is, and how many it stands for
@@ -74,6 +75,14 @@ class Collector:
         return Candidates(rows, steps, pools, contexts, leads, kinds, weights, self.tried)
 
 
+def _only_begins(candidate: np.void, whole: np.void) -> bool:
+    """As "turn off" does a timer, which would correct it. To count that as a wrong action would
+    teach the verifier to refuse "turn off" whenever someone else is talking."""
+    shift = int(candidate["steps"][0]) - int(whole["steps"][0])
+    is_shorter = candidate["count"] + _LATER_PHONEMES <= whole["count"]
+    return bool(is_shorter and abs(shift) <= lib.WL_PAUSE_STEPS)
+
+
 def _of_trial(found: Aligned, case: Case, trial: Trial) -> Iterator[Chosen]:
     """Of a command that was said, the candidate that explains the most is the command itself."""
     alignments = found.alignments
@@ -90,7 +99,10 @@ def _of_trial(found: Aligned, case: Case, trial: Trial) -> Iterator[Chosen]:
     if case.heard.is_chained:  # the second command may be any other
         is_right &= alignments["ending"] == lib.WL_ENDING_CHAINED
     elif not case.is_corrected:
-        yield from ((at, Kind.OTHER_COMMAND, 1) for at in best(~is_right, _WRONG_KEPT))
+        wrong = best(~is_right, _WRONG_KEPT)
+        for right in alignments[best(is_right, 1)]:
+            wrong = [at for at in wrong if not _only_begins(alignments[at], right)]
+        yield from ((at, Kind.OTHER_COMMAND, 1) for at in wrong)
     yield from ((at, trial.kind, trial.weight) for at in best(is_right, 1))
 
 
