@@ -143,8 +143,7 @@ def _filling(slot: Slot, lexicon: Lexicon | None, most: int, lists: Lists) -> St
     if numbers := slots.numbers_in(source):
         return sounded(slots.of_numbers(numbers, slot.name), lexicon, most)
     if source not in lists:
-        known = f"The lists are {', '.join([*lists][:12])}" if lists else "Add it under [lists]"
-        raise ValueError(f"there is no list called {source!r}. {known}")
+        raise ValueError(f"there is no list called {source!r}. Add it under [lists]")
     entries = ((read(text, lexicon, most), value) for text, value in lists[source])
     return word_graph.union(
         (slots.giving(one, Slot(slot.name, value)), 0) for one, value in entries
