@@ -25,13 +25,15 @@ static void note_try(wl_decision *decision, const wl_candidate *candidate, int32
     }
 }
 
-/* It began with the latest detection, and went on after a pause. */
+/* It began with the latest detection, and went on after a pause. The further words must add to
+ * its path's score, or a sentence that was clear so far would carry any noise after it. */
 static bool adds_slots(const wl_decision *decision, const wl_candidate *candidate)
 {
     return candidate->start_age <= decision->used_start_age + WL_PAUSE_STEPS &&
            candidate->start_age + WL_PAUSE_STEPS >= decision->used_start_age &&
            candidate->end_age < decision->used_age &&
-           candidate->sentence.slot_count > decision->used_slots;
+           candidate->sentence.slot_count > decision->used_slots &&
+           candidate->path_score > decision->used_path_score;
 }
 
 static wl_event judge(wl_decision *decision, const wl_model *model, const wl_candidate *candidate)
@@ -55,6 +57,7 @@ static wl_event judge(wl_decision *decision, const wl_model *model, const wl_can
         decision->used_age = candidate->end_age;
         decision->used_start_age = candidate->start_age;
         decision->used_slots = sentence->is_unlisted ? WL_MAX_SLOTS : sentence->slot_count;
+        decision->used_path_score = candidate->path_score;
         decision->tried_credit = 0;
         decision->name_age = 0;
     } else if (event.score >= threshold - WL_NEAR_MISS_RANGE && !sentence->is_unlisted) {

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     uint32_t used_age; /* since the end of the latest detection's audio */
     uint32_t used_start_age, used_slots;
+    int32_t used_path_score;
     uint32_t name_age, name_phrase; /* of a name that no command has followed yet; else 0 */
     uint32_t tried_age, tried_phrase;
     int32_t tried_credit; /* how far that near miss was into WL_NEAR_MISS_RANGE */

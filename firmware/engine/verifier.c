@@ -139,6 +139,7 @@ static void finish(const wl_alignment *alignment, const wl_history *history,
         }
     }
     candidate->sentence = alignment->sentence;
+    candidate->path_score = alignment->path_score;
     candidate->start_age = history->now - alignment->steps[0];
     candidate->is_name_alone = alignment->ending == WL_ENDING_NAME;
     const int32_t offset = has[WL_PART_NAME] ? weights->command_offset : weights->nameless_offset;

@@ -18,6 +18,7 @@ enum {
 typedef struct {
     wl_sentence sentence;
     int32_t score;
+    int32_t path_score;          /* the search's */
     uint32_t start_age, end_age; /* steps since its first phoneme, and its last but extra words' */
     uint32_t is_name_alone;      /* the phrase's name, with no command yet */
     uint32_t doubt;              /* the greatest wl_doubt, with the background counted as a name */

@@ -109,7 +109,8 @@ def test_each_shift_of_the_thresholds_is_a_stream_of_its_own_however_it_is_cut()
     assert engine.sweep(candidates, np.array([*found]) * SCORE_ONE) == [[ON, OFF], [ON], []]
 
 
-def with_slots(steps, *ends):
+def with_slots(steps, *ends, gain=1):
+    steps["path_score"][np.add(ends, 8)] = gain
     steps["slot_count"][np.add(ends, 8)] = 1
     return steps
 
@@ -122,6 +123,11 @@ def test_the_same_sentence_with_a_slot_after_a_pause_corrects_its_first_words():
 
 def test_a_sentence_that_only_overlaps_an_event_corrects_nothing():
     steps = with_slots(stream((OFF, 3, 10, 40), (ON, 2, 30, 100)), 100)
+    assert len(lamp().decide(steps).detections) == 1
+
+
+def test_further_words_that_fit_no_better_than_noise_correct_nothing():
+    steps = with_slots(stream((OFF, 3, 10, 40), (ON, 2, 10, 100)), 100, gain=-1)
     assert len(lamp().decide(steps).detections) == 1
 
 
