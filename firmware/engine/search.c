@@ -37,10 +37,18 @@ static bool are_rivals(const wl_node *first, const wl_node *second)
     return first->phrase != second->phrase && !(first->kind & second->kind & WL_IS_NESTED);
 }
 
+/* Words such as "for me" may only be the start of more, misheard, so the last of the others tells.
+ */
 static bool may_go_on(const wl_search *search, const wl_path *path)
 {
-    const wl_link *link = &search->paths.links[path->link];
-    return path->link > WL_LOST_LINK && search->paths.nodes[link->node].kind & WL_MAY_GO_ON;
+    const wl_link *links = search->paths.links;
+    for (size_t link = path->link; link > WL_LOST_LINK; link = links[link].earlier) {
+        const uint8_t kind = search->paths.nodes[links[link].node].kind;
+        if ((kind & WL_KIND_MASK) != WL_PART_EXTRA) {
+            return kind & WL_MAY_GO_ON && ending_of(search, path) == WL_ENDING_PAUSE;
+        }
+    }
+    return false;
 }
 
 static void propose(const wl_search *search, wl_pending *pending, const wl_path *arrived,

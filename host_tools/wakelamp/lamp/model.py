@@ -39,7 +39,7 @@ ANY_ENCODER = _Earlier(_VERIFIERS / "any-encoder.npz", {"phrase": 2.3, "command"
 # By the verifier that a folder has: `train` copied it with the encoder that it suited.
 _BY_SHA256 = {
     "f36cdafea48f43aba45c257da9b2691babdbbcc1948d85f869cecb90db4673a4": _Earlier(
-        _VERIFIERS / "format-3-encoder.npz", {"phrase": -2.5, "command": 0.4, "nameless": -0.1}
+        _VERIFIERS / "format-3-encoder.npz", {"phrase": -2.5, "command": 0.0, "nameless": -0.1}
     )
 }
 _EARLIER_PHRASE_THRESHOLD = 0.5  # of a free phrase's head, whose own was on another scale
