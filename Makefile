@@ -25,8 +25,13 @@ demo: setup-demo
 	$(BIN)/wakelamp build
 	$(BIN)/wakelamp emulate examples/robert.flac
 
+# The tests run in two halves, side by side, which take about as long as each other.
+FIRST_TESTS := tests/firmware tests/benchmarks tests/components
+
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest $(FIRST_TESTS) & first=$$!; \
+	$(BIN)/pytest $(addprefix --ignore=,$(FIRST_TESTS)); second=$$?; \
+	wait $$first && exit $$second
 
 # The wheels under QEMU and Wine, and ESPHome.
 test-platforms: setup setup-wheels

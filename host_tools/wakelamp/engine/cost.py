@@ -20,7 +20,7 @@ _KEPT = 1.5  # a byte of a window
 _FLASH_BYTE = 0.75  # three wait states a word
 _STALLED = 1.06  # times all other cycles, for cache misses, slow branches and the FPU's stalls
 _FRONT_END = 152_000  # a step, with the drivers and the history
-_PATH = 300.0  # that lives, at every step
+_PATH = 400.0  # that lives, at every step
 _VERIFIED_PHONEME = 5300
 _SEARCH = 12_000  # a step's prices, and tracing a candidate back
 

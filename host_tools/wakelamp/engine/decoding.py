@@ -29,7 +29,7 @@ class Decoding(Record):
     # In nats. A path's score gains the bonus at each phoneme, and may trail the best by the beam.
     beam: float = Field(default=12, ge=0, le=100)
     phoneme_bonus: float = Field(default=1.5, ge=0, le=2)
-    most_paths: int = Field(default=200, ge=1, le=lib.WL_MAX_PATHS)  # that live at one step
+    most_paths: int = Field(default=164, ge=1, le=lib.WL_MAX_PATHS)  # that live at one step
     offsets: Offsets = Offsets()
 
 

@@ -21,7 +21,8 @@ FORMATS = bytes([1, lib.WL_MODEL_VERSION, settings_block.FORMAT])  # the first i
 _WIRING = struct.Struct("<24sH20B2x2H256s256s")
 _HEADER = struct.Struct(f"<4s3s?6I32s20s{_WIRING.size}s")
 _NO_PIN = 255
-_SCRATCH_BYTES = 9000  # of the engine's RAM: the model's header, and room to make the graphs in
+_SCRATCH_BYTES = 9000  # of the engine's RAM: the model's header, and a margin
+_GRAPH_NODE_BYTES, _BUILDING_NODE_BYTES = 13, 58  # of a finished graph, and of one being made
 
 
 class Header(NamedTuple):
@@ -108,8 +109,11 @@ def wiring(hardware: Hardware) -> bytes:
 
 def _check_fit(lamp: Lamp, model_bytes: int, engine_bytes: int) -> None:
     advice = "Give fewer wordings or phrases, or train a smaller model."
-    table_bytes = len(lamp.image) - model_bytes
-    if (needed := Engine(lamp.image).memory_bytes + table_bytes + _SCRATCH_BYTES) > engine_bytes:
+    engine, others = Engine(lamp.image), len(lamp.positions) - 1
+    # The image has a graph for each position of the name switch, and the chip only one.
+    table_bytes = len(lamp.image) - model_bytes - others * _GRAPH_NODE_BYTES * engine.node_count
+    working_bytes = max(engine.memory_bytes, _BUILDING_NODE_BYTES * engine.node_count)
+    if (needed := working_bytes + table_bytes + _SCRATCH_BYTES) > engine_bytes:
         raise InputError(
             f"The model does not fit: with its phrases it needs {needed:,} bytes of RAM, and "
             f"the board has {engine_bytes:,} for it. {advice}"

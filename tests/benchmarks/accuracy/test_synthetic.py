@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.accuracy import report, synthetic
 from benchmarks.accuracy.actions import Play
-from benchmarks.data import script
+from benchmarks.data import number_lines, script
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import Data
 from benchmarks.data.utterances import Utterances
@@ -30,9 +30,10 @@ def say(data, said):
 def test_synthesis_goes_on_where_it_stopped_and_makes_every_take_once(data, say, said):
     list(islice(script.record(data.root, say), 7))
     list(script.record(data.root, say))
-    assert len(said) == len(set(said)) <= 600
+    assert len(said) == len(set(said)) <= 800
     clips = [clip for name in (*script.NAMES, None) for clip in script.clips(data.root, name)]
-    assert {take for clip in clips for take in clip.takes} == set(data.files("synthetic"))
+    numbers = {script.take_path(data.root, one.text, one.voice) for one in number_lines.LINES}
+    assert {take for clip in clips for take in clip.takes} | numbers == set(data.files("synthetic"))
     for words in ("Oscar", ", turn it off"):
         assert len({voice for text, voice in said if words in text}) == 6
 
@@ -43,7 +44,7 @@ def test_every_name_is_one_that_a_lamp_may_have():
 
 
 def test_the_pause_after_the_name_is_as_long_as_it_says(data, say):
-    list(islice(script.record(data.root, say), 20))
+    list(islice(script.record(data.root, say), len(number_lines.LINES) + 20))
     [paused] = [one for one in script.clips(data.root, "Robert") if "0.7 s" in one.kind]
     [end_s] = Utterances.of(data, Condition.CLEAN, [paused]).spans["speech_end"]
     assert end_s == pytest.approx(1 + 0.1 + 0.4 + 0.7 + 0.4)
