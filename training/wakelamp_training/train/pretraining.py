@@ -160,7 +160,7 @@ def pretrain(
         if is_kept and isinstance(start, Path):
             flatbuffer = (start / models.NETWORK_FILE).read_bytes()
             parts = {part: weights.load(start, part) for part in ("encoder", "head", "evidence")}
-            phrases = models.load(start).every_tuned
+            phrases, kept = models.load(start).every_tuned, models.load(start).network.verifier
         else:
             ranges = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
             exported = partial(export.to_tflite, encoder, networks.idle_head(encoder), ranges)
@@ -168,13 +168,10 @@ def pretrain(
             evidence = verifying.learn_evidence(
                 encoder, bare, effort.verifier, checkpoints[1], seed
             )
-            flatbuffer, phrases = exported(evidence), []
+            flatbuffer, phrases, kept = exported(evidence), [], None
             parts = {"encoder": encoder.arrays(), "evidence": evidence}
         runner = replace(runner, network=read_network(flatbuffer, DEFAULT_DECODING))
-        kept = models.load(start).network.verifier if is_kept and isinstance(start, Path) else None
-        network = verifying.train(
-            runner, effort.verifier, checkpoints[2], seed, kept and dict(kept)
-        )
+        network = verifying.train(runner, effort.verifier, checkpoints[2], seed, kept)
         held_back = segments(speech.held_back, aligner)
         unheard = gather(held_back, aligner, effort.held_back_quotas, seed + 1)
         mixer = SceneMixer(noise, held_back)

@@ -41,7 +41,8 @@ _OWN_SIGNS = np.array([_SIGNS.get(kind, 1) for kind in Kind], np.float32)
 # What has no name counts for less, since commands need most of so small a network.
 _EMPHASIS = {
     **dict.fromkeys([Kind.PHRASE, Kind.PHRASE_IN_SPEECH, *NAMELESS], 0.4),
-    **{Kind.LIKE_PHRASE: 6.7, Kind.PHRASE_BACKGROUND: 4},
+    Kind.LIKE_PHRASE: 6.7,
+    Kind.PHRASE_BACKGROUND: 4,
 }
 _MIX = Mix(cases=170, background_frames=24_000, free_share=0.33)
 # An hour of held-out speech has 330 short runs between pauses, and so has this. None of them is a
@@ -163,7 +164,11 @@ def learn_evidence(
 
 
 def train(
-    runner: Runner, effort: Effort, checkpoint: Path, seed: int, start: Weights | None = None
+    runner: Runner,
+    effort: Effort,
+    checkpoint: Path,
+    seed: int,
+    start: in_engine.Weights | None = None,
 ) -> Network:
     """Return the runner's network with a verifier, which learns from the int8 engine's own rows.
 

@@ -26,8 +26,8 @@ _NAMELESS_SHARE, _DIMMER_SHARE = 0.14, 0.25  # of the commands, and of the defau
 _TAKES = 25  # of one text: a few corpora say a few words thousands of times
 _LEARNERS_SHARE = 0.25  # of the real speech that is drawn, on top of their own share
 _ACCENTED_SHARE, _MOST_ACCENTED_PHONEMES = 0.25, 0.2  # of texts, and of the phonemes in one
-# A free phrase has no command to make up for a poor fit, so one that is far from its phonemes, or is
-# a learner's or spliced, mostly teaches the verifier to accept other words.
+# A free phrase has no command to make up for a poor fit, so one that is far from its phonemes, or
+# is a learner's or spliced, mostly teaches the verifier to accept other words.
 _MISTYPED_WEIGHT, _UNCLEAR_WEIGHT = 0.1, 0.3
 _FAST_SHARE, _FAST_LENGTHS = 0.15, (0.65, 0.85)
 _PAUSING_SHARE, _PAUSE_FRAMES, _LATE_FRAMES = 0.12, range(60, 290), range(480, 560)
