@@ -8,7 +8,7 @@ from wakelamp_training.trials.costs import Kind
 def outcomes(hours=24_000, **acted):
     """Each kind has 1,000 trials, and a background so many hours."""
     found = Outcomes()
-    quiet = dict.fromkeys(["BACKGROUND", "PHRASE_BACKGROUND"], 0 * SHIFTS)
+    quiet = dict.fromkeys(["BACKGROUND", "PHRASE_BACKGROUND", "NAMELESS_BACKGROUND"], 0 * SHIFTS)
     for name, counts in (quiet | acted).items():
         found.add(Kind[name], counts, hours if "BACKGROUND" in name else 1000)
     return found
