@@ -114,7 +114,8 @@ class _Matcher:
         fits = self.engine.fits(logits[start:end])[:, 0]
         last = start + int(fits.argmax())
         near = range(last - _REPEAT_STEPS, last + _REPEAT_STEPS + 1)
-        score = max(self.scores.get(step, LEAST_SCORE) for step in near)
+        # A score from before the stretch is that of another take.
+        score = max(self.scores.get(step, LEAST_SCORE) for step in near if step >= start)
         return _Match(self.phrase, start, last, float(fits.max()), score, self.has_slots)
 
     def aligned(self, match: _Match, logits: _Outputs) -> _Match:
