@@ -26,7 +26,7 @@ demo: setup-demo
 	$(BIN)/wakelamp emulate examples/robert.flac
 
 # The tests run in two halves, side by side, which take about as long as each other.
-FIRST_TESTS := tests/firmware tests/benchmarks tests/components
+FIRST_TESTS := tests/firmware tests/benchmarks tests/components tests/test_packaging.py
 
 test: lint
 	$(BIN)/pytest $(FIRST_TESTS) & first=$$!; \

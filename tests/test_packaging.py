@@ -78,7 +78,8 @@ def test_the_whole_page_is_installed(environment, tmp_path):
     """With no compiler on the path, which would only add the firmware."""
     command = [environment / "bin/wakelamp", "web", "--out", "site"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": ""}, check=True)
-    for path in STATIC.iterdir():
+    assert (tmp_path / "site/index.html").stat().st_size > (STATIC / "index.html").stat().st_size
+    for path in (path for path in STATIC.iterdir() if path.suffix != ".html"):  # those are joined
         assert (tmp_path / "site" / path.name).read_bytes() == path.read_bytes(), path.name
 
 

@@ -48,13 +48,15 @@ def test_what_an_accent_would_do_is_no_wrong_text(first, second, differ):
 
 
 def test_a_script_has_an_action_only_if_the_lamp_would_take_its_words_for_that():
-    commands = definition.wanted_phrases(Settings(names=["Oscar"]))
+    commands = definition.wanted_phrases(Settings(names=["Oscar"], hardware={"output": "pwm"}))
     agreed = []
     for script in scripts.scripts(400, 0):
         words = [*script.words]
         words[script.name.start : script.name.stop] = ["oscar"]
         found = phrase_of(" ".join(words), commands)
         action = None if found is None else commands[found].action
+        if script.action == "on" and action == "night":
+            continue  # a dimmer has a night light
         if script.name.start > script.wording.start and script.action in ("brighter", "dimmer"):
             continue  # only their usual wordings may come before the name
         if script.action and not (

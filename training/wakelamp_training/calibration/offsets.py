@@ -69,9 +69,11 @@ class Outcomes:
         hours = self.tried[background, _ALL]
         counts = self.acted[background, _ALL]
         # With too few hours for any bound to be low enough, the lowest count must do.
-        most = int(counts.min())
-        while FalseSwitchRate(most + 1, hours).upper_bound_per_day <= MOST_A_DAY[background]:
-            most += 1
+        most, *higher = sorted({*map(int, counts)})
+        for count in higher:
+            if FalseSwitchRate(count, hours).upper_bound_per_day > MOST_A_DAY[background]:
+                break
+            most = count
         cost = self.daily_cost(kind for kind in Kind if background_of(kind) is background)
         return int(np.where(counts <= most, cost, np.inf).argmin())
 
