@@ -25,7 +25,7 @@ demo: setup-demo
 	$(BIN)/wakelamp build
 	$(BIN)/wakelamp emulate examples/robert.flac
 
-# The tests run in two halves, side by side, which take about as long as each other.
+# The tests run in two halves, side by side.
 FIRST_TESTS := tests/firmware tests/benchmarks tests/components tests/test_packaging.py
 
 test: lint
