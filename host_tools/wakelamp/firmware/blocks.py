@@ -107,7 +107,8 @@ def wiring(hardware: Hardware) -> bytes:
     )
 
 
-def _check_fit(lamp: Lamp, model_bytes: int, engine_bytes: int) -> None:
+def check_fit(lamp: Lamp, model_bytes: int, engine_bytes: int) -> None:
+    """Refuse a lamp that needs more RAM than `engine_bytes`, or too long for a step."""
     advice = "Give fewer wordings or phrases, or train a smaller model."
     engine, others = Engine(lamp.image), len(lamp.positions) - 1
     # The image has a graph for each position of the name switch, and the chip only one.
@@ -141,7 +142,7 @@ def model_and_settings(lamp: Lamp, engine_bytes: int, room_bytes: float) -> tupl
             f"The model does not fit: it takes {len(model):,} bytes of flash, and the board has "
             f"{room_bytes - len(settings):,} for it. Train a smaller one."
         )
-    _check_fit(lamp, len(model), engine_bytes)
+    check_fit(lamp, len(model), engine_bytes)
     return model, settings
 
 

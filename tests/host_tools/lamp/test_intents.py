@@ -6,6 +6,7 @@ import pytest
 
 import wakelamp as package
 from wakelamp.errors import InputError
+from wakelamp.firmware import grammar_cost
 from wakelamp.lamp import matching
 from wakelamp.lamp.definition import resolve
 
@@ -52,6 +53,13 @@ def test_match_prints_each_sentence_and_the_cost(wakelamp, lamp_toml):
     assert (level["action"], level["slots"], none["action"]) == ("level", {"percent": 40}, None)
     assert (result.status, cost["fits"]) == (1, True)
     assert wakelamp("match", "turn off in an hour").status == 0
+
+
+def test_match_says_so_if_a_lamp_needs_more_ram_than_the_chip_has(wakelamp, monkeypatch):
+    monkeypatch.setattr(grammar_cost, "ENGINE_RAM_BYTES", 20_000)
+    [cost] = wakelamp("match", "--json").records
+    assert not cost["fits"]
+    assert "bytes of RAM, and the board has 20,000" in cost["fault"]
 
 
 @pytest.mark.parametrize(
