@@ -19,7 +19,7 @@ from wakelamp.evaluation.statistics import FalseSwitchRate
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.review import Grade, review
 from wakelamp.language.phrases import Phrase
-from wakelamp.language.pronounce import dictionary, pronunciations
+from wakelamp.language.pronounce import Pronouncer, dictionary, pronunciations
 from wakelamp.support.spans import indices_within
 from wakelamp_training.corpora.utterance import keyed_rows
 
@@ -78,7 +78,7 @@ def choose(sentences: Iterable[Sequence[str]]) -> dict[Grade, list[str]]:
     known = sorted(word for word in common if word.isalpha() and word in dictionary())
     chosen: dict[Grade, list[str]] = {grade: [] for grade in GRADES}
     for at in np.random.default_rng(0).permutation(len(known)):
-        [found] = review([known[at]], {}, share_a_lamp=False)
+        [found] = review([known[at]], Pronouncer(), share_a_lamp=False)
         if found.grade in chosen and len(chosen[found.grade]) < WORDS_A_GRADE:
             chosen[found.grade].append(found.name)
         if all(len(words) == WORDS_A_GRADE for words in chosen.values()):

@@ -43,7 +43,7 @@ def names(
     The grade is a rule of thumb. The exit status is 1 if a name is refused.
     """
     lamp = settings.load()
-    reviews = review(texts or lamp.names, lamp.lexicon, share_a_lamp=not texts)
+    reviews = review(texts or lamp.names, lamp.pronouncer(), share_a_lamp=not texts)
     for found in reviews:
         rows = (f"  {heading:13}{text}" for heading, text in _rows(found))
         emit_all([record(found)], [f"{quoted(found.name)}: {found.grade}", *rows], as_json=as_json)

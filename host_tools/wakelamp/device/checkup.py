@@ -7,6 +7,7 @@ from wakelamp.device.console import Console, silence
 from wakelamp.device.monitoring.events import is_complete
 from wakelamp.errors import InputError
 from wakelamp.lamp.review import review
+from wakelamp.language.pronounce import Pronouncer
 from wakelamp.log import Line
 
 
@@ -33,7 +34,7 @@ def examine(console: Console, timeout_s: float) -> Checkup:
     if not (status := _ask(console, "status", "status", timeout_s)):
         raise silence(timeout_s)
     counts = _ask(console, "counts", "counts", timeout_s)
-    is_weak = review([status["name"]], {}, share_a_lamp=False)[0].grade == "weak"
+    is_weak = review([status["name"]], Pronouncer(), share_a_lamp=False)[0].grade == "weak"
     return Checkup(status, counts, advice.advise(status, counts, is_weak_name=is_weak))
 
 

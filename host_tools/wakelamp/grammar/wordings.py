@@ -18,7 +18,8 @@ _Arcs = dict[Word, list[State]]  # the states from which each word leads to some
 @cache
 def _any_number() -> State:
     small = templates.sounded(slots.of_numbers(range(100), None), most=2)
-    return word_graph.followed(small, templates.read("[hundred|thousand]", most=1))
+    numbers = word_graph.followed(small, templates.read("[hundred|thousand]", most=1))
+    return word_graph.union([(numbers, kinds.NO_COMMAND)])
 
 
 @lru_cache(4096)
@@ -94,8 +95,7 @@ def _add(
                 others = added[: len(parents.keys() - numbers)]
                 before_numbers += [parent] if at is graph else others[-1:]
         if before_numbers:
-            unnumbered = word_graph.with_command(_any_number(), kinds.NO_COMMAND)
-            [unlisted] = _add(items, items.join(before_numbers), unnumbered).values()
+            [unlisted] = _add(items, items.join(before_numbers), _any_number()).values()
             for at in (at for at in group if not numbers.isdisjoint(arcs_into[at])):
                 either[at] = items.add(
                     kinds.UNLISTED, listed[at], unlisted, kinds.handicap(_UNLISTED_RARITY)

@@ -14,9 +14,8 @@ from wakelamp.language.phrases import Pronunciation
 from wakelamp.language.pronounce import (
     OFTEN_UNSTRESSED,
     VOWELS,
-    Lexicon,
+    Pronouncer,
     Spoken,
-    read_aloud,
     word_pronunciations,
 )
 from wakelamp.support import programs
@@ -56,12 +55,12 @@ def _entry(word: str | Pronunciation) -> tuple[str, str]:
     return spelling, f"{spelling} : {' '.join(stressed)}\n"
 
 
-def say(sentence: str, own: Lexicon, voice: str = speak.VOICES[0]) -> Samples:
+def say(sentence: str, pronouncer: Pronouncer, voice: str = speak.VOICES[0]) -> Samples:
     """Speak a sentence with its names, numbers and initials read as a lamp reads them."""
     if len(sentence) > MAX_LETTERS:
         raise InputError(f"A sentence may have at most {MAX_LETTERS} letters. Split it up.")
     text, entries, rest = "", "", sentence
-    for typed, words in read_aloud(sentence, own):
+    for typed, words in pronouncer.read_aloud(sentence):
         reading = [_for_flite(word) for word in words if word]
         before, found, after = rest.partition(typed)
         if found and reading != [typed.lower()]:

@@ -1,4 +1,8 @@
-"""Joins settings, a model and the command line's options into the lamp that is run or built."""
+"""Joins settings, a model and the command line's options into the lamp that is run or built.
+
+A lamp is loaded in this order. `settings` parses lamp.toml. `names` and `wordings` pronounce its
+texts, and check their sounds. This module joins them into phrases, which `Lamp.image` compiles.
+"""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -19,7 +23,7 @@ from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import Phrase
-from wakelamp.language.pronounce import Lexicon, keys, pronunciations, words
+from wakelamp.language.pronounce import Pronouncer, keys, words
 from wakelamp.language.word_graph import Word
 from wakelamp.support.text import plain
 
@@ -36,7 +40,7 @@ class Lamp:
     phrases: tuple[Phrase, ...]
     names: tuple[str, ...]  # one for each position of the name switch
     hardware: Hardware
-    lexicon: Lexicon = field(default_factory=dict, compare=False)  # the maker's pronunciations
+    pronouncer: Pronouncer = field(default_factory=Pronouncer, compare=False)  # for other texts
 
     @cached_property
     def image(self) -> bytes:
@@ -78,21 +82,20 @@ class Lamp:
         raise InputError(f"{label} {position!r}: no phrase is at that position. Use {choices}.")
 
 
-def _phrase(text: str, settings: Settings) -> Phrase:
-    return Phrase(plain(text), pronunciations(text, settings.lexicon))
-
-
-def _own_phrases(settings: Settings, alike: Mapping[str, str] | None = None) -> list[Phrase]:
-    """On and off for each name come first, as a trace lists them."""
-    names.check(settings)
-    commands = wordings.commands(settings, alike)
+def _names_and_commands(
+    settings: Settings, alike: Mapping[str, str] | None = None
+) -> tuple[names.Names, list[Phrase]]:
+    named, commands = names.resolve(settings), wordings.commands(settings, alike)
     names.check_with_names(settings, commands)
-    named = [_phrase(name, settings) for name in settings.names] or [Phrase("", ((),))]
-    second = _phrase(settings.group, settings)
-    group = Word(second.name, second.pronunciations) if settings.group else None
+    return named, commands
+
+
+def _own_phrases(named: names.Names, commands: Sequence[Phrase]) -> list[Phrase]:
+    """On and off for each name come first, as a trace lists them."""
+    own, group = named.own or [Word("", ((),))], named.group
     phrases = [
-        replace(one, name=name.name, pronunciations=name.pronunciations, position=at, group=group)
-        for (at, name), one in product(enumerate(named), commands)
+        replace(one, name=name.text, pronunciations=name.pronunciations, position=at, group=group)
+        for (at, name), one in product(enumerate(own), commands)
     ]
     return sorted(phrases, key=lambda one: one.is_intent or one.action not in ("on", "off"))
 
@@ -101,9 +104,10 @@ def _given_phrases(settings: Settings, texts: Sequence[str], label: str) -> list
     if len(texts) > MAX_FREE_PHRASES:
         raise InputError(f"{label} gives {len(texts)} texts. The engine takes {MAX_FREE_PHRASES}.")
     phrases: dict[tuple[str, ...], Phrase] = {}
+    pronouncer = settings.pronouncer()
     for text in texts:
-        names.check_pronounceable(f"{label} {names.quoted(text)}", text, settings.lexicon)
-        phrase = _phrase(text, settings)
+        said = names.pronounced_with_warnings(f"{label} {names.quoted(text)}", text, pronouncer)
+        phrase = Phrase(plain(text), said.pronunciations)
         # Competitors that tie give no event at all.
         for other in phrases.values():
             sound_alike = set(other.pronunciations) & set(phrase.pronunciations)
@@ -122,7 +126,10 @@ def wanted_phrases(
     alike: Mapping[str, str] | None = None,
 ) -> list[Phrase]:
     """Return `texts`, or else the lamp's own phrases, checked and with no heads yet."""
-    phrases = _given_phrases(settings, texts, label) if texts else _own_phrases(settings, alike)
+    if texts:
+        phrases = _given_phrases(settings, texts, label)
+    else:
+        phrases = _own_phrases(*_names_and_commands(settings, alike))
     typed = [*texts, *wordings.every_word(settings)] if settings.pronunciations else []
     for word in sorted(settings.pronunciations.keys() - set().union(*map(keys, typed))):
         _log.warning(
@@ -157,7 +164,7 @@ def _lamp(model: Model, phrases: Sequence[Phrase], settings: Settings) -> Lamp:
     fitted = (replace(with_heads(one, model, settings), threshold=threshold) for one in phrases)
     is_own = any(phrase.action for phrase in phrases)
     shown = settings.names if is_own and settings.names else NO_NAMES
-    return Lamp(model, (*fitted,), shown, settings.hardware, settings.lexicon)
+    return Lamp(model, (*fitted,), shown, settings.hardware, settings.pronouncer())
 
 
 def assemble(settings: Settings, model: Model, texts: Sequence[str] = ()) -> Lamp:
@@ -172,12 +179,12 @@ def with_model(lamp: Lamp, model: Model, settings: Settings) -> Lamp:
 
 def assemble_tuned(settings: Settings, model: Model) -> Lamp:
     """Return a lamp that listens for what the model is tuned for. Only its own phrases act."""
-    own = _own_phrases(settings)
+    named, commands = _names_and_commands(settings)
+    own = _own_phrases(named, commands)
     phrases = []
     for name in model.tuned_names:
         phrases += [one for one in own if words(one.name) == words(name.text)] or [
-            replace(name, wordings=one.wordings, rarity=one.rarity)
-            for one in wordings.commands(settings)
+            replace(name, wordings=one.wordings, rarity=one.rarity) for one in commands
         ]
     by_text = {tuple(words(text)): phrase for phrase in own for text in phrase.texts}
     phrases += [by_text.get(tuple(words(tuned.text)), tuned) for tuned in model.tuned_phrases]

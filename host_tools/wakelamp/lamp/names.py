@@ -1,27 +1,25 @@
-"""Refuses names, commands and phrases that cannot work, and says why. Warns of guesses."""
+"""Takes a typed name or phrase through three steps: check its text, pronounce it, check its sounds.
+
+What cannot work is refused with the reason, and a pronunciation that is a guess gets a warning.
+Each `label` says where a text came from, and starts the message.
+"""
 
 import logging
 import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import combinations, product
+from typing import NamedTuple
 
 from wakelamp.errors import InputError
 from wakelamp.grammar import MAX_SENTENCE_BYTES, MAX_TEXT_BYTES
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.language.phrases import Phrase, Pronunciation
-from wakelamp.language.pronounce import (
-    Lexicon,
-    guesses,
-    joined,
-    pronunciations,
-    syllables,
-    unknown_words,
-    words,
-)
+from wakelamp.language.pronounce import Pronounced, Pronouncer, joined, syllables, words
 from wakelamp.language.pronounce import key as lexicon_key
 from wakelamp.language.respelling import respell
-from wakelamp.support.text import one_line
+from wakelamp.language.word_graph import Word
+from wakelamp.support.text import one_line, plain
 
 MIN_NAME_SYLLABLES = 2
 MIN_NAME_PHONEMES = 3  # "Anna"
@@ -33,6 +31,11 @@ _NO_SYLLABLES = re.compile(r"^[b-df-hj-np-tv-xz']+$|[b-df-hj-np-tv-xz]{6}")
 _OWN_PHONEMES = f"or give its phonemes under [pronunciations] in {FILE}"
 
 _log = logging.getLogger(__name__)
+
+
+class Names(NamedTuple):
+    own: list[Word]  # one for each position of the name switch
+    group: Word | None
 
 
 def _is_symbol(character: str) -> bool:
@@ -49,20 +52,28 @@ def check_length(label: str, text: str, most: int = MAX_TEXT_BYTES) -> None:
         raise InputError(f"{label} is too long: a whole phrase may have {most} bytes. Shorten it.")
 
 
-def check_spelling(label: str, text: str, own: Lexicon, most: int = MAX_TEXT_BYTES) -> None:
-    """`label` says where the text came from, and starts the message."""
+def _check_text(label: str, text: str, most: int) -> None:
     check_length(label, text, most)
     if not words(text):
         raise InputError(f"{label} cannot be pronounced: it has no words. Type what is to be said.")
     if symbol := next(filter(_is_symbol, text), _BLANK if _BLANK in text else None):
         shown = one_line(symbol)
         raise InputError(f"{label} cannot be pronounced: it holds '{shown}'. Write it in words.")
-    for word in unknown_words(text, own):
+
+
+def pronounced(
+    label: str, text: str, pronouncer: Pronouncer, most: int = MAX_TEXT_BYTES
+) -> Pronounced:
+    """Pronounce a text of at most so many bytes, or refuse it if it cannot be read."""
+    _check_text(label, text, most)
+    found = pronouncer.pronounce(text)
+    for word in found.unknown_words:
         if not _is_latin(word) or _NO_SYLLABLES.search(word):
             raise InputError(
                 f"{label} cannot be pronounced in English. Spell {word!r} as it sounds, "
                 f"{_OWN_PHONEMES}."
             )
+    return found
 
 
 def correction(word: str) -> str:
@@ -72,10 +83,12 @@ def correction(word: str) -> str:
     return f'put {name} = "PHONEMES" under [pronunciations] in {FILE}.'
 
 
-def check_pronounceable(label: str, text: str, own: Lexicon, most: int = MAX_TEXT_BYTES) -> None:
-    """Refuse text that cannot be read, and warn of each word whose reading is a guess."""
-    check_spelling(label, text, own, most)
-    for word, said in guesses(text, own).items():
+def pronounced_with_warnings(
+    label: str, text: str, pronouncer: Pronouncer, most: int = MAX_TEXT_BYTES
+) -> Pronounced:
+    """As `pronounced`, and warn of each word whose reading is a guess."""
+    found = pronounced(label, text, pronouncer, most)
+    for word, said in found.guesses.items():
         _log.warning(
             '%s: %s is read as "%s" (%s), which is a guess. If it is wrong, %s',
             label,
@@ -84,6 +97,7 @@ def check_pronounceable(label: str, text: str, own: Lexicon, most: int = MAX_TEX
             " ".join(joined(said)),
             correction(word),
         )
+    return found
 
 
 def quoted(text: str) -> str:
@@ -91,8 +105,9 @@ def quoted(text: str) -> str:
     return f'"{text[:MAX_TEXT_BYTES]}{"..." * (len(text) > MAX_TEXT_BYTES)}"'
 
 
-def _is_short(pronunciation: Pronunciation) -> bool:
-    return syllables(pronunciation) < MIN_NAME_SYLLABLES or len(pronunciation) < MIN_NAME_PHONEMES
+def _is_short(name: Pronounced) -> bool:
+    usual = name.pronunciations[0]
+    return syllables(usual) < MIN_NAME_SYLLABLES or len(usual) < MIN_NAME_PHONEMES
 
 
 def greeted(greeting: str, name: str) -> str:
@@ -100,10 +115,10 @@ def greeted(greeting: str, name: str) -> str:
     return f"{greeting.upper() if name.isupper() else greeting} {name.strip()}"
 
 
-def check_long_enough(label: str, name: str, own: Lexicon) -> None:
-    if _is_short(pronunciations(name, own)[0]):
-        longer = greeted("Hey", name)
-        offer = "" if _is_short(pronunciations(longer, own)[0]) else f", such as {quoted(longer)}"
+def check_long_enough(label: str, name: Pronounced, pronouncer: Pronouncer) -> None:
+    if _is_short(name):
+        longer = greeted("Hey", name.text)
+        offer = "" if _is_short(pronouncer.pronounce(longer)) else f", such as {quoted(longer)}"
         raise InputError(
             f"{label} is too short to tell from other speech. "
             f"Use a name of two or more syllables and three or more sounds{offer}."
@@ -119,32 +134,35 @@ def _are_alike(first: Pronunciation, second: Pronunciation) -> bool:
     return long[-len(short) :] == short
 
 
-def check_apart(
-    label: str, variants: Sequence[Pronunciation], other: str, others: Sequence[Pronunciation]
-) -> None:
-    if any(_are_alike(*pair) for pair in product(variants, others)):
+def check_apart(label: str, name: Pronounced, other_label: str, other: Pronounced) -> None:
+    if any(_are_alike(*pair) for pair in product(name.pronunciations, other.pronunciations)):
         raise InputError(
-            f"{label} sounds too like {other}, so one would switch the other's lamp. "
+            f"{label} sounds too like {other_label}, so one would switch the other's lamp. "
             "Change one of them."
         )
 
 
-def check(settings: Settings) -> None:
-    """Raise InputError for the first name that cannot work."""
-    variants: dict[str, tuple[Pronunciation, ...]] = {}
+def resolve(settings: Settings) -> Names:
+    """Return a lamp's names with their sounds. Raises InputError for one that cannot work."""
     if not settings.names and (settings.has_lamp_commands or settings.group):
         raise InputError(
             f"{FILE}: names is empty. Give it an entry. Only [intents] can do without a name, "
             "and then there must be no [commands] and no group."
         )
-    keyed = {f"names[{index}]": name for index, name in enumerate(settings.names)}
-    for key, name in (keyed | ({"group": settings.group} if settings.group else {})).items():
-        label = f"{key} {quoted(name)}"
-        check_pronounceable(f"{FILE}: {label}", name, settings.lexicon)
-        variants[label] = pronunciations(name, settings.lexicon)
-        check_long_enough(f"{FILE}: {label}", name, settings.lexicon)
-    for first, second in combinations(variants, 2):
-        check_apart(f"{FILE}: {second}", variants[second], first, variants[first])
+    typed = {f"names[{index}] {quoted(name)}": name for index, name in enumerate(settings.names)}
+    if settings.group:
+        typed[f"group {quoted(settings.group)}"] = settings.group
+    pronouncer = settings.pronouncer()
+    names = {
+        label: pronounced_with_warnings(f"{FILE}: {label}", text, pronouncer)
+        for label, text in typed.items()
+    }
+    for label, name in names.items():
+        check_long_enough(f"{FILE}: {label}", name, pronouncer)
+    for first, second in combinations(names, 2):
+        check_apart(f"{FILE}: {second}", names[second], first, names[first])
+    said = [Word(plain(name.text), name.pronunciations) for name in names.values()]
+    return Names(said[: len(settings.names)], said[-1] if settings.group else None)
 
 
 def check_with_names(settings: Settings, commands: Sequence[Phrase]) -> None:

@@ -9,7 +9,7 @@ from wakelamp.lamp import names
 from wakelamp.language import pronounce
 from wakelamp.language.neighbours import neighbours
 from wakelamp.language.phrases import Pronunciation
-from wakelamp.language.pronounce import Lexicon, Spoken, joined
+from wakelamp.language.pronounce import Pronouncer, Spoken, joined
 from wakelamp.language.respelling import respell
 
 Grade = Literal["good", "fair", "weak", "refused"]
@@ -46,49 +46,46 @@ def grade(usual: Pronunciation, near_per_million: float) -> Grade:
     return "good" if is_long and near_per_million <= GOOD_PER_MILLION else "fair"
 
 
-def _review(name: str, own: Lexicon, others: Sequence[str]) -> Review:
+def _review(name: str, pronouncer: Pronouncer, others: Sequence[str]) -> Review:
     label, found = names.quoted(name), Review(name)
     try:
-        names.check_spelling(label, name, own)
-        variants = pronounce.pronunciations(name, own)
-        near = neighbours(variants)
+        said = names.pronounced(label, name, pronouncer)
+        near = neighbours(said.pronunciations)
         own_words = pronounce.keys(name)
         common = (text for text, uses in near.items() if uses >= _RAREST_LISTED_PER_MILLION)
         found = Review(
             name,
-            variants=pronounce.spoken(name, own),
-            guesses=tuple(pronounce.guesses(name, own)),
+            variants=said.variants,
+            guesses=tuple(said.guesses),
             near_per_million=round(sum(near.values()), 1),
             sounds_like=tuple(text for text in common if set(text.split()) - own_words)[:_LISTED],
         )
-        names.check_long_enough(label, name, own)
+        names.check_long_enough(label, said, pronouncer)
         for other in others:
-            names.check_apart(
-                label, variants, names.quoted(other), pronounce.pronunciations(other, own)
-            )
+            names.check_apart(label, said, names.quoted(other), pronouncer.pronounce(other))
     except InputError as error:
         return replace(found, refusal=str(error))
-    return replace(found, grade=grade(variants[0], sum(near.values())))
+    return replace(found, grade=grade(said.pronunciations[0], sum(near.values())))
 
 
-def _better(found: Review, own: Lexicon, others: Sequence[str]) -> str | None:
+def _better(found: Review, pronouncer: Pronouncer, others: Sequence[str]) -> str | None:
     if found.grade in ("good", "fair") or not found.variants:
         return None
     if pronounce.words(found.name)[0].title() in _GREETINGS:
         return None
     longer = (names.greeted(greeting, found.name) for greeting in _GREETINGS)
     return next(
-        (one for one in longer if _review(one, own, others).grade in ("good", "fair")), None
+        (one for one in longer if _review(one, pronouncer, others).grade in ("good", "fair")), None
     )
 
 
-def review(texts: Sequence[str], own: Lexicon, *, share_a_lamp: bool) -> list[Review]:
+def review(texts: Sequence[str], pronouncer: Pronouncer, *, share_a_lamp: bool) -> list[Review]:
     """Review each name. Those that share a lamp must also differ from one another."""
     reviews: list[Review] = []
     for name in texts:
         others = [one.name for one in reviews if share_a_lamp and not one.refusal]
-        found = _review(name, own, others)
-        reviews.append(replace(found, better=_better(found, own, others)))
+        found = _review(name, pronouncer, others)
+        reviews.append(replace(found, better=_better(found, pronouncer, others)))
     return reviews
 
 

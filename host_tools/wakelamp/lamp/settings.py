@@ -17,7 +17,13 @@ from wakelamp.errors import InputError, unknown_format
 from wakelamp.lamp.commands import USUAL, AllCommands
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.intents import Intents, Lists
-from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, parse_phonemes, words
+from wakelamp.language.pronounce import (
+    MAX_PRONUNCIATIONS,
+    Lexicon,
+    Pronouncer,
+    parse_phonemes,
+    words,
+)
 from wakelamp.support.storage import write_all
 
 FILE = Path("lamp.toml")
@@ -105,6 +111,9 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         return {
             word: [*map(parse_phonemes, variants)] for word, variants in self.pronunciations.items()
         }
+
+    def pronouncer(self) -> Pronouncer:
+        return Pronouncer(self.lexicon)
 
 
 def _key_paths(table: BaseModel) -> Iterator[tuple[str, ...]]:

@@ -12,7 +12,7 @@ from wakelamp.lamp.commands import DIMMER_ONLY, LISTS, NUMBER_SLOTS
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.language import ambiguity, slots, templates, word_graph
 from wakelamp.language.phrases import ACTIONS, Phrase, Wording, labels
-from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, pronunciations
+from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Pronouncer
 from wakelamp.language.slots import Lists
 from wakelamp.language.word_graph import State
 from wakelamp.support.text import plain
@@ -39,9 +39,9 @@ def _example(graph: State) -> str:
     return " ".join(word.text for word in word_graph.example(graph))
 
 
-def _wording(text: str, graph: State, lexicon: Lexicon) -> Wording:
+def _wording(text: str, graph: State, pronouncer: Pronouncer) -> Wording:
     said = _example(graph) if templates.is_template(text) else text
-    return Wording(plain(said), pronunciations(said, lexicon), graph)
+    return Wording(plain(said), pronouncer.pronounce(said).pronunciations, graph)
 
 
 def typed_words(text: str) -> list[str]:
@@ -68,15 +68,15 @@ def _texts(settings: Settings) -> Iterator[tuple[str, str, str]]:
         yield from (("intents", key, text) for text in texts)
 
 
-def _check_words(label: str, text: str, lexicon: Lexicon) -> None:
+def _check_words(label: str, text: str, pronouncer: Pronouncer) -> None:
     for part in typed_words(text):
-        names.check_pronounceable(f"{FILE}: {label}", part, lexicon, MAX_SENTENCE_BYTES)
+        names.pronounced_with_warnings(f"{FILE}: {label}", part, pronouncer, MAX_SENTENCE_BYTES)
 
 
-def _lists(settings: Settings) -> Lists:
+def _lists(settings: Settings, pronouncer: Pronouncer) -> Lists:
     for name, entries in settings.lists.items():
         for text, _ in entries:
-            _check_words(f"lists.{name} {names.quoted(text)}", text, settings.lexicon)
+            _check_words(f"lists.{name} {names.quoted(text)}", text, pronouncer)
     return {**settings.lists, **{name: LISTS[name] for name in LISTS if name not in settings.lists}}
 
 
@@ -89,18 +89,18 @@ def _check_number(label: str, graph: State, name: str) -> None:
         raise InputError(f"{FILE}: {label} must always have a number, such as {{1..99:{name}}}.")
 
 
-def _given(settings: Settings) -> list[_Given]:
-    found, lexicon, lists = [], settings.lexicon, _lists(settings)
+def _given(settings: Settings, pronouncer: Pronouncer) -> list[_Given]:
+    found, lists = [], _lists(settings, pronouncer)
     for table, key, text in _texts(settings):
         label = f"{table}.{key} {names.quoted(text)}"
-        _check_words(label, text, lexicon)
+        _check_words(label, text, pronouncer)
         try:
-            graph = templates.read(text, lexicon, MAX_PRONUNCIATIONS, lists)
+            graph = templates.read(text, pronouncer, MAX_PRONUNCIATIONS, lists)
         except ValueError as error:
             raise InputError(f"{FILE}: {label}: {error}.") from error
         if table == "commands" and key in NUMBER_SLOTS:
             _check_number(label, graph, NUMBER_SLOTS[key])
-        found.append(_Given(key, label, _wording(text, graph, lexicon)))
+        found.append(_Given(key, label, _wording(text, graph, pronouncer)))
     return found
 
 
@@ -125,14 +125,18 @@ def _clash(given: Sequence[_Given], alike: Mapping[str, str], verb: str) -> str 
     return f"{later.label} {verb} {earlier.label}.{shown} Change one."
 
 
-def _defaults(texts: Sequence[str], taken: Sequence[Wording], lexicon: Lexicon) -> list[Wording]:
+def _defaults(
+    texts: Sequence[str], taken: Sequence[Wording], pronouncer: Pronouncer
+) -> list[Wording]:
     """Return what is left of each wording beside those that are taken."""
     others = word_graph.union((wording.graph, 0) for wording in taken)
     sounds = {labels(said) for wording in taken for said in wording.pronunciations}
     kept = []
     for text in texts:
-        graph = word_graph.without(templates.read(text, lexicon, _PRONUNCIATIONS, LISTS), [others])
-        wording = _wording(text, graph, lexicon)
+        graph = word_graph.without(
+            templates.read(text, pronouncer, _PRONUNCIATIONS, LISTS), [others]
+        )
+        wording = _wording(text, graph, pronouncer)
         if graph.arcs and templates.is_template(text):
             kept.append(replace(wording, rarity=_TEMPLATE_RARITY))
         elif graph.arcs and sounds.isdisjoint(map(labels, wording.pronunciations)):
@@ -148,7 +152,8 @@ def commands(settings: Settings, alike: Mapping[str, str] | None = None) -> list
     lamps = ACTIONS if settings.has_lamp_commands else ()
     for key in (key for key in settings.intents if key in lamps):
         raise InputError(f"{FILE}: intents.{key} is a key of [commands] too. Give it another name.")
-    given = _given(settings)
+    pronouncer = settings.pronouncer()
+    given = _given(settings, pronouncer)
     if clash := _clash(given, {}, "sounds the same as"):
         raise InputError(f"{FILE}: {clash}")
     if alike and (clash := _clash(given, alike, "is too hard to tell from")):
@@ -164,7 +169,7 @@ def commands(settings: Settings, alike: Mapping[str, str] | None = None) -> list
         suits = key not in DIMMER_ONLY or settings.hardware.output == "pwm"
         if suits and key not in settings.commands.model_fields_set:
             taken = [wording for command in found.values() for wording in command.wordings]
-            defaults = _defaults(getattr(settings.commands, key), taken, settings.lexicon)
+            defaults = _defaults(getattr(settings.commands, key), taken, pronouncer)
             own = Phrase("", (), action=key, wordings=(*defaults,))
             found[key] = own if key in ("on", "off") else replace(own, rarity=_COMMAND_RARITY)
     kept = [

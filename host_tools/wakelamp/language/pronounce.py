@@ -9,10 +9,10 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import chain, zip_longest
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from wakelamp.language import cmudict, foreign, g2p
-from wakelamp.language.normalise import Reading, Token, tokens
+from wakelamp.language.normalise import Token, tokens
 from wakelamp.language.phrases import PHONEMES, Pronunciation
 from wakelamp.support import programs
 
@@ -180,23 +180,36 @@ def _sounded_out(word: str) -> list[Pronunciation]:
     return [native, *(one for one in english if syllables(one) >= syllables(native))]
 
 
-def _accents(word: str, own: Lexicon) -> list[tuple[Pronunciation, Pronunciation]]:
-    """Return each variant of a word as a rhotic and a non-rhotic speaker say it."""
-    if key(word) in own:
-        return [(variant, variant) for variant in own[key(word)]]
-    return [(one, _non_rhotic(one)) for one in _entries(word) or _sounded_out(word)]
+class Pronounced(NamedTuple):
+    """All that there is to know about how one text is said."""
+
+    text: str  # as typed
+    variants: tuple[Spoken, ...]  # the usual one first
+    unknown_words: tuple[str, ...]  # those that had to be sounded out, as `key` spells them
+    guesses: dict[str, Spoken]  # the typed words that may be misread, with their likeliest reading
+
+    @property
+    def pronunciations(self) -> tuple[Pronunciation, ...]:
+        return tuple(map(joined, self.variants))
 
 
-def _readings(token: Token, own: Lexicon) -> tuple[Reading, ...]:
-    return ((token.text,),) if key(token.text) in own else token.readings
+class _Entry(NamedTuple):
+    """How one word is said."""
+
+    variants: list[tuple[Pronunciation, Pronunciation]]  # each in two accents: rhotic, and not
+    is_unknown: bool = False  # it had to be sounded out
 
 
-def spoken(text: str, own: Lexicon | None = None) -> tuple[Spoken, ...]:
-    """Return `pronunciations`, each divided into its words."""
-    own = own or {}
+def _english_entry(word: str) -> _Entry:
+    listed = _entries(word)
+    return _Entry([(one, _non_rhotic(one)) for one in listed or _sounded_out(word)], not listed)
+
+
+def _variants(text: Sequence[Sequence[Sequence[_Entry]]]) -> tuple[Spoken, ...]:
+    """`text` has a list of readings for each token. A speaker keeps one accent through a text."""
     choices = []
-    for token in _tokens(text):
-        ways = [_likeliest([_accents(word, own) for word in one]) for one in _readings(token, own)]
+    for readings in text:
+        ways = [_likeliest([word.variants for word in reading]) for reading in readings]
         # Every reading comes before any reading's second variant.
         choices.append([way for rank in zip_longest(*ways) for way in rank if way])
     variants: dict[Pronunciation, Spoken] = {}
@@ -207,42 +220,59 @@ def spoken(text: str, own: Lexicon | None = None) -> tuple[Spoken, ...]:
     return tuple(variants.values())[:MAX_PRONUNCIATIONS]
 
 
-def pronunciations(text: str, own: Lexicon | None = None) -> tuple[Pronunciation, ...]:
-    """Return a phrase's pronunciations, the usual one first. Case matters: "LED" is not "led".
+class Pronouncer:
+    """Pronounces the texts of one lamp. It works out each text and each word only once.
 
-    A speaker keeps one accent through a phrase. Words in `own` are said only as given there.
+    Words in the maker's `lexicon` are said only as they are given there.
     """
-    return tuple(map(joined, spoken(text, own)))
+
+    def __init__(self, lexicon: Lexicon | None = None) -> None:
+        self.lexicon = lexicon or {}
+        self._texts: dict[str, Pronounced] = {}
+        self._words: dict[str, _Entry] = {}
+
+    def pronounce(self, text: str) -> Pronounced:
+        """Case matters: "LED" is not "led"."""
+        if text not in self._texts:
+            self._texts[text] = self._pronounced(text)
+        return self._texts[text]
+
+    def read_aloud(self, text: str) -> Iterator[tuple[str, list[str | Pronunciation]]]:
+        """Yield each word as typed, with its likeliest reading: plain words, or else phonemes."""
+
+        def plainest(word: str) -> str | Pronunciation:
+            said = self._entry(word).variants[0][0]
+            return key(word) if _listed(key(word))[:1] == [said] else said
+
+        for token in self._tokens(text):
+            yield token.text, [*map(plainest, token.readings[0])]
+
+    def _tokens(self, text: str) -> list[Token]:
+        return [
+            Token(token.text, ((token.text,),)) if key(token.text) in self.lexicon else token
+            for token in _tokens(text)
+        ]
+
+    def _entry(self, word: str) -> _Entry:
+        if word not in self._words:
+            given = [(one, one) for one in self.lexicon.get(key(word), ())]
+            self._words[word] = _Entry(given) if given else _english_entry(word)
+        return self._words[word]
+
+    def _pronounced(self, text: str) -> Pronounced:
+        entries, unknown_words, guesses = [], [], {}
+        for token in self._tokens(text):
+            readings = [[*map(self._entry, reading)] for reading in token.readings]
+            unknown = [key(word) for word in chain(*token.readings) if self._entry(word).is_unknown]
+            usual = [tuple(word.variants[0][0] for word in reading) for reading in readings]
+            all_agree = len(usual) > 1 and len({*map(joined, usual)}) == 1  # "USA", spelt or not
+            if unknown or (token.is_guess and not all_agree):
+                guesses[token.text] = usual[0]
+            entries.append(readings)
+            unknown_words += unknown
+        return Pronounced(text, _variants(entries), (*unknown_words,), guesses)
 
 
-def _unknown(token: Token, own: Lexicon) -> list[str]:
-    said = chain(*_readings(token, own))
-    return [word for word in said if key(word) not in own and not _entries(word)]
-
-
-def unknown_words(text: str, own: Lexicon) -> list[str]:
-    """Return the words that have to be sounded out."""
-    return [key(word) for token in _tokens(text) for word in _unknown(token, own)]
-
-
-def guesses(text: str, own: Lexicon) -> dict[str, Spoken]:
-    """Return the words, as typed, that may well be misread, each with its likeliest reading."""
-    found = {}
-    for token in _tokens(text):
-        ways = [tuple(_accents(word, own)[0][0] for word in one) for one in _readings(token, own)]
-        all_agree = len(ways) > 1 and len({*map(joined, ways)}) == 1  # "USA", spelt or looked up
-        is_ambiguous = token.is_guess and not all_agree
-        if key(token.text) not in own and (is_ambiguous or _unknown(token, own)):
-            found[token.text] = ways[0]
-    return found
-
-
-def read_aloud(text: str, own: Lexicon) -> Iterator[tuple[str, list[str | Pronunciation]]]:
-    """Yield each word as typed, with its likeliest reading: plain words, or else their phonemes."""
-
-    def plainest(word: str) -> str | Pronunciation:
-        said = _accents(word, own)[0][0]
-        return key(word) if _listed(key(word))[:1] == [said] else said
-
-    for token in _tokens(text):
-        yield token.text, [*map(plainest, _readings(token, own)[0])]
+def pronunciations(text: str, own: Lexicon | None = None) -> tuple[Pronunciation, ...]:
+    """Return the pronunciations of an English text that is no part of a lamp."""
+    return Pronouncer(own).pronounce(text).pronunciations

@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from wakelamp.language import slots, templates, word_graph
 from wakelamp.language.numbers import cardinal
 from wakelamp.language.phrases import Phrase, Wording
-from wakelamp.language.pronounce import joined, syllables, words
+from wakelamp.language.pronounce import Pronouncer, joined, syllables, words
 from wakelamp.language.word_graph import State, Value, Word
 
 _UH = "[uh|um|er|erm]"
@@ -33,7 +33,8 @@ FILLERS = (*URGINGS, "turn (up|down|out|in|over|around)", "(dinner|later|better)
 @cache
 def graph(texts: tuple[str, ...]) -> State:
     """These words decide little, so each has one pronunciation, which saves the chip work."""
-    return word_graph.union((templates.read(text, most=1), 0) for text in texts)
+    pronouncer = Pronouncer()
+    return word_graph.union((templates.read(text, pronouncer, most=1), 0) for text in texts)
 
 
 def before_a_name(commands: Sequence[Phrase]) -> State:

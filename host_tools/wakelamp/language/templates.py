@@ -18,7 +18,7 @@ from hassil.parser import ParseError
 
 from wakelamp.language import slots, word_graph
 from wakelamp.language.phrases import Pronunciation
-from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Lexicon, key, pronunciations
+from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Pronouncer, key
 from wakelamp.language.slots import Lists
 from wakelamp.language.word_graph import Slot, State, Word
 from wakelamp.support.text import plain
@@ -132,19 +132,19 @@ def _is_made_of(words: Sequence[Sequence[Pronunciation]], said: Pronunciation) -
     return any(_is_made_of(words[1:], said[len(one) :]) for one in fitting)
 
 
-def _sound(typed: Word, lexicon: Lexicon | None, most: int) -> Word:
-    is_own = key(typed.text) in (lexicon or {})
-    said = pronunciations(typed.text, lexicon)[: None if is_own else most]
+def _sound(typed: Word, pronouncer: Pronouncer, most: int) -> Word:
+    is_own = key(typed.text) in pronouncer.lexicon
+    said = pronouncer.pronounce(typed.text).pronunciations[: None if is_own else most]
     return Word(plain(typed.text), said, typed.slot)
 
 
-def _filling(slot: Slot, lexicon: Lexicon | None, most: int, lists: Lists) -> State:
+def _filling(slot: Slot, pronouncer: Pronouncer, most: int, lists: Lists) -> State:
     source = str(slot.value)
     if numbers := slots.numbers_in(source):
-        return sounded(slots.of_numbers(numbers, slot.name), lexicon, most)
+        return sounded(slots.of_numbers(numbers, slot.name), pronouncer, most)
     if source not in lists:
         raise ValueError(f"there is no list called {source!r}. Add it under [lists]")
-    entries = ((read(text, lexicon, most), value) for text, value in lists[source])
+    entries = ((read(text, pronouncer, most), value) for text, value in lists[source])
     return word_graph.union(
         (slots.giving(one, Slot(slot.name, value)), 0) for one, value in entries
     )
@@ -152,15 +152,16 @@ def _filling(slot: Slot, lexicon: Lexicon | None, most: int, lists: Lists) -> St
 
 def sounded(
     spelt: State,
-    lexicon: Lexicon | None = None,
+    pronouncer: Pronouncer | None = None,
     most: int = MAX_PRONUNCIATIONS,
     lists: Lists | None = None,
 ) -> State:
     """Give words their sounds, and put in place of each slot all that may fill it."""
+    pronouncer = pronouncer or Pronouncer()
     vocabulary = word_graph.vocabulary(spelt)
-    sounds = {word: _sound(word, lexicon, most) for word in vocabulary if word.text}
+    sounds = {word: _sound(word, pronouncer, most) for word in vocabulary if word.text}
     fillings = {
-        word: _filling(word.slot, lexicon, most, lists or {})
+        word: _filling(word.slot, pronouncer, most, lists or {})
         for word in vocabulary
         if word.slot and not word.text
     }
@@ -175,18 +176,19 @@ def sounded(
 
 def read(
     text: str,
-    lexicon: Lexicon | None = None,
+    pronouncer: Pronouncer | None = None,
     most: int = MAX_PRONUNCIATIONS,
     lists: Lists | None = None,
 ) -> State:
     """Return the sentences of a wording, with the sounds of their words.
 
-    A word that is not in `lexicon` keeps only its `most` likeliest pronunciations.
+    A word that is not in the lexicon keeps only its `most` likeliest pronunciations.
     """
+    pronouncer = pronouncer or Pronouncer()
     if is_template(text):
-        return sounded(spellings(text), lexicon, most, lists)
+        return sounded(spellings(text), pronouncer, most, lists)
     # Some words are read by their neighbours, as "St" is in "St Mary".
-    each = [pronunciations(one, lexicon) for one in text.split()]
-    is_divisible = all(_is_made_of(each, one) for one in pronunciations(text, lexicon))
+    each = [pronouncer.pronounce(one).pronunciations for one in text.split()]
+    is_divisible = all(_is_made_of(each, one) for one in pronouncer.pronounce(text).pronunciations)
     typed = text.split() if is_divisible else [text]
-    return word_graph.sentence([_sound(Word(one, ()), lexicon, most) for one in typed])
+    return word_graph.sentence([_sound(Word(one, ()), pronouncer, most) for one in typed])

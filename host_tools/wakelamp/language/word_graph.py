@@ -89,10 +89,6 @@ def followed(graph: State, rest: State) -> State:
     return made[graph]
 
 
-def with_command(graph: State, number: int) -> State:
-    return union([(graph, number)])
-
-
 def longest(graph: State) -> int:
     """Return the most phonemes that a sentence has, as it is usually said."""
     found: dict[State, int] = {}

@@ -11,7 +11,7 @@ from wakelamp.grammar import MAX_TEXT_BYTES
 from wakelamp.lamp import settings
 from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.language.phrases import Phrase
-from wakelamp.language.pronounce import pronunciations, words
+from wakelamp.language.pronounce import words
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Clip, Dataset
 from wakelamp.recordings.finding import Finder
@@ -27,7 +27,7 @@ def _is_whole(sentence: Phrase, text: str, lamp: Lamp) -> bool:
     """Whether the text has nothing around the sentence. It may write "forty percent" as "40%"."""
     sounds = {*sentence.sentences[0].pronunciations}
     is_spelt_alike = words(sentence.text) == words(text)
-    return is_spelt_alike or not sounds.isdisjoint(pronunciations(text, lamp.lexicon))
+    return is_spelt_alike or not sounds.isdisjoint(lamp.pronouncer.pronounce(text).pronunciations)
 
 
 def _labeller(lamp: Lamp) -> Callable[[Clip], Clip]:

@@ -150,7 +150,7 @@ class EmulatedLamp:
             case _ if command.startswith(":"):
                 raise InputError(f"{command} cannot be done. Type {COMMANDS}.")
             case _:
-                self.play(say(command, self._lamp.lexicon))
+                self.play(say(command, self._lamp.pronouncer))
 
     def step(self) -> Iterator[Line]:
         """Run for a slice, and yield the events that `emulator.play` would."""

@@ -17,6 +17,7 @@ from wakelamp.engine.binding import Engine
 from wakelamp.lamp import audition
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.settings import Settings
+from wakelamp.language.pronounce import Pronouncer
 
 VOICES = "rms", "slt", "awb", "kal16"
 # The first is tuned in the shipped model, and the others are only typed.
@@ -202,6 +203,6 @@ def test_of_phrases_that_hold_one_another_the_one_that_was_said_wins(lamp, text)
 )
 def test_a_name_is_heard_as_people_read_it_and_as_emulate_says_it(lamp, name, sounds):
     read = [scene(1, said(f"{sounds}, turn on", voice), 1)[0] for voice in VOICES]
-    takes = *read, audition.say(f"{name}, turn on", {})
+    takes = *read, audition.say(f"{name}, turn on", Pronouncer())
     heard = [[one.text for one in detections(lamp(name), samples)] for samples in takes]
     assert_mostly(heard, [f"{name.lower()} turn on"], 0.79)

@@ -8,7 +8,7 @@ import pytest
 from wakelamp import audio, load
 from wakelamp.audio import speak
 from wakelamp.lamp import audition
-from wakelamp.language.pronounce import pronunciations
+from wakelamp.language.pronounce import Pronouncer, pronunciations
 
 
 def test_with_no_name_the_lamps_own_are_reviewed_together(wakelamp, lamp_toml):
@@ -83,13 +83,15 @@ def test_with_no_loudspeaker_a_file_is_suggested(wakelamp, monkeypatch):
 
 def test_a_sentence_is_spoken_with_its_names_as_the_lamp_reads_them():
     own = dict.fromkeys(["oscar", "小明"], (("R", "AA", "B", "ER", "T"),))
-    oscar, ming = (audition.say(f"{name}, turn on", own) for name in ("Oscar", "小明"))
+    oscar, ming = (audition.say(f"{name}, turn on", Pronouncer(own)) for name in ("Oscar", "小明"))
     assert np.array_equal(oscar, ming)
     detector = load()
     assert [event.phrase for event in detector.feed(oscar) + detector.finish()] == [
         "robert turn on"
     ]
-    assert np.array_equal(audition.say("Robert, turn on", {}), speak.say("Robert, turn on"))
+    assert np.array_equal(
+        audition.say("Robert, turn on", Pronouncer()), speak.say("Robert, turn on")
+    )
 
 
 @pytest.mark.parametrize("name", ["Priya", "Camila", "Dmitri", "Isla", "Robert", "Saoirse"])
@@ -104,6 +106,6 @@ def test_the_voice_says_every_phoneme_of_a_name(monkeypatch, name):
         return None
 
     monkeypatch.setattr(subprocess, "run", reporting)
-    audition.say(name, {})
+    audition.say(name, Pronouncer())
     phonemes = tuple(phone.replace("ax", "ah").upper() for phone in said if phone != "pau")
     assert phonemes in pronunciations(name)

@@ -6,6 +6,7 @@ from wakelamp.errors import InputError
 from wakelamp.lamp import names as lamp_names
 from wakelamp.lamp.definition import wanted_phrases
 from wakelamp.lamp.settings import Settings
+from wakelamp.language import g2p
 
 
 def test_each_name_has_a_switch_position_with_an_on_and_an_off():
@@ -67,13 +68,21 @@ def test_own_phonemes_make_any_spelling_a_name():
 
 
 def test_a_guess_is_shown_with_the_way_to_correct_it_until_it_is_corrected(caplog):
-    lamp_names.check(Settings(names=["Robert", "Saoirse"]))
+    lamp_names.resolve(Settings(names=["Robert", "Saoirse"]))
     [warning] = caplog.messages
     assert 'names[1] "Saoirse"' in warning
     assert '"sur-shuh" (S ER SH AH), which is a guess' in warning
     assert 'saoirse = "PHONEMES" under [pronunciations]' in warning
-    lamp_names.check(Settings(names=["Saoirse"], pronunciations={"saoirse": "S IH R SH AH"}))
+    lamp_names.resolve(Settings(names=["Saoirse"], pronunciations={"saoirse": "S IH R SH AH"}))
     assert caplog.messages == [warning]
+
+
+def test_loading_a_lamp_sounds_out_each_unknown_word_once(monkeypatch):
+    asked, guess = [], g2p.guess
+    monkeypatch.setattr(g2p, "guess", lambda word: asked.append(word) or guess(word))
+    commands = {"on": ["light the flurble", "flurble (on|up)"], "off": "flurble off"}
+    wanted_phrases(Settings(names=["Zorblatt"], group="Lumora", commands=commands))
+    assert asked == ["zorblatt", "lumora", "flurble"]
 
 
 def test_a_pronunciation_that_no_phrase_uses_gets_a_warning(caplog):

@@ -6,12 +6,16 @@ import pytest
 from wakelamp.errors import InputError
 from wakelamp.language.pronounce import (
     MAX_PRONUNCIATIONS,
-    guesses,
+    Pronouncer,
     ipa,
     keys,
     pronunciations,
     word_pronunciations,
 )
+
+
+def guesses(text, own):
+    return Pronouncer(own).pronounce(text).guesses
 
 
 def variants(text, own=None):
@@ -163,7 +167,7 @@ def test_own_phonemes_override_every_kind_of_word(text, key):
 
 def test_a_dictionary_name_loads_no_library_and_runs_no_program():
     script = (
-        "import sys; from wakelamp.lamp import names, settings; names.check(settings.Settings());"
+        "import sys; from wakelamp.lamp import names, settings; names.resolve(settings.Settings());"
         "sys.exit('pocketsphinx' in sys.modules)"
     )
     subprocess.run(["env", "PATH=", sys.executable, "-c", script], check=True)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wakelamp.language import templates, word_graph
-from wakelamp.language.pronounce import parse_phonemes
+from wakelamp.language.pronounce import Pronouncer, parse_phonemes
 
 WORDS = st.sampled_from(["on", "off ", " the", " light", "s", "lamp"])
 TEMPLATES = st.recursive(
@@ -59,7 +59,7 @@ def test_a_template_that_cannot_work_is_refused_with_the_cause(text, cause):
 
 def test_the_makers_pronunciations_are_all_kept_however_few_others_are():
     own = {"lamp": [*map(parse_phonemes, ["L AE M P", "L AA M P", "L EH M P"])]}
-    words = word_graph.vocabulary(templates.read("[the] lamp", own, most=1))
+    words = word_graph.vocabulary(templates.read("[the] lamp", Pronouncer(own), most=1))
     assert [len(word.pronunciations) for word in words] == [3, 1]
 
 

@@ -65,7 +65,7 @@ def python(browser):
 
 @pytest.mark.parametrize("name", NAMES, ids=ascii)
 def test_a_name_is_read_graded_and_refused_as_the_command_line_does(python, name):
-    [found] = review.review([name], SETTINGS.lexicon, share_a_lamp=False)
+    [found] = review.review([name], SETTINGS.pronouncer(), share_a_lamp=False)
     wanted, given = json.loads(json.dumps(review.record(found))), python("check_name", name)
     for key in "grade", "refusal", "pronunciations", "guesses", "better":
         assert given[key] == wanted[key]

@@ -73,7 +73,7 @@ def emulate(
         raise InputError('Give an AUDIO file, --say "Robert turn on", or --serve (see --help).')
     lamp = resolve(model, phrases)
     lamp.check_switch(switch)
-    spoken = (say(sentence, lamp.lexicon) for sentence in sentences or [])
+    spoken = (say(sentence, lamp.pronouncer) for sentence in sentences or [])
     blocks = chain(audio.blocks(Path(file)) if file else [], spoken)
     if not (serve or port):
         _print(emulator.emulate(lamp, blocks, switch, ready), file, as_json=as_json)

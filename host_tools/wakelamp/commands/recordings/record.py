@@ -16,7 +16,7 @@ from wakelamp.commands import complain, emit, emit_all, options
 from wakelamp.commands.session import until_stopped
 from wakelamp.device import ports
 from wakelamp.errors import InputError
-from wakelamp.lamp import names, settings
+from wakelamp.lamp import names
 from wakelamp.lamp.definition import Lamp, resolve
 from wakelamp.recordings import consent, dataset
 from wakelamp.recordings.capture import prompts, session, sources
@@ -60,9 +60,7 @@ def _script(
         lamp.check_switch(switch)
     phrases = [phrase for phrase in lamp.phrases if switch in (None, phrase.position)]
     for text in near_misses or ():
-        names.check_pronounceable(
-            f"--near-miss {names.quoted(text)}", text, settings.load().lexicon
-        )
+        names.pronounced_with_warnings(f"--near-miss {names.quoted(text)}", text, lamp.pronouncer)
     others = [*map(plain, near_misses or prompts.near_misses(phrases, lamp.phrases))]
     return prompts.script(prompts.commands(phrases, speaker), others, speaker)
 

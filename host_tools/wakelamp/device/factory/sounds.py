@@ -13,6 +13,7 @@ from wakelamp.errors import InputError
 from wakelamp.lamp import audition, streaming
 from wakelamp.lamp.definition import Lamp
 from wakelamp.language.phrases import Phrase
+from wakelamp.language.pronounce import Pronouncer
 
 _NAME = "zaza"  # a word that is given the name's phonemes
 _MOST_PRONUNCIATIONS = 3
@@ -23,9 +24,10 @@ def _takes(lamp: Lamp, phrase: Phrase) -> Iterator[Samples]:
     """Yield the command in each voice: as `emulate --say` says it, then in each pronunciation."""
     wording = phrase.text.removeprefix(phrase.name)
     for voice in speak.VOICES:
-        yield audition.say(f"{lamp.names[phrase.position]},{wording}", lamp.lexicon, voice)
+        yield audition.say(f"{lamp.names[phrase.position]},{wording}", lamp.pronouncer, voice)
     for said, voice in product(phrase.pronunciations[:_MOST_PRONUNCIATIONS], speak.VOICES):
-        yield audition.say(f"{_NAME},{wording}", {**lamp.lexicon, _NAME: [said]}, voice)
+        pronouncer = Pronouncer({**lamp.pronouncer.lexicon, _NAME: [said]})
+        yield audition.say(f"{_NAME},{wording}", pronouncer, voice)
 
 
 def _margin(lamp: Lamp, phrase: Phrase, sound: Samples) -> float:

@@ -14,7 +14,7 @@ from wakelamp.web.browser.replacements import FACTS, host
 
 
 def check_name(name: str) -> dict[str, object]:
-    [found] = review.review([name], definition.LEXICON, share_a_lamp=False)
+    [found] = review.review([name], definition.PRONOUNCER, share_a_lamp=False)
     return review.record(found) | {"because": messages.reason(found)}
 
 

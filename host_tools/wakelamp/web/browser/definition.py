@@ -12,6 +12,7 @@ from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.lamp.model import Model
 from wakelamp.language import templates
 from wakelamp.language.phrases import Phrase, Wording
+from wakelamp.language.pronounce import Pronouncer
 from wakelamp.language.word_graph import State, Word, sentence
 from wakelamp.web.browser.replacements import FACTS
 
@@ -37,7 +38,7 @@ def _nested(value: Any) -> Any:
 
 
 DESCRIPTION = _nested(FACTS["description"])
-LEXICON = {word: [*map(tuple, variants)] for word, variants in FACTS["lexicon"].items()}
+PRONOUNCER = Pronouncer({word: [*map(tuple, ways)] for word, ways in FACTS["lexicon"].items()})
 
 
 def _ready_wording(text: str, ways: list[list[str]], phonemes: int) -> Wording:
@@ -123,7 +124,7 @@ def lamp(choices: Choices) -> Lamp:
     }
     settings: Any = _Record(
         FACTS["settings"] | fields,
-        lexicon=LEXICON,
+        pronouncer=lambda: PRONOUNCER,
         has_lamp_commands=FACTS["has_lamp_commands"],
         edited=edited,
     )
