@@ -9,7 +9,6 @@ import numpy as np
 
 from benchmarks.data import mixing
 from benchmarks.data.conditions import Condition
-from benchmarks.data.mixing import Signal
 from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.audio.endpoints import loud_frames, speech_energy
@@ -18,6 +17,8 @@ from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
 from wakelamp.recordings.finding import Finder
+from wakelamp_training import waveforms
+from wakelamp_training.waveforms import Signal
 
 SCENES = ("quiet", "noise", "between speech", "three takes", "run-on speech")
 TOLERANCE_S = 0.1
@@ -62,7 +63,7 @@ def take(samples: Samples) -> Take | None:
         return None
     first, start, end = max(run[0] - _MARGIN_FRAMES, 0), run[0], run[-1] + 1
     cut = samples[first * HOP : (end + _MARGIN_FRAMES) * HOP].astype(np.float32)
-    return Take(mixing.scaled(cut), (start - first) * HOP, (end - first) * HOP)
+    return Take(waveforms.scaled(cut), (start - first) * HOP, (end - first) * HOP)
 
 
 def _speech(data: Data, random: np.random.Generator) -> Signal:
@@ -70,7 +71,7 @@ def _speech(data: Data, random: np.random.Generator) -> Signal:
     files = _cached_files(data, "librispeech")
     signal = mixing.read(files[random.integers(len(files))])
     signal = signal[mixing.speech_span(signal)[0] :][: 2 * SAMPLE_RATE]
-    return mixing.scaled(signal[: mixing.speech_span(signal)[1]])
+    return waveforms.scaled(signal[: mixing.speech_span(signal)[1]])
 
 
 def compose(
@@ -95,7 +96,7 @@ def compose(
     signal = signal[: ends[-1] + (3 * SAMPLE_RATE if has_speech else samples(0.3, 2))]
     if scene == "noise":
         signal = mixing.in_kitchen(signal, _cached_read(data.kitchen), random)
-    clip = audio.to_samples(mixing.with_microphone_noise(signal, random))
+    clip = audio.to_samples(waveforms.with_microphone_noise(signal, random))
     return clip, [end / SAMPLE_RATE for end in ends[1:]]
 
 

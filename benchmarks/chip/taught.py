@@ -16,7 +16,6 @@ import numpy as np
 from benchmarks.chip import simulator
 from benchmarks.data import mixing
 from benchmarks.data.conditions import Condition, Renderer
-from benchmarks.data.mixing import Signal
 from benchmarks.data.streams import Data, Stream
 from benchmarks.data.utterances import LEAD_S, TAIL_S
 from benchmarks.engines.detectors import Wakelamp
@@ -26,6 +25,8 @@ from wakelamp.engine.binding import Engine, Outputs
 from wakelamp.engine.frontend import SAMPLE_RATE, STEP_S
 from wakelamp.evaluation.statistics import FalseSwitchRate
 from wakelamp.lamp.definition import Lamp
+from wakelamp_training import waveforms
+from wakelamp_training.waveforms import Signal
 
 ONE_SYLLABLE = {"backward", "digit", "no", "open", "zero"}  # by the data set's own table
 DEVELOPMENT, TEST = range(1, 11), range(11, 31)  # speakers: only the first chose any setting
@@ -76,7 +77,7 @@ class _Studio:
             for one in (Condition.CLEAN, Condition.NOISE, Condition.FAR)
         }
         said = (speak.flite("turn on", voice).astype(np.float32) for voice in _VOICES)
-        self._commands = [_cut(mixing.scaled(one)) for one in said]
+        self._commands = [_cut(waveforms.scaled(one)) for one in said]
 
     def _outputs(self, signals: Sequence[Signal], condition: Condition) -> list[Outputs]:
         samples, spans = self._renderers[condition].lay_out(((one, 0) for one in signals), 1, 1)

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.data import mixing
-from benchmarks.data.mixing import Signal
 from wakelamp import audio
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
+from wakelamp_training import waveforms
+from wakelamp_training.waveforms import Signal
 
 # One row for each clip, in seconds from the stream's start.
 SPAN = np.dtype([("start", float), ("speech_end", float), ("end", float)])
@@ -78,7 +79,7 @@ class Renderer:
             case Condition.AFTER_SPEECH:
                 length = _SPEECH_BEFORE_S * SAMPLE_RATE
                 before = mixing.random_piece(self._other_speech(), length, self.random)
-                clip = np.concatenate([mixing.scaled(before), mixing.from_onset(clip)])
+                clip = np.concatenate([waveforms.scaled(before), mixing.from_onset(clip)])
             case Condition.THEN_ON | Condition.THEN_OFF:
                 last = self._other_speech()
                 clip = mixing.spliced(clip, last)
@@ -95,18 +96,18 @@ class Renderer:
         if condition in ORDERS_SNR_DB:
             kitchen = mixing.random_piece(self._kitchen, len(signal), random)
             snr_db = ORDERS_SNR_DB[condition]
-            signal = mixing.with_noise(signal, kitchen, snr_db, _ORDERS_ENERGY_SAMPLES)
+            signal = waveforms.with_noise(signal, kitchen, snr_db, _ORDERS_ENERGY_SAMPLES)
         if condition is Condition.TALKER:
             talker = mixing.random_piece(self._other_speech(), len(signal), random)
-            signal = mixing.with_noise(signal, talker, _TALKER_SNR_DB)
+            signal = waveforms.with_noise(signal, talker, _TALKER_SNR_DB)
         if condition in _INTERFERENCE:
-            signal = mixing.with_noise(signal, _INTERFERENCE[condition](len(signal), random), 0)
+            signal = waveforms.with_noise(signal, _INTERFERENCE[condition](len(signal), random), 0)
         if condition in _PEAK_DBFS:
-            signal = mixing.scaled(signal, mixing.amplitude(_PEAK_DBFS[condition]))
+            signal = waveforms.scaled(signal, waveforms.amplitude(_PEAK_DBFS[condition]))
         if condition is Condition.OFFSET:
             signal = np.add(signal, _DC_OFFSET, dtype=np.float32)
         if condition is not Condition.DIGITAL_SILENCE:
-            signal = mixing.with_microphone_noise(signal, random)
+            signal = waveforms.with_microphone_noise(signal, random)
         return audio.to_samples(signal)
 
     def render(self, files: Sequence[Path]) -> tuple[Samples, Spans]:

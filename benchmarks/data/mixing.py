@@ -8,33 +8,20 @@ from pathlib import Path
 import av
 import numpy as np
 import soxr
-from numpy.typing import NDArray
 from scipy.io import loadmat
 from scipy.signal import fftconvolve
 
 from wakelamp import audio
 from wakelamp.audio.endpoints import speech_samples
 from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp_training.waveforms import Signal, scaled, with_noise
 
-Signal = NDArray[np.float32]
-
-PEAK = 0.25
-MICROPHONE_NOISE_DBFS = -70
 KITCHEN_SNR_DB = 10
-ENERGY_SAMPLES = 512
 SPEECH_RANGE_DB = 20
 LEAD_IN = SAMPLE_RATE * 50 // 1000
 SPLICE_GAP = SAMPLE_RATE * 100 // 1000
 
 _ROOM_RATE_HZ, _ROOM_S = 48000, 0.5
-
-
-def amplitude(decibels: float) -> float:
-    return float(10 ** (decibels / 20))
-
-
-def scaled(signal: Signal, peak: float = PEAK) -> Signal:
-    return np.multiply(signal, peak / (np.abs(signal).max() or 1), dtype=np.float32)
 
 
 def read(path: Path) -> Signal:
@@ -105,27 +92,9 @@ def alarm(length: int, random: np.random.Generator) -> Signal:
     return np.multiply(tone, is_on, dtype=np.float32)
 
 
-def _loudest_energy(signal: Signal, samples: int) -> float:
-    total = np.cumsum(np.square(signal), dtype=np.float64)
-    return float((total[samples:] - total[:-samples]).max())
-
-
-def with_noise(
-    signal: Signal, noise: Signal, snr_db: float, samples: int = ENERGY_SAMPLES
-) -> Signal:
-    """Add noise of the same length. Each is measured over its loudest `samples`."""
-    gain = np.sqrt(_loudest_energy(signal, samples) / _loudest_energy(noise, samples))
-    return (signal + float(gain * amplitude(-snr_db)) * noise).astype(np.float32)
-
-
 def in_kitchen(signal: Signal, kitchen: Signal, random: np.random.Generator) -> Signal:
     return with_noise(signal, random_piece(kitchen, len(signal), random), KITCHEN_SNR_DB)
 
 
 def in_room(signal: Signal, response: Signal) -> Signal:
     return scaled(fftconvolve(signal, response)[: len(signal)])
-
-
-def with_microphone_noise(signal: Signal, random: np.random.Generator) -> Signal:
-    noise = random.standard_normal(len(signal), np.float32) * amplitude(MICROPHONE_NOISE_DBFS)
-    return (signal + noise).astype(np.float32)

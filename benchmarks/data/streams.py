@@ -20,6 +20,7 @@ from wakelamp.engine.frontend import SAMPLE_RATE, Power, Samples, mel_power
 from wakelamp.errors import InputError
 from wakelamp.support.cache import cached_file, digest
 from wakelamp.support.storage import file_hash
+from wakelamp_training import waveforms
 
 NEGATIVE_WORDS = ("down", "go", "left", "no", "right", "stop", "up", "yes")
 SPLICED_NAME = "jarvis"
@@ -145,7 +146,7 @@ class Stream:
         return ()
 
     def _recipe(self) -> object:
-        return conditions, mixing, endpoints, self.condition.value, self._seed
+        return conditions, mixing, waveforms, endpoints, self.condition.value, self._seed
 
     @cached_property
     def _key(self) -> str:

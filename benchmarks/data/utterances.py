@@ -11,9 +11,9 @@ import numpy as np
 
 from benchmarks.data import mixing
 from benchmarks.data.conditions import Condition, Renderer, Spans
-from benchmarks.data.mixing import Signal
 from benchmarks.data.streams import Data, Stream
 from wakelamp.engine.frontend import SAMPLE_RATE, Samples
+from wakelamp_training.waveforms import Signal
 
 LEAD_S, TAIL_S = 0.1, 0.16  # of a take, kept around its speech
 PADDING_S = 1, 3  # before each clip, and after it

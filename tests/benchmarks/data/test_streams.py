@@ -6,11 +6,12 @@ from types import ModuleType
 import numpy as np
 import pytest
 
-from benchmarks.data import dialogue, mixing
+from benchmarks.data import dialogue
 from benchmarks.data.conditions import Condition, Renderer
 from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.errors import InputError
+from wakelamp_training import waveforms
 
 
 def mixed(data, condition):
@@ -134,10 +135,10 @@ def test_a_stream_is_rendered_again_only_when_its_audio_or_code_changes(
     assert (count(), count()) == (1, 1)
     audio.write(data.kitchen, audio.read(data.kitchen)[::-1])  # of the same size
     assert count() == 2
-    edited = ModuleType("mixing")
-    edited.__file__ = tmp_path / "mixing.py"
-    edited.__file__.write_text(inspect.getsource(mixing).replace("PEAK = 0.25", "PEAK = 0.5"))
-    monkeypatch.setattr("benchmarks.data.streams.mixing", edited)
+    edited = ModuleType("waveforms")
+    edited.__file__ = tmp_path / "waveforms.py"
+    edited.__file__.write_text(inspect.getsource(waveforms).replace("PEAK = 0.25", "PEAK = 0.5"))
+    monkeypatch.setattr("benchmarks.data.streams.waveforms", edited)
     assert count() == 3
 
 

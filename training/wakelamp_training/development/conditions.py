@@ -7,19 +7,20 @@ from itertools import groupby
 import numpy as np
 
 from wakelamp import audio
-from wakelamp.audio.endpoints import frame_energy, speech_samples
+from wakelamp.audio.endpoints import speech_samples
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import SAMPLE_RATE
 from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features.rooms import Signal, reverberate
 from wakelamp_training.sampling import pick
+from wakelamp_training.waveforms import MICROPHONE_NOISE_DBFS, amplitude, scaled, with_noise
 
 CONDITIONS = "clean", "noise", "far", "talker", "quiet"
 _LONGEST_FRAMES, _MOST_PER_CORPUS = 500, 250
 _PAD = SAMPLE_RATE // 2
-_PEAK, _QUIET_PEAK, _HISS = 0.25, 10 ** (-36 / 20), 10 ** (-70 / 20)
-_NOISE_DB, _TALKER_DB = -10, -15  # beside the speech, comparing the loudest 32 ms of each
+_QUIET_PEAK, _HISS = amplitude(-36), amplitude(MICROPHONE_NOISE_DBFS)
+_NOISE_DB, _TALKER_DB = 10, 15  # under the speech
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,9 @@ def _chosen(held_back: Sequence[Spoken]) -> list[tuple[Spoken, Signal]]:
     return chosen
 
 
-def _scaled(sound: Signal, peak: float = _PEAK) -> Signal:
-    return sound * np.float32(peak / (np.abs(sound).max() + 1e-9))
-
-
-def _mixed(speech: Signal, other: Signal, level_db: float, rng: np.random.Generator) -> Signal:
+def _mixed(speech: Signal, other: Signal, snr_db: float, rng: np.random.Generator) -> Signal:
     piece = other.take(rng.integers(len(other)) + np.arange(len(speech)), mode="wrap")
-    ratio = frame_energy(speech, 512).max() / (frame_energy(piece, 512).max() + 1e-9)
-    return speech + piece * np.float32(np.sqrt(ratio) * 10 ** (level_db / 20))
+    return with_noise(speech, piece, snr_db)
 
 
 def render(
@@ -63,15 +59,15 @@ def render(
     rng = np.random.default_rng(0)
     chosen = _chosen(held_back)
     streams = {condition: Stream() for condition in CONDITIONS}
-    talkers = np.concatenate([_scaled(sound[_PAD:-_PAD]) for _, sound in chosen])
+    talkers = np.concatenate([scaled(sound[_PAD:-_PAD]) for _, sound in chosen])
     for spoken, sound in chosen:
-        clean, far = _scaled(sound), _scaled(reverberate(sound, pick(rooms, rng)))
+        clean, far = scaled(sound), scaled(reverberate(sound, pick(rooms, rng)))
         mixes = (
             clean,
             _mixed(clean, pick(noises, rng), _NOISE_DB, rng),
             _mixed(far, pick(noises, rng), _NOISE_DB, rng),
             _mixed(clean, talkers, _TALKER_DB, rng),
-            _scaled(sound, _QUIET_PEAK),
+            scaled(sound, _QUIET_PEAK),
         )
         hiss = rng.normal(0, _HISS, len(sound))
         for stream, mix in zip(streams.values(), mixes, strict=True):

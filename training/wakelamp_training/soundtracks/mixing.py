@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from wakelamp import audio
-from wakelamp.audio.endpoints import frame_energy, speech_frames
+from wakelamp.audio.endpoints import speech_frames
 from wakelamp.engine import frontend
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, Samples
 from wakelamp.recordings.labels import Label
 from wakelamp_training.features import rooms
 from wakelamp_training.features.rooms import Signal
 from wakelamp_training.soundtracks.backgrounds import LENGTH
+from wakelamp_training.waveforms import amplitude, loudest_energy, scaled, with_noise
 
 # Closer than this, a name and a command that are no phrase apart would be one together.
 _GAP = round(1.2 * SAMPLE_RATE)
@@ -40,14 +41,13 @@ def lay_out(
     return speech, tuple(labels)
 
 
-def _levelled(sound: Signal | Samples, level_db: float) -> Signal:
+def _levelled(words: Samples, level_db: float) -> Signal:
     """Scale so that the loudest 10 ms have this level."""
-    signal = sound.astype(np.float32)
-    loudest = frame_energy(signal).max()
-    return signal * np.float32(10 ** (level_db / 20) / np.sqrt(loudest + 1e-9))
+    signal = words.astype(np.float32)
+    return signal * np.float32(amplitude(level_db) / np.sqrt(loudest_energy(signal, HOP) or 1))
 
 
 def mix(speech: Signal, noise: Signal, snr_db: float, rng: np.random.Generator) -> Samples:
-    heard = _levelled(rooms.reverberate(speech, rooms.simulated(rng)), 0)
-    heard += _levelled(np.resize(noise, LENGTH), -snr_db)
-    return audio.to_samples(heard * (rng.uniform(0.1, 0.7) / max(np.abs(heard).max(), 1e-9)))
+    in_room, noise = rooms.reverberate(speech, rooms.simulated(rng)), np.resize(noise, LENGTH)
+    heard = with_noise(in_room, noise, snr_db, HOP) if speech.any() else noise
+    return audio.to_samples(scaled(heard, rng.uniform(0.1, 0.7)))
