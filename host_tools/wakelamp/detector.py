@@ -39,7 +39,7 @@ class Event:
     action: str | None  # its key under [commands] or [intents], or None for any other phrase
     slots: dict[str, Value] = field(default_factory=dict, hash=False)  # those that were said
     is_correction: bool = False  # the event before was only the start of this sentence: undo it
-    kind: str = "detection"  # with `feedback`, it may also be "name" or "not_understood"
+    kind: str = "detection"  # with `feedback`, it may also be "heard_name" or "not_understood"
 
 
 def _check_form(samples: Signal) -> None:

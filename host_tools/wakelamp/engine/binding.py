@@ -37,7 +37,7 @@ _ALIGNMENT = np.dtype(
     ]
 )
 # Of the events that are no commands, those that a product may want to answer.
-FEEDBACK = {lib.WL_EVENT_NAME: "name", lib.WL_EVENT_NOT_UNDERSTOOD: "not_understood"}
+FEEDBACK = {lib.WL_EVENT_NAME: "heard_name", lib.WL_EVENT_NOT_UNDERSTOOD: "not_understood"}
 
 Outputs = NDArray[np.int8]  # for each step: its logits, its heads, its evidence and its level
 Candidates = NDArray[np.void]  # a `wl_candidate` for each step

@@ -145,4 +145,4 @@ def test_a_number_that_is_not_listed_is_not_understood_and_uses_up_its_audio():
 def test_a_name_with_no_command_is_not_understood_once_the_speaker_has_had_time(last_sound, time_s):
     steps = stream((NAME_ALONE, 1, 10, 20))
     steps["quiet_steps"] = np.maximum(np.arange(len(steps)) - last_sound, 0)
-    assert feedback(steps) == [("name", 0.87), ("not_understood", time_s)]
+    assert feedback(steps) == [("heard_name", 0.87), ("not_understood", time_s)]

@@ -132,3 +132,8 @@ def test_a_plot_never_takes_the_place_of_a_recording(wakelamp):
     shutil.copy(ROBERT, "a.flac")
     assert "no name for a picture" in wakelamp("detect", "--plot", "a.flac", ROBERT).refusal
     assert Path("a.flac").read_bytes() == ROBERT.read_bytes()
+
+
+def test_feedback_reports_the_name_by_the_word_that_the_serial_log_uses(wakelamp):
+    records = wakelamp("detect", ROBERT, "--feedback", "--json").records
+    assert [record["event"] for record in records[:2]] == ["heard_name", "detection"]
