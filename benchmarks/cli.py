@@ -18,6 +18,7 @@ from benchmarks.accuracy import (
     real_phrases,
     report,
     synthetic,
+    typed_spanish,
     whole_commands,
 )
 from benchmarks.data import dialogue, script
@@ -171,6 +172,7 @@ _add_table_command("commands", whole_commands.measure, report.commands_tables)
 _add_table_command("lamp", synthetic.measure, report.synthetic_tables)
 _add_table_command("orders", orders.measure, report.orders_table)
 _add_table_command("numbers", numbers.measure, report.numbers_table)
+_add_table_command("spanish", typed_spanish.measure, report.spanish_table)
 _add_table_command("groups", groups.measure, report.groups_table)
 _add_table_command("grades", grades.measure, report.grades_table)
 _add_table_command("phrase-ends", phrase_ends.measure, report.phrase_ends_table)

@@ -16,6 +16,7 @@ from benchmarks.accuracy import (
     orders,
     phrase_ends,
     synthetic,
+    typed_spanish,
     whole_commands,
 )
 from benchmarks.accuracy.real_phrases import Result, SplicedResult
@@ -160,6 +161,11 @@ def orders_table(results: Sequence[orders.Result]) -> str:
 
 def numbers_table(results: Sequence[numbers.Result]) -> str:
     heading = ["Sentences", "Condition", "Clips", "Exact (%)", "Wrong (%)"]
+    return table(heading, map(astuple, results))
+
+
+def spanish_table(results: Sequence[typed_spanish.Result]) -> str:
+    heading = ["Said", "Condition", "Clips", "Right (%)", "Mean of speakers (%)", "Wrong (%)"]
     return table(heading, map(astuple, results))
 
 

@@ -11,6 +11,7 @@ from benchmarks.data.utterances import Clip
 from wakelamp.errors import InputError
 from wakelamp.lamp.commands import AllCommands
 from wakelamp.lamp.settings import Settings
+from wakelamp.language.pronounce import pronunciations
 
 COMMAND = "command"
 _OTHER_WORDS, _NO_NAME = "name with other words", "command alone"
@@ -30,6 +31,8 @@ _ACCENTS_TAKE, _ACCENTS_ACTIONS = re.compile(r"phrase_(\d+)_take"), {1: "on", 2:
 _NAMES_A_TAKE = 5
 _NAME_STRIDE = 37  # through the takes of "jarvis", whose neighbours are often one speaker's
 _WORDS = {"on": "on", "off": "off", "brighter": "up", "dimmer": "down"}  # by action
+# By the start of a file's name, which is misspelt in one of them.
+_SPANISH_COMMANDS = {"ENCEND": ("encender", "on"), "APAGAR": ("apagar", "off")}
 _NOT_COMMANDS = ("left", "right", "yes", "no", "go")
 
 
@@ -101,6 +104,27 @@ def accents(data: Data) -> CommandSet:
             Clip(COMMAND, pair, (action,), speaker=speaker) if action else Clip(_OTHER_WORDS, pair)
         )
     return CommandSet("Accents", Settings(names=("jarvis",)), clips + _misdirected(data, clips))
+
+
+def spanish(data: Data) -> CommandSet:
+    """These speakers say no name, so each take follows an English speaker's "jarvis"."""
+    names, commands, others = data.files("phrases/jarvis"), [], []
+    for at, path in enumerate(replace(data, limit=None).files("spanish")):
+        word, speaker, *_ = *path.stem.upper().split("_"), ""
+        pair = names[at * _NAME_STRIDE % len(names)], path
+        if known := _SPANISH_COMMANDS.get(word[:6]):
+            commands.append(Clip(known[0], pair, (known[1],), speaker=speaker))
+        else:
+            others.append(Clip("name with a number", pair, speaker=speaker))
+    if not commands:
+        raise InputError(
+            f"{data.root / 'spanish'}: has no command. benchmarks/README.md gives the files' names."
+        )
+    commands, others = commands[: data.limit], others[: data.limit]
+    alone = [Clip(_NO_NAME, clip.takes[1:], speaker=clip.speaker) for clip in commands]
+    in_english = {"jarvis": tuple(map(" ".join, pronunciations("jarvis")))}
+    settings = Settings(language="es", names=("jarvis",), pronunciations=in_english)
+    return CommandSet("Spanish", settings, commands + others + alone)
 
 
 def _in_turn(data: Data, names: Sequence[Path], said: Sequence[str]) -> Iterator[tuple[str, Path]]:

@@ -36,7 +36,7 @@ _TRIGGERS = {
 }
 
 # These go into lamp.toml under the same names.
-_TUNING = "sensitivity", "pronunciations", "model"
+_TUNING = "sensitivity", "language", "pronunciations", "model"
 _GRAMMAR = "names", "group", "lists"
 
 # Each of these keys chooses a way to use the component, and allows these others.
@@ -100,6 +100,7 @@ CONFIG_SCHEMA = cv.All(
             cv.Optional("commands"): cv.All(cv.ensure_list(_COMMAND), cv.Length(min=1)),
             cv.Optional("lists"): cv.Schema({cv.string: _list}),
             cv.Optional("sensitivity"): cv.percentage,
+            cv.Optional("language"): cv.string,
             cv.Optional("pronunciations"): cv.Schema({cv.string: _TEXTS}),
             cv.Optional("model"): cv.directory,
         }

@@ -160,6 +160,7 @@ def load(
     commands: Mapping[str, str | Sequence[str]] | None = None,
     intents: Mapping[str, str | Sequence[str]] | None = None,
     lists: Mapping[str, Sequence[Value] | Mapping[str, Value]] | None = None,
+    language: str | None = None,
     sensitivity: float | None = None,
     feedback: bool = False,
 ) -> Detector:
@@ -172,6 +173,7 @@ def load(
     keys: dict[str, object] = {
         "names": [names] if isinstance(names, str) else names,
         "group": group,
+        "language": language,
     }
     keys |= {"commands": commands, "intents": intents, "lists": lists, "sensitivity": sensitivity}
     chosen = lamp_toml.changed(chosen, {key: one for key, one in keys.items() if one is not None})

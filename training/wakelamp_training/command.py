@@ -137,7 +137,7 @@ def train(
 
     If it is stopped, the same command goes on from where it was.
     """
-    chosen = settings.load()
+    chosen = settings.load_for_synthesis()
     phrases = _by_name(definition.wanted_phrases(chosen, phrase or []))
     base = base or model.SHIPPED
     _check_base(base)

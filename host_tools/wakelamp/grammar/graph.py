@@ -19,9 +19,11 @@ _Layer = tuple[State, float]  # the wordings of one rarity, and that rarity
 class _Layout:
     def __init__(self, commands: Sequence[Phrase], phonemes: Sequence[str]) -> None:
         self.items, self._commands = Items(phonemes), commands
+        self._language = commands[0].language
+        self.carriers = sentences.carriers(self._language)
 
     def add_words(self, parent: int, texts: tuple[str, ...]) -> int:
-        return add_extra(self.items, parent, sentences.graph(texts))
+        return add_extra(self.items, parent, sentences.graph(texts, self._language))
 
     def name(self, parent: int, *, is_second: bool = False) -> int:
         """Add the lamp's own name and its group's. A second name may be another lamp's too."""
@@ -38,15 +40,17 @@ class _Layout:
         its place."""
         items, commands = self.items, self._commands
         intents = {number for number, one in enumerate(commands) if one.is_intent}
-        negated = items.join([self.add_words(parent, sentences.NEGATIONS), *before])
+        negated = items.join([self.add_words(parent, self.carriers.negations), *before])
         start = items.add(kinds.FILLER, parent, negated)
         ends: dict[int, dict[int, float]] = {}
         for graph, rarity in layers:
-            for number, end in add_commands(items, start, graph, intents).items():
+            added = add_commands(items, start, graph, intents, self._language)
+            for number, end in added.items():
                 ends.setdefault(number, {})[end] = max(commands[number].rarity, rarity)
         each = dict(items.best_of(kinds.JOIN, ends[number]) for number in sorted(ends))
         best, _ = items.best_of(kinds.RIVALS, each)
-        others = word_graph.without(sentences.graph(fillers), [graph for graph, _ in layers])
+        every = sentences.graph(fillers, self._language)
+        others = word_graph.without(every, [graph for graph, _ in layers])
         if not others.arcs:
             return best
         return items.add(kinds.FILLER, best, add_extra(items, parent, others))
@@ -58,9 +62,9 @@ class _Layout:
         # "Alice, turn on. Robert, turn off" has no "turn on, Robert" in it.
         start = self.items.behind(START, _NAME_LAST_RARITY)
         addressed = self.name(start, is_second=True)
-        said = self.wording(start, [(first, 0)], sentences.URGINGS, addressed)
-        last = self.name(self.add_words(said, sentences.SHORT_CLOSERS))
-        return [self.add_words(last, sentences.SHORT_CLOSERS)]
+        said = self.wording(start, [(first, 0)], self.carriers.urgings, addressed)
+        last = self.name(self.add_words(said, self.carriers.short_closers))
+        return [self.add_words(last, self.carriers.short_closers)]
 
 
 @lru_cache(64)
@@ -71,10 +75,11 @@ def _laid_out(commands: tuple[Phrase, ...], phonemes: tuple[str, ...], *, has_na
         for rarity in sorted({way.rarity for way, _ in numbered})
     ]
     layout = _Layout(commands, phonemes)
-    items = layout.items
+    items, carriers = layout.items, layout.carriers
     name = layout.name(START) if has_name else START
-    said = layout.wording(layout.add_words(name, sentences.OPENERS), layers, sentences.FILLERS)
-    wholes = [layout.add_words(said, sentences.CLOSERS)]
+    opened = layout.add_words(name, carriers.openers)
+    said = layout.wording(opened, layers, (*carriers.urgings, *carriers.fillers))
+    wholes = [layout.add_words(said, carriers.closers)]
     if has_name:
         items.add(kinds.ENDING, name, value=kinds.NAME_ALONE)
         items.add(kinds.ENDING, layout.name(said, is_second=True), value=kinds.CHAINED)
@@ -86,7 +91,19 @@ def _laid_out(commands: tuple[Phrase, ...], phonemes: tuple[str, ...], *, has_na
 def of_commands(commands: Sequence[Phrase], phonemes: Sequence[str]) -> bytes:
     """Return the `wl_listed_graph` of one name's commands, which is the same for any name."""
     bare = (
-        Phrase("", (), 0, None, 0, None, one.wordings, one.rarity, one.is_intent, one.group)
+        Phrase(
+            "",
+            (),
+            0,
+            None,
+            0,
+            None,
+            one.wordings,
+            one.rarity,
+            one.is_intent,
+            one.group,
+            one.language,
+        )
         for one in commands
     )
     return _laid_out((*bare,), (*phonemes,), has_name=any(commands[0].pronunciations))

@@ -1,4 +1,4 @@
-"""Lays out a graph of words as items. Wherever it has a number, any other number competes."""
+"""Lays out a graph of words as items. Wherever it has an English number, any other competes."""
 
 from collections.abc import Container, Set
 from functools import cache, lru_cache
@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from wakelamp.grammar import items as kinds
 from wakelamp.grammar.items import Items
 from wakelamp.language import slots, templates, word_graph
+from wakelamp.language.languages import ENGLISH
 from wakelamp.language.pronounce import words
 from wakelamp.language.word_graph import State, Word
 
@@ -108,13 +109,13 @@ def _add(
 
 
 def add_commands(
-    items: Items, parent: int, graph: State, intents: Container[int]
+    items: Items, parent: int, graph: State, intents: Container[int], language: str
 ) -> dict[int, int]:
     """Add a graph after `parent`, and return the item at which each of its commands ends.
 
     `intents` have the search wait longer wherever more words could change them.
     """
-    numbers = {*filter(_is_number, word_graph.vocabulary(graph))}
+    numbers = {*filter(_is_number, word_graph.vocabulary(graph))} if language == ENGLISH else set()
     patient = {at for at in _undecided(graph) if at.command in intents}
     return _add(items, parent, graph, numbers=numbers, patient=patient)
 

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from wakelamp.language import templates
+from wakelamp.language.languages import ENGLISH, LANGUAGES
 from wakelamp.language.slots import Lists
 
 MAX_WORDINGS = 1000  # of one command. A template counts as one.
@@ -158,3 +159,11 @@ class AllCommands(Commands, frozen=True):
         ),
         examples=[["off in {1..99:minutes} minutes"]],
     )
+
+
+def in_language(commands: AllCommands, language: str) -> dict[str, tuple[str, ...]]:
+    """Return each key's wordings: the maker's own, or else the language's defaults, if any."""
+    if language == ENGLISH:
+        return dict(commands)
+    defaults, given = LANGUAGES[language].commands, commands.model_fields_set
+    return {key: texts if key in given else defaults.get(key, ()) for key, texts in commands}

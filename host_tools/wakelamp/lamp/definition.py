@@ -22,6 +22,7 @@ from wakelamp.lamp import settings as lamp_toml
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
+from wakelamp.language.languages import ENGLISH
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import Pronouncer, keys, words
 from wakelamp.language.word_graph import Word
@@ -107,7 +108,7 @@ def _given_phrases(settings: Settings, texts: Sequence[str], label: str) -> list
     pronouncer = settings.pronouncer()
     for text in texts:
         said = names.pronounced_with_warnings(f"{label} {names.quoted(text)}", text, pronouncer)
-        phrase = Phrase(plain(text), said.pronunciations)
+        phrase = Phrase(plain(text), said.pronunciations, language=settings.language)
         # Competitors that tie give no event at all.
         for other in phrases.values():
             sound_alike = set(other.pronunciations) & set(phrase.pronunciations)
@@ -139,8 +140,8 @@ def wanted_phrases(
 
 
 def _tuned(wanted: Phrase, known: Sequence[Phrase], settings: Settings) -> Phrase | None:
-    """Return the one with these words, unless the maker has since given it a new pronunciation."""
-    overridden = settings.pronunciations.keys() & keys(wanted.text)
+    """Return the one with these words, unless the maker has changed its sounds or its language."""
+    overridden = settings.language != ENGLISH or settings.pronunciations.keys() & keys(wanted.text)
     for tuned in known:
         was_trained = not overridden or set(wanted.pronunciations) <= set(tuned.pronunciations)
         if was_trained and words(tuned.text) == words(wanted.text):
@@ -184,7 +185,8 @@ def assemble_tuned(settings: Settings, model: Model) -> Lamp:
     phrases = []
     for name in model.tuned_names:
         phrases += [one for one in own if words(one.name) == words(name.text)] or [
-            replace(name, wordings=one.wordings, rarity=one.rarity) for one in commands
+            replace(name, wordings=one.wordings, rarity=one.rarity, language=one.language)
+            for one in commands
         ]
     by_text = {tuple(words(text)): phrase for phrase in own for text in phrase.texts}
     phrases += [by_text.get(tuple(words(tuned.text)), tuned) for tuned in model.tuned_phrases]

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from wakelamp.errors import InputError
 from wakelamp.grammar import MAX_SENTENCE_BYTES, MAX_TEXT_BYTES
 from wakelamp.lamp.settings import FILE, Settings
+from wakelamp.language.languages import ENGLISH, LANGUAGES
 from wakelamp.language.phrases import Phrase, Pronunciation
 from wakelamp.language.pronounce import Pronounced, Pronouncer, joined, syllables, words
 from wakelamp.language.pronounce import key as lexicon_key
@@ -68,6 +69,13 @@ def pronounced(
     _check_text(label, text, most)
     found = pronouncer.pronounce(text)
     for word in found.unknown_words:
+        if pronouncer.language != ENGLISH:
+            has_digits = any(map(str.isdecimal, word))
+            raise InputError(
+                f"{label} cannot be pronounced in {LANGUAGES[pronouncer.language].name}. "
+                f"{f'Write {word!r} in words' if has_digits else f'Spell {word!r} as it sounds'}, "
+                f"{_OWN_PHONEMES}."
+            )
         if not _is_latin(word) or _NO_SYLLABLES.search(word):
             raise InputError(
                 f"{label} cannot be pronounced in English. Spell {word!r} as it sounds, "

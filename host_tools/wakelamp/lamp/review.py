@@ -7,6 +7,7 @@ from typing import Literal
 from wakelamp.errors import InputError
 from wakelamp.lamp import names
 from wakelamp.language import pronounce
+from wakelamp.language.languages import ENGLISH
 from wakelamp.language.neighbours import neighbours
 from wakelamp.language.phrases import Pronunciation
 from wakelamp.language.pronounce import Pronouncer, Spoken, joined
@@ -50,14 +51,15 @@ def _review(name: str, pronouncer: Pronouncer, others: Sequence[str]) -> Review:
     label, found = names.quoted(name), Review(name)
     try:
         said = names.pronounced(label, name, pronouncer)
-        near = neighbours(said.pronunciations)
+        is_english = pronouncer.language == ENGLISH
+        near = neighbours(said.pronunciations) if is_english else {}
         own_words = pronounce.keys(name)
         common = (text for text, uses in near.items() if uses >= _RAREST_LISTED_PER_MILLION)
         found = Review(
             name,
             variants=said.variants,
             guesses=tuple(said.guesses),
-            near_per_million=round(sum(near.values()), 1),
+            near_per_million=round(sum(near.values()), 1) if is_english else None,
             sounds_like=tuple(text for text in common if set(text.split()) - own_words)[:_LISTED],
         )
         names.check_long_enough(label, said, pronouncer)
@@ -65,7 +67,9 @@ def _review(name: str, pronouncer: Pronouncer, others: Sequence[str]) -> Review:
             names.check_apart(label, said, names.quoted(other), pronouncer.pronounce(other))
     except InputError as error:
         return replace(found, refusal=str(error))
-    return replace(found, grade=grade(said.pronunciations[0], sum(near.values())))
+    # Only English has a list of common words, and without one no name can be called good.
+    uses = sum(near.values()) if is_english else FAIR_PER_MILLION
+    return replace(found, grade=grade(said.pronunciations[0], uses))
 
 
 def _better(found: Review, pronouncer: Pronouncer, others: Sequence[str]) -> str | None:
@@ -95,6 +99,8 @@ def reason(found: Review) -> str:
         return found.refusal
     usual = joined(found.variants[0])
     size = f"{len(usual)} sounds in {pronounce.syllables(usual)} syllables"
+    if found.near_per_million is None:
+        return f"{size}; words that come close are known only in English"
     return f"{size}; {found.near_per_million:,.0f} words in a million come close"
 
 

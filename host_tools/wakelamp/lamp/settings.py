@@ -17,6 +17,7 @@ from wakelamp.errors import InputError, unknown_format
 from wakelamp.lamp.commands import USUAL, AllCommands
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.intents import Intents, Lists
+from wakelamp.language.languages import ENGLISH, LANGUAGES
 from wakelamp.language.pronounce import (
     MAX_PRONUNCIATIONS,
     Lexicon,
@@ -48,6 +49,17 @@ def _phonemes(text: str) -> str:
     return " ".join(parse_phonemes(text))
 
 
+def _language(text: str) -> str:
+    """A region, as in "de-AT", changes nothing."""
+    code = re.split("[-_]", text.strip().lower())[0]
+    if code != ENGLISH and code not in LANGUAGES:
+        known = ", ".join(f'"{code}" ({one.name})' for code, one in LANGUAGES.items())
+        raise ValueError(
+            f'{_shown(text)} is not one that a lamp reads. Use "en" (English), {known}'
+        )
+    return code
+
+
 _Variants = Annotated[
     tuple[Annotated[str, AfterValidator(_phonemes)], ...],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
@@ -59,6 +71,11 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     """The whole file. Every key may be left out."""
 
     format: Literal[1, 2, 3] = Field(default=3, description="The version of this file's layout.")
+    language: Annotated[str, AfterValidator(_language)] = Field(
+        default=ENGLISH,
+        description='Of the names and the wordings: "en", "de", "es", "fr" or "it". English is\n'
+        "heard best, and only English has numbers.",
+    )
     names: tuple[str, ...] = Field(
         default=("Robert", "Lena", "Alice"),
         max_length=MAX_NAMES,
@@ -113,7 +130,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         }
 
     def pronouncer(self) -> Pronouncer:
-        return Pronouncer(self.lexicon)
+        return Pronouncer(self.lexicon, self.language)
 
 
 def _key_paths(table: BaseModel) -> Iterator[tuple[str, ...]]:
@@ -264,6 +281,17 @@ def read(path: Path) -> Settings:
 def load() -> Settings:
     """Read the current folder's file, or return the default lamp if there is none."""
     return read(FILE) if FILE.exists() or FILE.is_symlink() else Settings()
+
+
+def load_for_synthesis() -> Settings:
+    """As `load`, for a command that makes its own speech."""
+    settings = load()
+    if settings.language != ENGLISH:
+        raise InputError(
+            f'{FILE}: language is "{settings.language}", and the synthetic voices speak only '
+            "English. Use this lamp's names as they are typed, or teach one by voice."
+        )
+    return settings
 
 
 def _comment(description: str | None) -> list[str]:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from wakelamp.errors import InputError
 from wakelamp.grammar import MAX_SENTENCE_BYTES
 from wakelamp.lamp import names
-from wakelamp.lamp.commands import DIMMER_ONLY, LISTS, NUMBER_SLOTS
+from wakelamp.lamp.commands import DIMMER_ONLY, LISTS, NUMBER_SLOTS, in_language
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.language import ambiguity, slots, templates, word_graph
+from wakelamp.language.languages import ENGLISH
 from wakelamp.language.phrases import ACTIONS, Phrase, Wording, labels
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Pronouncer
 from wakelamp.language.slots import Lists
@@ -54,7 +55,8 @@ def typed_words(text: str) -> list[str]:
 def every_word(settings: Settings) -> Iterator[str]:
     """Yield the names, and the words of every wording and list, default or not."""
     entries = [text for own in settings.lists.values() for text, _ in own]
-    tables = *dict(settings.commands).values(), *settings.intents.values(), entries
+    lamps = in_language(settings.commands, settings.language)
+    tables = *lamps.values(), *settings.intents.values(), entries
     yield from (*settings.names, settings.group, *slots.NUMBER_WORDS)
     yield from (word for texts in tables for text in texts for word in typed_words(text))
 
@@ -77,7 +79,7 @@ def _lists(settings: Settings, pronouncer: Pronouncer) -> Lists:
     for name, entries in settings.lists.items():
         for text, _ in entries:
             _check_words(f"lists.{name} {names.quoted(text)}", text, pronouncer)
-    return {**settings.lists, **{name: LISTS[name] for name in LISTS if name not in settings.lists}}
+    return {**(LISTS if settings.language == ENGLISH else {}), **settings.lists}
 
 
 def _check_number(label: str, graph: State, name: str) -> None:
@@ -165,11 +167,12 @@ def commands(settings: Settings, alike: Mapping[str, str] | None = None) -> list
         key: Phrase("", (), action=key, wordings=(*own,), is_intent=key in settings.intents)
         for key, own in by_key.items()
     }
+    texts = in_language(settings.commands, settings.language)
     for key in reversed(lamps):
         suits = key not in DIMMER_ONLY or settings.hardware.output == "pwm"
         if suits and key not in settings.commands.model_fields_set:
             taken = [wording for command in found.values() for wording in command.wordings]
-            defaults = _defaults(getattr(settings.commands, key), taken, pronouncer)
+            defaults = _defaults(texts[key], taken, pronouncer)
             own = Phrase("", (), action=key, wordings=(*defaults,))
             found[key] = own if key in ("on", "off") else replace(own, rarity=_COMMAND_RARITY)
     kept = [
@@ -177,4 +180,4 @@ def commands(settings: Settings, alike: Mapping[str, str] | None = None) -> list
     ]
     if not kept:
         raise InputError(f"{FILE}: [commands] has 0 wordings. Give a command one.")
-    return kept
+    return [replace(one, language=settings.language) for one in kept]

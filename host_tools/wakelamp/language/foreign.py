@@ -1,8 +1,10 @@
 """Foreign spellings: which language a word suggests, and the English sounds nearest to its own."""
 
-import re
-import unicodedata
+from itertools import groupby
 
+from wakelamp.language import spelling
+from wakelamp.language.languages import LANGUAGES
+from wakelamp.language.languages.description import nearest_and_heard
 from wakelamp.language.phrases import Pronunciation
 
 # By the letters that suggest them. The first that matches is taken.
@@ -12,10 +14,7 @@ _LANGUAGES = {
     "es": "ñáíóú", "fr": "éèêëàâîïôûùçœ",
 }  # fmt: skip
 
-# A rule is PATTERN:PHONEMES, with + between phonemes, and V in a pattern for any vowel. At each
-# place the first that matches is taken: the language's own, and then the common ones.
-_VOWEL = "[aeiouyàâäåæăąéèêëęěîïıöøőœôơãõüûűůư]"
-_NASAL = "(?![nm]|V)"
+# Rough rules, for languages that a lamp cannot be set to. The common ones follow a language's own.
 _RULES = {
     "vi": "ngh?:NG nh$:N nh:N+Y gi|d:Z đ:D x:S tr:CH ch$:K qu:K+W [ươâ]+:AH ê:EY u(?=y|ê):W ao:AW",
     "pl": "ł:W ą:AO+N ę$:EH ę:EH+N ó:UW szcz:SH+CH cz|ć|ci(?=V):CH c(?=i):CH ch:HH c:T+S "
@@ -29,20 +28,12 @@ _RULES = {
     "pt": "ão:AW õe:OY ãe:AY ã:AH+N lh:L+Y nh:N+Y ch|x:SH j|g(?=[eiéí]):ZH gu(?=[ei]):G h: "
     "(?<=V)s(?=V):Z o$:UW e$:IY",
     "nb": "aa|å:AO æ:EH øy:OY s(kj|j):SH kj:SH ^h(?=[jv]): e$:AH er$:ER",
-    "de": "tsch:CH sch|^s(?=[pt]):SH (?<=[aou])ch|ch(?=s):K ch:SH äu|eu:OY e[iy]:AY ie:IY "
-    "ä:EH ü:UW (?<=V)h: t?z:T+S ^s(?=V)|(?<=V)s(?=V):Z "
-    "v:F dt|d$:T qu:K+V e$:AH er$:ER e(?=[nl]$):AH",
-    "es": "ñ:N+Y ll:Y j|g(?=[eiéí]):HH gu(?=[eiéí]):G h: z:S u(?=[aei]):W",
-    "fr": f"e?au:OW o[uû]:UW o[iî]:W+AA œu?|eu:ER [ae]i[nm]{_NASAL}|[iy][nm]{_NASAL}:AE+N "
-    f"[ae][nm]{_NASAL}:AA+N o[nm]{_NASAL}:AO+N a[iî]|ei:EH ée?s?|e[rzt]$:EY "
-    "es?$|(?<!ï)[dstx]$|h: ë$:IY ch:SH j|g(?=[eéèi]):ZH gu(?=[eéèi]):G gn:N+Y (?<=V)s(?=V):Z w:W",
 }
 _COMMON = (
     "a[ij]:AY e[ij]:EY au:AW oi:OY ou:OW é|e$:EY [öøőœ](r(?!V))?:ER a:AA [eè]:EH (?<=.)i(?=V.):Y "
     "y(?=V):Y [iíïy]:IY o:OW u:UW ch|č:CH sh|š:SH ž:ZH ç|ß|c(?=[eiéèíïy]):S ck|qu|[cq]:K ph:F th:T "
     "ng(?!V):NG h:HH j:Y w:V x:K+S ł:W [đð]:D þ:TH æ:EH ı:IH"
 )
-_PLAIN_CONSONANTS = "bdfgklmnprstvz"
 
 # Given names that CMUdict lacks, and that nothing learnt from English comes near.
 GAELIC_NAMES = {
@@ -68,23 +59,9 @@ def in_english_letters(word: str) -> str:
     return word.translate(_IN_ENGLISH)
 
 
-def _without_unused_accents(letter: str, rules: str) -> str:
-    parts = unicodedata.normalize("NFD", letter)
-    forms = (unicodedata.normalize("NFC", parts[:kept]) for kept in range(len(parts), 0, -1))
-    return next((form for form in forms if form in rules), parts[0])
-
-
 def sound_out(word: str, code: str) -> Pronunciation:
     """Read a lower-case word roughly as its language does."""
-    written = f"{_RULES[code]} {_COMMON}"
-    rules = [rule.split(":") for rule in written.split()]
-    rules += [[letter, letter.upper()] for letter in _PLAIN_CONSONANTS]
-    pattern = "|".join(
-        f"(?P<rule{at}>{spelling.replace('V', _VOWEL)})" for at, (spelling, _) in enumerate(rules)
-    )
-    letters = "".join(_without_unused_accents(letter, written) for letter in word)
-    said: list[str] = []
-    for found in re.finditer(pattern, letters):
-        sounds = next(rule[1] for at, rule in enumerate(rules) if found[f"rule{at}"] is not None)
-        said += [one for one in sounds.split("+") if one and [one] != said[-1:]]
-    return tuple(said)
+    if code in LANGUAGES:
+        return nearest_and_heard(word, LANGUAGES[code])[0]
+    said = [*map(str.upper, spelling.transcribe(word, f"{_RULES[code]} {_COMMON}"))]
+    return tuple(one for one, _ in groupby(said))

@@ -156,10 +156,23 @@ def _token(found: list[tuple[str, str, str]], at: int, known: Container[str]) ->
     return _capitals(text, known, is_caps_lock=is_caps_lock) if is_capitals else as_typed
 
 
+def _parts(text: str) -> list[tuple[str, str, str]]:
+    composed = unicodedata.normalize("NFKC", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+    return _TOKEN.findall("".join(one for one in composed if not unicodedata.combining(one)))
+
+
+def plain_tokens(text: str) -> list[Token]:
+    """Split text that is not English. Each part is read as a word, even if it may be initials."""
+    typed = [stem + ending for stem, ending, _ in _parts(text)]
+    return [
+        Token(word, ((word.lower(),),), len(word) > 1 and word.isupper() and not text.isupper())
+        for word in typed
+    ]
+
+
 def tokens(text: str, known: Container[str]) -> list[Token]:
     """Split text, and read each part. `known` holds the dictionary's words."""
-    composed = unicodedata.normalize("NFKC", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    found = _TOKEN.findall("".join(one for one in composed if not unicodedata.combining(one)))
+    found = _parts(text)
     read = []
     for at, (stem, ending, _) in enumerate(found):
         token = _token(found, at, known)

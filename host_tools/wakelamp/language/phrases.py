@@ -55,6 +55,7 @@ class Phrase:
     rarity: float = 0  # the log of how many times less often it is said than the commonest
     is_intent: bool = False  # its action is the maker's own, and none of ACTIONS
     group: Word | None = None  # a second name, which serves as well as its own
+    language: str = "en"  # of its wordings, and so of what may be said around them
 
     @property
     def texts(self) -> list[str]:

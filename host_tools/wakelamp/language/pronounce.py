@@ -1,6 +1,7 @@
-"""From English text to phonemes: CMUdict, then a model for the words that it lacks.
+"""From text to phonemes. English has CMUdict, and a model for the words that it lacks.
 
-Training also asks espeak-ng, through `ipa`, for its voices and its corpora.
+The other languages have rules of spelling. Training also asks espeak-ng, through `ipa`, for its
+voices and its corpora.
 """
 
 import re
@@ -12,7 +13,9 @@ from itertools import chain, zip_longest
 from typing import NamedTuple, TypeVar
 
 from wakelamp.language import cmudict, foreign, g2p
-from wakelamp.language.normalise import Token, tokens
+from wakelamp.language.languages import ENGLISH, LANGUAGES
+from wakelamp.language.languages.description import nearest_and_heard
+from wakelamp.language.normalise import Token, plain_tokens, tokens
 from wakelamp.language.phrases import PHONEMES, Pronunciation
 from wakelamp.support import programs
 
@@ -185,7 +188,7 @@ class Pronounced(NamedTuple):
 
     text: str  # as typed
     variants: tuple[Spoken, ...]  # the usual one first
-    unknown_words: tuple[str, ...]  # those that had to be sounded out, as `key` spells them
+    unknown_words: tuple[str, ...]  # those that had to be guessed at, as `key` spells them
     guesses: dict[str, Spoken]  # the typed words that may be misread, with their likeliest reading
 
     @property
@@ -196,13 +199,20 @@ class Pronounced(NamedTuple):
 class _Entry(NamedTuple):
     """How one word is said."""
 
-    variants: list[tuple[Pronunciation, Pronunciation]]  # each in two accents: rhotic, and not
-    is_unknown: bool = False  # it had to be sounded out
+    # Each is in two accents. English is rhotic or not, and for the rest see `nearest_and_heard`.
+    variants: list[tuple[Pronunciation, Pronunciation]]
+    is_unknown: bool = False  # the dictionary lacks it, or the rules of spelling cannot read it
 
 
 def _english_entry(word: str) -> _Entry:
     listed = _entries(word)
     return _Entry([(one, _non_rhotic(one)) for one in listed or _sounded_out(word)], not listed)
+
+
+def _entry_by_rules(word: str, language: str) -> _Entry:
+    said = nearest_and_heard(word, LANGUAGES[language])
+    is_spelt = re.fullmatch("[a-z']+", foreign.in_english_letters(key(word)))
+    return _Entry([said], not (is_spelt and syllables(said[0])))
 
 
 def _variants(text: Sequence[Sequence[Sequence[_Entry]]]) -> tuple[Spoken, ...]:
@@ -226,8 +236,8 @@ class Pronouncer:
     Words in the maker's `lexicon` are said only as they are given there.
     """
 
-    def __init__(self, lexicon: Lexicon | None = None) -> None:
-        self.lexicon = lexicon or {}
+    def __init__(self, lexicon: Lexicon | None = None, language: str = ENGLISH) -> None:
+        self.lexicon, self.language = lexicon or {}, language
         self._texts: dict[str, Pronounced] = {}
         self._words: dict[str, _Entry] = {}
 
@@ -250,13 +260,17 @@ class Pronouncer:
     def _tokens(self, text: str) -> list[Token]:
         return [
             Token(token.text, ((token.text,),)) if key(token.text) in self.lexicon else token
-            for token in _tokens(text)
+            for token in (_tokens if self.language == ENGLISH else plain_tokens)(text)
         ]
 
     def _entry(self, word: str) -> _Entry:
         if word not in self._words:
-            given = [(one, one) for one in self.lexicon.get(key(word), ())]
-            self._words[word] = _Entry(given) if given else _english_entry(word)
+            if given := self.lexicon.get(key(word)):
+                self._words[word] = _Entry([(one, one) for one in given])
+            elif self.language == ENGLISH:
+                self._words[word] = _english_entry(word)
+            else:
+                self._words[word] = _entry_by_rules(word, self.language)
         return self._words[word]
 
     def _pronounced(self, text: str) -> Pronounced:

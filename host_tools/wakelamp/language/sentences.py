@@ -11,6 +11,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 from wakelamp.language import slots, templates, word_graph
+from wakelamp.language.languages import ENGLISH, LANGUAGES
+from wakelamp.language.languages.description import Carriers
 from wakelamp.language.numbers import cardinal
 from wakelamp.language.phrases import Phrase, Wording
 from wakelamp.language.pronounce import Pronouncer, joined, syllables, words
@@ -27,14 +29,24 @@ SHORT_CLOSERS = ("[now|for me] [please|thanks]",)  # beside a name that comes la
 # Fillers are no commands. The verifier is told how much better or worse they fit than a wording.
 NEGATIONS = ("(don't|do not|not|never|didn't)",)  # before a wording
 URGINGS = ("(come|go|hold|hang|carry|get|take|move) (on|off)",)  # in place of one
-FILLERS = (*URGINGS, "turn (up|down|out|in|over|around)", "(dinner|later|better)")
+_OTHER_FILLERS = (
+    "turn (up|down|out|in|over|around)",
+    "(dinner|later|better)",
+)  # if the name is first
+FILLERS = (*URGINGS, *_OTHER_FILLERS)
+
+
+def carriers(language: str) -> Carriers:
+    if language == ENGLISH:
+        return Carriers(OPENERS, CLOSERS, SHORT_CLOSERS, NEGATIONS, URGINGS, _OTHER_FILLERS)
+    return LANGUAGES[language].carriers
 
 
 @cache
-def graph(texts: tuple[str, ...]) -> State:
-    """These words decide little, so each has one pronunciation, which saves the chip work."""
-    pronouncer = Pronouncer()
-    return word_graph.union((templates.read(text, pronouncer, most=1), 0) for text in texts)
+def graph(texts: tuple[str, ...], language: str = ENGLISH) -> State:
+    """These words decide little, so an English one has one pronunciation, to save the chip work."""
+    pronouncer, most = Pronouncer(language=language), 1 if language == ENGLISH else 2
+    return word_graph.union((templates.read(text, pronouncer, most), 0) for text in texts)
 
 
 def before_a_name(commands: Sequence[Phrase]) -> State:
@@ -84,13 +96,16 @@ def _joined(wordings: tuple[Wording, ...]) -> State:
     return word_graph.union((wording.graph, 0) for wording in wordings)
 
 
-def _is_whole(texts: tuple[str, ...], said: Sequence[str]) -> bool:
-    return any(not rest for _, rest in _rests(graph(texts), said))
+def _is_whole(over: State, said: Sequence[str]) -> bool:
+    return any(not rest for _, rest in _rests(over, said))
 
 
 def wordings_in(text: str, phrase: Phrase, names: Sequence[str] = ()) -> Iterator[Wording]:
     """Yield each wording of a command that the text gives. `names` may begin a second command."""
     said = _words(text)
+    openers, closers, short_closers, negations = (
+        graph(texts, phrase.language) for texts in carriers(phrase.language)[:4]
+    )
     own_names = [_words(phrase.name), *([_words(phrase.group.text)] if phrase.group else [])]
     seconds = [name for name in (*own_names, *map(_words, names)) if name]
     places = [
@@ -102,12 +117,12 @@ def wordings_in(text: str, phrase: Phrase, names: Sequence[str] = ()) -> Iterato
     for at, name in places:
         own = _joined(phrase.wordings)
         before, after = said[:at], said[at + len(name) :]
-        for _, opened in _rests(graph(OPENERS), after):
+        for _, opened in _rests(openers, after):
             for walk, rest in _rests(own, opened):
-                if _is_whole(CLOSERS, rest) or any(rest[: len(one)] == one for one in seconds):
+                if _is_whole(closers, rest) or any(rest[: len(one)] == one for one in seconds):
                     yield as_wording(walk)
-        for start in range(at) if _is_whole(SHORT_CLOSERS, after) else ():
-            if not any(_is_whole(NEGATIONS, before[first:start]) for first in range(start)):
+        for start in range(at) if _is_whole(short_closers, after) else ():
+            if not any(_is_whole(negations, before[first:start]) for first in range(start)):
                 for walk, rest in _rests(before_a_name([phrase]), before[start:]):
-                    if _is_whole(SHORT_CLOSERS, rest):
+                    if _is_whole(short_closers, rest):
                         yield as_wording(walk)

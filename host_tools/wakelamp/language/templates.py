@@ -17,6 +17,7 @@ import hassil
 from hassil.parser import ParseError
 
 from wakelamp.language import slots, word_graph
+from wakelamp.language.languages import ENGLISH
 from wakelamp.language.phrases import Pronunciation
 from wakelamp.language.pronounce import MAX_PRONUNCIATIONS, Pronouncer, key
 from wakelamp.language.slots import Lists
@@ -141,6 +142,11 @@ def _sound(typed: Word, pronouncer: Pronouncer, most: int) -> Word:
 def _filling(slot: Slot, pronouncer: Pronouncer, most: int, lists: Lists) -> State:
     source = str(slot.value)
     if numbers := slots.numbers_in(source):
+        if pronouncer.language != ENGLISH:
+            raise ValueError(
+                "a range of numbers can be said only in English. Use a list under [lists] that "
+                "gives each number's word its value, such as speeds = { uno = 1, dos = 2 }"
+            )
         return sounded(slots.of_numbers(numbers, slot.name), pronouncer, most)
     if source not in lists:
         raise ValueError(f"there is no list called {source!r}. Add it under [lists]")

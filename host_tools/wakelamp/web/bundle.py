@@ -26,6 +26,7 @@ REPLACED = {
     "wakelamp.lamp.settings.FILE", "wakelamp.language.cmudict.look_up",
     "wakelamp.language.g2p.guess", "wakelamp.language.usage.probability",
     "wakelamp.language.usage.said_as", "wakelamp.lamp.wordings.every_word",
+    "wakelamp.language.spelling.matching_groups",
 }  # fmt: skip
 _REPLACEMENTS = "wakelamp.web.browser.replacements"
 

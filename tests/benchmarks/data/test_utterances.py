@@ -54,6 +54,15 @@ def test_a_speaker_without_the_name_is_refused(data):
         command_sets.odessa(data)
 
 
+def test_a_spanish_take_is_known_by_its_word_even_where_that_is_misspelt(data):
+    for take in "50_ANA_001", "APAGAR_ANA_001", "ENCENDEDR_LUIS":
+        write(data.root / f"spanish/{take}.wav", np.zeros(160))
+    clips = command_sets.spanish(data).clips
+    named = [(one.takes[1].stem[:2], one.speaker, one.wanted) for one in clips if one.takes[1:]]
+    assert named == [("AP", "ANA", ("off",)), ("EN", "LUIS", ("on",)), ("50", "ANA", ())]
+    assert [one.wanted for one in clips if not one.takes[1:]] == [(), ()]
+
+
 def test_up_and_down_stand_for_brighter_and_dimmer_and_other_words_for_nothing(data):
     for number in range(2, 5):
         write(data.root / f"phrases/jarvis/{number}.wav", np.zeros(160))

@@ -95,7 +95,7 @@ def test_phonemes_may_be_copied_from_cmudict_in_any_case(lamp_toml):
         ('[commands]\nof = "sleep"', "commands.of is not a setting. Did you mean off?"),
         ("[hardware]\nsensitivity = 0.7", "It belongs above the first [heading]"),
         ('on = "wake up"', "It belongs under [commands]"),
-        ("zzz = 1", "The keys there are format, names"),
+        ("zzz = 1", "The keys there are format, language, names"),
         ('names = "Oscar"', "names must be a list"),
         ("names = [7]", "names[0] is 7"),
         ('names = ["Oscar", "Lena", "Alice", "Robert"]', "at most 3"),

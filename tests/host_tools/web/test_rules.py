@@ -159,3 +159,20 @@ def test_a_rule_that_needs_a_library_which_the_page_lacks_is_named(monkeypatch):
     monkeypatch.setattr(bundle, "ENTRY", ("wakelamp.lamp.streaming", "with_tail"))
     with pytest.raises(ImportError, match="would need numpy"):
         bundle.script()
+
+
+def test_a_page_keeps_the_language_of_its_lamp_toml(browser, lamp_toml):
+    """It comes last, since it takes the browser from the other tests' page."""
+    chosen = choices("Jürgen", commands={"on": ["[die] Stehlampe anknipsen"]})
+    with served(page.files(Settings(language="de"))) as url:
+        browser.set_script_timeout(PATIENCE_S)
+        browser.get(f"{url}CREDITS.txt")
+        browser.execute_script(START)
+        written, given = (
+            json.loads(browser.execute_script(CALL, call, chosen))
+            for call in ("make_lamp_toml", "compile_phrases")
+        )
+    lamp_toml(written)
+    lamp = configure(load(), None, ())
+    assert lamp.phrases[1].text == "jürgen licht aus"
+    assert given["phrase_list"] == phrase_list(lamp.phrases, lamp.model.description.decoding).hex()

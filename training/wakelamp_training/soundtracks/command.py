@@ -51,7 +51,7 @@ def synthesise(
     as_json: options.Json = False,
 ) -> None:
     """Write labelled ten-second clips of commands, near misses and other words, in noisy rooms."""
-    chosen = settings.load()
+    chosen = settings.load_for_synthesis()
     wanted = definition.wanted_phrases(chosen, phrases or [])
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"--out {out} is not empty. Give a new folder.")

@@ -26,7 +26,9 @@ def _takes(lamp: Lamp, phrase: Phrase) -> Iterator[Samples]:
     for voice in speak.VOICES:
         yield audition.say(f"{lamp.names[phrase.position]},{wording}", lamp.pronouncer, voice)
     for said, voice in product(phrase.pronunciations[:_MOST_PRONUNCIATIONS], speak.VOICES):
-        pronouncer = Pronouncer({**lamp.pronouncer.lexicon, _NAME: [said]})
+        pronouncer = Pronouncer(
+            {**lamp.pronouncer.lexicon, _NAME: [said]}, lamp.pronouncer.language
+        )
         yield audition.say(f"{_NAME},{wording}", pronouncer, voice)
 
 

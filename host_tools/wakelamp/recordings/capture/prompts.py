@@ -9,6 +9,7 @@ from random import Random
 import pocketsphinx
 
 from wakelamp.language import pronounce
+from wakelamp.language.languages import ENGLISH
 from wakelamp.language.phrases import Phrase
 from wakelamp.recordings import sentences
 from wakelamp.recordings.dataset import identity
@@ -45,6 +46,8 @@ def _similar_words(word: str) -> list[str]:
 
 def _near_misses(phrase: Phrase) -> list[str]:
     first, *rest = pronounce.words(phrase.text)
+    if phrase.language != ENGLISH:  # the lookalikes are English words, so only parts are left
+        return [first, " ".join(rest), " ".join([first, *rest[:-1]])] if rest else []
     if not rest:
         return _similar_words(first)[:6]
     texts = [

@@ -38,7 +38,8 @@ def _nested(value: Any) -> Any:
 
 
 DESCRIPTION = _nested(FACTS["description"])
-PRONOUNCER = Pronouncer({word: [*map(tuple, ways)] for word, ways in FACTS["lexicon"].items()})
+_LEXICON = {word: [*map(tuple, ways)] for word, ways in FACTS["lexicon"].items()}
+PRONOUNCER = Pronouncer(_LEXICON, FACTS["settings"]["language"])
 
 
 def _ready_wording(text: str, ways: list[list[str]], phonemes: int) -> Wording:

@@ -34,10 +34,10 @@ def reason(found: review.Review) -> str:
     """Say why a name has its grade."""
     if found.refusal:
         return plain(found.refusal)
-    usual, near = pronounce.joined(found.variants[0]), found.near_per_million or 0
+    usual, near = pronounce.joined(found.variants[0]), found.near_per_million
+    size = f"It has {len(usual)} sounds in {pronounce.syllables(usual)} syllables"
+    if near is None:
+        return f"{size}."
     limits = {"seldom": review.GOOD_PER_MILLION, "sometimes": review.FAIR_PER_MILLION}
     how_often = next((word for word, most in limits.items() if near <= most), "often")
-    return (
-        f"It has {len(usual)} sounds in {pronounce.syllables(usual)} syllables, "
-        f"and everyday talk {how_often} sounds like it."
-    )
+    return f"{size}, and everyday talk {how_often} sounds like it."

@@ -74,6 +74,11 @@ def guess(word: str) -> Pronunciation:
     return tuple(PHONEMES[label - 1] for label in host.guess(word))
 
 
+def matching_groups(pattern: str, text: str) -> list[str]:
+    """Brython's regular expressions misread the rules of spelling, so JavaScript's run them."""
+    return [*host.matchingGroups(pattern.replace("(?P<", "(?<"), text)]
+
+
 def every_word(_: object) -> list[str]:
     """It would read every template, for a warning that the page does not give."""
     return []

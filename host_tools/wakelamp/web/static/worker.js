@@ -22,6 +22,10 @@ async function start({ facts, code, model }) {
     guess: engine.guesser(weights),
     compile: (phraseList) => engine.start(fromHex(phraseList)),
     model: () => Array.from(model, (byte) => String.fromCharCode(byte)).join(""),
+    matchingGroups: (pattern, text) =>
+      Array.from(text.matchAll(new RegExp(pattern, "g")), ({ groups }) =>
+        Object.keys(groups).find((name) => groups[name] !== undefined),
+      ),
     normalize: (form, text) => text.normalize(form),
     category: (letter) => CATEGORIES.find((one) => one.test(letter)).source[3],
   };
