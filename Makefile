@@ -9,7 +9,7 @@ EXTRAS := train,dev
 DEMO_PACKAGES := build-essential ca-certificates flite gcc-arm-none-eabi \
 	libnewlib-arm-none-eabi libportaudio2 python3-dev python3-venv
 TRAIN_PACKAGES := $(DEMO_PACKAGES) espeak-ng
-TEST_PACKAGES := $(TRAIN_PACKAGES) clang-format clang-tidy ffmpeg wamerican
+TEST_PACKAGES := $(TRAIN_PACKAGES) ccache clang-format clang-tidy ffmpeg wamerican
 TEST_PACKAGES += clang gcc-riscv64-unknown-elf gcc-xtensa-lx106
 TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm qemu-user
 TEST_PACKAGES += chromium chromium-driver
@@ -25,11 +25,17 @@ demo: setup-demo
 	$(BIN)/wakelamp build
 	$(BIN)/wakelamp emulate examples/robert.flac
 
-# The tests run in two halves, side by side.
+# The tests run in two halves, side by side. The linters go before the shorter one.
 FIRST_TESTS := tests/firmware tests/benchmarks tests/components tests/test_packaging.py
 
-test: lint
-	$(BIN)/pytest $(FIRST_TESTS) & first=$$!; \
+# The tests compile the same C, and start the same Python, many times over. Each half has one core.
+test: export PATH := /usr/lib/ccache:$(PATH)
+test: export CCACHE_NOHASHDIR := 1
+test: export PYTHONDONTWRITEBYTECODE :=
+test: export OPENBLAS_NUM_THREADS := 1
+test: export NUMBA_OPT := 0
+test: setup
+	($(MAKE) --no-print-directory lint && $(BIN)/pytest $(FIRST_TESTS)) & first=$$!; \
 	$(BIN)/pytest $(addprefix --ignore=,$(FIRST_TESTS)); second=$$?; \
 	wait $$first && exit $$second
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import numpy as np
 
@@ -25,9 +25,14 @@ ENGINE = sorted(SOURCES.glob("engine/*.c"))
 
 
 def compile_program(sources: Iterable[Path], program: Path, flags: Sequence[str]) -> Path:
+    """Each source is compiled by itself, since ccache can reuse only such calls."""
     includes = [f"-I{SOURCES / folder}" for folder in _HEADER_FOLDERS]
     options = ["-std=c11", "-ffp-contract=off", "-fno-sanitize-recover=all", *includes, *flags]
-    subprocess.run(["cc", *options, *map(str, sources), "-o", str(program)], check=True)
+    with TemporaryDirectory(prefix="wakelamp-") as scratch:
+        objects = {Path(scratch, f"{number}.o"): one for number, one in enumerate(sources)}
+        for made, source in objects.items():
+            subprocess.run(["cc", *options, "-c", source, "-o", made], check=True)
+        subprocess.run(["cc", *flags, *objects, "-o", program], check=True)
     return program
 
 

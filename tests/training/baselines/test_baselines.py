@@ -4,10 +4,10 @@ import pytest
 
 from benchmarks.baselines import __main__ as baselines
 from benchmarks.data.streams import Data
+from tests.support.noises import synthetic_noise
 from wakelamp.engine import frontend
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
-from wakelamp_training.augment.noise import Noise
 from wakelamp_training.baselines import tasks, training
 from wakelamp_training.baselines.models import StepGru, WindowClassifier
 from wakelamp_training.corpora import recordings, speech
@@ -34,7 +34,9 @@ def test_a_baseline_learns_to_fire_after_the_phrase(corpus, recorded, said):
     keras.utils.set_random_seed(0)
     [phrase] = definition.wanted_phrases(Settings(), ["garden window"])
     own, effort = recordings.load(recorded, [], [phrase]), Effort(0, [], Quota(2, 2, 2))
-    prepared = tasks.prepare(phrase, own, speech.load(corpus), Noise(), model.load(), effort=effort)
+    prepared = tasks.prepare(
+        phrase, own, speech.load(corpus), synthetic_noise(), model.load(), effort=effort
+    )
     score = training.textbook(WindowClassifier, prepared.recorded, 50)()
     words = [np.pad(said(text), 32000) for text in ("garden window", "nobody answered")]
     hiss = np.random.default_rng(0).normal(0, 30, sum(map(len, words))).astype(np.int16)

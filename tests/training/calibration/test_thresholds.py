@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from tests.support import voices
+from tests.support.noises import synthetic_noise
 from wakelamp.engine import frontend
 from wakelamp.image import pack
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import Phrase
-from wakelamp_training.augment.noise import Noise
 from wakelamp_training.calibration import thresholds
 from wakelamp_training.corpora import speech
 from wakelamp_training.examples.labelling import Example
@@ -92,7 +92,7 @@ def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus, mo
         )
 
     phrases = definition.wanted_phrases(Settings(), ["Robert"])  # which has the first head
-    spoken, noise = speech.load(corpus).held_back * 8, Noise()
+    spoken, noise = speech.load(corpus).held_back * 8, synthetic_noise()
     lax, strict = calibrated([]), calibrated(said("Roberts", "Robert"))
     assert strict.phrases[0].head.offset > lax.phrases[0].head.offset + 1
     assert strict.figures["held_back_near_misses_heard_percent"] == 10

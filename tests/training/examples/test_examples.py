@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from tests.support.noises import synthetic_noise
 from wakelamp.engine.binding import Engine
 from wakelamp.image import pack
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language import pronounce
 from wakelamp.language.phrases import labels
-from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import speech
 from wakelamp_training.examples import labelling, scenes
 from wakelamp_training.examples.training_set import ExampleBuilder
@@ -89,7 +89,7 @@ def test_a_scene_tells_where_the_phrase_ends():
     power[:, 69:72] = 1
     example = labelling.Example(clips.from_power(power), phrase=0, end=70, gap=30)
     hush = speech.Spoken(clips.from_power(np.zeros((2, 100, 40), np.float32)))
-    mixer = scenes.SceneMixer(Noise(), [hush])
+    mixer = scenes.SceneMixer(synthetic_noise(), [hush])
     for seed in range(60):
         scene, end = mixer.scene(example, np.random.default_rng(seed), noise_probability=0)
         assert abs(int(scene.sum(axis=1).argmax()) - end) <= 4

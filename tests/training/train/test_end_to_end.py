@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.support import intents, voices
+from tests.support.noises import synthetic_noise
 from wakelamp.cli import main
 from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
@@ -16,7 +17,6 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
 from wakelamp.renode.emulator import emulate
-from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.features import clips
 from wakelamp_training.models import networks
@@ -32,7 +32,7 @@ from wakelamp_training.trials.sources import Quotas
 def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(pretraining, "_STREAM_FRAMES", 600)
     monkeypatch.setattr(pretraining, "_EASY_STEPS", 10**6)
-    heard, noise = speech.load(corpus), Noise()
+    heard, noise = speech.load(corpus), synthetic_noise()
     tiny = networks.Shape(channels=48, blocks=2, taps=7, hidden=48, front=(8, 8))
     few = Quotas(spliced=10, voices=[(Flite, 10)])
     mix = Mix(cases=20, background_frames=1000)
@@ -78,7 +78,7 @@ def test_with_no_steps_only_the_verifier_changes_and_it_hears_the_background(
     made = pretraining.pretrain(
         tmp_path / "out",
         speech.load(corpus),
-        Noise(),
+        synthetic_noise(),
         effort,
         start=model.SHIPPED,
         background=[music] * 3,
@@ -96,11 +96,14 @@ def test_a_tuned_lamp_obeys_its_phrase_alone_in_the_firmware(
 ):
     with monkeypatch.context() as patch:
         patch.setenv("WAKELAMP_CACHE", str(tmp_path / "cache"))
+        patch.setattr(recipe, "_RANGE_SCENES", (0, 1))
         phrases = definition.wanted_phrases(Settings(), ["garden window"])
         few = Quota(20, 10, 10)
         effort = recipe.Effort(100, [(Flite, few)], few, few, few, lookalikes=10)
         own = recordings.load(recorded, [], phrases)
-        recipe.tune(tmp_path, phrases, speech.load(corpus), Noise(), effort, lexicon={}, own=own)
+        recipe.tune(
+            tmp_path, phrases, speech.load(corpus), synthetic_noise(), effort, lexicon={}, own=own
+        )
 
     tuned = definition.assemble_tuned(Settings(), model.load(tmp_path))
     card = (tmp_path / "README.md").read_text(encoding="utf-8")

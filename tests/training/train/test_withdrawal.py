@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.model_folders import copy_model
+from tests.support.noises import synthetic_noise
 from wakelamp.cli import main
 from wakelamp.lamp import definition
 from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
-from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.models import model_folder
 from wakelamp_training.synthesis.scripts import Quota
@@ -53,9 +53,10 @@ def test_a_removed_speaker_leaves_the_cache_of_a_run_that_was_stopped(
         few = Quota(4, 2, 2)
         effort = recipe.Effort(2, [(Flite, few)], few, few, few, lookalikes=2)
         with pytest.raises(KeyboardInterrupt):
-            recipe.tune(Path("out"), PHRASES, real, Noise(), effort, lexicon={}, own=own)
+            recipe.tune(Path("out"), PHRASES, real, synthetic_noise(), effort, lexicon={}, own=own)
 
     monkeypatch.setattr(model_folder, "write", stop)  # the last step
+    monkeypatch.setattr(recipe, "_RANGE_SCENES", (0,))
     real = speech.load(corpus)
     tune(recordings.NONE)
     without_them = cached(cache)

@@ -5,6 +5,7 @@ import pytest
 import tensorflow as tf
 
 from tests.support import examples
+from tests.support.noises import synthetic_noise
 from wakelamp.engine import frontend
 from wakelamp.engine import verifier as in_engine
 from wakelamp.engine.binding import LEAST_SCORE, Engine
@@ -15,7 +16,6 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import PHONEMES, labels
 from wakelamp.recordings.labels import phrase_of
-from wakelamp_training.augment.noise import Noise
 from wakelamp_training.calibration import offsets
 from wakelamp_training.corpora import speech
 from wakelamp_training.examples import accents
@@ -84,7 +84,7 @@ def test_an_accent_is_learnt_from_speakers_who_have_it(spoken):
 def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(spoken):
     network = model.load().network
     cases = gather(spoken, Aligner(network), Quotas(spliced=0, voices=[(Flite, 60)]), 0)
-    playing = runner.Runner(cases, spoken, SceneMixer(Noise(), spoken), network)
+    playing = runner.Runner(cases, spoken, SceneMixer(synthetic_noise(), spoken), network)
     effort = verifying.Effort(development_mixes=[runner.Mix(200, 0)])
     outcomes = verifying.develop(playing, effort, 0)
     rates = {kind: outcomes.rate(kind)[offsets.SHIFTS == 0] for kind in Kind}
