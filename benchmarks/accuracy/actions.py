@@ -13,6 +13,7 @@ from benchmarks.data.utterances import PADDING_S, Clip, Utterances
 from benchmarks.engines.detectors import Wakelamp, decoder, steps_of
 from wakelamp.engine.binding import Detection
 from wakelamp.engine.frontend import STEP_S
+from wakelamp.evaluation.events import standing
 from wakelamp.lamp.definition import Lamp
 
 RETRY_S = 2  # from the end of a missed command to a second try
@@ -53,7 +54,8 @@ def _second_take(clips: Sequence[Clip], at: int) -> int | None:
 def play(lamp: Lamp, streams: Sequence[Utterances]) -> Iterator[Play]:
     """Yield what the lamp did at each clip, with its name switch at the first position.
 
-    The search and the decision start afresh for each, so that no clip is a second try.
+    The search and the decision start afresh for each, so that no clip is a second try. A
+    correction takes the place of the event before it, as it does in `wakelamp evaluate`.
     """
     network, engine = Wakelamp(lamp.model), decoder(lamp.model, lamp.phrases)
     labels = [phrase.action or phrase.text for phrase in lamp.phrases]
@@ -67,11 +69,11 @@ def play(lamp: Lamp, streams: Sequence[Utterances]) -> Iterator[Play]:
         for at, (clip, (start, speech_end, end)) in enumerate(
             zip(stream.clips, steps, strict=True)
         ):
-            events, again = engine.decode(outputs[start:end]).detections, []
+            events, again = standing(engine.decode(outputs[start:end]).detections), []
             if not events and (other := _second_take(stream.clips, at)) is not None:
                 first = outputs[start : speech_end + round((RETRY_S - PADDING_S[0]) / STEP_S)]
                 second = outputs[steps[other, 0] : steps[other, -1]]
-                again = engine.decode(np.concatenate([first, second])).detections
+                again = standing(engine.decode(np.concatenate([first, second])).detections)
             end_s = stream.spans["speech_end"][at] - start * STEP_S
             delay_s = events[-1].time_s - end_s if events else np.nan
             yield Play(clip, stream.condition, labelled(events), delay_s, labelled(again))

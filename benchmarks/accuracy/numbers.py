@@ -11,6 +11,7 @@ from benchmarks.data.streams import Data
 from benchmarks.data.utterances import Clip, Utterances
 from benchmarks.engines.detectors import Wakelamp, decoder
 from wakelamp.errors import InputError
+from wakelamp.evaluation.events import standing
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
@@ -41,7 +42,7 @@ def measure(model: Model, data: Data) -> Iterator[Result]:
         for condition in (Condition.CLEAN, Condition.NOISE):
             stream = Utterances.of(data, condition, [Clip(group, (take,)) for take in takes])
             heard = [
-                [(phrases[one.phrase].action, one.slots) for one in events]
+                [(phrases[one.phrase].action, one.slots) for one in standing(events)]
                 for events in Wakelamp(model).by_clip(stream, engine)
             ]
             wanted = [[(line.action, line.slots)] * bool(line.action) for line in lines]

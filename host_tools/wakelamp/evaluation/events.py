@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from wakelamp.engine.binding import Detection
 from wakelamp.language.word_graph import Value
 from wakelamp.support.spans import indices_within
 
@@ -105,9 +106,12 @@ class Outcome:
         return time_s, time_s
 
 
-def _standing(events: Iterable[Event]) -> list[Event]:
+Heard = TypeVar("Heard", Event, Detection)
+
+
+def standing(events: Iterable[Heard]) -> list[Heard]:
     """Return the events in order of time, without any that a correction replaced."""
-    kept: list[Event] = []
+    kept: list[Heard] = []
     for event in sorted(events, key=lambda event: event.time_s):
         if event.is_correction and kept:
             kept.pop()
@@ -121,7 +125,7 @@ def match(commands: Sequence[Command], events: Iterable[Event]) -> list[Outcome]
     Hits are paired first, then wrong slots, then confusions, and the nearest in time among each.
     A second event for one command is a false switch, unless it corrects the first.
     """
-    heard = _standing(events)
+    heard = standing(events)
     ranks = {Kind.HIT: 0, Kind.WRONG_SLOT: 1, Kind.CONFUSION: 2}
     times = [event.time_s for event in heard]
     windows = [said.window_s for said in commands]

@@ -1,13 +1,15 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from benchmarks.accuracy import report, whole_commands
+from benchmarks.accuracy import actions, report, whole_commands
 from benchmarks.accuracy.actions import Play, Tally, play
 from benchmarks.data.conditions import Condition
 from benchmarks.data.utterances import Clip, Utterances
 from tests.benchmarks.conftest import LENA
+from wakelamp.engine.binding import Detection
 from wakelamp.lamp import model
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.settings import Settings
@@ -47,6 +49,17 @@ def test_each_event_is_put_down_to_the_clip_that_caused_it(data):
     plays = [*play(assemble(Settings(names=("Lena",)), model.load()), [stream])]
     assert [one.heard for one in plays] == [(), ("on", "off"), ()]
     assert 0 < plays[1].delay_s < 1
+
+
+@pytest.mark.parametrize(("corrects", "heard"), [(True, ("timer",)), (False, ("off", "timer"))])
+def test_a_timer_that_corrects_a_plain_off_is_one_event(data, monkeypatch, corrects, heard):
+    lamp = assemble(Settings(names=("Lena",), hardware={"output": "pwm"}), model.load())
+    off, timer = map([phrase.action for phrase in lamp.phrases].index, ["off", "timer"])
+    events = [Detection(2, off, 5), Detection(3, timer, 5, is_correction=corrects)]
+    engine = Mock(decode=lambda _: Mock(detections=events))
+    monkeypatch.setattr(actions, "decoder", lambda *_: engine)
+    stream = Utterances.of(data, Condition.CLEAN, [Clip("tone", data.files("words/on"))])
+    assert [one.heard for one in play(lamp, [stream])] == [heard]
 
 
 def test_the_table_keeps_commands_apart_from_what_must_do_nothing(data, monkeypatch):

@@ -18,7 +18,9 @@ from wakelamp_training import parallel
 from wakelamp_training.features.clips import Clip
 
 _GROUP_CLIPS = 250
-LAG_FRAMES = 21  # from the middle of a phoneme to its label, as `Splicer.delays` measures it
+# From the middle of a phoneme to its label, as `Splicer.delays` measures it. The engine's
+# WL_LAG_STEPS is shorter, and cannot follow this without new weights for the verifier.
+LAG_FRAMES = 21
 
 
 @dataclass(frozen=True)
