@@ -22,14 +22,14 @@ from wakelamp.firmware import blocks, uf2
 from wakelamp.firmware.build import Firmware
 from wakelamp.firmware.settings_block import LIST_OFFSET
 from wakelamp.image import HEADER_BYTES
+from wakelamp.support.chip import CHIP
 
-FLASH_WAIT_STATES, MOST_WAIT_STATES = 2, 3
-# The cache holds 2 KB of code. It is taken to be direct-mapped, with short lines, and each word of
-# a line that is missed waits as long as a word of data.
-CACHE_BYTES, CACHE_LINE_BYTES = 2048, 8
+# The cache is taken to be direct-mapped, with short lines, and each word of a line that is missed
+# waits as long as a word of data.
+CACHE_LINE_BYTES = 8
 REFILL_CYCLES, MOST_REFILL_CYCLES = 2, 3  # of the pipeline, after a branch that is taken
 
-_FLASH_BYTES, _RAM, _RAM_BYTES = 0x100000, 0x20000000, 0x40000
+_RAM = CHIP.ram_start
 _CYCLE_COUNTER = 0xE0001000  # profile.c reads it
 # Below the firmware's variables, which start at 0x20008000.
 _STACK_END, _SAMPLES, _ENGINE = _RAM + 0xFF8, _RAM + 0x1000, _RAM + 0x2000
@@ -104,7 +104,7 @@ class Cache:
 
     def __init__(self) -> None:
         self.misses = 0
-        self._lines = [-1] * (CACHE_BYTES // CACHE_LINE_BYTES)
+        self._lines = [-1] * (CHIP.cache_bytes // CACHE_LINE_BYTES)
 
     def fetch(self, address: int, size: int) -> None:
         for line in range(address // CACHE_LINE_BYTES, -(-(address + size) // CACHE_LINE_BYTES)):
@@ -136,13 +136,13 @@ class _Chip:
         self._symbols = _symbols(elf)
         self._core = core = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
         core.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
-        for start, size in (0, _FLASH_BYTES), (_RAM, _RAM_BYTES), (_CYCLE_COUNTER, 0x1000):
+        for start, size in (0, CHIP.flash_bytes), (_RAM, CHIP.ram_bytes), (_CYCLE_COUNTER, 0x1000):
             core.mem_map(start, size)
         flash = uf2.unpack(file)
         header = blocks.linked_header(flash)
         core.mem_write(header.address, flash)
         self._model = flash[header.program_bytes :]
-        core.mmio_map(_MODEL, _FLASH_BYTES, self._read_model, None, None, None)
+        core.mmio_map(_MODEL, CHIP.flash_bytes, self._read_model, None, None, None)
         self._start_engine(header)
         self.flash_words = 0
         core.hook_add(UC_HOOK_BLOCK, self._on_block)
@@ -200,7 +200,7 @@ def trace(firmware: Firmware, samples: Samples) -> Trace:
         cycles += count * straight_cycles(block)
         stalls += count * float_stalls(block)
         flash_words += count * sum("[pc" in one.operands for one in block)  # constants in the code
-    waits = FLASH_WAIT_STATES * flash_words
+    waits = CHIP.wait_states * flash_words
     most = cycles + stalls + (MOST_REFILL_CYCLES - REFILL_CYCLES) * chip.branches
-    most += MOST_WAIT_STATES * (flash_words + chip.cache.misses * CACHE_LINE_BYTES // 4)
+    most += CHIP.most_wait_states * (flash_words + chip.cache.misses * CACHE_LINE_BYTES // 4)
     return Trace(instructions / steps, (cycles + waits) / steps, waits / steps, most / steps)

@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import numpy as np
 
 from wakelamp import log
-from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.engine.frontend import HOP, Samples
 from wakelamp.firmware import blocks
 from wakelamp.firmware.build import SOURCES
 from wakelamp.lamp.definition import Lamp
 from wakelamp.renode.board import SETTLE_HOPS
+from wakelamp.support.chip import CHIP
 
 SANITIZED = ("-O1", "-g", "-fsanitize=address,undefined,float-cast-overflow")
 _HEADER_FOLDERS = "engine", "lamp", "storage", "teaching", "usb"
@@ -50,8 +50,8 @@ def order(letter: str, number: int, data: bytes = b"") -> bytes:
 
 def linked(lamp: Lamp) -> bytes:
     """Return the lamp's flash, with a program that is only its header."""
-    start = lamp.hardware.facts.flash_start
-    header = blocks.Header(blocks.MAGIC, blocks.FORMATS, False, start, 1024, 0, ENGINE_RAM_BYTES)  # noqa: FBT003
+    start, ram_bytes = lamp.hardware.facts.flash_start, CHIP.engine_ram_bytes
+    header = blocks.Header(blocks.MAGIC, blocks.FORMATS, False, start, 1024, 0, ram_bytes)  # noqa: FBT003
     return blocks.link((bytes(blocks.HEADER_OFFSET) + header.pack()).ljust(1024, b"\0"), lamp)
 
 

@@ -14,11 +14,9 @@ from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.audio import speak
 from wakelamp.engine.binding import Engine
-from wakelamp.engine.cost import CPU_HZ
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, STEP_S, Samples
 from wakelamp.errors import InputError
 from wakelamp.firmware.build import Firmware, Image, build
-from wakelamp.lamp.boards import FLASH_END
 from wakelamp.lamp.definition import Lamp, assemble
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.model import Model
@@ -26,6 +24,7 @@ from wakelamp.lamp.settings import Settings
 from wakelamp.log import Line
 from wakelamp.renode import emulator
 from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board, Renode, running
+from wakelamp.support.chip import CHIP
 
 _TRACED_STEPS = 3  # for the cycles an instruction, which the network dominates
 _DRAIN_S = 0.3  # for the audio that is still queued
@@ -147,7 +146,7 @@ def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
     traced = cycles.trace(firmware, case.samples[: _TRACED_STEPS * STEP_FRAMES * HOP])
     pace = traced.cycles / traced.instructions
     worst = profile["worst_step_cycles"] / CYCLES_PER_INSTRUCTION + whole - engine
-    pessimistic_s = worst * traced.pessimistic_cycles / traced.instructions / CPU_HZ
+    pessimistic_s = worst * traced.pessimistic_cycles / traced.instructions / CHIP.cpu_hz
     return Speed(
         case.title,
         case.image,
@@ -162,8 +161,8 @@ def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
         network / lamp.model.network.macs_per_step,
         pace,
         100 * traced.flash_waits / traced.cycles,
-        1000 * worst * pace / CPU_HZ,
-        100 * worst * pace / CPU_HZ / STEP_S,
+        1000 * worst * pace / CHIP.cpu_hz,
+        100 * worst * pace / CHIP.cpu_hz / STEP_S,
         1000 * pessimistic_s,
         100 * pessimistic_s / STEP_S,
         lamp.step_ms,
@@ -171,7 +170,7 @@ def measure_one(renode: Renode, case: Case, firmware: Firmware) -> Speed:
         lamp.model.network.weight_count,
         lamp.model.network.macs_per_step,
         firmware.flash_bytes,
-        FLASH_END - lamp.hardware.facts.flash_start - firmware.flash_bytes,
+        CHIP.firmware_end - lamp.hardware.facts.flash_start - firmware.flash_bytes,
         firmware.ram_bytes,
         profile["stack_bytes"],
     )

@@ -26,6 +26,7 @@ from wakelamp.lamp.definition import resolve
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.renode import install, process
 from wakelamp.support import programs
+from wakelamp.support.chip import CHIP
 
 _LISTEN_S = 1
 _LIST_MICROPHONES = "wakelamp listen --list-devices"
@@ -61,9 +62,9 @@ def _compiler() -> Finding:
     with TemporaryDirectory(prefix="wakelamp-") as scratch:
         source = Path(scratch, "check.c")
         source.write_text(_PROGRAM)
-        flags = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-nostartfiles"]
+        flags = [*CHIP.compiler_flags, "-nostartfiles"]
         if _fails([compiler.name, *flags, source, "-o", source.with_suffix(".elf")]):
-            detail = f"{compiler.name} cannot build a program with newlib for the Cortex-M4."
+            detail = f"{compiler.name} cannot build a program with newlib for the {CHIP.core}."
             return Finding("problem", detail, compiler.install_command)
     version = subprocess.check_output([compiler.name, "-dumpversion"], text=True).strip()
     return Finding("ok", f"{compiler.name} {version}, with newlib")

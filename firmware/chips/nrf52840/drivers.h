@@ -6,7 +6,7 @@
 #include "lamp.h"
 #include "nrf52840.h"
 
-/* As ENGINE_RAM_BYTES in wakelamp/engine/cost.py. */
+/* As engine_ram_bytes in wakelamp/support/chip.py. */
 enum { WL_ENGINE_BYTES = 167 * 1024 };
 
 enum { PRESCALER_1_MHZ = 4 }; /* of a timer: 16 MHz / 2^4 */

@@ -12,6 +12,7 @@ import psutil
 from wakelamp.device import ports
 from wakelamp.errors import InputError
 from wakelamp.lamp.boards import BOARDS, XIAO, Board
+from wakelamp.support.chip import CHIP
 
 USB_IDS = frozenset[tuple[int, int]]().union(*(board.usb_ids for board in BOARDS.values()))
 
@@ -34,7 +35,7 @@ class Drive:
         if board.drive and self.board_id in board.drive.board_ids:
             return True
         is_alike = re.search("xiao|feather", self.board_id, re.IGNORECASE)
-        return bool(is_alike) and "nRF52840" in self.board_id
+        return bool(is_alike) and CHIP.name in self.board_id
 
     def check(self, board: Board) -> None:
         """Refuse a board on which the firmware would not work."""

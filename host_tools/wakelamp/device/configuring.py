@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from wakelamp.device.console import Console, silence
-from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.errors import InputError
 from wakelamp.firmware import blocks, settings_block
 from wakelamp.lamp import definition
 from wakelamp.lamp.definition import Lamp
 from wakelamp.lamp.settings import FILE, Settings
 from wakelamp.log import Line
+from wakelamp.support.chip import CHIP
 
 PIECE_BYTES = 48
 _RETRY_S = 0.5  # a piece takes a few steps of the engine
@@ -100,7 +100,7 @@ def renaming(lamp_for: Callable[[str], Lamp]) -> Generator[str, Line, None]:
             f"The lamp has the model {status.get('model_hash')}, and these settings are for "
             f"{model_hash}. Name its model with --model, or run `wakelamp flash` instead."
         )
-    _, block = blocks.model_and_settings(lamp, ENGINE_RAM_BYTES, math.inf)
+    _, block = blocks.model_and_settings(lamp, CHIP.engine_ram_bytes, math.inf)
     yield from uploading(block)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wakelamp.errors import InputError
+from wakelamp.support.chip import CHIP
 
 _SOURCES = {
     "bossac": "Put the one from Arduino's Mbed OS Nano core on the PATH: no other knows this chip.",
@@ -40,5 +41,5 @@ def bossac(port: str, binary: bytes) -> None:
 
 def pyocd(intel_hex: bytes) -> None:
     """The pages that the lamp stores in are left alone. A locked chip is erased whole first."""
-    options = ["--target", "nrf52840", "--erase", "sector", "--no-wait", "lamp.hex"]
+    options = ["--target", CHIP.pyocd_target, "--erase", "sector", "--no-wait", "lamp.hex"]
     _run(["pyocd", "flash", *options], "lamp.hex", intel_hex)

@@ -3,11 +3,8 @@
 from wakelamp._engine import lib
 from wakelamp.engine.frontend import STEP_S, tables
 from wakelamp.engine.layers import Addition, Layer, Network, Window, padded
+from wakelamp.support.chip import CHIP
 
-CPU_HZ = 64_000_000
-# What the engine does not need of it takes a copy of the model's start, since flash has wait
-# states. With the rest of the firmware, the RAM in use stays under 192 KB.
-ENGINE_RAM_BYTES = 167 * 1024
 MAX_STEP_MS = 28.5  # 95% of the 30 that there are, by the pessimistic estimate
 
 # Cycles. `python -m benchmarks.chip speed` sets their sum beside a trace.
@@ -17,7 +14,7 @@ _DEPTHWISE_MAC = 4.0
 _OUTPUT = 17.0
 _ADDED = 17.5
 _KEPT = 1.5  # a byte of a window
-_FLASH_BYTE = 0.75  # three wait states a word
+_FLASH_BYTE = CHIP.most_wait_states / 4
 _STALLED = 1.06  # times all other cycles, for cache misses, slow branches and the FPU's stalls
 _FRONT_END = 152_000  # a step, with the drivers and the history
 _PATH = 400.0  # that lives, at every step
@@ -70,5 +67,5 @@ def chip_step_ms(
     ram_bytes = len(tables()) + _decoder_bytes(network, nodes, history_steps)
     ram_bytes += sum(layer.output.size for layer in network.layers)
     ram_bytes += sum(layer.weights.size for layer in network.weighted if layer.depthwise)
-    in_flash = max(0, stored_bytes + ram_bytes - ENGINE_RAM_BYTES)
-    return float(1000 * (_STALLED * (cycles + _FRONT_END) + _FLASH_BYTE * in_flash) / CPU_HZ)
+    in_flash = max(0, stored_bytes + ram_bytes - CHIP.engine_ram_bytes)
+    return float(1000 * (_STALLED * (cycles + _FRONT_END) + _FLASH_BYTE * in_flash) / CHIP.cpu_hz)

@@ -13,6 +13,7 @@ from wakelamp.image import pack
 from wakelamp.lamp import boards
 from wakelamp.lamp.definition import Lamp
 from wakelamp.lamp.hardware import Hardware
+from wakelamp.support.chip import CHIP
 
 HEADER_OFFSET = 256
 MAGIC = b"WLPG"
@@ -164,7 +165,7 @@ def link(flash: bytes, lamp: Lamp) -> bytes:
             f'The firmware file is for the board "{found.board}", and lamp.toml for '
             f'"{hardware.board}". Give a file that was built for that.'
         )
-    room = boards.FLASH_END - found.address - found.program_bytes
+    room = CHIP.firmware_end - found.address - found.program_bytes
     model, settings = model_and_settings(lamp, found.engine_bytes, room)
     filled = found._replace(
         model_bytes=len(model),

@@ -8,9 +8,8 @@ from tempfile import TemporaryDirectory
 
 from wakelamp.firmware import blocks, uf2
 from wakelamp.lamp import boards
+from wakelamp.support.chip import CHIP
 
-# Words of the chip's own records (UICR), which a programmer writes with the flash.
-_CHIP_RECORDS = 0x10001200  # the reset pin twice, the debug port's lock, and the antenna's pins
 _ERASED = 0xFFFFFFFF
 _RESET_PIN, _ANTENNA_PINS = (
     boards.number(boards.RESET_PIN),
@@ -30,7 +29,7 @@ def intel_hex(flash: bytes, header: blocks.Header) -> bytes:
     reset_pin = _ERASED if _RESET_PIN in header.pins else _RESET_PIN
     lock = 0xFFFFFF00 if header.is_locked else _ERASED
     antenna = 0xFFFFFFFE if _ANTENNA_PINS.intersection(header.pins) else _ERASED
-    made.puts(_CHIP_RECORDS, struct.pack("<4I", reset_pin, reset_pin, lock, antenna))
+    made.puts(CHIP.config_address, struct.pack("<4I", reset_pin, reset_pin, lock, antenna))
     made.write_hex_file(text := io.StringIO())
     return text.getvalue().encode()
 

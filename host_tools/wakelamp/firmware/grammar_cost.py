@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from wakelamp import grammar
 from wakelamp.engine.binding import Engine
-from wakelamp.engine.cost import ENGINE_RAM_BYTES, MAX_STEP_MS
+from wakelamp.engine.cost import MAX_STEP_MS
 from wakelamp.errors import InputError
 from wakelamp.firmware import blocks, settings_block
 from wakelamp.image import pack
 from wakelamp.lamp.definition import Lamp
+from wakelamp.support.chip import CHIP
 
 
 class ChipCost(NamedTuple):
@@ -32,7 +33,7 @@ def _fault(lamp: Lamp) -> str | None:
         settings_block.pack(
             lamp.names, lamp.phrases, lamp.hardware, about.decoding, about.model_hash
         )
-        blocks.check_fit(lamp, len(pack(lamp.model.network, ())), ENGINE_RAM_BYTES)
+        blocks.check_fit(lamp, len(pack(lamp.model.network, ())), CHIP.engine_ram_bytes)
     except InputError as error:
         return str(error)
     return None

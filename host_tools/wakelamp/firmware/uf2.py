@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wakelamp.errors import InputError
-from wakelamp.lamp.boards import BOARDS, FLASH_END, XIAO
+from wakelamp.lamp.boards import BOARDS, XIAO
+from wakelamp.support.chip import CHIP
 
 FLASH_START = BOARDS[XIAO].flash_start
 
 _BLOCK = struct.Struct("<8I476sI")
 _FIRST_MAGIC, _SECOND_MAGIC, _LAST_MAGIC = 0x0A324655, 0x9E5D5157, 0x0AB16F30
-_HAS_FAMILY, _NRF52840 = 0x2000, 0xADA52840
+_HAS_FAMILY = 0x2000
 PAYLOAD_BYTES = 256
-_MAX_FILE_BYTES = FLASH_END // PAYLOAD_BYTES * _BLOCK.size
+_MAX_FILE_BYTES = CHIP.firmware_end // PAYLOAD_BYTES * _BLOCK.size
 
 
 def blocks(flash: bytes, start: int) -> Iterator[bytes]:
@@ -27,7 +28,7 @@ def blocks(flash: bytes, start: int) -> Iterator[bytes]:
             PAYLOAD_BYTES,
             number,
             len(offsets),
-            _NRF52840,
+            CHIP.uf2_family,
             flash[offset : offset + PAYLOAD_BYTES].ljust(PAYLOAD_BYTES, b"\xff"),
             _LAST_MAGIC,
         )
@@ -53,11 +54,11 @@ def _fault(file: bytes) -> str | None:
         return "is not a UF2 file"
     _, _, _, address, _, _, _, family, *_ = _BLOCK.unpack_from(file.ljust(_BLOCK.size))
     starts = {board.flash_start for board in BOARDS.values()}
-    if len(file) >= _BLOCK.size and (address not in starts or family != _NRF52840):
+    if len(file) >= _BLOCK.size and (address not in starts or family != CHIP.uf2_family):
         return "is for another board"
     if len(file) % _BLOCK.size or pack(unpack(file), address) != file:
         return "is cut off or damaged"
-    if address + len(unpack(file)) > FLASH_END:
+    if address + len(unpack(file)) > CHIP.firmware_end:
         return "is too large for the board"
     if b"model_hash\0" not in unpack(file):  # a key of the log
         return "is not a lamp's firmware"

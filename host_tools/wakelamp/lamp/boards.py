@@ -1,10 +1,9 @@
-"""The boards that a lamp can be built on. All have an nRF52840."""
+"""The boards that a lamp can be built on. All have the chip of `support/chip.py`."""
 
 import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-FLASH_END = 0xEA000  # of a firmware file. The lamp keeps its own records above it.
 RESET_PIN = "P0.18"
 BOOTLOADERS = "none", "adafruit", "arduino"  # as `wl_bootloader` numbers them
 

@@ -13,7 +13,6 @@ import pytest
 from tests.support.random_models import random_model
 from tests.support.stand_ins import decode_uf2
 from wakelamp.cli import main
-from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.errors import InputError
 from wakelamp.firmware import blocks, uf2
 from wakelamp.firmware import build as builder
@@ -24,6 +23,7 @@ from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import PHONEMES, Phrase
 from wakelamp.support import storage
+from wakelamp.support.chip import CHIP
 
 ROOT = Path(__file__).parents[3]
 
@@ -135,7 +135,7 @@ def test_a_ready_file_takes_another_lamp_with_no_compiler(built, tmp_path, monke
 def test_an_image_may_reach_the_end_of_the_application_area_and_no_further(built):
     lamp, flash = built().lamp, uf2.unpack(built().firmware.uf2.read_bytes())
     header = blocks.linked_header(flash)
-    assert header.engine_bytes == ENGINE_RAM_BYTES
+    assert header.engine_bytes == CHIP.engine_ram_bytes
 
     def linked(size):
         grown = header._replace(program_bytes=header.program_bytes + size - header.flash_bytes)

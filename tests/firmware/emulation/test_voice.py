@@ -11,7 +11,6 @@ from tests.support.watching import colours, hiss, only, states
 from wakelamp import audio
 from wakelamp.cli import main
 from wakelamp.engine.binding import Engine
-from wakelamp.engine.cost import ENGINE_RAM_BYTES
 from wakelamp.firmware.build import build
 from wakelamp.lamp import model
 from wakelamp.lamp.definition import assemble
@@ -19,6 +18,7 @@ from wakelamp.lamp.settings import Settings
 from wakelamp.lamp.streaming import with_tail
 from wakelamp.renode import emulator
 from wakelamp.renode.board import CYCLES_PER_INSTRUCTION, Board
+from wakelamp.support.chip import CHIP
 
 
 def logged(events):
@@ -75,7 +75,7 @@ def test_wide_layers_give_the_hosts_scores_from_ram_and_from_flash(renode, tmp_p
     wide = random_model(width=64, head_width=16, blocks=2, hidden=768)
     lamp = assemble(Settings(), wide, FREE_PHRASES)
     board = Board(renode, build(lamp, tmp_path).uf2.read_bytes(), lamp.hardware)
-    assert len(lamp.image) > ENGINE_RAM_BYTES
+    assert len(lamp.image) > CHIP.engine_ram_bytes
     traced(board, lamp, examples.samples("lena")[16000:40000])
 
 

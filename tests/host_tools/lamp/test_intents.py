@@ -9,6 +9,7 @@ from wakelamp.errors import InputError
 from wakelamp.firmware import grammar_cost
 from wakelamp.lamp import matching
 from wakelamp.lamp.definition import resolve
+from wakelamp.support.chip import CHIP
 
 FAN = """
 names = ["Breezy"]
@@ -56,7 +57,7 @@ def test_match_prints_each_sentence_and_the_cost(wakelamp, lamp_toml):
 
 
 def test_match_says_so_if_a_lamp_needs_more_ram_than_the_chip_has(wakelamp, monkeypatch):
-    monkeypatch.setattr(grammar_cost, "ENGINE_RAM_BYTES", 20_000)
+    monkeypatch.setattr(grammar_cost, "CHIP", CHIP._replace(engine_ram_bytes=20_000))
     [cost] = wakelamp("match", "--json").records
     assert not cost["fits"]
     assert "bytes of RAM, and the board has 20,000" in cost["fault"]

@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from wakelamp.engine.binding import Engine
-from wakelamp.engine.cost import ENGINE_RAM_BYTES, MAX_STEP_MS
+from wakelamp.engine.cost import MAX_STEP_MS
 from wakelamp.errors import InputError
 from wakelamp.lamp.definition import resolve
 from wakelamp.lamp.settings import write_default
 from wakelamp.recordings.labels import phrase_of
+from wakelamp.support.chip import CHIP
 
 VERBS = "light", "wake", "start", "enable", "switch on"
 THINGS = "lamp", "desk", "kitchen", "bedroom", "garden", "ceiling", "hall", "porch"
@@ -148,7 +149,7 @@ def test_forty_wordings_or_sixteen_free_phrases_fit_the_chip(lamp_toml, phrases)
     lamp = resolve(None, phrases)
     assert sum(len(one.texts) for one in lamp.phrases_at(0).values()) == len(phrases or FORTY)
     assert lamp.step_ms < MAX_STEP_MS
-    assert Engine(lamp.image).memory_bytes < ENGINE_RAM_BYTES
+    assert Engine(lamp.image).memory_bytes < CHIP.engine_ram_bytes
 
 
 def test_the_commands_that_init_wrote_in_format_1_mean_todays_defaults(wordings):
