@@ -16,7 +16,7 @@ from wakelamp.engine.frontend import FRAME_S, HOP, SAMPLE_RATE, Samples, mel_pow
 from wakelamp.lamp.definition import assemble
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
-from wakelamp.recordings.finding import Finder
+from wakelamp.recordings.phrase_finder import Finder
 from wakelamp_training import waveforms
 from wakelamp_training.waveforms import Signal
 

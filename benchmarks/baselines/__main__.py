@@ -142,12 +142,12 @@ def baselines(
     start_tensorflow()
     from wakelamp_training.baselines.tasks import prepare
     from wakelamp_training.synthesis.voices import Kokoro
-    from wakelamp_training.train.recipe import Effort
+    from wakelamp_training.train.recipe import TuningConfig
 
-    usual = Effort(steps=0)
+    usual = TuningConfig(steps=0)
     quick = replace(usual, voices=[pair for pair in usual.voices if pair[0] is not Kokoro])
     heard = speech.load(corpus or downloads.speech())
-    tasks = prepare(wanted, own, heard, Noise(noise), encoder, effort=quick, seed=seed)
+    tasks = prepare(wanted, own, heard, Noise(noise), encoder, config=quick, seed=seed)
     results = list(measure(tasks, base, test, effort))
     heading = ["Model", "Steps", "CPU (s)", *(f"{one.capitalize()} (%)" for one in AS_NEGATIVES)]
     rows: Iterator[report.Row] = (

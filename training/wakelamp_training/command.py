@@ -149,7 +149,7 @@ def train(
     start_tensorflow()
     real_speech = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES, rooms)
     from wakelamp_training.train import cluster
-    from wakelamp_training.train.recipe import Effort, tune
+    from wakelamp_training.train.recipe import TuningConfig, tune
 
     with cluster.together():
         description = tune(
@@ -157,7 +157,7 @@ def train(
             phrases,
             real_speech,
             Noise(noise),
-            Effort(steps or round(_STEPS * len(phrases) ** 0.5)),
+            TuningConfig(steps or round(_STEPS * len(phrases) ** 0.5)),
             lexicon=chosen.lexicon,
             base=base,
             own=own,
@@ -223,7 +223,7 @@ def pretrain(
             out,
             real_speech,
             Noise(noise),
-            pretraining.Effort(schedule, for_commands=for_commands),
+            pretraining.PretrainingConfig(schedule, for_commands=for_commands),
             start=base or networks.ENCODER,
             background=unrelated,
             seed=seed,

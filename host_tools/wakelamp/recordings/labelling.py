@@ -14,9 +14,9 @@ from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import words
 from wakelamp.recordings import dataset
 from wakelamp.recordings.dataset import Clip, Dataset
-from wakelamp.recordings.finding import Finder
 from wakelamp.recordings.folders import recordings_under, unlabelled_marker
 from wakelamp.recordings.labels import sentence_in
+from wakelamp.recordings.phrase_finder import Finder
 from wakelamp.support.storage import write_all
 
 MAX_MINUTES = 30

@@ -12,7 +12,7 @@ from wakelamp_training.baselines import tasks, training
 from wakelamp_training.baselines.models import StepGru, WindowClassifier
 from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.synthesis.scripts import Quota
-from wakelamp_training.train.recipe import Effort
+from wakelamp_training.train.recipe import TuningConfig
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -33,9 +33,9 @@ def test_ten_seconds_hold_thirty_whole_windows():
 def test_a_baseline_learns_to_fire_after_the_phrase(corpus, recorded, said):
     keras.utils.set_random_seed(0)
     [phrase] = definition.wanted_phrases(Settings(), ["garden window"])
-    own, effort = recordings.load(recorded, [], [phrase]), Effort(0, [], Quota(2, 2, 2))
+    own, config = recordings.load(recorded, [], [phrase]), TuningConfig(0, [], Quota(2, 2, 2))
     prepared = tasks.prepare(
-        phrase, own, speech.load(corpus), synthetic_noise(), model.load(), effort=effort
+        phrase, own, speech.load(corpus), synthetic_noise(), model.load(), config=config
     )
     score = training.textbook(WindowClassifier, prepared.recorded, 50)()
     words = [np.pad(said(text), 32000) for text in ("garden window", "nobody answered")]

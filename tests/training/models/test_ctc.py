@@ -26,9 +26,9 @@ def test_ctc_and_its_gradient_equal_tensorflows(sureness):
 
 def test_the_competitor_loss_and_its_gradient_equal_a_softmax_over_ctc_losses():
     logits = tf.constant(np.random.default_rng(0).normal(0, 0.5, (60, 40)), tf.float32)
-    contests = {(0, 20): [[3, 5], [3, 9], [4, 5]], (30, 60): [[7, 8, 9], [7, 8, 2]]}
-    rows = [(*span, len(said), at) for span, own in contests.items() for at, said in enumerate(own)]
-    every = np.concatenate([said for own in contests.values() for said in own]).astype(np.uint8)
+    nbest = {(0, 20): [[3, 5], [3, 9], [4, 5]], (30, 60): [[7, 8, 9], [7, 8, 2]]}
+    rows = [(*span, len(said), at) for span, own in nbest.items() for at, said in enumerate(own)]
+    every = np.concatenate([said for own in nbest.values() for said in own]).astype(np.uint8)
 
     def cost(span, said):
         return ctc_loss(logits, tf.constant([[*span, len(said)]]), tf.constant(said, tf.uint8))
@@ -36,7 +36,7 @@ def test_the_competitor_loss_and_its_gradient_equal_a_softmax_over_ctc_losses():
     with tf.GradientTape(persistent=True) as tape:
         tape.watch(logits)
         ours, plain = competitor_loss(logits, tf.constant(rows), tf.constant(every)), 0
-        for span, (right, *competitors) in contests.items():
+        for span, (right, *competitors) in nbest.items():
             scores = [
                 -0.7 * cost(span, right) - 1,
                 *(-0.7 * cost(span, one) for one in competitors),

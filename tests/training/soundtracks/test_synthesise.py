@@ -47,7 +47,7 @@ def test_clips_last_ten_seconds_and_the_label_is_one_just_after_each_command(mad
 @pytest.mark.parametrize("text", [intents.NAMED_FAN, intents.NAMELESS_FAN], ids=["named", "not"])
 def test_intents_are_said_with_many_values_and_each_has_its_own_target(tmp_path, monkeypatch, text):
     (tmp_path / "lamp.toml").write_text(text)
-    monkeypatch.setattr("wakelamp_training.soundtracks.making._PLOTS", 1)
+    monkeypatch.setattr("wakelamp_training.soundtracks.clip_set._PLOTS", 1)
     assert main(["synthesise", "--voice", "flite", "--out", "set", "--clips", "8"]) == 0
     lamp, targets = definition.resolve(), np.load("set/targets.npz")
     speeds = set()

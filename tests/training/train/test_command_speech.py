@@ -51,11 +51,11 @@ def test_a_word_with_more_takes_is_not_added_more_often():
     assert added["up"] == added["off"] > 0
 
 
-def test_a_stream_holds_a_contest_only_for_competitors_that_its_steps_could_hold():
+def test_a_stream_holds_an_nbest_list_only_for_competitors_that_its_steps_could_hold():
     stream = Stream()
     stream.add(CLIP.power(), b"\1\2", [b"\1\3", b"\1\2" * 50])
     stream.add(CLIP.power(), b"\4\5", [b"\1\2" * 50])
-    spans, labels = stream.contests()
+    spans, labels = stream.nbest_lists()
     assert (spans.tolist(), labels.tolist()) == ([[0, 100, 2, 0], [0, 100, 2, 1]], [1, 2, 1, 3])
 
 
@@ -75,6 +75,6 @@ def test_tuning_keeps_a_share_of_the_weights_from_before(monkeypatch, tmp_path):
 
     monkeypatch.setattr(loop, "fit", fit)
     encoder = networks.new_encoder(networks.Shape(channels=8, blocks=1, taps=2))
-    effort = pretraining.Effort(loop.Schedule(1, 1), for_commands=True)
-    pretraining.fit_encoder(encoder, None, effort, tmp_path, is_new=False)
+    config = pretraining.PretrainingConfig(loop.Schedule(1, 1), for_commands=True)
+    pretraining.fit_encoder(encoder, None, config, tmp_path, is_new=False)
     assert encoder.arrays()["exit.bias"] == pytest.approx(7)

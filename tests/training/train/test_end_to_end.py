@@ -37,13 +37,13 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     few = Quotas(spliced=10, voices=[(Flite, 10)])
     mix = Mix(cases=20, background_frames=1000)
 
-    def effort(schedule, steps, **more):
+    def config(schedule, steps, **more):
         trials = verifying.Effort(steps, [mix] * 4, 2, [mix, replace(mix, free_share=1)], 2)
-        return pretraining.Effort(schedule, trials, few, few, **more)
+        return pretraining.PretrainingConfig(schedule, trials, few, few, **more)
 
-    first = effort(loop.Schedule(700, 300, warm_up_steps=10), 1)
+    first = config(loop.Schedule(700, 300, warm_up_steps=10), 1)
     pretraining.pretrain(tmp_path / "first", heard, noise, first, start=tiny)
-    second = effort(loop.Schedule(3, 3), 100, for_commands=True)
+    second = config(loop.Schedule(3, 3), 100, for_commands=True)
     background = [one.clip for one in heard.held_back]
     pretraining.pretrain(
         tmp_path / "second", heard, noise, second, start=tmp_path / "first", background=background
@@ -74,12 +74,12 @@ def test_with_no_steps_only_the_verifier_changes_and_it_hears_the_background(
     music = clips.from_power(np.ones((1, 36_000, frontend.BANDS), np.float32))  # six minutes
     mix, few = Mix(cases=10, background_frames=500), Quotas(spliced=10, voices=[(Flite, 5)])
     trials = verifying.Effort(2, [mix], 2, [replace(mix, free_share=1)], 1)
-    effort = pretraining.Effort(loop.Schedule(0, 1), trials, few, few)
+    config = pretraining.PretrainingConfig(loop.Schedule(0, 1), trials, few, few)
     made = pretraining.pretrain(
         tmp_path / "out",
         speech.load(corpus),
         synthetic_noise(),
-        effort,
+        config,
         start=model.SHIPPED,
         background=[music] * 3,
     )
@@ -99,10 +99,10 @@ def test_a_tuned_lamp_obeys_its_phrase_alone_in_the_firmware(
         patch.setattr(recipe, "_RANGE_SCENES", (0, 1))
         phrases = definition.wanted_phrases(Settings(), ["garden window"])
         few = Quota(20, 10, 10)
-        effort = recipe.Effort(100, [(Flite, few)], few, few, few, lookalikes=10)
+        config = recipe.TuningConfig(100, [(Flite, few)], few, few, few, lookalikes=10)
         own = recordings.load(recorded, [], phrases)
         recipe.tune(
-            tmp_path, phrases, speech.load(corpus), synthetic_noise(), effort, lexicon={}, own=own
+            tmp_path, phrases, speech.load(corpus), synthetic_noise(), config, lexicon={}, own=own
         )
 
     tuned = definition.assemble_tuned(Settings(), model.load(tmp_path))
@@ -163,8 +163,8 @@ def test_a_name_is_tuned_beside_a_group_and_a_million_sentences(corpus, tmp_path
     monkeypatch.chdir(tmp_path)
     Path("lamp.toml").write_text(f'group = "Everybody"\n{intents.CAFE}')
     few = Quota(4, 2, 2)
-    effort = recipe.Effort(2, [(Flite, few)], few, few, few, lookalikes=2)
-    monkeypatch.setattr(recipe, "Effort", lambda _: effort)
+    config = recipe.TuningConfig(2, [(Flite, few)], few, few, few, lookalikes=2)
+    monkeypatch.setattr(recipe, "TuningConfig", lambda _: config)
     monkeypatch.setattr(recipe, "_RANGE_SCENES", (0,))
     assert main(["train", "--out", "tuned", "--corpus", str(corpus)]) == 0
     [order] = definition.resolve(Path("tuned")).phrases

@@ -22,7 +22,7 @@ _COSINES = np.cos(np.pi / BANDS * np.outer(np.arange(1, 7), _BAND + 0.5))
 _OPUS_LOSS_DB = np.linspace(0, 2.5, BANDS)
 
 
-class Dice:
+class Sampler:
     """Draws one value for each scene at each call, shaped to broadcast over `[frame, band]`."""
 
     def __init__(self, key: Array, scenes: int) -> None:
@@ -60,19 +60,19 @@ def _levelled(power: Array, peak_db: Array | float = 0) -> Array:
     return power * (_db(peak_db) / (power.sum(2, keepdims=True).max(1, keepdims=True) + 1e-12))
 
 
-def _responses(sounds: Sounds, dice: Dice, scenes: int) -> Array:
+def _responses(sounds: Sounds, draw: Sampler, scenes: int) -> Array:
     """A third each are dry, in a measured room at another distance, and in a simulated one."""
     at = jnp.arange(ROOM_SAMPLES)
-    noise = jax.random.normal(dice.key, (scenes, 1, ROOM_SAMPLES))
-    noise *= jnp.where((at < 600) & (jnp.abs(noise) > 2.4), 2.5, 1) * (at > dice.uniform(16, 80))
+    noise = jax.random.normal(draw.key, (scenes, 1, ROOM_SAMPLES))
+    noise *= jnp.where((at < 600) & (jnp.abs(noise) > 2.4), 2.5, 1) * (at > draw.uniform(16, 80))
     hz = np.fft.rfftfreq(ROOM_SAMPLES, 1 / RATE)
-    low = jnp.fft.irfft(jnp.fft.rfft(noise) / (1 + (hz / dice.uniform(1500, 4000)) ** 2))
-    decay = at * np.log(1e-3) / RATE / jnp.exp(dice.uniform(np.log(0.2), np.log(0.9)))
-    tail = low * jnp.exp(decay) + (noise - low) * jnp.exp(decay / dice.uniform(0.5, 1))
-    tail *= jnp.sqrt(_db(dice.uniform(-6, 9)) / jnp.square(tail).sum(2, keepdims=True))
-    measured = sounds["rooms"][dice.integer(len(sounds["rooms"]))[:, 0]].astype(jnp.float32)
-    measured *= jnp.where(at < 56, 1, jnp.sqrt(_db(dice.uniform(-5, 5))))
-    kind = dice.uniform()
+    low = jnp.fft.irfft(jnp.fft.rfft(noise) / (1 + (hz / draw.uniform(1500, 4000)) ** 2))
+    decay = at * np.log(1e-3) / RATE / jnp.exp(draw.uniform(np.log(0.2), np.log(0.9)))
+    tail = low * jnp.exp(decay) + (noise - low) * jnp.exp(decay / draw.uniform(0.5, 1))
+    tail *= jnp.sqrt(_db(draw.uniform(-6, 9)) / jnp.square(tail).sum(2, keepdims=True))
+    measured = sounds["rooms"][draw.integer(len(sounds["rooms"]))[:, 0]].astype(jnp.float32)
+    measured *= jnp.where(at < 56, 1, jnp.sqrt(_db(draw.uniform(-5, 5))))
+    kind = draw.uniform()
     return jnp.where(kind < 0.3, measured, (at == 0) + tail * (kind < 0.64))[:, 0]
 
 
@@ -90,57 +90,57 @@ def mel_power(sounds: Sounds, signal: Array, ends: Array, warp: Array) -> Array:
     return (real**2 + imaginary**2) @ jnp.maximum(shares, 0)
 
 
-def _voices(sounds: Sounds, plan: Plan, dice: Dice) -> Array:
+def _voices(sounds: Sounds, plan: Plan, draw: Sampler) -> Array:
     scenes = len(plan.gains)
     dry = (sounds["speech"][plan.sources] * plan.gains[..., None]).reshape(scenes, -1)
-    responses = _responses(sounds, dice, scenes)
+    responses = _responses(sounds, draw, scenes)
     wet = jnp.fft.irfft(jnp.fft.rfft(dry, SCENE_SAMPLES) * jnp.fft.rfft(responses, SCENE_SAMPLES))
-    share = jnp.where(dice.chance(0.06), jnp.sqrt(_db(dice.uniform(-20, -6))), 1)[:, 0]
+    share = jnp.where(draw.chance(0.06), jnp.sqrt(_db(draw.uniform(-20, -6))), 1)[:, 0]
     limit = jnp.abs(wet).max(axis=1, keepdims=True) * share
-    tilt = dice.normal(0.025) * np.cos(np.linspace(0, 2 * np.pi, FFT_SIZE // 2))[:, None]
-    warp = dice.triangular(np.log(0.85), 0, np.log(1.2)) + tilt
+    tilt = draw.normal(0.025) * np.cos(np.linspace(0, 2 * np.pi, FFT_SIZE // 2))[:, None]
+    warp = draw.triangular(np.log(0.85), 0, np.log(1.2)) + tilt
     power = mel_power(sounds, jnp.clip(wet, -limit, limit), plan.ends, warp)
     return _levelled(power * _db(_OPUS_LOSS_DB))
 
 
-def _excerpt(bank: Array, dice: Dice, pace: Array | int = 1, shift: Array | int = 0) -> Array:
+def _excerpt(bank: Array, draw: Sampler, pace: Array | int = 1, shift: Array | int = 0) -> Array:
     """Of one of `[sound, frame, band]`, from anywhere, looped."""
-    frames = dice.integer(bank.shape[1]) + jnp.arange(FRAMES)[:, None] * pace
+    frames = draw.integer(bank.shape[1]) + jnp.arange(FRAMES)[:, None] * pace
     bands = jnp.clip(np.arange(BANDS) + shift, 0, BANDS - 1)
-    return bank[dice.integer(len(bank)), frames.astype(jnp.int32) % bank.shape[1], bands]
+    return bank[draw.integer(len(bank)), frames.astype(jnp.int32) % bank.shape[1], bands]
 
 
-def _noise(sounds: Sounds, dice: Dice) -> Array:
-    pace = jnp.where(dice.chance(0.5), 1, dice.uniform(0.7, 1.6))
-    pace *= jnp.where(dice.chance(0.2), -1, 1)
-    under = _excerpt(sounds["noises"], dice, pace, dice.integer(7) - 3)
-    return _levelled(_db(dice.curve(3) - under))
+def _noise(sounds: Sounds, draw: Sampler) -> Array:
+    pace = jnp.where(draw.chance(0.5), 1, draw.uniform(0.7, 1.6))
+    pace *= jnp.where(draw.chance(0.2), -1, 1)
+    under = _excerpt(sounds["noises"], draw, pace, draw.integer(7) - 3)
+    return _levelled(_db(draw.curve(3) - under))
 
 
-def _steady(sounds: Sounds, dice: Dice) -> Array:
-    colour = _db(_BAND / BANDS * dice.uniform(-25, 16) + dice.curve(4))
-    return _excerpt(sounds["flutter"][None], dice) * colour
+def _steady(sounds: Sounds, draw: Sampler) -> Array:
+    colour = _db(_BAND / BANDS * draw.uniform(-25, 16) + draw.curve(4))
+    return _excerpt(sounds["flutter"][None], draw) * colour
 
 
-def _background(sounds: Sounds, voices: Array, dice: Dice) -> Array:
-    noise = _noise(sounds, dice) + _noise(sounds, dice) * dice.chance(0.3) * dice.uniform()
-    total = _levelled(noise, dice.triangular(-32, -11, -2)) * dice.chance(0.65)
+def _background(sounds: Sounds, voices: Array, draw: Sampler) -> Array:
+    noise = _noise(sounds, draw) + _noise(sounds, draw) * draw.chance(0.3) * draw.uniform()
+    total = _levelled(noise, draw.triangular(-32, -11, -2)) * draw.chance(0.65)
     first, second, third = (jnp.roll(voices, (at, 200 * at), (0, 1)) for at in (1, 2, 3))
-    babble = first + second * dice.chance(0.3) + third * dice.chance(0.2)
-    total += _levelled(babble, dice.uniform(-24, -11)) * dice.chance(0.22)
-    tone = _db(dice.curve(2) - _excerpt(sounds["tones"], dice))
-    total += _levelled(tone, dice.triangular(-20, 0, 4)) * dice.chance(0.2)
-    age = jnp.arange(FRAMES)[:, None] - dice.integer(FRAMES)
-    bang = _steady(sounds, dice) * _db(jnp.where(age < 0, -90, -age * dice.uniform(1.5, 5)))
-    return total + _levelled(bang, dice.uniform(0, 20)) * dice.chance(0.05)
+    babble = first + second * draw.chance(0.3) + third * draw.chance(0.2)
+    total += _levelled(babble, draw.uniform(-24, -11)) * draw.chance(0.22)
+    tone = _db(draw.curve(2) - _excerpt(sounds["tones"], draw))
+    total += _levelled(tone, draw.triangular(-20, 0, 4)) * draw.chance(0.2)
+    age = jnp.arange(FRAMES)[:, None] - draw.integer(FRAMES)
+    bang = _steady(sounds, draw) * _db(jnp.where(age < 0, -90, -age * draw.uniform(1.5, 5)))
+    return total + _levelled(bang, draw.uniform(0, 20)) * draw.chance(0.05)
 
 
-def _microphone(dice: Dice) -> Array:
-    gains = dice.curve(3) + np.maximum(_BAND / BANDS - 0.3, 0) * (dice.normal(12) - 4)
-    gains += jnp.minimum(_BAND - dice.uniform(1, 6), 0) * dice.uniform(2, 6) * dice.chance(0.25)
-    gains += jnp.minimum(dice.uniform(26, 39) - _BAND, 0) * dice.uniform(2, 10) * dice.chance(0.2)
-    notch = jnp.maximum(1 - jnp.abs(_BAND - dice.uniform(0, BANDS)) / dice.uniform(1, 5), 0)
-    return _db(gains - notch * dice.uniform(5, 25) * dice.chance(0.3))
+def _microphone(draw: Sampler) -> Array:
+    gains = draw.curve(3) + np.maximum(_BAND / BANDS - 0.3, 0) * (draw.normal(12) - 4)
+    gains += jnp.minimum(_BAND - draw.uniform(1, 6), 0) * draw.uniform(2, 6) * draw.chance(0.25)
+    gains += jnp.minimum(draw.uniform(26, 39) - _BAND, 0) * draw.uniform(2, 10) * draw.chance(0.2)
+    notch = jnp.maximum(1 - jnp.abs(_BAND - draw.uniform(0, BANDS)) / draw.uniform(1, 5), 0)
+    return _db(gains - notch * draw.uniform(5, 25) * draw.chance(0.3))
 
 
 def mfcc(sounds: Sounds, power: Array) -> Array:
@@ -165,16 +165,16 @@ def _taught(sounds: Sounds, plan: Plan) -> tuple[Array, Array]:
 @jax.jit
 def render(sounds: Sounds, plan: Plan, key: Array, step: int) -> tuple[Array, Array, Array]:
     """Return each frame's log mel spectrum as the encoder recovers it, and `_taught`."""
-    dice = Dice(jax.random.fold_in(key, step), len(plan.gains))
-    voices = _voices(sounds, plan, dice)
-    background = _background(sounds, voices, dice)
+    draw = Sampler(jax.random.fold_in(key, step), len(plan.gains))
+    voices = _voices(sounds, plan, draw)
+    background = _background(sounds, voices, draw)
     # A phone's gain control lifts the weak sounds, and its noise suppressor swallows them.
-    level = jnp.clip(voices.sum(axis=2, keepdims=True) * _db(dice.uniform(5, 20)), 1e-2, 1)
-    voices *= level ** (dice.uniform(-0.4, 1) * dice.chance(0.25))
-    microphone = _microphone(dice)
-    hiss = _levelled(_steady(sounds, dice), dice.uniform(-65, -22)) * dice.chance(0.9)
+    level = jnp.clip(voices.sum(axis=2, keepdims=True) * _db(draw.uniform(5, 20)), 1e-2, 1)
+    voices *= level ** (draw.uniform(-0.4, 1) * draw.chance(0.25))
+    microphone = _microphone(draw)
+    hiss = _levelled(_steady(sounds, draw), draw.uniform(-65, -22)) * draw.chance(0.9)
     voices, background = voices * microphone, background * microphone + hiss
-    beating = jnp.sqrt(2 * voices * background) * (_excerpt(sounds["flutter"][None], dice) - 1)
-    power = jnp.maximum(voices + background + beating, 0) * _db(dice.triangular(-10, 20, 34))
+    beating = jnp.sqrt(2 * voices * background) * (_excerpt(sounds["flutter"][None], draw) - 1)
+    power = jnp.maximum(voices + background + beating, 0) * _db(draw.triangular(-10, 20, 34))
     spectra = jnp.matmul(mfcc(sounds, power), sounds["inverse_dct"], precision="highest")
     return spectra.astype(jnp.bfloat16), *_taught(sounds, plan)

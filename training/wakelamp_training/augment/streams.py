@@ -23,8 +23,8 @@ class Stream:
         self._scenes: list[Power] = []
         self._spans: list[tuple[int, int, int]] = []
         self._labels = b""
-        self._contests: list[tuple[int, int, int, int]] = []
-        self._contestants = b""
+        self._nbest_spans: list[tuple[int, int, int, int]] = []
+        self._nbest_labels = b""
         self.frames = 0
         self.starts: list[int] = []  # each scene's first step
 
@@ -43,8 +43,8 @@ class Stream:
         self._labels += labels
         if competitors := [one for one in competitors if len(one) < most]:
             for place, text in enumerate([labels, *competitors]):
-                self._contests.append((start, end, len(text), place))
-                self._contestants += text
+                self._nbest_spans.append((start, end, len(text), place))
+                self._nbest_labels += text
 
     def power(self) -> Power:
         return np.concatenate(self._scenes)
@@ -56,10 +56,10 @@ class Stream:
         """Return the spans and labels that `ctc_loss` takes."""
         return np.array(self._spans, np.int32).reshape(-1, 3), np.frombuffer(self._labels, np.uint8)
 
-    def contests(self) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    def nbest_lists(self) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
         """Return the spans and labels that `competitor_loss` takes."""
-        spans = np.array(self._contests, np.int32).reshape(-1, 4)
-        return spans, np.frombuffer(self._contestants, np.uint8)
+        spans = np.array(self._nbest_spans, np.int32).reshape(-1, 4)
+        return spans, np.frombuffer(self._nbest_labels, np.uint8)
 
 
 def add_speech(

@@ -16,7 +16,7 @@ from wakelamp_training.examples.labelling import Example
 from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.training_set import ExampleBuilder
 from wakelamp_training.models.alignment import Aligner
-from wakelamp_training.train.recipe import Effort
+from wakelamp_training.train.recipe import TuningConfig
 
 
 class _QuietMixer(SceneMixer):
@@ -47,13 +47,13 @@ def prepare(
     noise: Noise,
     base: Model,
     *,
-    effort: Effort,
+    config: TuningConfig,
     seed: int = 0,
 ) -> Tasks:
     """No threshold is set, so no recording is held back."""
     aligner, parts = Aligner(base.network), [*own.training, *own.held_back]
     builder = ExampleBuilder([phrase], {}, aligner, seed)
-    synthetic = builder.build(speech.training, effort.splices, effort.voices, effort.lookalikes)
+    synthetic = builder.build(speech.training, config.splices, config.voices, config.lookalikes)
     mixer = SceneMixer(noise, synthetic.speech)
     nothing = replace(synthetic, positives=[], negatives=[])
     both, recorded = (

@@ -11,7 +11,7 @@ from wakelamp.commands import emit_all, options
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, settings
 from wakelamp_training.command import Seed
-from wakelamp_training.soundtracks.making import PLOTS_FOLDER, Report, write_set
+from wakelamp_training.soundtracks.clip_set import PLOTS_FOLDER, Report, write_set
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices, seed_networks
 
 _MOST_REPEATS = 2

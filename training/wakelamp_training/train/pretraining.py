@@ -40,7 +40,7 @@ _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find i
 
 
 @dataclass(frozen=True)
-class Effort:
+class PretrainingConfig:
     schedule: loop.Schedule  # of the encoder
     verifier: verifying.Effort = field(default=verifying.Effort())
     quotas: Quotas = field(default=Quotas())
@@ -63,14 +63,14 @@ def _batches(
         streams.add_speech(stream, _STREAM_FRAMES, speech, augmenter, rng, noise_probability=chance)
         inputs = stream.inputs()
         padded = np.pad(inputs, ((0, -len(inputs) % loop.LENGTH_UNIT), (0, 0)))
-        return padded, *stream.targets(), *stream.contests()
+        return padded, *stream.targets(), *stream.nbest_lists()
 
     return batch
 
 
 def _losses(encoder: networks.Stack, *, for_commands: bool) -> Callable[..., loop.Losses]:
     def losses(
-        features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor, *contests: tf.Tensor
+        features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor, *nbest: tf.Tensor
     ) -> loop.Losses:
         _, logits = encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE, training=True)
         phonemes = phoneme_loss(logits, spans, labels)
@@ -79,7 +79,7 @@ def _losses(encoder: networks.Stack, *, for_commands: bool) -> Callable[..., loo
         weight = _COMPETITORS_WEIGHT / tf.cast(tf.size(labels) + 1, tf.float32)
         return {
             "command phonemes": phonemes,
-            "competitors": weight * competitor_loss(logits, *contests),
+            "competitors": weight * competitor_loss(logits, *nbest),
         }
 
     return losses
@@ -88,18 +88,18 @@ def _losses(encoder: networks.Stack, *, for_commands: bool) -> Callable[..., loo
 def fit_encoder(
     encoder: networks.Stack,
     batch: Callable[[int, int], loop.Batch],
-    effort: Effort,
+    config: PretrainingConfig,
     checkpoint: Path,
     *,
     is_new: bool,
 ) -> None:
     before = encoder.arrays()
-    rate = _TUNING_RATE if effort.for_commands else _RATE if is_new else _RESUMED_RATE
-    losses = _losses(encoder, for_commands=effort.for_commands)
+    rate = _TUNING_RATE if config.for_commands else _RATE if is_new else _RESUMED_RATE
+    losses = _losses(encoder, for_commands=config.for_commands)
     loop.fit(
-        encoder, losses, batch, effort.schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY
+        encoder, losses, batch, config.schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY
     )
-    if effort.for_commands:
+    if config.for_commands:
         for name, variable in encoder.named.items():
             variable.assign(_TUNED_SHARE * variable + (1 - _TUNED_SHARE) * before[name])
 
@@ -108,7 +108,7 @@ def pretrain(
     out: Path,
     speech: Speech,
     noise: Noise,
-    effort: Effort,
+    config: PretrainingConfig,
     *,
     start: Path | networks.Shape = networks.ENCODER,
     background: Sequence[Clip] = (),
@@ -119,7 +119,7 @@ def pretrain(
     With no steps, a network that has its evidence is kept as it is, with any tuned names.
     """
     keras.utils.set_random_seed(seed)
-    earlier, schedule = None, effort.schedule
+    earlier, schedule = None, config.schedule
     if isinstance(start, Path):
         earlier = models.load(start).description
         encoder = networks.Stack(weights.load(start, "encoder"))
@@ -127,15 +127,15 @@ def pretrain(
         encoder = networks.new_encoder(start, seed)
     aligner = Aligner(models.load().network)
     transcribed = segments(speech.training, aligner)
-    cases = cache(lambda: gather(transcribed, aligner, effort.quotas, seed))
+    cases = cache(lambda: gather(transcribed, aligner, config.quotas, seed))
     taught = transcribed
-    if effort.for_commands:
+    if config.for_commands:
         taught = command_speech.mixture(transcribed, cases().made_up)
     batch = _batches(taught, noise, 0 if earlier else _EASY_STEPS, seed)
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
-    identity = out.resolve(), earlier or start, hours(transcribed), effort.for_commands, seed
+    identity = out.resolve(), earlier or start, hours(transcribed), config.for_commands, seed
     checkpoints = [loop.checkpoint_for(*identity)]
-    checkpoints += [loop.checkpoint_for(*identity, effort, stage) for stage in range(2)]
+    checkpoints += [loop.checkpoint_for(*identity, config, stage) for stage in range(2)]
     is_kept = (
         isinstance(start, Path) and not schedule.steps and bool(weights.load(start, "evidence"))
     )
@@ -145,9 +145,9 @@ def pretrain(
         if key.startswith("encoder_") or (is_kept and not key.startswith("verifier_"))
     }
     if schedule.steps:
-        fit_encoder(encoder, batch, effort, checkpoints[0], is_new=not earlier)
+        fit_encoder(encoder, batch, config, checkpoints[0], is_new=not earlier)
         command = f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps}"
-        command += " --for-commands" * effort.for_commands
+        command += " --for-commands" * config.for_commands
         commands = record.get("encoder_command"), f"{command} --seed {seed}"
         record |= {
             "encoder_command": "; then ".join(map(str, filter(None, commands))),
@@ -166,17 +166,17 @@ def pretrain(
             exported = partial(export.to_tflite, encoder, networks.idle_head(encoder), ranges)
             bare = replace(runner, network=read_network(exported(), DEFAULT_DECODING))
             evidence = verifying.learn_evidence(
-                encoder, bare, effort.verifier, checkpoints[1], seed
+                encoder, bare, config.verifier, checkpoints[1], seed
             )
             flatbuffer, phrases, kept = exported(evidence), [], None
             parts = {"encoder": encoder.arrays(), "evidence": evidence}
         runner = replace(runner, network=read_network(flatbuffer, DEFAULT_DECODING))
-        network = verifying.train(runner, effort.verifier, checkpoints[2], seed, kept)
+        network = verifying.train(runner, config.verifier, checkpoints[2], seed, kept)
         held_back = segments(speech.held_back, aligner)
-        unheard = gather(held_back, aligner, effort.held_back_quotas, seed + 1)
+        unheard = gather(held_back, aligner, config.held_back_quotas, seed + 1)
         mixer = SceneMixer(noise, held_back)
         runner = Runner(unheard, held_back, mixer, network, excerpts(background))
-        outcomes = verifying.develop(runner, effort.verifier, seed + 1)
+        outcomes = verifying.develop(runner, config.verifier, seed + 1)
     figures = outcomes.figures()
     figures["verifier_background_hours"] = round(sum(map(len, background)) * FRAME_S / 3600, 1)
     description = model_folder.write(
@@ -190,7 +190,7 @@ def pretrain(
             *(earlier.credits if earlier else []),
             *speech.credits,
             *noise.credits,
-            *(voices.credit for voices, _ in effort.quotas.voices),
+            *(voices.credit for voices, _ in config.quotas.voices),
             sources.CMUDICT,
         ],
         training=record | figures,

@@ -33,7 +33,7 @@ _RANGE_SCENES = (0, 0, 1) * 4
 
 
 @dataclass(frozen=True)
-class Effort:
+class TuningConfig:
     steps: int
     voices: Sequence[tuple[type[Voices], Quota]] = _VOICES
     splices: Quota = field(default=Quota(1400, 840, 560))
@@ -68,7 +68,7 @@ def tune(
     phrases: Sequence[Phrase],
     speech: Speech,
     noise: Noise,
-    effort: Effort,
+    config: TuningConfig,
     *,
     lexicon: Lexicon,
     base: Path = models.SHIPPED,
@@ -85,9 +85,9 @@ def tune(
     head = networks.new_head(encoder, len(phrases), seed=seed)
     aligner = Aligner(earlier.network)
     builder = training_set.ExampleBuilder(*_as_said(phrases, lexicon), aligner, seed)
-    training = builder.build(speech.training, effort.splices, effort.voices, effort.lookalikes)
+    training = builder.build(speech.training, config.splices, config.voices, config.lookalikes)
     held_back = replace(builder, seed=seed + 1).build(  # so that the voices say new takes
-        speech.held_back, effort.held_back_splices, [(Flite, effort.held_back_flite)]
+        speech.held_back, config.held_back_splices, [(Flite, config.held_back_flite)]
     )
     triggers = recorded_examples.false_triggers(own.training, phrases, earlier)
     training = recorded_examples.for_training(training, own.training, phrases, aligner, triggers)
@@ -97,7 +97,7 @@ def tune(
     machine, machines = cluster.place()
     record: dict[str, str | int | float] = {
         "wakelamp_version": version("wakelamp"),
-        "tuning_steps": effort.steps,
+        "tuning_steps": config.steps,
         "tuning_seed": seed,
         "tuning_machines": machines,
         "base_sha256": earlier.description.network_sha256,
@@ -112,7 +112,7 @@ def tune(
     own.note_run(out, checkpoint)
     drawn = seed + machine  # so that each machine makes other batches
     tuning.tune(
-        encoder, head, training, mixer, steps=effort.steps, checkpoint=checkpoint, seed=drawn
+        encoder, head, training, mixer, steps=config.steps, checkpoint=checkpoint, seed=drawn
     )
     record |= {f"tuning_{key}": loss for key, loss in loop.last_losses(checkpoint).items()}
     rng = np.random.default_rng(seed)
@@ -140,13 +140,13 @@ def tune(
             *speech.credits,
             *noise.credits,
             *own.credits,
-            *(voices.credit for voices, _ in effort.voices),
+            *(voices.credit for voices, _ in config.voices),
         ],
         training={
             key: value for key, value in inherited if key.startswith(("encoder_", "verifier_"))
         }
         | {
-            "tuning_command": f"{shlex.join(command)} --steps {effort.steps} --seed {seed}",
+            "tuning_command": f"{shlex.join(command)} --steps {config.steps} --seed {seed}",
             "tuning_hours_of_speech": round(hours(training.speech), 1),
             "held_back_hours_of_speech": round(hours(held_back.speech), 1),
             **record,
