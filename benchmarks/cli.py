@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ from benchmarks.accuracy import (
     false_switches,
     grades,
     groups,
+    learning,
     numbers,
     orders,
     phrase_ends,
@@ -21,7 +22,7 @@ from benchmarks.accuracy import (
     typed_spanish,
     whole_commands,
 )
-from benchmarks.data import dialogue, script
+from benchmarks.data import dialogue, households, script
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import MAIN, ROBUSTNESS, SPLICED, SPLICED_NAME, Data
 from benchmarks.engines.detectors import Detector, Wakelamp
@@ -46,6 +47,9 @@ RobustnessOption = Annotated[
 ]
 LimitOption = Annotated[
     int | None, typer.Option(min=1, help="For a trial: use only so many files of each folder.")
+]
+DevelopmentOption = Annotated[
+    bool, typer.Option("--development", help="Use only the speakers that settings are chosen on.")
 ]
 
 
@@ -149,6 +153,29 @@ def count_false_switches(
             f"at most {total.upper_bound_per_day:.2f} with 95% confidence"
         )
         emit({"event": "total", **asdict(total)}, text, as_json=as_json)
+
+
+@application.command("learning")
+def measure_learning(
+    folder: DataArgument,
+    *,
+    model: BaseOption = None,
+    development: DevelopmentOption = False,
+    days: Annotated[bool, typer.Option(help="Also simulate thirty days.")] = True,
+    limit: LimitOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Give lamps twenty commands by each speaker, and measure what they gain by learning them."""
+    chosen, data = load(model or SHIPPED), Data(folder, limit)
+    speakers = (households.DEVELOPMENT if development else households.TEST)[:limit]
+    sets = [[*households.arabic(data, speakers)]]
+    if not development:
+        sets.insert(0, [households.odessa(data)])
+    apart = [] if development else [[one] for one in households.spanish(data)]
+    gains = [gain for one in sets + apart for gain in learning.gains(chosen, data, one)]
+    _print(gains, learning.gains_table(gains), as_json=as_json)
+    for one in learning.drift(chosen, data, chain(*sets)) if days else ():
+        emit(asdict(one), learning.describe_drift(one), as_json=as_json)
 
 
 def _add_table_command(

@@ -10,14 +10,16 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from benchmarks.chip import simulator, speed, taught
+from benchmarks.chip import simulator, speed, taught, taught_commands
 from benchmarks.chip import soak as endurance
-from benchmarks.cli import BaseOption, DataArgument, LimitOption
+from benchmarks.cli import BaseOption, DataArgument, DevelopmentOption, LimitOption
+from benchmarks.data import households
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.commands import emit, emit_all, new_application, options, run
 from wakelamp.engine.frontend import SAMPLE_RATE
+from wakelamp.evaluation.statistics import FalseSwitchRate
 from wakelamp.lamp.definition import assemble, resolve
 from wakelamp.lamp.model import SHIPPED, load
 from wakelamp.lamp.settings import Settings
@@ -84,9 +86,7 @@ def measure_taught(
     folder: DataArgument,
     *,
     model: BaseOption = None,
-    development: Annotated[
-        bool, typer.Option("--development", help="Use the speakers that settings are chosen on.")
-    ] = False,
+    development: DevelopmentOption = False,
     name_count: Annotated[
         int, typer.Option("--names", min=0, help="How many names hear all the other test audio.")
     ] = 10,
@@ -94,12 +94,41 @@ def measure_taught(
     as_json: options.Json = False,
 ) -> None:
     """Teach Arabic words from three takes, and count what the lamp then hears."""
-    lamp = assemble(Settings(), load(model or SHIPPED))
-    speakers = (taught.DEVELOPMENT if development else taught.TEST)[:limit]
+    lamp = assemble(Settings(learn=False), load(model or SHIPPED))
+    speakers = (households.DEVELOPMENT if development else households.TEST)[:limit]
     with TemporaryDirectory() as scratch:
         program = simulator.compile_simulator(Path(scratch), ["-O3"])
         for one in taught.measure(program, lamp, Data(folder, limit), speakers, name_count):
             emit(asdict(one), taught.describe(one), as_json=as_json)
+
+
+@application.command("taught-commands")
+def measure_taught_commands(
+    folder: DataArgument,
+    *,
+    model: BaseOption = None,
+    development: DevelopmentOption = False,
+    lamp_count: Annotated[
+        int, typer.Option("--lamps", min=0, help="How many lamps hear all the other test audio.")
+    ] = 10,
+    limit: LimitOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Teach a name and four commands in Arabic and in Spanish, and count what is then obeyed."""
+    lamp, data = assemble(Settings(learn=False), load(model or SHIPPED)), Data(folder, limit)
+    speakers = (households.DEVELOPMENT if development else households.TEST)[:limit]
+    arabic = [*households.arabic_teachers(data, speakers)]
+    with TemporaryDirectory() as scratch:
+        program = simulator.compile_simulator(Path(scratch), ["-O3"])
+        trials = taught_commands.Trials(program, lamp, data)
+        results: list[taught.Share | FalseSwitchRate] = [*trials.shares("Arabic", arabic)]
+        if not development:
+            results += trials.shares("Spanish", households.spanish_teachers(data))
+        if lamp_count:
+            results.append(
+                trials.false_switches(arabic[:: max(1, len(arabic) // lamp_count)][:lamp_count])
+            )
+    emit_all(map(asdict, results), map(taught.describe, results), as_json=as_json)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import numpy as np
 
 from wakelamp import log
+from wakelamp.engine.binding import Outputs
 from wakelamp.engine.frontend import HOP, Samples
 from wakelamp.firmware import blocks
 from wakelamp.firmware.build import SOURCES
@@ -63,6 +64,11 @@ def play(samples: Samples, letter: str = "A") -> bytes:
     """A last part of a hop is left out."""
     hops = len(samples) // HOP
     return order(letter, hops, samples[: hops * HOP].tobytes())
+
+
+def steps(outputs: Outputs) -> bytes:
+    """The network's outputs, in place of audio."""
+    return order("O", len(outputs), outputs.tobytes())
 
 
 def power_up(clock_ms: int = 0, sample: int = 0) -> bytes:

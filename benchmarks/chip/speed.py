@@ -7,12 +7,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.chip import cycles
+from benchmarks.chip import cycles, templates
 from benchmarks.data import orders
 from benchmarks.data.conditions import Condition
 from benchmarks.data.streams import Data
 from wakelamp import audio
 from wakelamp.audio import speak
+from wakelamp.detector import Detector
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, STEP_S, Samples
 from wakelamp.errors import InputError
@@ -43,6 +44,7 @@ class Case:
     samples: Samples
     image: Image = "lamp"
     lesson: Samples | None = None  # three takes of a name, to teach the lamp first
+    learnt: bytes = b""  # its pages for templates
 
 
 def _spoken(sentences: Sequence[str]) -> Samples:
@@ -54,8 +56,15 @@ def _spoken(sentences: Sequence[str]) -> Samples:
     return audio.to_samples(signal + np.random.default_rng(0).normal(0, _HISS, len(signal)))
 
 
+def _full_pages(lamp: Lamp, samples: Samples) -> bytes:
+    detector = Detector(lamp, learn=True)
+    detector.feed(samples)
+    detector.finish()
+    return templates.bank(templates.listed(templates.filled(templates.read(detector.learned))))
+
+
 def demanding_cases(model: Model) -> list[Case]:
-    """A dimmer has the most wordings, and a taught name adds a template to match at each step."""
+    """A dimmer has the most wordings, and each template is matched in the time that is left."""
     lamp = assemble(Settings(names=(_LONG_NAME,), hardware=Hardware(output="pwm")), model)
     typed, taught = (
         _spoken([f"{name}, {command}" for command in _LONG_COMMANDS])
@@ -64,6 +73,7 @@ def demanding_cases(model: Model) -> list[Case]:
     return [
         Case("A dimmer, long commands", lamp, typed),
         Case("The same, taught a name", lamp, taught, lesson=_spoken([_TAUGHT_NAME] * 3)),
+        Case("The same, with every template learnt", lamp, typed, learnt=_full_pages(lamp, typed)),
     ]
 
 
@@ -107,7 +117,7 @@ class Speed:
 
 def _powered_up(renode: Renode, case: Case, firmware: Firmware) -> Board:
     file, hardware = firmware.uf2.read_bytes(), case.lamp.hardware
-    board = Board(renode, file, hardware)
+    board = Board(renode, file, hardware, learnt=case.learnt)
     if case.lesson is None:
         return board
     board.begin_lesson()

@@ -16,6 +16,7 @@ import numpy as np
 from benchmarks.chip import simulator
 from benchmarks.data import mixing
 from benchmarks.data.conditions import Condition, Renderer
+from benchmarks.data.households import ONE_SYLLABLE, TAUGHT_TAKES, arabic_takes
 from benchmarks.data.streams import Data, Stream
 from benchmarks.data.utterances import LEAD_S, TAIL_S
 from benchmarks.engines.detectors import Wakelamp
@@ -28,11 +29,7 @@ from wakelamp.lamp.definition import Lamp
 from wakelamp_training import waveforms
 from wakelamp_training.waveforms import Signal
 
-ONE_SYLLABLE = {"backward", "digit", "no", "open", "zero"}  # by the data set's own table
-DEVELOPMENT, TEST = range(1, 11), range(11, 31)  # speakers: only the first chose any setting
-TAUGHT_TAKES = 3
-
-_STEP_MS = round(1000 * STEP_S)
+STEP_MS = round(1000 * STEP_S)
 _TAP_MS = 50  # the button is down for so long, and then up, twice before a lesson
 _OWN = "Their other takes heard"
 _VOICES = "slt", "rms"
@@ -92,7 +89,7 @@ class _Studio:
     def speaker(self, number: int) -> Speaker:
         made = Speaker({}, {condition: {} for condition in self._renderers})
         for word in self._data.folders("arabic"):
-            paths = sorted((self._data.root / "arabic" / word).glob(f"{number:08}_*.wav"))
+            paths = arabic_takes(self._data, number, word)
             takes = [_cut(mixing.read(path)) for path in paths]
             made.lessons[word] = np.concatenate(
                 self._outputs(takes[:TAUGHT_TAKES], Condition.CLEAN)
@@ -103,10 +100,6 @@ class _Studio:
         return made
 
 
-def _steps(outputs: Outputs) -> bytes:
-    return simulator.order("O", len(outputs), outputs.tobytes())
-
-
 class _Trials:
     def __init__(self, program: Path, lamp: Lamp) -> None:
         self._program, self._flash = program, simulator.flash(simulator.linked(lamp))
@@ -114,8 +107,16 @@ class _Trials:
     def _run(self, lesson: Outputs, clips: Iterable[Outputs]) -> simulator.Run:
         press, release = simulator.order("B", 1), simulator.order("B", 0)
         tap = b"".join(contact + simulator.order("W", _TAP_MS) for contact in (press, release))
-        start = [self._flash, simulator.order("P", 0), tap, tap, press, _steps(lesson), release]
-        return simulator.run(self._program, chain(start, map(_steps, clips)))
+        start = [
+            self._flash,
+            simulator.order("P", 0),
+            tap,
+            tap,
+            press,
+            simulator.steps(lesson),
+            release,
+        ]
+        return simulator.run(self._program, chain(start, map(simulator.steps, clips)))
 
     def refusal(self, lesson: Outputs) -> str | None:
         *_, last = [{}, *self._run(lesson, [lesson[-30:], lesson[-30:]]).lines("teaching")]
@@ -123,8 +124,8 @@ class _Trials:
 
     def heard(self, lesson: Outputs, clips: Sequence[Outputs]) -> set[int]:
         """Return the clips that turn the light on."""
-        first_ms = 4 * _TAP_MS + len(lesson) * _STEP_MS
-        ends = [*accumulate((len(one) * _STEP_MS for one in clips), initial=first_ms)]
+        first_ms = 4 * _TAP_MS + len(lesson) * STEP_MS
+        ends = [*accumulate((len(one) * STEP_MS for one in clips), initial=first_ms)]
         lines = self._run(lesson, clips).lines("detection")
         return {bisect_left(ends, line["ms"]) - 1 for line in lines if line["action"] == "on"}
 

@@ -48,7 +48,7 @@ def _spread(files: Sequence[Path], count: int) -> list[Path]:
     return [files[at * len(files) // count] for at in range(count)]
 
 
-def _takes(data: Data, speaker: str) -> dict[str, list[Path]]:
+def odessa_takes(data: Data, speaker: str) -> dict[str, list[Path]]:
     takes = defaultdict(list)
     for path in replace(data, limit=None).files(f"odessa/{speaker}"):
         if said := _ODESSA_TAKES.get(re.sub(r"[\d_]", "", path.stem.lower())):
@@ -72,7 +72,7 @@ def _misdirected(data: Data, clips: Sequence[Clip]) -> list[Clip]:
 def odessa(data: Data) -> CommandSet:
     clips = []
     for speaker in data.folders("odessa"):
-        takes = _takes(data, speaker)
+        takes = odessa_takes(data, speaker)
         names = takes.pop("name")
         for said, paths in takes.items():
             pairs = zip(_spread(names, len(paths)), paths, strict=True)

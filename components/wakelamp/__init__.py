@@ -95,6 +95,7 @@ CONFIG_SCHEMA = cv.All(
             cv.Optional("library"): cv.directory,
             **{cv.Optional(key): automation.validate_automation(single=True) for key in _TRIGGERS},
             cv.Optional("stop_after_detection"): cv.boolean,
+            cv.Optional("learn", default=False): cv.boolean,
             cv.Optional("names"): cv.ensure_list(cv.string),
             cv.Optional("group"): cv.string,
             cv.Optional("commands"): cv.All(cv.ensure_list(_COMMAND), cv.Length(min=1)),
@@ -112,6 +113,9 @@ CONFIG_SCHEMA = cv.All(
 _ACTION_SCHEMA = automation.maybe_simple_id({cv.GenerateID(): cv.use_id(Listener)})
 automation.register_apply_action("wakelamp.start", _ACTION_SCHEMA, automation.ApplyCall("start()"))
 automation.register_apply_action("wakelamp.stop", _ACTION_SCHEMA, automation.ApplyCall("stop()"))
+automation.register_apply_action(
+    "wakelamp.forget", _ACTION_SCHEMA, automation.ApplyCall("forget()")
+)
 automation.register_apply_condition("wakelamp.is_running", _ACTION_SCHEMA, "is_running()")
 
 
@@ -161,6 +165,7 @@ async def to_code(config: Config) -> None:
     component = cg.new_Pvariable(config[CONF_ID], source)
     await cg.register_component(component, config)
     cg.add(component.set_stop_after_detection(config["stop_after_detection"]))
+    cg.add(component.set_learn(config["learn"]))
     if "commands" in config:  # wake words wait for `wakelamp.start`, as micro_wake_word's do
         cg.add(component.start())
     for key, variables in _TRIGGERS.items():

@@ -1,5 +1,6 @@
 #include "detector_task.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -23,7 +24,7 @@ static const size_t QUEUE_SAMPLES = WL_DETECTOR_RATE_HZ / 4;
 static const uint32_t REST_MS = 5;
 
 // Each step reads the whole model. It is far larger than the cache, and flash is too slow for that.
-bool DetectorTask::create()
+bool DetectorTask::create(const Learned *learned)
 {
     using Allocator = RAMAllocator<uint8_t>;
     const void *model = wl_exported_model;
@@ -35,6 +36,15 @@ bool DetectorTask::create()
     detector_ =
         wl_detector_init(memory, WL_EXPORTED_DETECTOR_BYTES, model, WL_EXPORTED_MODEL_BYTES);
     wl_detector_give_feedback(detector_, true);
+    if (learned) {
+        learning_ = Allocator(Allocator::PREFER_INTERNAL).allocate(WL_DETECTOR_LEARNING_BYTES);
+        if (!wl_detector_learn(detector_, learning_, WL_DETECTOR_LEARNING_BYTES, true)) {
+            return false;
+        }
+        wl_detector_load(detector_, learned->bytes,
+                         std::min<size_t>(learned->count, sizeof learned->bytes));
+        revision_ = wl_detector_revision(detector_);
+    }
     audio_.reserve(QUEUE_SAMPLES);
     return detector_ != nullptr && spawn_();
 }
@@ -83,6 +93,26 @@ std::vector<Heard> DetectorTask::take_heard()
     return std::exchange(heard_, {});
 }
 
+std::unique_ptr<Learned> DetectorTask::take_learned()
+{
+    const LockGuard guard(lock_);
+    return std::move(learned_);
+}
+
+void DetectorTask::offer_learned_()
+{
+    if (must_forget_.exchange(false)) {
+        wl_detector_learn(detector_, learning_, WL_DETECTOR_LEARNING_BYTES, true);
+    }
+    if (wl_detector_revision(detector_) != revision_) {
+        revision_ = wl_detector_revision(detector_);
+        auto learned = std::make_unique<Learned>();
+        learned->count = wl_detector_save(detector_, learned->bytes, sizeof learned->bytes);
+        const LockGuard guard(lock_);
+        learned_ = std::move(learned);
+    }
+}
+
 void DetectorTask::keep_(const wl_detection &heard)
 {
     const LockGuard guard(lock_);
@@ -107,11 +137,14 @@ void DetectorTask::run_()
             batch.swap(audio_);
             fed_stream_ = stream_;
         }
-        if (fed_stream_ != last_stream) {
+        if (fed_stream_ != last_stream && learning_) {
+            wl_detector_finish(detector_, nullptr, nullptr); // learns the wake word that stopped it
+        } else if (fed_stream_ != last_stream) {
             wl_detector_reset(detector_);
         }
         wl_detector_select(detector_, name_);
         wl_detector_feed(detector_, batch.data(), batch.size(), keep, this);
+        offer_learned_();
     }
 }
 

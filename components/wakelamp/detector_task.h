@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,12 +25,19 @@ struct Heard {
     float score;
 };
 
+// What wl_detector_save wrote, in the fixed size that a preference has.
+struct Learned {
+    uint32_t count;
+    uint8_t bytes[WL_DETECTOR_LEARNED_BYTES];
+};
+
 // The microphone's task calls add_audio. The main loop calls the rest.
 class DetectorTask
 {
   public:
-    // Returns false if there is no room for the detector or its task.
-    bool create();
+    // Returns false if there is no room for the detector or its task. It learns, and starts
+    // from `learned`, unless that is null.
+    bool create(const Learned *learned);
     bool is_model_in_psram() const
     {
         return is_model_in_psram_;
@@ -42,11 +50,17 @@ class DetectorTask
         name_ = index;
     }
 
+    void forget()
+    {
+        must_forget_ = true;
+    }
+
     // Takes 16-bit samples, and drops them if the detector is too far behind.
     void add_audio(const std::vector<uint8_t> &bytes);
 
     // Each returns what has come since it was last called.
     std::vector<Heard> take_heard();
+    std::unique_ptr<Learned> take_learned(); // or null
     bool take_has_audio()
     {
         return has_audio_.exchange(false);
@@ -60,8 +74,12 @@ class DetectorTask
     bool spawn_();
     [[noreturn]] void run_();
     void keep_(const wl_detection &heard);
+    void offer_learned_();
 
     wl_detector *detector_{nullptr};
+    void *learning_{nullptr};
+    uint32_t revision_{0}; // of what was last offered
+    std::atomic<bool> must_forget_{false};
     bool is_model_in_psram_{false};
     std::atomic<uint32_t> name_{0};
     std::atomic<uint32_t> dropped_samples_{0};
@@ -72,6 +90,7 @@ class DetectorTask
     uint32_t stream_{0};
     std::vector<int16_t> audio_;
     std::vector<Heard> heard_;
+    std::unique_ptr<Learned> learned_;
 };
 
 } // namespace esphome::wakelamp

@@ -19,7 +19,13 @@ float Listener::get_setup_priority() const
 
 void Listener::setup()
 {
-    if (!task_.create()) {
+    std::unique_ptr<Learned> learned;
+    if (learns_) {
+        learned = std::make_unique<Learned>();
+        stored_ = global_preferences->make_preference<Learned>(fnv1_hash("wakelamp learned"), true);
+        stored_.load(learned.get());
+    }
+    if (!task_.create(learned.get())) {
         ESP_LOGE(TAG, "No room for the detector's %d bytes of RAM", WL_EXPORTED_DETECTOR_BYTES);
         mark_failed();
         return;
@@ -100,6 +106,12 @@ void Listener::loop()
             not_understood_.trigger();
         } else {
             obey_(heard);
+        }
+    }
+    if (const auto learned = task_.take_learned()) {
+        ESP_LOGD(TAG, "What it has learnt takes %u bytes", static_cast<unsigned>(learned->count));
+        if (!stored_.save(learned.get())) {
+            ESP_LOGW(TAG, "What it has learnt cannot be stored, and lasts until the next restart.");
         }
     }
     tend_microphone_();

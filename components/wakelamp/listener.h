@@ -8,6 +8,7 @@
 #include "esphome/components/microphone/microphone_source.h"
 #include "esphome/core/automation.h"
 #include "esphome/core/component.h"
+#include "esphome/core/preferences.h"
 
 #include "detector_task.h"
 
@@ -38,6 +39,10 @@ class Listener : public Component
     {
         stops_after_detection_ = stops;
     }
+    void set_learn(bool learns)
+    {
+        learns_ = learns;
+    }
     Trigger<std::string> *get_wake_word_detected_trigger()
     {
         return &wake_word_detected_;
@@ -65,6 +70,12 @@ class Listener : public Component
         task_.select_name(index);
     }
 
+    // Erases the voices that it has learnt.
+    void forget()
+    {
+        task_.forget();
+    }
+
     void setup() override;
     void loop() override;
     void dump_config() override;
@@ -79,6 +90,8 @@ class Listener : public Component
     std::vector<CommandTrigger *> commands_;
     Trigger<std::string> wake_word_detected_;
     Trigger<> name_heard_, not_understood_;
+    ESPPreferenceObject stored_;
+    bool learns_{false};
     bool stops_after_detection_{false};
     bool is_running_{false};
     bool holds_microphone_{false};

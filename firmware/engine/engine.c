@@ -6,7 +6,8 @@
 
 size_t wl_engine_memory_bytes(const wl_model *model)
 {
-    return model->arena_bytes + wl_paths_bytes(model) + wl_history_bytes(model);
+    const size_t bytes = model->arena_bytes + wl_paths_bytes(model) + wl_history_bytes(model);
+    return (bytes + 3) / 4 * 4; /* so that a copy of the model after it is aligned */
 }
 
 int32_t wl_engine_score(const wl_engine *engine, uint32_t phrase)
@@ -19,7 +20,8 @@ int32_t wl_engine_score(const wl_engine *engine, uint32_t phrase)
 
 bool wl_engine_is_deciding(const wl_engine *engine)
 {
-    return engine->search.sentence.may_go_on || engine->verifier.is_busy;
+    return engine->search.sentence.may_go_on || engine->verifier.is_busy ||
+           (engine->matcher && wl_matcher_is_deciding(engine->matcher));
 }
 
 void wl_engine_restart_decoding(wl_engine *engine)
@@ -33,6 +35,22 @@ void wl_engine_restart_decoding(wl_engine *engine)
     engine->verifier.is_busy = false;
     engine->decision = (wl_decision){0};
     engine->candidate = (wl_candidate){.sentence.phrase = WL_NO_PHRASE};
+    if (engine->matcher) {
+        wl_matcher_reset(engine->matcher);
+    }
+    if (engine->learner) {
+        wl_learner_reset(engine->learner);
+    }
+}
+
+void wl_engine_attach(wl_engine *engine, wl_matcher *matcher, wl_learner *learner)
+{
+    engine->matcher = matcher;
+    engine->learner = learner;
+    if (matcher) {
+        wl_matcher_start(matcher, engine->model, engine->position);
+    }
+    wl_engine_restart_decoding(engine);
 }
 
 bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size_t memory_bytes)
@@ -60,7 +78,7 @@ void wl_engine_select(wl_engine *engine, uint32_t position)
     if (position != engine->position) {
         engine->position = position;
         if (engine->model) {
-            wl_engine_restart_decoding(engine);
+            wl_engine_attach(engine, engine->matcher, engine->learner);
         }
     }
 }
@@ -113,5 +131,15 @@ wl_event wl_engine_decode(wl_engine *engine)
     wl_search_step(&engine->search, &engine->history);
     wl_verifier_step(&engine->verifier, &engine->search, &engine->history, &engine->network,
                      &engine->candidate);
-    return wl_decision_step(&engine->decision, model, &engine->candidate);
+    if (!engine->matcher) {
+        return wl_decision_step(&engine->decision, model, &engine->candidate);
+    }
+    const int32_t work = wl_matcher_step(engine->matcher, &engine->verifier, &engine->search,
+                                         &engine->history, &engine->network, &engine->candidate);
+    const wl_event event = wl_decision_step(&engine->decision, model, &engine->candidate);
+    if (engine->learner) {
+        wl_learner_step(engine->learner, engine->matcher, event, &engine->candidate);
+        wl_learner_work(engine->learner, engine->matcher, &engine->history, &engine->network, work);
+    }
+    return event;
 }

@@ -8,6 +8,7 @@
 
 #include "decision.h"
 #include "frontend.h"
+#include "learner.h"
 #include "model.h"
 #include "network.h"
 #include "phrases.h"
@@ -25,6 +26,8 @@ typedef struct {
     wl_search search;
     wl_verifier verifier;
     wl_decision decision;
+    wl_matcher *matcher; /* each may be NULL */
+    wl_learner *learner;
     uint32_t position;
     uint32_t frames;        /* since the last step: 0 if the last call made one */
     wl_candidate candidate; /* that the last step scored, if any: an event is about it */
@@ -43,6 +46,10 @@ bool wl_engine_init(wl_engine *engine, const wl_model *model, void *memory, size
 bool wl_engine_init_apart(wl_engine *engine, const wl_model *model, const wl_model *phrases,
                           void *memory, size_t memory_bytes);
 
+/* From now on, uses a matcher's templates, and has a learner make more. Both outlive the engine,
+ * and the learner may be NULL. It starts the stream again from the network's outputs on. */
+void wl_engine_attach(wl_engine *engine, wl_matcher *matcher, wl_learner *learner);
+
 /* Listens for the phrases at this position of the name switch, which is 0 at first. */
 void wl_engine_select(wl_engine *engine, uint32_t position);
 
@@ -56,7 +63,7 @@ wl_event wl_engine_feed_power(wl_engine *engine, const float *power);
 /* A phrase's score at the last step, which is WL_SCORE_MIN but for that step's candidate. */
 int32_t wl_engine_score(const wl_engine *engine, uint32_t phrase);
 
-/* Whether a sentence waits for more words or for the verifier. Silence soon ends that. */
+/* Whether a sentence waits for more words, the verifier or the matcher. Silence soon ends that. */
 bool wl_engine_is_deciding(const wl_engine *engine);
 
 /* The rest of a step, from the outputs that lie in the network's arena. */

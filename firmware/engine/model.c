@@ -290,6 +290,7 @@ wl_model_status wl_model_check(const void *bytes, size_t size_bytes)
     const uint64_t layer_bytes = (uint64_t)model->layer_count * sizeof(wl_layer);
     bool valid = valid_outputs(model) && fits(model->layers_at, layer_bytes, model->size_bytes) &&
                  valid_search(model) && valid_verifier(model) && valid_frontend(&model->frontend) &&
+                 valid_verifier_layer(model, &model->whitening, WL_MAX_LABELS, WL_FRAME_SIZE) &&
                  wl_model_has_valid_phrases(model);
     for (size_t i = 0; valid && i < model->layer_count; i++) {
         valid = valid_layer(model, &wl_model_layers(model)[i]);

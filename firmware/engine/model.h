@@ -37,6 +37,7 @@ enum {
     WL_TEXT_BYTES = 64,
     WL_SCORE_ONE = 256, /* a score is a natural logarithm of odds, times this */
     WL_NO_HEAD = 255,
+    WL_FRAME_SIZE = 40, /* of a template: see template.h */
 };
 
 /* The verifier's sizes: see verifier_features.h. The network's `evidence` has WL_EVIDENCE_TAPS
@@ -164,6 +165,7 @@ typedef struct {
     uint32_t accents_at;   /* [heard][meant]: what it costs to take one label for another */
     wl_grammar grammars[WL_MAX_POSITIONS];
     wl_verifier_weights verifier;
+    wl_layer whitening; /* a WL_DENSE from the labels' costs to a template's frame */
     wl_frontend_tables frontend;
 } wl_model;
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "engine.h"
+#include "learning.h"
 
 enum { SCORES = 32 };
 
@@ -13,9 +13,10 @@ struct wl_detector {
     struct {
         uint32_t phrase;
         int32_t score;
-    } highest[SCORES]; /* of the phrases that scored best in the latest samples */
-    size_t scored;     /* how many */
-    bool gives_feedback;
+    } highest[SCORES];     /* of the phrases that scored best in the latest samples */
+    size_t scored;         /* how many */
+    wl_learning *learning; /* or NULL */
+    bool learns, gives_feedback;
     size_t waiting; /* samples of the next hop */
     int16_t hop[WL_HOP_SAMPLES];
     uint32_t detections; /* so far, which chooses the place for the next one's text */
@@ -25,6 +26,8 @@ struct wl_detector {
 enum { ALIGNMENT = _Alignof(wl_detector), HOP_MS = 1000 * WL_HOP_SAMPLES / WL_SAMPLE_RATE_HZ };
 
 _Static_assert(sizeof(wl_detector) + ALIGNMENT <= WL_DETECTOR_STATE_BYTES, "the state fits");
+_Static_assert(sizeof(wl_learning) + ALIGNMENT <= WL_DETECTOR_LEARNING_BYTES, "so does learning");
+_Static_assert(WL_DETECTOR_LEARNED_BYTES == WL_LEARNED_BYTES, "the header has the saved size");
 _Static_assert(WL_DETECTOR_RATE_HZ == WL_SAMPLE_RATE_HZ, "the header has the front end's rate");
 _Static_assert(WL_DETECTOR_TAIL_MS % HOP_MS == 0, "the tail is whole hops");
 
@@ -36,10 +39,18 @@ size_t wl_detector_bytes(const void *model, size_t model_bytes)
     return WL_DETECTOR_STATE_BYTES + wl_engine_memory_bytes(model);
 }
 
+static size_t to_alignment(const void *memory)
+{
+    return (ALIGNMENT - (uintptr_t)memory % ALIGNMENT) % ALIGNMENT;
+}
+
 static void start(wl_detector *detector, const wl_model *model, uint32_t name)
 {
     wl_engine_init(&detector->engine, model, detector + 1, detector->memory_bytes);
     wl_engine_select(&detector->engine, name);
+    if (detector->learning) {
+        wl_learning_attach(detector->learning, &detector->engine, detector->learns);
+    }
     detector->scored = 0;
     detector->time_ms = 0;
     detector->waiting = 0;
@@ -52,10 +63,11 @@ wl_detector *wl_detector_init(void *memory, size_t memory_bytes, const void *mod
     if (!memory || needed == 0 || memory_bytes < needed) {
         return NULL;
     }
-    const size_t skipped = (ALIGNMENT - (uintptr_t)memory % ALIGNMENT) % ALIGNMENT;
+    const size_t skipped = to_alignment(memory);
     wl_detector *detector = (void *)((uint8_t *)memory + skipped);
     detector->memory_bytes = memory_bytes - skipped - sizeof *detector;
     detector->detections = 0;
+    detector->learning = NULL;
     detector->gives_feedback = false;
     start(detector, model, 0);
     return detector;
@@ -73,6 +85,44 @@ void wl_detector_select(wl_detector *detector, uint32_t name)
     if (detector) {
         wl_engine_select(&detector->engine, name);
     }
+}
+
+bool wl_detector_learn(wl_detector *detector, void *memory, size_t memory_bytes, bool learns)
+{
+    if (!detector || !memory || memory_bytes < WL_DETECTOR_LEARNING_BYTES) {
+        return false;
+    }
+    detector->learning = memset((uint8_t *)memory + to_alignment(memory), 0, sizeof(wl_learning));
+    detector->learns = learns;
+    wl_detector_reset(detector);
+    return true;
+}
+
+void wl_detector_judge(wl_detector *detector, bool was_meant)
+{
+    if (detector && detector->learning) {
+        wl_learner_judge(&detector->learning->learner, was_meant);
+    }
+}
+
+uint32_t wl_detector_revision(const wl_detector *detector)
+{
+    return detector && detector->learning
+               ? wl_learnt_revision(detector->learning->matcher.templates + WL_TAUGHT_SLOTS)
+               : 0;
+}
+
+size_t wl_detector_save(const wl_detector *detector, void *bytes, size_t capacity)
+{
+    return detector && detector->learning && bytes && capacity >= WL_DETECTOR_LEARNED_BYTES
+               ? wl_learning_save(detector->learning, bytes)
+               : 0;
+}
+
+bool wl_detector_load(wl_detector *detector, const void *bytes, size_t size_bytes)
+{
+    return detector && detector->learning && bytes && (uintptr_t)bytes % 4 == 0 &&
+           wl_learning_load(detector->learning, bytes, size_bytes) == WL_MODEL_OK;
 }
 
 static float in_nats(int32_t score)
@@ -179,6 +229,9 @@ bool wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t coun
         if (detector->engine.frames == 0) {
             detector->scored = steps++ == 0 ? 0 : detector->scored;
             keep_highest(detector);
+            if (detector->learning) {
+                wl_learning_keep(detector->learning);
+            }
         }
         const bool is_feedback =
             event.kind == WL_EVENT_NAME || event.kind == WL_EVENT_NOT_UNDERSTOOD;
@@ -201,6 +254,9 @@ bool wl_detector_finish(wl_detector *detector, wl_detection_handler *handler, vo
             break;
         }
         wl_detector_feed(detector, SILENCE, WL_HOP_SAMPLES, handler, context);
+    }
+    if (detector->learning) {
+        wl_learning_finish(detector->learning, &detector->engine);
     }
     wl_detector_reset(detector);
     return true;

@@ -23,6 +23,10 @@ extern "C" {
 /* What a detector takes on any processor, before its model's working memory. */
 #define WL_DETECTOR_STATE_BYTES 13312
 
+/* The further memory that learning takes, and the most that wl_detector_save writes. */
+#define WL_DETECTOR_LEARNING_BYTES 22528
+#define WL_DETECTOR_LEARNED_BYTES 7984
+
 #define WL_DETECTOR_TEXTS 16
 
 typedef struct wl_detector wl_detector;
@@ -78,19 +82,42 @@ bool wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t coun
                       wl_detection_handler *handler, void *context);
 
 /* Ends the stream. A command is decided only after a pause, so this feeds WL_DETECTOR_TAIL_MS of
- * silence, and then resets the detector. `handler` and the result are as for wl_detector_feed. */
+ * silence, learns any last command, and then resets the detector. `handler` and the result are as
+ * for wl_detector_feed. */
 bool wl_detector_finish(wl_detector *detector, wl_detection_handler *handler, void *context);
 
 /* Whether the handler is also told of a name, and of what was not understood, so that a product can
  * answer. At first it is not. */
 void wl_detector_give_feedback(wl_detector *detector, bool gives);
 
-/* Forgets all that was heard, as after a gap in the audio. The next sample is at 0 ms. */
+/* Forgets all that was heard, as after a gap in the audio. What was learnt stays. The next sample
+ * is at 0 ms. */
 void wl_detector_reset(wl_detector *detector);
 
 /* Listens for another of the model's names, counted from 0. It starts with the first. With a
  * number that the model has no name for, it hears nothing. */
 void wl_detector_select(wl_detector *detector, uint32_t name);
+
+/* Gives the detector memory for templates of the voices that it hears, which is empty at first.
+ * With `learns` it learns from the commands that it obeys, and otherwise it only uses what is
+ * loaded. `memory` has WL_DETECTOR_LEARNING_BYTES at any alignment, and outlives the detector.
+ * Returns false, and does nothing, if it is NULL or too small. Else it resets the detector. */
+bool wl_detector_learn(wl_detector *detector, void *memory, size_t memory_bytes, bool learns);
+
+/* Tells it whether the latest command or near miss of the last 10 s was meant, as a button may. A
+ * command is learnt unless it is undone, and a near miss only if it is confirmed or said again. */
+void wl_detector_judge(wl_detector *detector, bool was_meant);
+
+/* Counts the changes to what it has learnt, so that a caller knows when to save. */
+uint32_t wl_detector_revision(const wl_detector *detector);
+
+/* Writes what it has learnt, and returns how many bytes that took. Returns 0 before
+ * wl_detector_learn, or if `capacity` is less than WL_DETECTOR_LEARNED_BYTES. */
+size_t wl_detector_save(const wl_detector *detector, void *bytes, size_t capacity);
+
+/* Takes saved bytes in place of what it has learnt. Returns false, and changes nothing, before
+ * wl_detector_learn, or if they are damaged, of another version or not aligned to four bytes. */
+bool wl_detector_load(wl_detector *detector, const void *bytes, size_t size_bytes);
 
 /* For a meter: the highest score of one command in the latest samples that ran the network, or
  * -20 if nothing came near it. `phrase` is an index into the model's phrases. A phrase or a

@@ -23,6 +23,17 @@ void wl_button_end_press(wl_button *button)
     button->press = WL_PRESS_NONE;
 }
 
+uint32_t wl_button_lesson_number(const wl_button *button)
+{
+    return button->taps - TEACHING_TAPS;
+}
+
+void wl_button_time_lesson(wl_button *button, uint32_t now_ms)
+{
+    button->press = WL_PRESS_TEACHING;
+    button->pressed_ms = now_ms;
+}
+
 bool wl_button_is_long_press(const wl_button *button, uint32_t now_ms)
 {
     return button->press == WL_PRESS_HELD && now_ms - button->pressed_ms >= LONG_PRESS_MS;

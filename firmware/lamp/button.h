@@ -12,7 +12,7 @@ typedef enum {
     WL_GESTURE_PRESS,       /* whose meaning is not known yet */
     WL_GESTURE_TOGGLE,      /* a short press */
     WL_GESTURE_MUTE,        /* a long press */
-    WL_GESTURE_TEACH,       /* a press just after two short ones */
+    WL_GESTURE_TEACH,       /* a press just after two or more short ones */
     WL_GESTURE_LESSON_OVER, /* that press has ended, and so has the time for its last take */
     WL_GESTURE_RESTORE,     /* a long press from power-up */
 } wl_gesture;
@@ -38,6 +38,12 @@ void wl_button_init(wl_button *button, bool is_pressed, bool is_after_crash, uin
 
 /* Without `has_long_press`, every press toggles as soon as it begins. */
 wl_gesture wl_button_poll(wl_button *button, bool is_pressed, bool has_long_press, uint32_t now_ms);
+
+/* What a WL_GESTURE_TEACH is for: 0 after two short presses, 1 after three, and so on. */
+uint32_t wl_button_lesson_number(const wl_button *button);
+
+/* Times a lesson that the console has begun, as if the button were held for it. */
+void wl_button_time_lesson(wl_button *button, uint32_t now_ms);
 
 /* Makes the rest of the press in hand mean nothing. */
 void wl_button_end_press(wl_button *button);

@@ -22,6 +22,8 @@ static const char *const WORDS[WL_COMMAND_UNKNOWN] = {
     [WL_COMMAND_COUNTS] = "counts",
     [WL_COMMAND_COUNTS_CLEAR] = "counts clear",
     [WL_COMMAND_SENSITIVITY] = "sensitivity ",
+    [WL_COMMAND_TEACH] = "teach ",
+    [WL_COMMAND_FORGET] = "forget",
     [WL_COMMAND_SETTINGS_BEGIN] = "settings begin ",
     [WL_COMMAND_SETTINGS_DATA] = "settings data ",
 };
@@ -54,6 +56,17 @@ static bool parse_data(wl_console *console, const char *at, const char *end)
     return at == end && console->data_bytes % 4 == 0;
 }
 
+static bool parse_word(wl_console *console, const char *at, const char *end)
+{
+    const size_t length = (size_t)(end - at);
+    if (length >= sizeof console->data || memchr(at, '\0', length)) {
+        return false;
+    }
+    memcpy(console->data, at, length);
+    console->data[length] = '\0';
+    return true;
+}
+
 /* Turns the whole number that has been read into hundredths, with up to two decimals. */
 static bool parse_decimals(wl_console *console, const char *at, const char *end)
 {
@@ -83,6 +96,8 @@ static bool parse_arguments(wl_console *console, wl_command command, const char 
         return at > start && at == end && console->number <= 100;
     case WL_COMMAND_SENSITIVITY:
         return parse_decimals(console, at, end) && console->number <= 100;
+    case WL_COMMAND_TEACH:
+        return parse_word(console, start, end);
     case WL_COMMAND_SETTINGS_BEGIN:
         return at > start && at == end;
     case WL_COMMAND_SETTINGS_DATA:

@@ -21,7 +21,9 @@ typedef enum {
     WL_COMMAND_RESTORE,
     WL_COMMAND_COUNTS,
     WL_COMMAND_COUNTS_CLEAR,
-    WL_COMMAND_SENSITIVITY,    /* with a number of hundredths, up to 100 */
+    WL_COMMAND_SENSITIVITY, /* with a number of hundredths, up to 100 */
+    WL_COMMAND_TEACH,       /* with a word */
+    WL_COMMAND_FORGET,
     WL_COMMAND_SETTINGS_BEGIN, /* with a number */
     WL_COMMAND_SETTINGS_DATA,  /* with a number and data */
     WL_COMMAND_UNKNOWN,
@@ -30,7 +32,7 @@ typedef enum {
 #define WL_COMMAND_LIST                                                                            \
     "status, profile, phrases, trace on, trace off, relay test, light on, light off, "             \
     "level 0 to 100, mute on, mute off, state, restore, counts, counts clear, "                    \
-    "sensitivity 0 to 1"
+    "sensitivity 0 to 1, teach name, teach COMMAND, forget"
 
 enum { WL_PIECE_BYTES = 48 };
 
@@ -44,8 +46,8 @@ typedef struct {
 
     /* The arguments of the last command. */
     uint32_t number;
-    uint32_t data_bytes; /* a multiple of 4 */
-    uint8_t data[WL_PIECE_BYTES];
+    uint32_t data_bytes;          /* a multiple of 4 */
+    uint8_t data[WL_PIECE_BYTES]; /* or a word, with a 0 after it */
 } wl_console;
 
 void wl_console_init(wl_console *console);

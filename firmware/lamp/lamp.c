@@ -18,6 +18,9 @@ static const char *const LESSON_REFUSALS[] = {
     [WL_LESSON_DIFFERENT] = "different",
 };
 
+/* What the button teaches, by its number of short presses. */
+static const char *const LESSONS[] = {"name", "on", "off", "brighter", "dimmer"};
+
 /* While this holds, the lamp puts off or leaves out all that hearing and switching do not need. */
 static bool is_behind(const wl_lamp *lamp)
 {
@@ -35,11 +38,22 @@ static void save_notes(wl_lamp *lamp)
     wl_saved_state_note(&lamp->storage.state, lamp->sensitivity, &lamp->usage.counts);
 }
 
+static void forget(wl_lamp *lamp)
+{
+    wl_learnt_templates_clear(&lamp->storage.learnt);
+    wl_learner_reset(&lamp->listener.learner);
+    lamp->listener.learner.has_change = false;
+    wl_listener_follow_storage(&lamp->listener);
+}
+
 static void load_listener(wl_lamp *lamp)
 {
     wl_board_set_microphone_gain(wl_lamp_settings(lamp)->microphone_gain_db);
     wl_listener_load(&lamp->listener, lamp->switches.position);
     abandon_step(lamp);
+    if (wl_lamp_settings(lamp)->options & WL_OPTION_NO_LEARNING) {
+        forget(lamp);
+    }
     wl_model *tables = wl_listener_tables(&lamp->listener);
     if (tables && wl_sensitivity_apply(&lamp->sensitivity, tables, wl_lamp_settings(lamp))) {
         save_notes(lamp);
@@ -88,8 +102,7 @@ void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset
     wl_button_init(&lamp->button, contacts.button_pressed, reset.is_crash, lamp->now_ms);
     wl_switches_init(&lamp->switches, contacts, wl_lamp_settings(lamp)->name_count);
     wl_microphone_watch(&lamp->microphone, &lamp->audio, wl_lamp_is_muted(lamp));
-    wl_listener_init(&lamp->listener, &lamp->storage.settings, &lamp->storage.names, memory,
-                     reset.is_lasting);
+    wl_listener_init(&lamp->listener, &lamp->storage, memory, reset.is_lasting);
     load_listener(lamp);
     lamp->health.beat.since_ms = lamp->now_ms = wl_board_now_ms();
     wl_report_state(lamp, "boot");
@@ -98,7 +111,7 @@ void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset
     }
 }
 
-/* `refusal` is NULL if the name was learned. */
+/* `refusal` is NULL if the lesson was learned. */
 static void show_verdict(wl_lamp *lamp, const char *refusal)
 {
     wl_indicator_signal(&lamp->indicator, refusal ? WL_SIGNAL_REFUSED : WL_SIGNAL_DONE,
@@ -126,7 +139,11 @@ static void on_storage(wl_lamp *lamp, wl_storage_event event)
         wl_switches_find_position(&lamp->switches, wl_lamp_settings(lamp)->name_count);
         load_listener(lamp);
         break;
-    case WL_STORAGE_NAME_SAVED:
+    case WL_STORAGE_TEMPLATE_SAVED:
+        lamp->listener.learner.has_change = false;
+        wl_report_learning(lamp, event.refusal ? "refused" : "saved", event.refusal);
+        break;
+    case WL_STORAGE_LESSON_SAVED:
         load_listener(lamp);
         show_verdict(lamp, event.refusal);
         break;
@@ -148,12 +165,44 @@ static void set_sensitivity(wl_lamp *lamp, uint32_t hundredths)
     wl_report_sensitivity(lamp);
 }
 
-/* Goes back to the maker's settings, with no taught name, no mute and no counts. */
+/* Goes back to the maker's settings, with nothing taught or learnt, no mute and no counts. */
 static void restore(wl_lamp *lamp)
 {
     lamp->muted = false;
-    on_storage(lamp, wl_storage_restore(&lamp->storage));
+    const wl_storage_event event = wl_storage_restore(&lamp->storage);
+    lamp->listener.learner.has_change &= event.kind != WL_STORAGE_SETTINGS_CHOSEN;
+    on_storage(lamp, event);
     clear_counts(lamp);
+}
+
+/* `key` is "name", or a command's in lamp.toml. Returns whether the lesson has begun. A template
+ * cannot tell one number from another. */
+static bool begin_lesson(wl_lamp *lamp, const char *key)
+{
+    const wl_phrase *command = wl_listener_find_command(&lamp->listener, key);
+    const bool is_name = strcmp(key, LESSONS[0]) == 0;
+    if (!is_name && (!command || key[0] == '\0' || command->action == WL_ACTION_LEVEL ||
+                     command->action == WL_ACTION_TIMER)) {
+        wl_listener_end_lesson(&lamp->listener);
+        wl_button_end_press(&lamp->button);
+        show_verdict(lamp, "no_command");
+        return false;
+    }
+    wl_listener_begin_lesson(&lamp->listener, is_name ? NULL : command);
+    return true;
+}
+
+static void begin_console_lesson(wl_lamp *lamp, const char *key)
+{
+    if (wl_lamp_is_muted(lamp)) {
+        wl_report_teaching(lamp, "refused", "muted");
+    } else if (begin_lesson(lamp, key)) {
+        const bool has_begun = lamp->listener.is_teaching;
+        if (has_begun) {
+            wl_button_time_lesson(&lamp->button, lamp->now_ms);
+        }
+        wl_report_teaching(lamp, has_begun ? "listening" : "refused", has_begun ? NULL : "busy");
+    }
 }
 
 static void teach(wl_lamp *lamp)
@@ -165,7 +214,8 @@ static void teach(wl_lamp *lamp)
     } else if (result != WL_LESSON_LISTENING) {
         const bool is_learned = result == WL_LESSON_LEARNED;
         const bool is_saving =
-            is_learned && wl_taught_names_save(&lamp->storage.names, &lamp->listener.taught);
+            is_learned && wl_taught_phrases_save(&lamp->storage.taught, &lamp->listener.lesson,
+                                                 lamp->listener.position);
         wl_listener_end_lesson(&lamp->listener);
         wl_button_end_press(&lamp->button);
         if (!is_saving) {
@@ -272,6 +322,7 @@ static void plan_wink(wl_lamp *lamp, bool is_wanted)
 
 static void on_gesture(wl_lamp *lamp, wl_gesture gesture)
 {
+    const uint32_t number = wl_button_lesson_number(&lamp->button);
     if (gesture != WL_GESTURE_NONE) {
         wl_listener_end_lesson(&lamp->listener);
     }
@@ -281,6 +332,8 @@ static void on_gesture(wl_lamp *lamp, wl_gesture gesture)
         break;
     case WL_GESTURE_TOGGLE:
         wl_light_request(&lamp->light, !lamp->light.wanted, "button");
+        wl_listener_note_switching(&lamp->listener,
+                                   lamp->light.wanted ? WL_ACTION_ON : WL_ACTION_OFF);
         plan_wink(lamp, lamp->light.wanted);
         break;
     case WL_GESTURE_MUTE:
@@ -291,7 +344,7 @@ static void on_gesture(wl_lamp *lamp, wl_gesture gesture)
         plan_wink(lamp, true);
         break;
     case WL_GESTURE_TEACH:
-        wl_listener_begin_lesson(&lamp->listener);
+        begin_lesson(lamp, number < sizeof LESSONS / sizeof *LESSONS ? LESSONS[number] : "");
         break;
     case WL_GESTURE_LESSON_OVER:
         show_verdict(lamp, "unfinished");
@@ -308,7 +361,8 @@ static void poll_controls(wl_lamp *lamp)
     const wl_contacts contacts = wl_board_contacts();
     const uint32_t position = lamp->switches.position;
     on_gesture(lamp, wl_button_poll(&lamp->button, contacts.button_pressed,
-                                    wl_lamp_settings(lamp)->has_long_press, lamp->now_ms));
+                                    wl_lamp_settings(lamp)->options & WL_OPTION_LONG_PRESS,
+                                    lamp->now_ms));
     if (wl_indicator_takes_wink(&lamp->indicator, lamp->now_ms)) {
         wl_light_test(&lamp->light);
     }
@@ -380,6 +434,14 @@ static void execute(wl_lamp *lamp, const wl_console *console, wl_command command
     case WL_COMMAND_SENSITIVITY:
         set_sensitivity(lamp, console->number);
         break;
+    case WL_COMMAND_TEACH:
+        begin_console_lesson(lamp, (const char *)console->data);
+        break;
+    case WL_COMMAND_FORGET:
+        forget(lamp);
+        wl_report_learning(lamp, lamp->storage.learnt.store.failed ? "refused" : "forgotten",
+                           lamp->storage.learnt.store.failed ? "flash_worn" : NULL);
+        break;
     case WL_COMMAND_SETTINGS_BEGIN:
         on_storage(lamp, wl_storage_begin_settings(&lamp->storage, console->number));
         break;
@@ -419,7 +481,11 @@ static void poll_storage(wl_lamp *lamp)
     const wl_state saved = saves_light ? state : (wl_state)(state & ~WL_STATE_LIT);
     const bool audio_waits = wl_audio_queue_peek(&lamp->audio) != NULL;
     wl_board_remember(state);
+    if (lamp->listener.learner.has_change && !wl_learnt_templates_are_busy(&lamp->storage.learnt)) {
+        wl_learnt_templates_save(&lamp->storage.learnt, &lamp->listener.learner.change);
+    }
     on_storage(lamp, wl_storage_poll(&lamp->storage, saved, audio_waits, lamp->now_ms));
+    wl_listener_follow_storage(&lamp->listener);
 }
 
 bool wl_lamp_is_busy(const wl_lamp *lamp)

@@ -4,12 +4,6 @@
 
 #include "phrase_tables.h"
 
-/* A name's template may go on so long after its last phoneme, which matters if it comes last. */
-enum { NAME_TAIL_STEPS = 1 };
-
-_Static_assert((int)WL_MATCHER_LAG_STEPS + NAME_TAIL_STEPS <= WL_PAUSE_STEPS,
-               "an event's steps have been matched");
-
 static const char *const MODEL_FAULTS[] = {
     [WL_MODEL_OK] = NULL,
     [WL_MODEL_FOREIGN] = "foreign",
@@ -17,17 +11,68 @@ static const char *const MODEL_FAULTS[] = {
     [WL_MODEL_INVALID] = "invalid",
 };
 
-void wl_listener_init(wl_listener *listener, const wl_owner_settings *settings,
-                      const wl_taught_names *names, void *memory, bool keeps_crashing)
+void wl_listener_init(wl_listener *listener, const wl_storage *storage, void *memory,
+                      bool keeps_crashing)
 {
-    const wl_config *config = settings->config;
+    const wl_config *config = storage->settings.config;
     memset(listener, 0, sizeof *listener);
-    listener->settings = settings;
-    listener->names = names;
+    listener->settings = &storage->settings;
+    listener->taught = &storage->taught;
+    listener->learnt = &storage->learnt;
     listener->memory = memory;
     listener->model_fault =
         keeps_crashing ? "crashing"
                        : MODEL_FAULTS[wl_model_check(wl_config_model(config), config->model_bytes)];
+}
+
+static const wl_template *taught_name(wl_listener *listener)
+{
+    wl_taught_phrase name;
+    if (!listener->is_taught ||
+        !wl_taught_phrases_find(listener->taught, listener->position, &name)) {
+        return NULL;
+    }
+    if (name.header.kind != WL_TAUGHT_OLD_NAME) {
+        return name.template;
+    }
+    wl_old_template_convert(name.template, &listener->engine.network, &listener->old_name);
+    return &listener->old_name;
+}
+
+/* Gives the engine every template afresh, which starts its stream again. */
+static void attach_templates(wl_listener *listener)
+{
+    const wl_template **templates = listener->matcher.templates;
+    const bool learns = !(listener->settings->in_force->options & WL_OPTION_NO_LEARNING);
+    templates[0] = taught_name(listener);
+    wl_taught_phrases_list_commands(listener->taught, templates + 1);
+    memcpy(templates + WL_TAUGHT_SLOTS, listener->learnt->templates,
+           sizeof listener->learnt->templates);
+    listener->taught_record = listener->taught->store.latest;
+    listener->learnt_record = listener->learnt->change ? NULL : listener->learnt->store.latest;
+    wl_engine_attach(&listener->engine, &listener->matcher, learns ? &listener->learner : NULL);
+}
+
+/* A record moves after a lesson, or when a name is erased from it. */
+void wl_listener_follow_storage(wl_listener *listener)
+{
+    if (!listener->is_listening) {
+        return;
+    }
+    if (listener->taught_record != listener->taught->store.latest) {
+        wl_listener_end_lesson(listener);
+        attach_templates(listener);
+    }
+    if (listener->learnt_record == listener->learnt->store.latest || listener->learnt->change) {
+        return;
+    }
+    const wl_template *const *learnt = listener->learnt->templates;
+    listener->learnt_record = listener->learnt->store.latest;
+    for (size_t slot = 0; slot < WL_LEARNT_SLOTS; slot++) {
+        if (listener->matcher.templates[WL_TAUGHT_SLOTS + slot] != learnt[slot]) {
+            wl_matcher_set(&listener->matcher, WL_TAUGHT_SLOTS + slot, learnt[slot]);
+        }
+    }
 }
 
 /* The phrases' tables lie at the start of the memory. Returns false if too little is left. */
@@ -41,7 +86,7 @@ static bool start_engine(wl_listener *listener)
         return false;
     }
     wl_engine_select(&listener->engine, listener->position);
-    wl_matcher_reset(&listener->matcher);
+    attach_templates(listener);
     return true;
 }
 
@@ -57,10 +102,11 @@ static const char *compile_and_start(wl_listener *listener, const wl_settings *s
     if (status == WL_PHRASES_INVALID) {
         return "invalid";
     }
-    if (selection.name) { /* matching a taught name's template takes the time of these paths */
+    if (selection.name) { /* its pronunciations are many and loose, so each path takes more time */
         wl_model *tables = (wl_model *)listener->memory;
-        tables->most_paths -= tables->most_paths * 2 / 5;
+        tables->most_paths -= tables->most_paths / 5;
     }
+    listener->is_taught = selection.name != NULL;
     listener->position = selection.position;
     return status == WL_PHRASES_OK && start_engine(listener) ? NULL : "too_large";
 }
@@ -78,16 +124,6 @@ const char *wl_listener_try(wl_listener *listener, const wl_settings *settings)
                                  : compile_and_start(listener, settings, (wl_selection){0});
 }
 
-/* A name that is still being saved stays where it is, and is loaded when that is done. */
-static void recall_name(wl_listener *listener)
-{
-    wl_stored_name stored;
-    if (!listener->names->has_lesson &&
-        wl_taught_names_find(listener->names, listener->position, &stored)) {
-        memcpy(&listener->taught.template, stored.template, wl_template_bytes(stored.template));
-    }
-}
-
 void wl_listener_load(wl_listener *listener, uint32_t position)
 {
     const wl_settings *settings = listener->settings->in_force;
@@ -96,12 +132,11 @@ void wl_listener_load(wl_listener *listener, uint32_t position)
     if (listener->model_fault) {
         return;
     }
-    wl_stored_name name;
-    if (wl_taught_names_find(listener->names, position, &name)) {
-        const wl_selection renamed = {position, WL_TAUGHT_NAME, name.sounds,
+    wl_taught_phrase name;
+    if (wl_taught_phrases_find(listener->taught, position, &name)) {
+        const wl_selection renamed = {position, WL_TAUGHT_NAME_TEXT, name.sounds,
                                       listener->settings->calibration->taught_offset};
         listener->is_taught = !compile_and_start(listener, settings, renamed);
-        recall_name(listener);
     }
     const wl_selection typed = {.position = position};
     listener->phrases_fault =
@@ -122,72 +157,22 @@ void wl_listener_skip_gap(wl_listener *listener)
     wl_listener_end_lesson(listener);
     if (listener->is_listening) {
         wl_engine_restart_decoding(&listener->engine);
-        wl_matcher_reset(&listener->matcher);
     }
-}
-
-/* Matching waits while the verifier has work, unless a lesson is changing the template. */
-static void match(wl_listener *listener)
-{
-    const wl_engine *engine = &listener->engine;
-    const bool has_verified =
-        engine->candidate.sentence.phrase != WL_NO_PHRASE || engine->verifier.is_busy;
-    wl_matcher_step(&listener->matcher, &listener->taught.template, &engine->history,
-                    has_verified && !listener->is_teaching);
-}
-
-/* The search finds a taught name by its phonemes, and its template then has the last word. */
-static wl_event limited_by_template(wl_listener *listener, wl_event event)
-{
-    wl_engine *engine = &listener->engine;
-    const int32_t threshold = wl_model_phrases(engine->model)[event.phrase].threshold;
-    const uint32_t now = engine->history.now;
-    const uint32_t distance =
-        wl_matcher_distance(&listener->matcher, &engine->history, now - engine->candidate.start_age,
-                            now - engine->candidate.end_age + NAME_TAIL_STEPS);
-    if (wl_taught_score(distance) < event.score) {
-        event.score = wl_taught_score(distance);
-        engine->candidate.doubt = WL_DOUBT_NAME;
-    }
-    if (event.score < threshold) {
-        const bool is_near = event.score >= threshold - WL_NEAR_MISS_RANGE;
-        const bool is_command =
-            event.kind == WL_EVENT_DETECTION || event.kind == WL_EVENT_NEAR_MISS;
-        event.kind = is_near && is_command ? WL_EVENT_NEAR_MISS : WL_EVENT_NONE;
-    }
-    return event;
-}
-
-/* An event that follows from an earlier one stands only if the template let that one pass. */
-wl_event wl_listener_confirm(wl_listener *listener, wl_event event)
-{
-    const wl_sentence *sentence = &listener->engine.candidate.sentence;
-    if (!listener->is_taught) {
-        return event;
-    }
-    match(listener);
-    if (event.kind == WL_EVENT_NONE || sentence->phrase == WL_NO_PHRASE) {
-        return listener->has_passed_name ? event : (wl_event){0};
-    }
-    wl_event judged = sentence->is_group ? event : limited_by_template(listener, event);
-    const bool has_passed = judged.kind == event.kind;
-    judged.is_correction = event.is_correction && has_passed && listener->has_passed_command;
-    if (event.kind == WL_EVENT_NAME) {
-        listener->has_passed_name = has_passed;
-    } else if (event.kind == WL_EVENT_DETECTION) {
-        listener->has_passed_command = has_passed;
-    }
-    return judged;
 }
 
 bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event)
 {
-    const wl_event heard = wl_engine_feed(&listener->engine, hop);
-    if (listener->engine.frames != 0) {
-        return false;
+    *event = wl_engine_feed(&listener->engine, hop);
+    return listener->engine.frames == 0;
+}
+
+void wl_listener_note_switching(wl_listener *listener, uint32_t action)
+{
+    const wl_take *take = listener->is_listening ? wl_learner_waiting(&listener->learner) : NULL;
+    if (take) {
+        wl_learner_judge(&listener->learner,
+                         wl_model_phrases(listener->engine.model)[take->phrase].action == action);
     }
-    *event = wl_listener_confirm(listener, heard);
-    return true;
 }
 
 bool wl_listener_find_number(const wl_listener *listener, const char *name, int32_t *number)
@@ -214,23 +199,37 @@ uint32_t wl_listener_phrase_count(const wl_listener *listener)
     return listener->is_listening ? listener->engine.model->phrase_count : 0;
 }
 
-void wl_listener_begin_lesson(wl_listener *listener)
+const wl_phrase *wl_listener_find_command(const wl_listener *listener, const char *key)
 {
-    listener->lesson = (wl_lesson){0};
-    listener->is_teaching = listener->is_listening && !listener->names->has_lesson;
+    for (uint32_t i = 0; i < wl_listener_phrase_count(listener); i++) {
+        const wl_phrase *phrase = &wl_model_phrases(listener->engine.model)[i];
+        if (phrase->position == listener->position && strcmp(phrase->command, key) == 0) {
+            return phrase;
+        }
+    }
+    return NULL;
 }
 
+void wl_listener_begin_lesson(wl_listener *listener, const wl_phrase *command)
+{
+    listener->is_teaching = listener->is_listening && !listener->taught->has_lesson;
+    if (listener->is_teaching) {
+        wl_lesson_begin(&listener->lesson, command ? WL_PART_WORDING : WL_PART_NAME,
+                        command ? wl_taught_key(command->command) : 0, listener->learner.parts,
+                        &listener->learner.warp);
+    }
+}
+
+/* The lamp obeys nothing during a lesson, so it learns nothing either. */
 wl_lesson_result wl_listener_teach(wl_listener *listener)
 {
-    listener->taught.position = listener->position;
-    return wl_lesson_step(&listener->lesson, &listener->taught, &listener->engine.history,
+    wl_engine *engine = &listener->engine;
+    wl_learner_reset(&listener->learner);
+    return wl_lesson_step(&listener->lesson, &engine->network, &engine->history,
                           listener->settings->in_force->vowels);
 }
 
 void wl_listener_end_lesson(wl_listener *listener)
 {
-    if (listener->is_teaching) {
-        listener->is_teaching = false;
-        recall_name(listener);
-    }
+    listener->is_teaching = false;
 }

@@ -1,32 +1,35 @@
-/* Runs the engine for the settings in force, with any name that was taught, and holds a lesson. */
+/* Runs the engine for the settings in force, with what was taught and learnt, and holds a lesson.
+ */
 #ifndef WL_LISTENER_H
 #define WL_LISTENER_H
 
 #include "engine.h"
-#include "taught_names.h"
+#include "storage.h"
 
-#define WL_TAUGHT_NAME "taught name" /* in the log */
+#define WL_TAUGHT_NAME_TEXT "taught name" /* in the log */
 
 typedef struct {
     const wl_owner_settings *settings;
-    const wl_taught_names *names;
-    uint8_t *memory;                          /* the phrases' tables, and then the engine's own */
-    const char *model_fault, *phrases_fault;  /* or NULL */
-    uint32_t position;                        /* of the name switch */
-    bool is_listening;                        /* `engine` may be used */
-    bool is_taught;                           /* the name at this position is `taught` */
-    bool is_teaching;                         /* `lesson` is writing over `taught` */
-    bool has_passed_name, has_passed_command; /* the engine's latest of each, by the template */
+    const wl_taught_phrases *taught;
+    const wl_learnt_templates *learnt;
+    const wl_record *taught_record, *learnt_record; /* the latest that the matcher knows of */
+    uint8_t *memory;                         /* the phrases' tables, and then the engine's own */
+    const char *model_fault, *phrases_fault; /* or NULL */
+    uint32_t position;                       /* of the name switch */
+    bool is_listening;                       /* `engine` may be used */
+    bool is_taught;                          /* the name at this position is a taught one */
+    bool is_teaching;                        /* `lesson` is under way */
     wl_engine engine;
-    wl_taught_name taught;
     wl_matcher matcher;
+    wl_learner learner;
+    wl_template old_name; /* a taught name of an earlier format, converted */
     wl_lesson lesson;
 } wl_listener;
 
 /* Checks the model, and sets model_fault if it cannot be used or the lamp keeps crashing. `memory`
- * has the config's engine_bytes. The listener only reads the settings and the names. */
-void wl_listener_init(wl_listener *listener, const wl_owner_settings *settings,
-                      const wl_taught_names *names, void *memory, bool keeps_crashing);
+ * has the config's engine_bytes. The listener only reads the storage. */
+void wl_listener_init(wl_listener *listener, const wl_storage *storage, void *memory,
+                      bool keeps_crashing);
 
 /* Compiles the phrases of one position and starts the engine on them, or sets phrases_fault. It
  * takes about 20 ms on the chip. */
@@ -46,8 +49,13 @@ void wl_listener_skip_gap(wl_listener *listener);
 /* Takes one hop while it is listening. Returns true, and sets `event`, if that ends a step. */
 bool wl_listener_feed(wl_listener *listener, const int16_t *hop, wl_event *event);
 
-/* The last part of a step: holds the engine's event against the taught name, if there is one. */
-wl_event wl_listener_confirm(wl_listener *listener, wl_event event);
+/* The matcher reads its templates in the flash. Call this whenever the storage has been polled or
+ * changed, and before the next hop. */
+void wl_listener_follow_storage(wl_listener *listener);
+
+/* Tells the learner that the owner has switched the light by hand. That undoes a command just
+ * before it, and confirms a near miss of the same action. */
+void wl_listener_note_switching(wl_listener *listener, uint32_t action);
 
 /* Returns whether the last step's sentence has a slot of this name with a number, and sets that. */
 bool wl_listener_find_number(const wl_listener *listener, const char *name, int32_t *number);
@@ -58,13 +66,16 @@ wl_model *wl_listener_tables(wl_listener *listener);
 /* Returns 0 unless it is listening. */
 uint32_t wl_listener_phrase_count(const wl_listener *listener);
 
-/* Sets is_teaching, unless it is not listening or the last lesson is still being saved. */
-void wl_listener_begin_lesson(wl_listener *listener);
+/* Returns the phrase that it listens for with this key of lamp.toml, or NULL. */
+const wl_phrase *wl_listener_find_command(const wl_listener *listener, const char *key);
 
-/* Call it after each step while is_teaching. After WL_LESSON_LEARNED, `taught` is the new name. */
+/* Begins a lesson of a command, or with NULL of the name. It sets is_teaching, unless it is not
+ * listening or the last lesson is still being saved. */
+void wl_listener_begin_lesson(wl_listener *listener, const wl_phrase *command);
+
+/* Call it after each step while is_teaching. */
 wl_lesson_result wl_listener_teach(wl_listener *listener);
 
-/* Ends any lesson. `taught` is the stored name again, unless it is being saved. */
 void wl_listener_end_lesson(wl_listener *listener);
 
 #endif

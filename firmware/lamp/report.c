@@ -19,7 +19,7 @@ static void add_name(wl_lamp *lamp)
 {
     wl_log_count(&lamp->log, "position", lamp->switches.position);
     wl_log_text(&lamp->log, "name",
-                lamp->listener.is_taught ? WL_TAUGHT_NAME
+                lamp->listener.is_taught ? WL_TAUGHT_NAME_TEXT
                                          : wl_lamp_settings(lamp)->names[lamp->switches.position]);
 }
 
@@ -62,7 +62,7 @@ void wl_report_state(wl_lamp *lamp, const char *event)
     wl_log_text(log, "settings",
                 lamp->listener.phrases_fault ? lamp->listener.phrases_fault
                                              : lamp->storage.settings.source);
-    wl_log_flag(log, "taught", wl_taught_names_exist(&lamp->storage.names));
+    wl_log_flag(log, "taught", wl_taught_phrases_exist(&lamp->storage.taught));
     wl_log_count(log, "settings_crc", wl_lamp_settings(lamp)->checksum);
     wl_log_count(log, "sample", lamp->microphone.sample);
     wl_log_count(log, "live_samples", lamp->microphone.live_hops * (uint32_t)WL_HOP_SAMPLES);
@@ -167,6 +167,13 @@ void wl_report_teaching(wl_lamp *lamp, const char *state, const char *reason)
 {
     wl_log *log = begin(lamp, "teaching");
     wl_log_count(log, "takes", lamp->listener.lesson.takes);
+    end_progress(log, state, reason);
+}
+
+void wl_report_learning(wl_lamp *lamp, const char *state, const char *reason)
+{
+    wl_log *log = begin(lamp, "learning");
+    wl_log_count(log, "templates", wl_learnt_count(lamp->storage.learnt.templates));
     end_progress(log, state, reason);
 }
 

@@ -11,6 +11,7 @@ void wl_report_event(wl_lamp *lamp, wl_event event);
 void wl_report_phrase(wl_lamp *lamp, uint32_t index);
 void wl_report_light(wl_lamp *lamp);
 void wl_report_wishes(wl_lamp *lamp);
+void wl_report_learning(wl_lamp *lamp, const char *state, const char *reason);
 void wl_report_name(wl_lamp *lamp);
 void wl_report_microphone(wl_lamp *lamp);
 void wl_report_overload(wl_lamp *lamp);

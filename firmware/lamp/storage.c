@@ -39,10 +39,11 @@ void wl_storage_init(wl_storage *storage, const wl_config *config)
     const uint32_t *first = wl_flash_storage(), *names = first + SETTINGS_PAGES * BOTH_BANKS;
     *storage = (wl_storage){
         .settings = {.config = config, .file_stamp = wl_stamp_of(config)},
-        .names = {.settings = settings},
+        .taught = {.settings = settings},
     };
     wl_store_init(&settings->store, first, SETTINGS_PAGES);
-    wl_store_init(&storage->names.store, names, NAME_PAGES);
+    wl_store_init(&storage->taught.store, names, NAME_PAGES);
+    wl_learnt_templates_init(&storage->learnt);
     wl_saved_state_init(&storage->state, names + NAME_PAGES * BOTH_BANKS, STATE_PAGES);
     /* Settings that this file replaces are void before the lamp first answers. A record of format 1
      * waits for the review, since a taught name of that format depends on it. */
@@ -52,7 +53,7 @@ void wl_storage_init(wl_storage *storage, const wl_config *config)
     }
     wl_choose_settings(settings);
     if (!wl_makers_fault(config)) {
-        wl_taught_names_review(&storage->names);
+        wl_taught_phrases_review(&storage->taught);
         storage->job = WL_JOB_REVIEWING;
     }
 }
@@ -117,7 +118,7 @@ static wl_storage_event end_commit(wl_storage *storage)
     if (!storage->outcome) {
         return NOTHING;
     }
-    wl_taught_names_review(&storage->names);
+    wl_taught_phrases_review(&storage->taught);
     return (wl_storage_event){.kind = WL_STORAGE_SETTINGS_CHOSEN, .refusal = storage->refusal};
 }
 
@@ -126,10 +127,12 @@ wl_storage_event wl_storage_restore(wl_storage *storage)
     if (has_job(storage) && storage->outcome) {
         return refuse("busy");
     }
-    wl_taught_names_clear(&storage->names);
+    wl_taught_phrases_clear(&storage->taught);
+    wl_learnt_templates_clear(&storage->learnt);
     wl_store_clear(&storage->settings.store);
     storage->outcome = "restored";
-    storage->refusal = storage->names.store.failed ? "flash_worn" : NULL;
+    storage->refusal =
+        storage->taught.store.failed || storage->learnt.store.failed ? "flash_worn" : NULL;
     return end_commit(storage);
 }
 
@@ -204,7 +207,8 @@ static wl_storage_event advance_job(wl_storage *storage)
 
 bool wl_storage_is_busy(const wl_storage *storage)
 {
-    return has_job(storage) || wl_taught_names_are_busy(&storage->names) ||
+    return has_job(storage) || wl_taught_phrases_are_busy(&storage->taught) ||
+           wl_learnt_templates_are_busy(&storage->learnt) ||
            wl_saved_state_is_busy(&storage->state);
 }
 
@@ -218,10 +222,15 @@ wl_storage_event wl_storage_poll(wl_storage *storage, wl_state state, bool audio
     wl_saved_state_update(&storage->state, state, now_ms);
     if (wl_store_is_busy(&storage->state.store)) {
         wl_store_work(&storage->state.store);
-    } else if (wl_taught_names_are_busy(&storage->names)) {
-        if (wl_taught_names_work(&storage->names)) {
-            const char *refusal = storage->names.store.failed ? "flash_worn" : NULL;
-            return (wl_storage_event){.kind = WL_STORAGE_NAME_SAVED, .refusal = refusal};
+    } else if (wl_taught_phrases_are_busy(&storage->taught)) {
+        if (wl_taught_phrases_work(&storage->taught)) {
+            const char *refusal = storage->taught.store.failed ? "flash_worn" : NULL;
+            return (wl_storage_event){.kind = WL_STORAGE_LESSON_SAVED, .refusal = refusal};
+        }
+    } else if (wl_learnt_templates_are_busy(&storage->learnt)) {
+        if (wl_learnt_templates_work(&storage->learnt)) {
+            const char *refusal = storage->learnt.store.failed ? "flash_worn" : NULL;
+            return (wl_storage_event){.kind = WL_STORAGE_TEMPLATE_SAVED, .refusal = refusal};
         }
     } else if (wl_store_is_busy(&storage->settings.store)) {
         wl_store_work(&storage->settings.store);

@@ -1,11 +1,12 @@
-/* What the lamp keeps in flash: its owner's settings, its taught names, its state and its notes.
- * It receives new settings, and shares out the time for writing. Main loop only. */
+/* What the lamp keeps in flash: its owner's settings, what it was taught and has learnt, its state
+ * and its notes. It receives new settings, and shares out the time for writing. Main loop only. */
 #ifndef WL_STORAGE_H
 #define WL_STORAGE_H
 
 #include "console.h"
+#include "learnt_templates.h"
 #include "saved_state.h"
-#include "taught_names.h"
+#include "taught_phrases.h"
 
 /* Where a change of the settings has got to. */
 typedef enum {
@@ -20,7 +21,8 @@ typedef enum {
 
 typedef struct {
     wl_owner_settings settings;
-    wl_taught_names names;
+    wl_taught_phrases taught;
+    wl_learnt_templates learnt;
     wl_saved_state state;
     wl_stamp draft_stamp;
     wl_storage_job job;
@@ -35,7 +37,8 @@ typedef enum {
     WL_STORAGE_ANSWER,          /* for whoever asked for a change */
     WL_STORAGE_BLOCK_RECEIVED,  /* call wl_storage_judge_block before the next poll */
     WL_STORAGE_SETTINGS_CHOSEN, /* settings.in_force is set again, and those before are void */
-    WL_STORAGE_NAME_SAVED,      /* or refused */
+    WL_STORAGE_LESSON_SAVED,    /* or refused */
+    WL_STORAGE_TEMPLATE_SAVED,  /* or refused: the learner's change is free again */
 } wl_storage_event_kind;
 
 typedef struct {

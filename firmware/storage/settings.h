@@ -14,6 +14,8 @@ enum {
 
 typedef enum { WL_POWER_ON_OFF, WL_POWER_ON_ON, WL_POWER_ON_LAST } wl_power_on;
 
+enum { WL_OPTION_LONG_PRESS = 1, WL_OPTION_NO_LEARNING = 2 };
+
 /* A wl_phrase_list follows, to the block's end. */
 typedef struct {
     uint32_t magic;
@@ -23,7 +25,8 @@ typedef struct {
     char names[WL_MAX_POSITIONS][WL_TEXT_BYTES]; /* UTF-8, each with a 0 after it */
     uint8_t name_count;
     uint8_t power_on; /* a wl_power_on */
-    uint8_t has_status_led, has_long_press;
+    uint8_t has_status_led;
+    uint8_t options; /* of WL_OPTION_ */
     uint16_t min_switch_ms, fade_ms, sleep_minutes;
     uint16_t lowest_duty; /* of 65535 */
     uint8_t night_percent;

@@ -55,16 +55,21 @@ static bool is_in_second_bank(const wl_store *store, const void *place)
     return (const uint32_t *)place >= store->banks + store->bank_words;
 }
 
-const wl_record *wl_store_latest_with_data(const wl_store *store)
+const wl_record *wl_store_next(const wl_store *store, const wl_record *record)
 {
-    const uint32_t *last = (const uint32_t *)store->latest;
-    const wl_record *found = NULL;
-    if (!last) {
+    if (record == store->latest) {
         return NULL;
     }
-    const uint32_t *at = store->banks + (is_in_second_bank(store, last) ? store->bank_words : 0);
-    for (; at <= last; at += words_of((const wl_record *)at)) {
-        found = ((const wl_record *)at)->bytes > 0 ? (const wl_record *)at : found;
+    const size_t bank = is_in_second_bank(store, store->latest) ? store->bank_words : 0;
+    return (const void *)(record ? (const uint32_t *)record + words_of(record)
+                                 : store->banks + bank);
+}
+
+const wl_record *wl_store_latest_with_data(const wl_store *store)
+{
+    const wl_record *record = NULL, *found = NULL;
+    while ((record = wl_store_next(store, record)) != NULL) {
+        found = record->bytes > 0 ? record : found;
     }
     return found;
 }

@@ -41,6 +41,9 @@ typedef struct {
 /* Finds the latest record in two banks of `bank_pages` each. */
 void wl_store_init(wl_store *store, const uint32_t *banks, uint32_t bank_pages);
 
+/* Returns the record after one in the latest's bank, or for NULL its first. The last gives NULL. */
+const wl_record *wl_store_next(const wl_store *store, const wl_record *record);
+
 /* Returns the latest record that has any data, among those of the latest's bank, or NULL. */
 const wl_record *wl_store_latest_with_data(const wl_store *store);
 

@@ -2,19 +2,21 @@
 
 #include <string.h>
 
-/* These were chosen with `python -m benchmarks.chip taught --development`. The two distances suit
- * the shipped encoder: choose them again for another. */
+/* These were chosen with `python -m benchmarks.chip taught --development`. */
 enum {
     BLANK_PENALTY = WL_COST_ONE * 3 / 2, /* brings out the foreign sounds that the encoder doubts */
     PAUSE_STEPS = 16,
-    LEAD_STEPS = 2, /* of the template, before the first label and after the last */
-    TAIL_STEPS = 3,
-    SLACK_STEPS = 4,  /* more on each side of a later take, whose first label may be missing */
-    LEAST_VOWELS = 4, /* in all the takes: one syllable gives 3 */
-    DIFFERENT_DISTANCE = WL_DISTANCE_ONE * 160 / 1000,
-    NAME_DISTANCE = WL_DISTANCE_ONE * 116 / 1000, /* which scores 0 */
-    NATS_A_DISTANCE = 100,
+    SLACK_FRAMES = 2, /* more on each side of a later take, whose first label may be missing */
+    LEAST_VOWELS = 4, /* in all the takes of a name: one syllable gives 3 */
+    AGREEING_SIMILARITY = 400,
 };
+
+void wl_lesson_begin(wl_lesson *lesson, wl_part part, uint32_t key, wl_template *take,
+                     wl_warp *warp)
+{
+    *lesson =
+        (wl_lesson){.take = take, .warp = warp, .template = {.key = key, .part = (uint8_t)part}};
+}
 
 static uint8_t likeliest_label(const wl_history *history)
 {
@@ -36,27 +38,56 @@ static bool is_in_take(const wl_lesson *lesson)
     return lesson->phonemes > 1;
 }
 
-static void keep_take(wl_lesson *lesson, wl_taught_name *name, const wl_history *history,
+static void copy_frames(wl_template *take, wl_network *network, const wl_history *history,
+                        uint32_t first, uint32_t length)
+{
+    take->length = (uint8_t)length;
+    for (uint32_t i = 0; i < length; i++) {
+        wl_query query;
+        wl_query_at(&query, network, history, first + i * WL_FRAME_STEPS + 1);
+        wl_frame_pack(&take->frames[i], &query);
+    }
+}
+
+/* Averages a later take into the template, and returns whether the two agree. */
+static bool blend(wl_lesson *lesson, wl_network *network, const wl_history *history, uint32_t first,
+                  uint32_t length)
+{
+    const uint32_t slack =
+        (uint32_t)wl_smaller(SLACK_FRAMES, (WL_TEMPLATE_FRAMES - (int32_t)length) / 2);
+    wl_template *template = &lesson->template, *take = lesson->take;
+    wl_warp *warp = lesson->warp;
+    warp->done = 0;
+    copy_frames(take, network, history, first - slack * WL_FRAME_STEPS, length + 2 * slack);
+    while (!wl_warp_step(warp, template, take)) {
+    }
+    for (size_t i = 0; i < template->length; i++) {
+        wl_warp_blend(warp, template, take, i, &template->frames[i]);
+    }
+    return warp->best.similarity >= AGREEING_SIMILARITY && 5 * warp->best.frames >= 2 * length;
+}
+
+static void keep_take(wl_lesson *lesson, wl_network *network, const wl_history *history,
                       const uint8_t *vowels)
 {
-    const uint32_t first = lesson->first - LEAD_STEPS;
-    const uint32_t length = lesson->last + TAIL_STEPS + 1 - first;
-    if (lesson->too_long || length > WL_TEMPLATE_STEPS || lesson->phonemes > WL_MAX_TAKE_PHONEMES) {
+    const uint32_t first = lesson->first - WL_LEAD_STEPS;
+    const uint32_t length =
+        (lesson->last + WL_TAIL_STEPS + WL_FRAME_STEPS - first) / WL_FRAME_STEPS;
+    if (lesson->too_long || length > WL_TEMPLATE_FRAMES ||
+        lesson->phonemes > WL_MAX_TAKE_PHONEMES) {
         lesson->too_long = true;
         return;
     }
     if (lesson->takes == 0) {
-        memset(name->sounds, 0, sizeof name->sounds);
-        wl_template_init(&name->template, history, first, length);
-    } else {
-        const wl_match match = wl_template_blend(&name->template, lesson->takes, history,
-                                                 first - SLACK_STEPS, length + 2 * SLACK_STEPS);
-        lesson->different |= match.distance > DIFFERENT_DISTANCE || 5 * match.steps < 2 * length;
+        copy_frames(&lesson->template, network, history, first, length);
+    } else if (!blend(lesson, network, history, first, length)) {
+        lesson->different = true;
     }
+    lesson->template.takes++;
     for (size_t i = 0; i < lesson->phonemes; i++) {
         lesson->vowels += (uint32_t)vowels[lesson->labels[i] / 8] >> lesson->labels[i] % 8 & 1U;
     }
-    memcpy(name->sounds + lesson->sounds_bytes, lesson->labels, lesson->phonemes);
+    memcpy(lesson->sounds + lesson->sounds_bytes, lesson->labels, lesson->phonemes);
     lesson->sounds_bytes += lesson->phonemes + 1;
 }
 
@@ -68,13 +99,13 @@ static wl_lesson_result verdict(const wl_lesson *lesson)
     if (lesson->too_long) {
         return WL_LESSON_TOO_LONG;
     }
-    if (lesson->vowels < LEAST_VOWELS) {
+    if (lesson->template.part == WL_PART_NAME && lesson->vowels < LEAST_VOWELS) {
         return WL_LESSON_TOO_SHORT;
     }
     return lesson->different ? WL_LESSON_DIFFERENT : WL_LESSON_LEARNED;
 }
 
-wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_taught_name *name, const wl_history *history,
+wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_network *network, const wl_history *history,
                                 const uint8_t *vowels)
 {
     const uint8_t label = likeliest_label(history);
@@ -92,20 +123,9 @@ wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_taught_name *name, const w
     }
     const bool is_take = is_in_take(lesson);
     if (is_take) {
-        keep_take(lesson, name, history, vowels);
+        keep_take(lesson, network, history, vowels);
         lesson->takes++;
     }
     lesson->phonemes = lesson->previous = 0;
     return is_take ? verdict(lesson) : WL_LESSON_LISTENING;
-}
-
-bool wl_taught_name_is_valid(const wl_template *template, const uint8_t *sounds)
-{
-    return template->length >= 1 && template->length <= WL_TEMPLATE_STEPS &&
-           memcmp(sounds + WL_SOUNDS_BYTES - 2, "\0", 2) == 0;
-}
-
-int32_t wl_taught_score(uint32_t distance)
-{
-    return (NAME_DISTANCE - (int32_t)distance) * (NATS_A_DISTANCE * WL_SCORE_ONE) / WL_DISTANCE_ONE;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "engine.h"
+#include "learning.h"
 #include "verifier_features.h"
 #include "wakelamp.h"
 
@@ -45,7 +45,7 @@ void batch_network(wl_engine *engine, const int8_t *inputs, size_t steps, int8_t
     }
 }
 
-static void search_step(wl_engine *engine, const int8_t *outputs, size_t step)
+static void put_outputs(wl_engine *engine, const int8_t *outputs, size_t step)
 {
     const wl_model *model = engine->model;
     const size_t labels = model->label_count, heads = model->head_count;
@@ -55,7 +55,12 @@ static void search_step(wl_engine *engine, const int8_t *outputs, size_t step)
     memcpy(arena + model->heads, outputs + labels, heads);
     memcpy(arena + model->evidence, outputs + labels + heads, model->evidence_count);
     arena[WL_LEVEL_INPUT] = outputs[output_bytes(model) - 1];
-    wl_history_push(&engine->history, arena);
+}
+
+static void search_step(wl_engine *engine, const int8_t *outputs, size_t step)
+{
+    put_outputs(engine, outputs, step);
+    wl_history_push(&engine->history, engine->network.arena);
     wl_search_step(&engine->search, &engine->history);
 }
 
@@ -106,6 +111,24 @@ void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_can
                          &engine->candidate);
         candidates[i] = engine->candidate;
     }
+}
+
+void batch_learn(wl_engine *engine, wl_learning *learning, const int8_t *outputs, size_t steps,
+                 wl_candidate *candidates, wl_event *events)
+{
+    wl_engine_restart_decoding(engine);
+    for (size_t i = 0; i < steps; i++) {
+        put_outputs(engine, outputs, i);
+        events[i] = wl_engine_decode(engine);
+        candidates[i] = engine->candidate;
+        wl_learning_keep(learning);
+    }
+    wl_learning_finish(learning, engine);
+}
+
+size_t batch_template_count(const wl_learning *learning)
+{
+    return wl_learnt_count(learning->matcher.templates + WL_TAUGHT_SLOTS);
 }
 
 void batch_decide(wl_decision *decision, const wl_model *model, const wl_candidate *candidates,

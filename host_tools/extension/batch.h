@@ -23,6 +23,13 @@ size_t batch_align(wl_engine *engine, const int8_t *outputs, size_t steps, size_
 /* The search and the verifier, from a reset. Gives each step's candidate. */
 void batch_verify(wl_engine *engine, const int8_t *outputs, size_t steps, wl_candidate *candidates);
 
+/* All that comes after the network, as one whole stream, on an engine that `learning` is attached
+ * to. Gives each step's candidate and event. */
+void batch_learn(wl_engine *engine, wl_learning *learning, const int8_t *outputs, size_t steps,
+                 wl_candidate *candidates, wl_event *events);
+
+size_t batch_template_count(const wl_learning *learning);
+
 /* The decision alone, with no reset, as if every threshold were higher by `shift`. Gives each
  * step's event. */
 void batch_decide(wl_decision *decision, const wl_model *model, const wl_candidate *candidates,

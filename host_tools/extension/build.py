@@ -24,7 +24,7 @@ builder.cdef(
     enum { WL_ROW_SIZE, WL_CONTEXT_SIZE, WL_SENTENCE_SIZE, WL_SUM_DIVISOR, ... };
     enum { WL_PHONEME_CHANNELS, WL_SENTENCE_CHANNELS, WL_PHONEMES_A_STEP, WL_SENTENCE_WORK, ... };
     enum { WL_ROW_EVIDENCE, WL_ROW_SOUND, WL_ROW_CODE, WL_ROW_COMPETITOR, ... };
-    enum { WL_LEVEL_INPUT, WL_COST_ONE, ... };
+    enum { WL_LEVEL_INPUT, WL_COST_ONE, WL_FRAME_SIZE, ... };
     enum { WL_CONTEXT_GAPS, WL_CONTEXT_LEVELS, WL_CONTEXT_SOUNDS, WL_CONTEXT_LEADS, ... };
     enum { WL_DOUBT_BACKGROUND, WL_DOUBT_NAME, WL_DOUBT_WORDS, WL_DOUBT_FILLER, ... };
     enum { WL_DOUBT_RIVAL, WL_DOUBTS, WL_EVENT_NEAR_MISS, WL_EVENT_NAME, WL_NEAR_MISS_RANGE, ... };
@@ -40,6 +40,7 @@ builder.cdef(
     typedef struct { ...; } wl_alignment;
     typedef struct { ...; } wl_candidate;
     typedef struct { ...; } wl_engine;
+    typedef struct { ...; } wl_learning;
     typedef struct { ...; } wl_event;
     typedef struct { ...; } wl_decision;
     int wl_model_check(const void *, size_t);
@@ -47,6 +48,8 @@ builder.cdef(
     size_t wl_engine_memory_bytes(const wl_model *);
     bool wl_engine_init(wl_engine *, const wl_model *, void *, size_t);
     void wl_engine_select(wl_engine *, uint32_t);
+    void wl_engine_attach(wl_engine *, void *, void *);
+    void wl_learning_attach(wl_learning *, wl_engine *, bool);
     enum { WL_G2P_MAX_LETTERS, WL_G2P_LETTERS, WL_G2P_LABELS, WL_G2P_CHANNELS, ... };
     enum { WL_G2P_CODE_SIZE, WL_G2P_WIDTH, WL_G2P_CONVOLUTIONS, WL_G2P_ONE, ... };
     enum { WL_G2P_HISTORY, WL_G2P_SCALE_ONE, ... };
@@ -57,6 +60,8 @@ builder.cdef(
     } wl_g2p_model;
     size_t wl_g2p_guess(const wl_g2p_model *, const char *, uint8_t *);
     #define WL_DETECTOR_STATE_BYTES ...
+    #define WL_DETECTOR_LEARNING_BYTES ...
+    #define WL_DETECTOR_LEARNED_BYTES ...
     #define WL_DETECTOR_TAIL_MS ...
     #define WL_DETECTOR_LONG_TAIL_MS ...
     typedef struct { const char *name, *text; int32_t number; } wl_slot;
@@ -64,11 +69,15 @@ builder.cdef(
     wl_detector *wl_detector_init(void *, size_t, const void *, size_t);
     void wl_detector_select(wl_detector *, uint32_t);
     void wl_detector_give_feedback(wl_detector *, bool);
+    bool wl_detector_learn(wl_detector *, void *, size_t, bool);
+    void wl_detector_judge(wl_detector *, bool);
+    size_t wl_detector_save(const wl_detector *, void *, size_t);
+    bool wl_detector_load(wl_detector *, const void *, size_t);
     float wl_detector_score(const wl_detector *, uint32_t);
     """
     + (HERE / "batch.h").read_text(encoding="utf-8")
 )
-HEADERS = "verifier_features.h", "engine.h", "g2p.h", "wakelamp.h", "batch.h"
+HEADERS = "verifier_features.h", "learning.h", "g2p.h", "wakelamp.h", "batch.h"
 
 
 def paths(pattern: str) -> list[str]:

@@ -67,20 +67,50 @@ class Detector:
     """The chip's engine on one stream of audio. Make one with `load`. Threads take turns at it."""
 
     def __init__(
-        self, lamp: Lamp, switch: int = 0, sample_rate: int = SAMPLE_RATE, *, feedback: bool = False
+        self,
+        lamp: Lamp,
+        switch: int = 0,
+        sample_rate: int = SAMPLE_RATE,
+        *,
+        feedback: bool = False,
+        learn: bool = False,
+        learned: bytes | None = None,
     ) -> None:
         lamp.check_switch(switch, "switch")
         if sample_rate not in _RATES_HZ:
             raise InputError(f"sample_rate is {sample_rate!r}. Give it in hertz, such as 44100.")
-        self._lamp, self._switch, self._feedback = lamp, switch, feedback
+        if not isinstance(learned, bytes | bytearray | memoryview | None):
+            raise InputError("learned must be the bytes of Detector.learned. Read a file first.")
+        self._lamp, self._switch, self._feedback, self._learns = lamp, switch, feedback, bool(learn)
         phrases = lamp.phrases_at(switch).items()
         self._numbers = {text: number for number, phrase in phrases for text in phrase.texts}
         self._lock = Lock()  # over the listener, the downmixer and the resampler
-        self._listener = Listener(lamp.image, switch, feedback=feedback)
+        self._listener = self._new_listener(bytes(learned or b""))
         self._downmix = Downmixer()
         self._resampler = None
         if sample_rate != SAMPLE_RATE:
             self._resampler = soxr.ResampleStream(sample_rate, SAMPLE_RATE, 1)
+
+    def _new_listener(self, learned: bytes) -> Listener:
+        listener = Listener(self._lamp.image, self._switch, feedback=self._feedback)
+        if self._learns or learned:
+            listener.use_templates(learns=self._learns)
+        if learned:
+            listener.load(learned)
+        return listener
+
+    @property
+    def learned(self) -> bytes:
+        """What it has learnt, for `load(learned=...)`. A command is in it 10 s later, or after
+        `finish`. A detector that neither learns nor was given any has no bytes."""
+        with self._lock:
+            return self._listener.save()
+
+    def judge(self, *, was_meant: bool) -> None:
+        """Say whether the latest command or near miss of the last 10 s was meant, as a lamp's
+        button does. That decides whether it is learnt."""
+        with self._lock:
+            self._listener.judge(was_meant=was_meant)
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -132,7 +162,10 @@ class Detector:
         return [Event(*one) for one in found] if found else []
 
     def finish(self) -> list[Event]:
-        """End the stream, which decides a phrase at its very end. The next starts at 0 s."""
+        """End the stream, which decides a phrase at its very end. The next starts at 0 s.
+
+        It forgets the near misses, and keeps what was learnt.
+        """
         with self._lock:
             events = []
             if self._resampler:
@@ -142,8 +175,20 @@ class Detector:
             self._downmix = Downmixer()
             return events + [Event(*found) for found in self._listener.finish()]
 
+    def _detect_with(self, learned: bytes, path: Path) -> Iterator[Event]:
+        listener = self._new_listener(learned)
+        for block in audio.blocks(path):
+            yield from (Event(*found) for found in listener.feed(np.ascontiguousarray(block)))
+        last = listener.finish()
+        if (now := listener.save()) != learned:
+            with self._lock:
+                self._listener.load(now)
+        yield from (Event(*found) for found in last)
+
     def detect(self, path: str | PathLike[str]) -> Iterator[Event]:
         """Yield the events of an audio file, which is a stream of its own."""
+        if learned := self.learned:
+            return self._detect_with(learned, Path(path))
         heard = streaming.hear(self._lamp, Path(path), self._switch)
         return map(self._event, streaming.detections(heard, feedback=self._feedback))
 
@@ -163,11 +208,14 @@ def load(
     language: str | None = None,
     sensitivity: float | None = None,
     feedback: bool = False,
+    learn: bool = False,
+    learned: bytes | None = None,
 ) -> Detector:
     """Return a detector. `model`, `phrases`, `switch` and `feedback` are `detect`'s options.
 
     `settings` names a `lamp.toml`. With none, it is the default lamp, whatever the current folder.
     The arguments from `names` to `sensitivity` take the place of that file's keys.
+    With `learn` it learns the voices that it obeys, as a lamp does. It starts from `learned`.
     """
     chosen = lamp_toml.Settings() if settings is None else lamp_toml.read(Path(settings))
     keys: dict[str, object] = {
@@ -185,4 +233,4 @@ def load(
         if source == str(lamp_toml.FILE):  # it may have another name, or there may be none
             raise InputError(fault if settings is None else f"{settings}: {fault}") from error
         raise
-    return Detector(lamp, switch, sample_rate, feedback=feedback)
+    return Detector(lamp, switch, sample_rate, feedback=feedback, learn=learn, learned=learned)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from wakelamp import grammar
 from wakelamp._engine import ffi, lib
-from wakelamp.engine import frontend, verifier
+from wakelamp.engine import frontend, verifier, whitening
 from wakelamp.engine.binding import CACHE_LINE_BYTES
 from wakelamp.engine.decoding import Decoding, Offsets
 from wakelamp.engine.layers import Addition, Layer, Network, Tensor, Weighted, Window, padded
@@ -30,7 +30,7 @@ _VERIFIER = struct.Struct(
     f"{lib.WL_DOUBTS * lib.WL_SENTENCE_CHANNELS}s{lib.WL_DOUBTS}i6i"
 )
 # The engine fills in the gaps, which are about the phrases.
-_HEADER = struct.Struct(f"<2I20x7I5iIiI{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s")
+_HEADER = struct.Struct(f"<2I20x7I5iIiI{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s{_LAYER.size}s")
 HEADER_BYTES = _PREFIX.size + _HEADER.size  # as far as the front end's tables
 _GRAPH_BYTES = 1 << 21  # room for the engine to make the graphs in
 _ADD_HEADROOM = 1 << 20
@@ -209,6 +209,8 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
         for layer in network.layers
     ]
     evidence = network.evidence or replace(network.logits, size=0)
+    whitener = whitening.layer(network.decoding.phonemes)
+    whitens = _layer(whitener, _store(whitener, body), body, arena)
     accents_at = body.add(made.accents.tobytes())
     outputs = [(arena.place(one), one.size) for one in (network.logits, network.heads, evidence)]
     rest = _HEADER.pack(
@@ -225,6 +227,7 @@ def pack(network: Network, phrases: Sequence[Phrase]) -> bytes:
         grammar.score(network.decoding.phoneme_bonus),
         accents_at,
         verifying,
+        whitens,
     ) + bytes(body.data)
     prefix = _PREFIX.pack(lib.WL_MODEL_MAGIC, lib.WL_MODEL_VERSION, _PREFIX.size + len(rest), 0)
     return with_phrases(prefix + rest, phrases, network.decoding)

@@ -18,7 +18,7 @@ MODULES = {
             "host_tools/extension/g2p.c",
             "host_tools/webassembly/page.c",
         ],
-        ["malloc", "free", "page_start", "page_retune", "page_feed", "wl_g2p_guess"],
+        ["malloc", "free", "page_start", "page_retune", "page_feed", "page_learn", "wl_g2p_guess"],
     ),
     "light.wasm": (
         [FIRMWARE / "lamp/light.c", "host_tools/webassembly/page_light.c"],

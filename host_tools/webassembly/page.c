@@ -2,7 +2,7 @@
  * WebAssembly module is one stream. */
 #include <stdlib.h>
 
-#include "engine.h"
+#include "learning.h"
 
 /* The page defines these. Scores are in nats, and `label` is 0 for no phoneme. */
 void on_start(size_t image_bytes, size_t memory_bytes, uint32_t nodes);
@@ -13,9 +13,40 @@ void on_event(bool counts, const char *text, const char *action, uint32_t action
 void on_slot(const char *name, const char *text, int32_t number); /* each, before its event */
 void on_name(uint32_t waiting_ms);
 void on_not_understood(void);
+void on_learned(const void *saved, size_t bytes, uint32_t templates);
 
 static wl_engine engine;
 static void *memory;
+static wl_learning learning;
+static bool learns;
+
+static void attach(void)
+{
+    if (engine.model) {
+        wl_engine_attach(&engine, learns ? &learning.matcher : NULL,
+                         learns ? &learning.learner : NULL);
+    }
+}
+
+static void give_learned(void)
+{
+    static uint8_t saved[WL_LEARNED_BYTES];
+    on_learned(saved, wl_learning_save(&learning, saved),
+               wl_learnt_count(learning.matcher.templates + WL_TAUGHT_SLOTS));
+}
+
+/* Turns learning on or off. It starts from the saved bytes if they are whole, or else from nothing.
+ */
+void page_learn(bool is_on, const void *saved, size_t bytes)
+{
+    learning = (wl_learning){0};
+    learns = is_on;
+    wl_learning_load(&learning, saved, bytes);
+    attach();
+    if (learns) {
+        give_learned();
+    }
+}
 
 /* Adds the phrases to a model that has none, and starts a stream. Returns one of WL_PHRASES_. */
 int page_start(wl_model *model, size_t capacity, const void *list, size_t list_bytes)
@@ -30,6 +61,7 @@ int page_start(wl_model *model, size_t capacity, const void *list, size_t list_b
     if (!memory || !wl_engine_init(&engine, model, memory, bytes)) {
         return WL_PHRASES_TOO_LARGE;
     }
+    attach();
     on_start(model->size_bytes, bytes, model->grammars[0].node_count);
     return WL_PHRASES_OK;
 }
@@ -73,6 +105,9 @@ void page_feed(const int16_t *hop)
     }
     const wl_candidate *candidate = &engine.candidate;
     on_step(likeliest_label());
+    if (wl_learning_keep(&learning)) {
+        give_learned();
+    }
     if (event.kind == WL_EVENT_NAME) {
         on_name(WL_WAITING_MS);
     }

@@ -12,12 +12,13 @@
 enum {
     HOP_MS = 1000 * WL_HOP_SAMPLES / WL_SAMPLE_RATE_HZ,
     PAGE_WORDS = WL_PAGE_BYTES / 4,
+    PAGES = WL_STORAGE_PAGES + WL_LEARNT_PAGES,
     MUTE_CONTACT = 1 << WL_MAX_POSITIONS,
 };
 
 static wl_lamp lamp;
 static uint8_t *image, *memory;
-static uint32_t storage[WL_STORAGE_PAGES * PAGE_WORDS], erase_slices[WL_STORAGE_PAGES];
+static uint32_t storage[PAGES * PAGE_WORDS], erase_slices[PAGES];
 static uint64_t elapsed_ms;
 static uint32_t clock_at_start_ms, contacts, noise = 1;
 static uint32_t operations, fatal_operation; /* on the flash: the count, and the one that is cut */
@@ -60,6 +61,7 @@ void wl_board_set_led(uint32_t colours) { show("led", colours); }
 void wl_board_start_microphone(void) { show("microphone", microphone_runs = true); }
 void wl_board_stop_microphone(void) { show("microphone", microphone_runs = false); }
 const uint32_t *wl_flash_storage(void) { return storage; }
+const uint32_t *wl_flash_learnt(void) { return storage + WL_STORAGE_PAGES * PAGE_WORDS; }
 // clang-format on
 
 static uint32_t random_word(void)
@@ -175,7 +177,7 @@ static void decode(uint32_t steps)
         take_input(arena + model->evidence, model->evidence_count);
         take_input(arena + WL_LEVEL_INPUT, 1);
         elapsed_ms += WL_STEP_FRAMES * HOP_MS;
-        wl_lamp_end_step(&lamp, wl_listener_confirm(&lamp.listener, wl_engine_decode(engine)));
+        wl_lamp_end_step(&lamp, wl_engine_decode(engine));
         lamp.microphone.audio_due = (wl_timer){lamp.now_ms, WL_STALL_MS};
         poll_lamp();
     }
@@ -210,7 +212,7 @@ static uint32_t written_words(uint32_t bytes)
 
 static void obey(int order, uint32_t number)
 {
-    static uint32_t kept[WL_STORAGE_PAGES * PAGE_WORDS];
+    static uint32_t kept[PAGES * PAGE_WORDS];
     switch (order) {
     case 'F': /* a firmware file's bytes */
         flash(number);

@@ -7,7 +7,7 @@
 #include "nrf52840.h"
 
 /* As engine_ram_bytes in wakelamp/support/chip.py. */
-enum { WL_ENGINE_BYTES = 167 * 1024 };
+enum { WL_ENGINE_BYTES = 161 * 1024 };
 
 enum { PRESCALER_1_MHZ = 4 }; /* of a timer: 16 MHz / 2^4 */
 

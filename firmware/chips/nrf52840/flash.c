@@ -10,11 +10,16 @@
 enum { THIRD_REVISION = 5, PORT_OPEN = 0x5A };
 enum { SLICE_BYTES = 16 * WL_ERASE_SLICE_MS }; /* 115200 baud brings 12 in a millisecond */
 
-extern const uint32_t wl_storage_start[];
+extern const uint32_t wl_storage_start[], wl_learnt_start[];
 
 const uint32_t *wl_flash_storage(void)
 {
     return wl_storage_start;
+}
+
+const uint32_t *wl_flash_learnt(void)
+{
+    return wl_learnt_start;
 }
 
 static void write_word(volatile uint32_t *place, uint32_t word)

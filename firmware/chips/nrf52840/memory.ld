@@ -2,8 +2,9 @@
 MEMORY
 {
     /* Adafruit's bootloader drops any block above 0xEA000, and then never finishes the copy. It
-     * leaves the next ten pages to the program, and every board keeps its records there. */
-    FLASH (rx) : ORIGIN = wl_flash_start, LENGTH = 0xEA000 - wl_flash_start
+     * leaves the next ten pages to the program, and every board keeps its records there. The
+     * six pages below them hold the learnt templates. */
+    FLASH (rx) : ORIGIN = wl_flash_start, LENGTH = 0xE4000 - wl_flash_start
     /* Nothing lies below the stack, so an overflow is a hard fault and not a quiet corruption. */
     STACK (rw) : ORIGIN = 0x20000000, LENGTH = 4K
     /* Above what the SoftDevice uses at start-up, and below the bootloaders' marks of a double tap. */
@@ -34,7 +35,8 @@ SECTIONS
     /* The model and the settings take the place of this word. */
     .blocks : ALIGN(4) { LONG(0) } > FLASH
     wl_program_bytes = ABSOLUTE(ADDR(.blocks)) - ORIGIN(FLASH);
-    wl_storage_start = ORIGIN(FLASH) + LENGTH(FLASH);
+    wl_learnt_start = ORIGIN(FLASH) + LENGTH(FLASH);
+    wl_storage_start = 0xEA000;
 
     .bss (NOLOAD) : {
         wl_bss_start = .;

@@ -13,6 +13,9 @@ from SCons.Script import DefaultEnvironment
 CPU = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
 PROFILED = ["wl_spectrum_step", "wl_cepstrum_step", "wl_network_step"]  # see profile.c
 HEADER_FOLDERS = ["engine", "lamp", "storage", "teaching", "usb"]
+# These run seldom or briefly, so they are compiled for size.
+SMALL = ["storage/*", "teaching/*", "usb/*"]
+SMALL += [f"lamp/{name}*" for name in ("console", "report", "light", "taught", "learnt", "owner")]
 LINKER_SCRIPT = "firmware/chips/nrf52840/memory.ld"
 
 # `wakelamp build` wants the program alone, and says where it starts.
@@ -63,6 +66,11 @@ env.Append(
 env.Append(LINKFLAGS=[f"-Wl,--defsym=wl_flash_start={GIVEN_START or flash_start()}"])
 env.Append(LINKFLAGS=["-T", LINKER_SCRIPT])
 env.Append(LINKFLAGS=[f"-Wl,--wrap={name}" for name in PROFILED])
+
+for pattern in SMALL:
+    env.AddBuildMiddleware(
+        lambda env, node: env.Object(node, CCFLAGS=[*env["CCFLAGS"], "-Os"]), f"*/{pattern}"
+    )
 
 program = env.BuildProgram()
 env.Depends(program, f"$PROJECT_DIR/{LINKER_SCRIPT}")

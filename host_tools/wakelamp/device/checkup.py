@@ -1,4 +1,4 @@
-"""Asks a running lamp how it has been hearing, and sets its sensitivity."""
+"""Asks a running lamp how it has been hearing, sets its sensitivity, and begins lessons."""
 
 from dataclasses import dataclass
 
@@ -20,9 +20,10 @@ class Checkup:
 
 def _ask(console: Console, command: str, event: str, timeout_s: float) -> Line | None:
     """Return None if the firmware does not know the command, which it answers with its help."""
+    word, *_ = command.split()
 
     def is_answer(line: Line) -> bool:
-        is_unknown = line["event"] == "help" and event not in str(line.get("commands"))
+        is_unknown = line["event"] == "help" and word not in str(line.get("commands"))
         return is_complete(line) and (line["event"] == event or is_unknown)
 
     if not (answer := console.repeat(command, is_answer, timeout_s)):
@@ -49,3 +50,9 @@ def set_sensitivity(console: Console, sensitivity: float, timeout_s: float) -> f
     if answer["state"] != "set":
         raise InputError("The lamp is not listening. Run `wakelamp doctor --lamp` to see why.")
     return float(answer["sensitivity"])
+
+
+def begin_lesson(console: Console, key: str, timeout_s: float) -> None:
+    """`key` is "name", or a command's. The lamp's log then tells how the lesson goes."""
+    if not _ask(console, f"teach {key}", "teaching", timeout_s):
+        raise InputError("This lamp's firmware is too old to be taught from here. Update it first.")

@@ -120,6 +120,18 @@ def checked(image: bytes) -> Any:
     return pointer
 
 
+class Learning:
+    """What `Engine.decode_with` has learnt, which is nothing at first."""
+
+    def __init__(self) -> None:
+        self.pointer = ffi.new("wl_learning *")
+
+    @property
+    def template_count(self) -> int:
+        count: int = lib.batch_template_count(self.pointer)
+        return count
+
+
 class Engine:
     """One stream of audio. Where the stream is cut into pieces changes nothing."""
 
@@ -229,6 +241,16 @@ class Engine:
         lib.batch_verify(*self._given(outputs), _pointer("wl_candidate", candidates))
         self._decisions.clear()
         return self.decide(candidates)
+
+    def decode_with(self, learning: Learning, outputs: Outputs, *, learns: bool) -> Heard:
+        """The same with the templates of `learning`, to which it adds if it `learns`."""
+        candidates, events = np.empty(len(outputs), _CANDIDATE), np.empty(len(outputs), _EVENT)
+        engine, *given = self._given(outputs)
+        results = _pointer("wl_candidate", candidates), _pointer("wl_event", events)
+        lib.wl_learning_attach(learning.pointer, engine, learns)
+        lib.batch_learn(engine, learning.pointer, *given, *results)
+        lib.wl_engine_attach(engine, ffi.NULL, ffi.NULL)
+        return self._heard(candidates, events, 0)
 
     def decide(self, candidates: Candidates, shift: float = 0) -> Heard:
         """Run the decision alone on a stream's next candidates, with thresholds `shift` higher.

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from wakelamp._engine import ffi, lib
 from wakelamp.engine.binding import FEEDBACK, checked
 from wakelamp.engine.frontend import HOP, SAMPLE_RATE, STEP_FRAMES, Samples
+from wakelamp.errors import InputError
 
 # The fields of a `wakelamp.Event`.
 Found = tuple[float, str, float, str | None, dict[str, str | int], bool, str]
@@ -60,6 +61,25 @@ class Listener:
         lib.wl_detector_select(self._detector, position)
         lib.wl_detector_give_feedback(self._detector, feedback)
         self._room = _room(_USUAL_SAMPLES)
+
+    def use_templates(self, *, learns: bool) -> None:
+        """Start with none. Unless it `learns`, it has only those that are loaded."""
+        self._learning = ffi.new("char[]", lib.WL_DETECTOR_LEARNING_BYTES)
+        lib.wl_detector_learn(self._detector, self._learning, len(self._learning), learns)
+
+    def save(self) -> bytes:
+        room = ffi.new("char[]", lib.WL_DETECTOR_LEARNED_BYTES)
+        return bytes(ffi.buffer(room, lib.wl_detector_save(self._detector, room, len(room))))
+
+    def load(self, saved: bytes) -> None:
+        aligned = np.frombuffer(saved + bytes(-len(saved) % 4), np.uint32).copy()
+        if not lib.wl_detector_load(self._detector, ffi.from_buffer(aligned), len(saved)):
+            raise InputError(
+                "learned is damaged, or is not from Detector.learned. Leave it out to start afresh."
+            )
+
+    def judge(self, *, was_meant: bool) -> None:
+        lib.wl_detector_judge(self._detector, was_meant)
 
     def feed(self, samples: NDArray[Any]) -> list[Found]:
         """Take any number of 16 kHz int16 samples, which lie side by side in memory."""

@@ -136,7 +136,12 @@ def model_and_settings(lamp: Lamp, engine_bytes: int, room_bytes: float) -> tupl
         )
     model, description = pack(lamp.model.network, ()), lamp.model.description
     settings = settings_block.pack(
-        lamp.names, lamp.phrases, lamp.hardware, description.decoding, description.model_hash
+        lamp.names,
+        lamp.phrases,
+        lamp.hardware,
+        description.decoding,
+        description.model_hash,
+        learns=lamp.learns,
     )
     if len(model) + len(settings) > room_bytes:
         raise InputError(

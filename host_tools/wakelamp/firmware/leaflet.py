@@ -80,6 +80,11 @@ def _button(lamp: Lamp) -> Iterator[Row]:
         if hardware.long_press == "on" and any(lamp.names):
             lesson = "say a new name three times, with a pause after each"
             yield f"Press it twice quickly, then hold it and {lesson}", "Teaches the lamp that name"
+        if hardware.long_press == "on" and {"on", "off"} <= {one.action for one in lamp.phrases}:
+            yield (
+                "Do the same with three presses for on, or four for off, in your own words",
+                "Teaches the lamp those words, to say after its name",
+            )
         yield (
             "Hold it for five seconds as you plug the lamp in",
             "Makes the lamp as it was when new",
@@ -126,6 +131,8 @@ def _notes(lamp: Lamp, command_count: int) -> Iterator[str]:
     if group := lamp.phrases[0].group:
         yield f"It also answers to “{group.text}”."
     yield "The lamp listens by itself. It has no network connection, and it stores no sound."
+    if lamp.learns:
+        yield "It keeps patterns of how you say its commands, so it hears you better with use."
     yield "It can switch by mistake, so never let it switch a heater or a motor."
 
 

@@ -21,6 +21,7 @@ _PREFIX = struct.Struct("<4s2HI")
 _FIELDS = struct.Struct("<16s192s4B4HBbh8s")
 LIST_OFFSET = _PREFIX.size + _FIELDS.size
 _NAME_BYTES = 64
+_LONG_PRESS, _NO_LEARNING = 1, 2  # the bits of its options
 # How much less the verifier asks of a taught name than of a typed one, since its phonemes are only
 # the encoder's guesses, and its template is checked too.
 _TAUGHT_ALLOWANCE = 2.0
@@ -32,6 +33,8 @@ def pack(
     hardware: Hardware,
     decoding: Decoding,
     model_hash: str,
+    *,
+    learns: bool = True,
 ) -> bytes:
     vowels = sum(1 << label for label, one in enumerate(decoding.phonemes, 1) if one in VOWELS)
     checked = _FIELDS.pack(
@@ -40,7 +43,7 @@ def pack(
         len(names),
         ("off", "on", "last").index(hardware.power_on),
         hardware.status_led == "on",
-        hardware.long_press == "on",
+        _LONG_PRESS * (hardware.long_press == "on") + _NO_LEARNING * (not learns),
         hardware.min_switch_ms,
         hardware.fade_ms,
         hardware.sleep_minutes,

@@ -42,6 +42,7 @@ class Lamp:
     names: tuple[str, ...]  # one for each position of the name switch
     hardware: Hardware
     pronouncer: Pronouncer = field(default_factory=Pronouncer, compare=False)  # for other texts
+    learns: bool = True  # on the chip
 
     @cached_property
     def image(self) -> bytes:
@@ -165,7 +166,7 @@ def _lamp(model: Model, phrases: Sequence[Phrase], settings: Settings) -> Lamp:
     fitted = (replace(with_heads(one, model, settings), threshold=threshold) for one in phrases)
     is_own = any(phrase.action for phrase in phrases)
     shown = settings.names if is_own and settings.names else NO_NAMES
-    return Lamp(model, (*fitted,), shown, settings.hardware, settings.pronouncer())
+    return Lamp(model, (*fitted,), shown, settings.hardware, settings.pronouncer(), settings.learn)
 
 
 def assemble(settings: Settings, model: Model, texts: Sequence[str] = ()) -> Lamp:

@@ -93,6 +93,11 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         description="From 0 to 1. At 0.5 it aims at one false switch a day, and each 0.1 more\n"
         "about doubles that, for fewer misses.",
     )
+    learn: bool = Field(
+        default=True,
+        strict=True,
+        description="Whether the lamp learns the voices that it obeys. false erases them too.",
+    )
     model: str = Field(
         default="",
         description="A folder that `wakelamp train` wrote. Empty means the shipped model.",

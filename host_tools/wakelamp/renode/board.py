@@ -18,6 +18,7 @@ from wakelamp.firmware import uf2
 from wakelamp.lamp import boards
 from wakelamp.lamp.hardware import Hardware
 from wakelamp.renode.process import Harness, Report, started
+from wakelamp.support.chip import CHIP
 
 CYCLES_PER_INSTRUCTION = 2  # as in nrf52840.repl
 SETTLE_HOPS = 10  # WL_SETTLE_HOPS: what the firmware drops after it starts the microphone
@@ -68,7 +69,8 @@ class Board:
     """Flashes a UF2 file, sets the name switch, and boots. It replaces any board before it.
 
     With `is_new` false it is the same chip after a power cut, and has what it had stored.
-    `storage` gives a new chip the contents of its storage pages.
+    `storage` gives a new chip the contents of its storage pages, and `learnt` of those for
+    templates, which lie before them.
     """
 
     def __init__(
@@ -80,6 +82,7 @@ class Board:
         *,
         is_new: bool = True,
         storage: bytes = b"",
+        learnt: bytes = b"",
     ) -> None:
         self.hardware = hardware
         self.instructions = 0
@@ -95,7 +98,8 @@ class Board:
         self._sequences: list[list[int]] = []
         (renode.harness.folder / "flash.bin").write_bytes(uf2.unpack(uf2_file))
         if is_new:
-            (renode.harness.folder / "storage.bin").write_bytes(storage)
+            pages = learnt.ljust(CHIP.learnt_pages * CHIP.page_bytes, b"\xff") + storage
+            (renode.harness.folder / "storage.bin").write_bytes(pages)
             self.ask("erase")
         bootloader = boards.BOOTLOADERS.index(hardware.facts.bootloader)
         self.ask("power_up", uf2.start_of(uf2_file), bootloader, *watched)

@@ -14,9 +14,10 @@ class Chip(NamedTuple):
     compiler_flags: tuple[str, ...]
 
     flash_bytes: int  # from address 0
-    firmware_end: int  # the address at which a firmware file must end, and the storage pages begin
+    firmware_end: int  # the address at which a firmware file must end, and the learnt pages begin
     page_bytes: int
-    storage_pages: int  # in which the lamp keeps its own records
+    learnt_pages: int  # for its learnt templates
+    storage_pages: int  # after those, in which the lamp keeps its own records
     ram_start: int
     ram_bytes: int
     # What the engine does not need of its RAM holds a copy of the model's start, since flash is
@@ -38,12 +39,13 @@ CHIP = Chip(
     core="Cortex-M4",
     compiler_flags=("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"),
     flash_bytes=0x100000,
-    firmware_end=0xEA000,  # Adafruit's bootloader drops any block above it
+    firmware_end=0xE4000,  # Adafruit's bootloader drops any block above the learnt pages
     page_bytes=0x1000,
+    learnt_pages=6,
     storage_pages=10,
     ram_start=0x20000000,
     ram_bytes=0x40000,
-    engine_ram_bytes=167 * 1024,
+    engine_ram_bytes=161 * 1024,
     cpu_hz=64_000_000,
     wait_states=2,
     most_wait_states=3,  # the most that Nordic gives for the sibling nRF52832

@@ -10,7 +10,8 @@ from wakelamp.support.chip import CHIP
 
 ROOT = Path(__file__).parents[3]
 DRIVERS, RENODE = "firmware/chips/nrf52840", "host_tools/wakelamp/renode"
-STORAGE_BYTES = CHIP.storage_pages * CHIP.page_bytes
+PAGES = CHIP.learnt_pages + CHIP.storage_pages
+STORAGE_BYTES = PAGES * CHIP.page_bytes
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,12 @@ STORAGE_BYTES = CHIP.storage_pages * CHIP.page_bytes
         (f"{DRIVERS}/memory.ld", r"RAM \(rw\).* = (\w+) -", [CHIP.ram_start + CHIP.ram_bytes]),
         (f"{DRIVERS}/clock.c", r"CPU_MHZ = (\d+)", [CHIP.cpu_hz / 1e6]),
         ("firmware/storage/flash.h", r"WL_STORAGE_PAGES = (\d+)", [CHIP.storage_pages]),
+        ("firmware/storage/flash.h", r"WL_LEARNT_PAGES = (\d+)", [CHIP.learnt_pages]),
+        (
+            f"{DRIVERS}/memory.ld",
+            r"wl_storage_start = (\w+)",
+            [CHIP.firmware_end + CHIP.learnt_pages * CHIP.page_bytes],
+        ),
         (f"{RENODE}/nrf52840.repl", r"dwt:.*\s+frequency: (\d+)", [CHIP.cpu_hz]),
         (f"{RENODE}/nrf52840.repl", r"flash:.*\s+size: (\w+)", [CHIP.firmware_end]),
         (
@@ -36,7 +43,7 @@ STORAGE_BYTES = CHIP.storage_pages * CHIP.page_bytes
         (
             f"{RENODE}/peripherals.ipy",
             r"START, PAGE_BYTES, PAGES = (\w+), (\w+), (\w+)",
-            [CHIP.firmware_end, CHIP.page_bytes, CHIP.storage_pages],
+            [CHIP.firmware_end, CHIP.page_bytes, PAGES],
         ),
     ],
 )

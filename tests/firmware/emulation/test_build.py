@@ -79,8 +79,8 @@ def test_plain_platformio_builds_and_uploads_the_projects_lamp_with_no_network(
 @pytest.mark.parametrize(
     ("width", "blocks", "numbers"),
     [
-        (256, 11, r"takes [\d,]+ bytes of flash, and the board has 7[2-4]\d,\d+"),
-        (128, 32, r"a step could take the board up to [23]\d\.\d ms, and it has 28\.5"),
+        (256, 11, r"takes [\d,]+ bytes of flash, and the board has (69|70)\d,\d+"),
+        (96, 52, r"a step could take the board up to [23]\d\.\d ms, and it has 28\.5"),
         (64, 110, "over 65,536 bytes of RAM"),
     ],
 )
@@ -141,7 +141,7 @@ def test_an_image_may_reach_the_end_of_the_application_area_and_no_further(built
         grown = header._replace(program_bytes=header.program_bytes + size - header.flash_bytes)
         return blocks.link((flash[:256] + grown.pack()).ljust(size), lamp)
 
-    assert len(linked(0xEA000 - 0x27000)) == 0xEA000 - 0x27000
+    assert len(linked(0xE4000 - 0x27000)) == 0xE4000 - 0x27000
     with pytest.raises(InputError, match="does not fit"):
         linked(0xEA004 - 0x27000)
 

@@ -4,9 +4,11 @@ import json
 from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tests.support import released
+import wakelamp
+from tests.support import learning, released
 from tests.support.voices import spoken
 from tests.support.watching import hiss, only, plug_in, press, set_dtr, states, word
 from wakelamp import audio
@@ -162,3 +164,22 @@ def test_a_lamp_that_stored_settings_and_a_name_under_d6bdec7_has_them_after_the
         "Benjamin",
         0,
     )
+
+
+def test_a_lamp_learns_loses_its_power_and_obeys_a_take_that_it_missed(built, power_up):
+    """The host, given the same audio, has the same scores before and after."""
+    keen, strict = built(**learning.KEEN), built(**learning.STRICT)
+    host, take = wakelamp.load(learn=True, **learning.KEEN), learning.gained_takes()[0]
+    use = np.concatenate([learning.daily_use(), hiss(0.9)])
+    board = power_up(keen)
+    board.play(use)
+    lines = board.take_lines()
+    status, _ = emulator.measure(board)
+    scores = [event.score for event in host.feed(use)]
+    assert [line["score"] for line in only(lines, "detection")] == scores
+    assert (len(only(lines, "learning")), status["dropped_samples"]) == (4, 0)
+
+    board = power_up(strict, is_new=False)
+    board.play(take)
+    [event] = wakelamp.load(learned=host.learned, **learning.STRICT).feed(take)
+    assert [line["score"] for line in only(board.take_lines(), "detection")] == [event.score]

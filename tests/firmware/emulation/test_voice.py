@@ -93,12 +93,12 @@ def test_the_shipped_lamp_keeps_to_its_budgets(built, power_up):
     assert worst_ms <= 0.8 * 30
     most_ms = worst_ms * traced.pessimistic_cycles / traced.cycles
     assert 0.98 * most_ms < built().lamp.step_ms < 1.1 * most_ms  # for the longest candidate
-    assert built().firmware.flash_bytes <= 0xEA000 - 0x27000 - 40 * 1024
+    assert built().firmware.flash_bytes <= 0xE4000 - 0x27000 - 40 * 1024
     assert built().firmware.ram_bytes <= 192 * 1024
     assert profile["stack_bytes"] <= 3 * 1024  # of 4 KB
 
 
-@pytest.mark.parametrize("index", [0, 1], ids=["typed", "taught"])
+@pytest.mark.parametrize("index", [0, 1, 2], ids=["typed", "taught", "learnt"])
 def test_a_dimmer_with_a_long_name_and_long_commands_keeps_to_them_too(renode, tmp_path, index):
     case = speed.demanding_cases(model.load())[index]
     measured = speed.measure_one(renode, case, build(case.lamp, tmp_path))

@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine.h"
+#include "learning.h"
 
 static uint32_t state;
 static unsigned verified;
+static wl_learning learning;
 
 static uint32_t below(uint64_t limit)
 {
@@ -30,6 +31,7 @@ static size_t pick_offset(const wl_model *model)
         grammar->arcs_at + below(grammar->arc_count * sizeof(wl_arc)),
         model->texts_at + below(model->text_bytes),
         model->texts_at + model->text_bytes - 1 - below(4),
+        offsetof(wl_model, whitening) + below(sizeof model->whitening),
         offsetof(wl_model, frontend) + below(sizeof model->frontend),
         offsetof(wl_model, frontend.edges) + below(sizeof model->frontend.edges),
         model->layers_at + below(model->layer_count * sizeof *layer),
@@ -66,13 +68,16 @@ static uint32_t decode(wl_engine *engine, uint32_t first_step, size_t steps)
 {
     const wl_model *model = engine->model;
     uint32_t digest = 0;
-    wl_engine_restart_decoding(engine);
-    engine->history.now = first_step;
+    learning = (wl_learning){0};
+    wl_learning_attach(&learning, engine, true);
+    engine->history.now = learning.matcher.step = first_step;
     for (; steps > 0; steps--) {
         for (size_t label = 0; label < model->label_count; label++) {
             engine->network.arena[model->logits + label] = (int8_t)below(100);
         }
         digest = 31 * digest + checked(model, wl_engine_decode(engine));
+        wl_learner_judge(&learning.learner, true);
+        wl_learning_keep(&learning);
         verified += engine->candidate.sentence.phrase != WL_NO_PHRASE;
     }
     return digest;

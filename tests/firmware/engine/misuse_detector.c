@@ -46,6 +46,27 @@ int main(int count, char **arguments)
     require(wl_detector_score(detector, UINT32_MAX) == -20, "an unknown phrase has no score");
     require(!wl_detector_feed(detector, NULL, length, count_one, &heard), "feeding no samples");
 
+    static uint8_t learning[WL_DETECTOR_LEARNING_BYTES + 1];
+    static uint32_t saved[WL_DETECTOR_LEARNED_BYTES / 4];
+    wl_detector_judge(NULL, true);
+    wl_detector_judge(detector, true);
+    require(!wl_detector_save(detector, saved, sizeof saved), "nothing to save before learning");
+    require(!wl_detector_learn(NULL, learning, sizeof learning, true), "no detector to learn");
+    require(!wl_detector_learn(detector, NULL, sizeof learning, true), "learning in no memory");
+    require(!wl_detector_learn(detector, learning, 100, true), "learning in too little");
+    require(wl_detector_learn(detector, learning + 1, sizeof learning - 1, true), "any alignment");
+    wl_detector_feed(detector, samples, length, NULL, NULL);
+    wl_detector_finish(detector, NULL, NULL);
+    const uint32_t revision = wl_detector_revision(detector);
+    const size_t saved_bytes = wl_detector_save(detector, saved, sizeof saved);
+    require(revision > 0 && wl_detector_revision(NULL) == 0, "a command is learnt");
+    require(!wl_detector_save(detector, saved, sizeof saved - 1), "saving needs the whole room");
+    require(!wl_detector_load(detector, saved, saved_bytes - 4), "loading a part");
+    require(!wl_detector_load(detector, NULL, saved_bytes), "loading nothing");
+    wl_detector_learn(detector, learning, sizeof learning, false);
+    require(wl_detector_load(detector, saved, saved_bytes), "loading what was saved");
+    require(wl_detector_revision(detector) == revision, "which is all that was learnt");
+
     wl_detector_select(detector, UINT32_MAX);
     wl_detector_feed(detector, samples, length, count_one, &heard);
     wl_detector_finish(detector, count_one, &heard);

@@ -96,11 +96,10 @@ def test_each_position_keeps_its_taught_name_until_that_position_is_renamed(run,
     assert (heard(result), names(result)) == (["taught name turn on"] * 3, ["Oscar", "Matilda"])
 
 
-def test_a_third_long_name_is_refused_and_takes_no_other_names_place(run, lamp):
+def test_three_long_names_fit_side_by_side(run):
     lessons = [turned(position) + lesson(*["Princess Katarina"] * 3) for position in range(3)]
     result = run([START, *lessons, *(turned(position) + STATUS for position in range(3))])
-    assert result.lines("teaching")[-1]["reason"] == "no_room"
-    assert names(result) == ["taught name", "taught name", lamp.names[2]]
+    assert names(result) == ["taught name"] * 3
 
 
 def test_a_file_of_free_phrases_neither_uses_a_taught_name_nor_removes_it(run, lamp):
@@ -165,6 +164,12 @@ def test_a_power_cut_at_any_point_of_a_migration_loses_nothing(run):
     found = [(line["name"], line["settings"], line["on"]) for line in result.lines("status")]
     assert found == [("taught name", "owner", True)] * len(cuts)
     assert len(set(written(result))) == 1  # and nothing is left of the old records
+
+
+def test_a_name_that_was_taught_under_d6bdec7_is_heard_beside_a_command_taught_now(run):
+    teach = typed(b"teach off\n") + play(spoken(*["ouse shall ten"] * 3))
+    said = [told(TAUGHT, "ouse shall ten"), told("Benjamin", "ouse shall ten")]
+    assert len(heard(run([old_storage(), START, teach, START, *said]))) == 1
 
 
 def test_what_an_earlier_firmware_restored_stays_away_and_is_erased(run):

@@ -236,6 +236,19 @@ def test_a_connected_lamp_gets_the_advice_that_doctor_gives(page):
 
 
 @pytest.mark.usefixtures("port")
+def test_the_card_guides_a_lesson_and_says_why_one_failed(page):
+    answer_checkup(page, COUNTS)
+    page.wait_for(page["teach"].is_displayed)
+    page.choose("lesson", "Brighter")
+    page["teach"].click()
+    answer(page, "teach brighter", "teaching", state="listening", takes=0)
+    answer_checkup(page, COUNTS)
+    page.wait_for_text("Say it three times")
+    log(page, "teaching", state="refused", takes=3, reason="different")
+    page.wait_for(lambda: "did not agree" in page["lesson-notice"].text)
+
+
+@pytest.mark.usefixtures("port")
 def test_older_firmware_is_said_to_be_so_and_gets_no_slider(page):
     answer(page, "status", "status", **STATUS)
     answer(page, "counts", "help", commands="status, profile")

@@ -50,6 +50,28 @@ def _not_understood(line: Line) -> str:
     return f"did not understand {line['phrase'] or 'what followed the name'}"
 
 
+_LESSON_FAULTS = {
+    "too_short": "That was too short. Choose a name of two or more syllables.",
+    "too_long": "That was too long. Keep it under a second and a half.",
+    "different": "The three takes did not agree. Say it the same way each time, in a quiet room.",
+    "unfinished": "It did not hear three takes. Leave a second's pause after each.",
+    "no_room": "It has no room for this beside what it was taught before.",
+    "no_command": "It has no such command that can be taught.",
+    "muted": "It is muted.",
+}
+
+
+def _teaching(line: Line) -> str:
+    """These are sentences, since they guide the owner through a lesson."""
+    if line["state"] == "refused":
+        reason = line.get("reason", "")
+        return _LESSON_FAULTS.get(reason, f"It could not keep the lesson ({reason}).")
+    return {
+        "listening": "Say it three times, with a second's pause after each.",
+        "take": f"It has heard {line['takes']} of three. Say it again.",
+    }.get(line["state"], "It has learnt that.")
+
+
 def _relay(line: Line) -> str:
     return f"relay {'ON' if line['on'] else 'OFF'}  ({line['cause']})"
 
@@ -109,6 +131,8 @@ _KINDS = {
     "trace": _Kind(_trace, level_dbfs=_Number, scores=list[_Number]),
     "counts": _Kind(advice.summary, **dict.fromkeys(advice.COUNT_KEYS, _Number)),
     "sensitivity": _Kind("sensitivity {sensitivity} ({state})", sensitivity=_Number, state=str),
+    "teaching": _Kind(_teaching, state=str, takes=int, reason=(str, "")),
+    "learning": _Kind("learnt templates: {templates} ({state})", templates=_Number, state=str),
     "help": _Kind("the commands are: {commands}", commands=str),
     # The monitor's own.
     "connected": _Kind("connected to {port}", port=str),

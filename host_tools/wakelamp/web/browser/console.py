@@ -61,6 +61,11 @@ def _setting_sensitivity(sensitivity: float) -> _Job:
     return (yield from _examining())
 
 
+def _teaching(key: str) -> _Job:
+    yield from _without_waiting(checkup.begin_lesson, key)
+    return (yield from _examining())
+
+
 def _renaming(choices: Choices) -> _Job:
     steps = configuring.renaming(lambda output: definition.lamp(choices | {"output": output}))
     command = next(steps)
@@ -80,6 +85,7 @@ def _renaming(choices: Choices) -> _Job:
 _JOBS: dict[str, Callable[..., _Job]] = {
     "examine": _examining,
     "set sensitivity": _setting_sensitivity,
+    "teach": _teaching,
     "rename": _renaming,
 }
 

@@ -35,8 +35,11 @@ ValidationError = KeyError
 
 
 def create_model(_: str, /, **fields: object) -> SimpleNamespace:
-    """Check only that a line of the log has its fields. One of a wrong type fails as it is used."""
-    keys = [key for key in fields if key != "__config__"]
+    """Check only that a line of the log has its fields. One of a wrong type fails as it is used.
+
+    A field that is given as a tuple has a default.
+    """
+    keys = [key for key in fields if key != "__config__" and not isinstance(fields[key], tuple)]
     return SimpleNamespace(model_validate=lambda line: [line[key] for key in keys])
 
 

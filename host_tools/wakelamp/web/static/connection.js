@@ -1,4 +1,4 @@
-// The card for a lamp that is plugged in: advice, its sensitivity, renaming it, and its log.
+// The card for a lamp that is plugged in: advice, its sensitivity, teaching it, renaming it, and its log.
 
 import { choices } from "./choices.js";
 import { $, appendTo, element, notify, onPress, rows } from "./dom.js";
@@ -66,6 +66,7 @@ export function offerConnection(loading, definition) {
   function showLine({ line, words }) {
     const isRoutine = line.state === "ready" || ["counts", "help"].includes(line.event);
     if (!isRoutine) appendTo($("log"), element("li", words), 500);
+    if (line.event === "teaching") notify("lesson-notice", words, { good: line.state !== "refused" });
     if (line.event === "name" && lamp) {
       lamp.name = line.name;
       update();
@@ -85,7 +86,7 @@ export function offerConnection(loading, definition) {
     try {
       const found = await own.run(GREETING_TRIES, "examine");
       if (!found) throw new Error(NO_LAMP);
-      for (const id of ["serial-notice", "sensitivity-notice", "rename-notice"]) notify(id);
+      for (const id of ["serial-notice", "sensitivity-notice", "lesson-notice", "rename-notice"]) notify(id);
       show(found);
     } catch (error) {
       own.close();
@@ -109,6 +110,7 @@ export function offerConnection(loading, definition) {
     await run("set sensitivity", Number($("lamp-sensitivity").value));
     good("sensitivity-notice", `Its sensitivity is now ${lamp.sensitivity.toFixed(2)}.`);
   });
+  onPress("teach", "lesson-notice", () => run("teach", $("lesson").value));
   onPress("rename", "rename-notice", async () => {
     notify("sensitivity-notice");
     good("rename-notice", "Renaming…");

@@ -37,6 +37,7 @@ export class Engine {
       on_candidate: (text, score, threshold) =>
         listener.candidate({ phrase: this.#text(text), score, threshold }),
       on_not_understood: () => listener.event({ counts: false, timeS: this.#timeS }),
+      on_learned: (at, bytes, templates) => listener.learned(this.#memory.slice(at, at + bytes), templates),
       on_slot: (name, text, number) => slots.push([this.#text(name), text ? this.#text(text) : number]),
       on_event: (counts, text, action, actionNumber, isCorrection, score, threshold, doubt) =>
         listener.event({
@@ -94,6 +95,15 @@ export class Engine {
   // Takes the same phrases at another sensitivity, and forgets nothing that it has heard.
   retune(phraseList) {
     this.#compile(this.#exports.page_retune, phraseList);
+  }
+
+  // Turns learning on or off, and starts from some saved bytes. The listener's learned(saved, templates)
+  // is then given each change.
+  learn(isOn, saved = []) {
+    const at = this.#exports.malloc(saved.length + 1);
+    this.#memory.set(saved, at);
+    this.#exports.page_learn(isOn, at, saved.length);
+    this.#exports.free(at);
   }
 
   // Takes any number of samples, whose full scale is 1.

@@ -4,6 +4,7 @@ import { wordsOf } from "./definition.js";
 import { $, appendTo, notify } from "./dom.js";
 import { STEP_MS } from "./engine.js";
 import { heardRow } from "./heard.js";
+import { keepLearned, offerLearning } from "./learning.js";
 import { Meters } from "./meters.js";
 import { listen } from "./microphone.js";
 
@@ -38,7 +39,9 @@ export async function offerListening({ newEngine, definition, stage, phonemes, w
     name: (waitingMs) => waitForCommand(Math.round(waitingMs / STEP_MS)),
     candidate: (found) => meters.candidate(found),
     event: (found) => appendTo($("events"), heardRow(found, found.counts && stage.obey(found)), 200),
+    learned: keepLearned,
   });
+  offerLearning(engine);
 
   // Takes back the hint that is shown, and shows this one unless something happens first.
   function hintAfter(ms, text) {

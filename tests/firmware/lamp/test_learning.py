@@ -1,0 +1,228 @@
+"""What a lamp learns by itself and is taught, and how it keeps that in flash."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from benchmarks.chip import simulator, templates
+from benchmarks.chip.simulator import order, play, power_up, typed
+from tests.support import learning
+from tests.support.learning import KEEN, NAME, OFF, ON, STRICT
+from tests.support.voices import spoken
+from tests.support.watching import PRESS, block_of, held, hiss, lesson, upload
+from wakelamp.engine import frontend
+from wakelamp.engine.binding import Engine
+from wakelamp.lamp.definition import assemble
+from wakelamp.lamp.settings import Settings
+
+START, LEARNT_AT, BANK_BYTES = order("P", 0), 10 * 4096, 3 * 4096
+WRITTEN = order("D", LEARNT_AT) + order("D", LEARNT_AT + 2 * BANK_BYTES)
+GERMAN = {
+    "on": "leeshed ahn",
+    "off": "ouse shall ten",
+    "brighter": "feel hella",
+    "dimmer": "doon klah",
+}
+
+
+@pytest.fixture(scope="module")
+def made(lamp):
+    return lambda keys=KEEN, **more: assemble(Settings(**keys, **more), lamp.model)
+
+
+@pytest.fixture(scope="module")
+def heard(lamp):
+    """Gives the network's outputs in place of audio, which is far quicker under sanitizers."""
+    engine = Engine(lamp.image)
+    return lambda samples: simulator.steps(
+        engine.network_outputs(frontend.network_inputs(frontend.mel_power(samples)))
+    )
+
+
+@pytest.fixture(scope="module")
+def told(heard):
+    return cache(lambda *sentences: heard(spoken(*sentences)))
+
+
+@pytest.fixture(scope="module")
+def later(heard):
+    """The time after which a command can no longer be undone."""
+    return heard(hiss(13))
+
+
+def saved(result):
+    return [line["templates"] for line in result.lines("learning") if line["state"] == "saved"]
+
+
+def actions(result):
+    return [line["action"] for line in result.lines("detection")]
+
+
+def learnt_words(result):
+    counts = [count for _, count in result.shown["written"]]
+    return [every - others for others, every in zip(counts[::2], counts[1::2], strict=True)]
+
+
+def bank_of(*lists):
+    """Return the order that fills the first bank of learnt templates with these records."""
+    pages = (b"\xff" * LEARNT_AT + templates.bank(*lists)).ljust(
+        LEARNT_AT + 2 * BANK_BYTES, b"\xff"
+    )
+    return order("R", len(pages), pages)
+
+
+def test_what_it_learns_outlives_a_power_cut_and_never_shows_in_the_log(run, made, heard):
+    takes = [heard(one) for one in learning.gained_takes()]
+    strict, everything = typed(b"sensitivity 0.4\n"), typed(b"status\nphrases\ncounts\nprofile\n")
+    result = run([START, heard(learning.daily_use()), START, strict, *takes, everything], made())
+    assert saved(result)[:4] == [1, 2, 2, 2]
+    assert actions(result)[3:] == ["on"] * len(takes)
+    fields = {key for line in result.lines("learning") for key in line}
+    assert fields == {"v", "n", "ms", "event", "templates", "state"}
+
+
+@pytest.mark.parametrize("is_full", [False, True], ids=["appending", "in a new bank"])
+def test_a_power_cut_while_it_saves_loses_only_the_newest_template(run, made, heard, told, is_full):
+    """A take that only the earlier templates bring in shows that they are left."""
+    every = learning.learnt()[templates.LIST_OFFSET :]
+    before = bank_of(every, *[bytes(4)] * is_full * ((BANK_BYTES - len(every) - 16) // 20))
+    new = told(f"{NAME}, brighter") + heard(hiss(13))
+    counted = run([before, START, order("C", 0), new, order("C", 0)], made())
+    [_, (_, count)] = counted.shown["operations"]
+    erased = [page for _, page in counted.shown["erased"]]
+    assert (saved(counted)[-1] > 2, 13 in erased) == (True, is_full)
+    cuts = [*range(1, count, count // 7), count - 1]
+    take = (
+        typed(b"sensitivity 0.4\n")
+        + heard(learning.gained_takes()[0])
+        + typed(b"sensitivity 0.9\n")
+    )
+    again = order("C", 0) + START + take
+    result = run((before + START + order("C", cut) + new + again for cut in cuts), made())
+    assert actions(result) == ["brighter", "on"] * len(cuts)
+
+
+@pytest.mark.parametrize("way", ["restore", "forget", "learn = false"])
+def test_learnt_templates_can_be_erased_without_a_trace(run, made, heard, way):
+    erase = (
+        typed(f"{way}\n".encode())
+        if " " not in way
+        else upload(block_of(made(STRICT, learn=False)))
+    )
+    take = heard(learning.gained_takes()[0])
+    orders = [
+        bank_of(learning.learnt()[templates.LIST_OFFSET :]),
+        START,
+        WRITTEN,
+        take,
+        erase,
+        WRITTEN,
+        take,
+    ]
+    result = run(orders, made(STRICT))
+    assert ([count > 0 for count in learnt_words(result)], actions(result)) == (
+        [True, False],
+        ["on"],
+    )
+
+
+def test_a_lamp_that_may_not_learn_writes_no_template(run, made, told, later):
+    result = run([START, told(ON), later, WRITTEN], made(learn=False))
+    assert (actions(result), learnt_words(result)) == (["on"], [0])
+
+
+def test_a_muted_lamp_learns_nothing_not_even_the_command_before(run, made, later):
+    muted = [typed(b"mute on\n"), play(spoken(OFF)), typed(b"mute off\n"), later]
+    result = run([power_up(), play(spoken(ON)), *muted, WRITTEN], made())
+    assert (actions(result), learnt_words(result)) == (["on"], [0])
+
+
+def test_a_command_that_the_button_undoes_is_not_learnt(run, made, later):
+    orders = [power_up(), play(spoken(ON)), play(hiss(1))]
+    assert [saved(run([*orders, *more, later], made())) for more in ([], [PRESS])] == [[1, 2], []]
+
+
+@pytest.mark.parametrize(("light", "wanted"), [("off", [1, 2]), ("on", [])])
+def test_the_button_confirms_a_near_miss_of_what_it_does(run, made, later, light, wanted):
+    orders = [power_up(), typed(f"light {light}\n".encode()), play(learning.near_miss()), PRESS]
+    result = run([*orders, later], made(STRICT))
+    assert (actions(result), saved(result)) == ([], wanted)
+
+
+def test_a_worn_flash_is_reported_and_the_lamp_still_obeys(run, made, told, later):
+    result = run([START, order("X", 0), told(ON), later, told(OFF)], made())
+    assert {line["reason"] for line in result.lines("learning")} == {"flash_worn"}
+    assert actions(result) == ["on", "off"]
+
+
+def test_pages_that_hold_anything_are_no_templates(run, made, told):
+    random = np.random.default_rng(0)
+    result = run([bank_of(*(random.bytes(600) for _ in range(5))), START, told(ON)], made())
+    assert actions(result) == ["on"]
+
+
+def console_lesson(told, key, text):
+    return typed(f"teach {key}\n".encode()) + told(*[text] * 3)
+
+
+@pytest.mark.parametrize("name", [NAME, "Katarina"], ids=["typed name", "taught name"])
+def test_four_taught_commands_outlive_a_power_cut_beside_the_typed_ones(run, made, told, name):
+    lessons = ({} if name == NAME else {"name": name}) | GERMAN
+    taught = [console_lesson(told, *one) for one in lessons.items()]
+    commands = [told(f"{name}, {text}") for text in (*GERMAN.values(), "turn off")]
+    ignored = told(GERMAN["on"], f"Benjamin, {GERMAN['on']}", f"{name}, good morning")
+    result = run([START, *taught, START, *commands, ignored], made({"names": (NAME,)}))
+    states = [line["state"] for line in result.lines("teaching")]
+    assert states == ["listening", "take", "take", "learned"] * len(lessons)
+    assert actions(result) == [*GERMAN, "off"]
+
+
+def test_three_presses_and_a_hold_teach_on_until_a_restore(run, made, told):
+    said = told(f"{NAME}, {GERMAN['on']}")
+    orders = [
+        power_up(),
+        said,
+        PRESS + lesson(*[GERMAN["on"]] * 3),
+        said,
+        typed(b"restore\n"),
+        said,
+    ]
+    assert actions(run(orders, made({"names": (NAME,)}))) == ["on"]
+
+
+def test_teaching_a_command_again_replaces_what_was_taught_and_learnt(run, made, told, later):
+    old, new = (told(f"{NAME}, {GERMAN[key]}") for key in ("on", "off"))
+    first = [console_lesson(told, "on", GERMAN["on"]), old, later, old, later]
+    result = run([START, *first, console_lesson(told, "on", GERMAN["off"]), old, new], made())
+    assert (saved(result)[:4], actions(result)) == ([1, 2, 2, 2], ["on"] * 3)
+
+
+@pytest.mark.parametrize(
+    ("orders", "reason"),
+    [
+        (typed(b"teach fly\n"), "no_command"),
+        (typed(b"teach level\n"), "no_command"),
+        (PRESS * 7 + held(hiss(0.2)), "no_command"),
+        (typed(b"mute on\nteach on\n"), "muted"),
+        (typed(b"teach on\n") + order("J", 20_000) + play(hiss(0.1)), "unfinished"),
+    ],
+    ids=["unknown", "with a number", "seven presses", "muted", "silence"],
+)
+def test_a_lesson_that_cannot_be_held_says_why(run, made, orders, reason):
+    result = run([power_up(), orders], made(hardware={"output": "pwm"}))
+    assert result.lines("teaching")[-1]["reason"] == reason
+
+
+def test_a_command_that_does_not_fit_is_refused_and_takes_no_others_place(run, made, told):
+    keys, long = [*GERMAN, "night", "full", "sleep"], "Princess Katarina"
+    lessons = [console_lesson(told, key, GERMAN["on"] if key == "on" else long) for key in keys]
+    extra = assemble(
+        Settings(
+            names=(NAME,), hardware={"output": "pwm"}, commands={}, intents={"more": "play a song"}
+        ),
+        made().model,
+    )
+    orders = [START, *lessons, console_lesson(told, "more", long), told(f"{NAME}, {GERMAN['on']}")]
+    result = run(orders, extra)
+    assert (result.lines("teaching")[-1]["reason"], actions(result)) == ("no_room", ["on"])
