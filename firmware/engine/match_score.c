@@ -13,32 +13,35 @@ enum {
     LOUD_EXTRA, /* phonemes between the parts or after them, as in "don't turn on" */
     ANY_EXTRA,  /* the same, however faint */
     BEFORE,     /* phonemes just before the name */
-    NAME_STEPS,
+    NAME_WEAKEST,
     TEMPLATE_FRAMES,
     GAP_STEPS,
     SUPPORT,
     OPPOSITION,
     TAUGHT,
+    LEAD,
     FEATURES,
 };
 
 enum {
-    DOUBTS = WL_DOUBT_FILLER + 1,
     ONE = 100,        /* of a feature, and of a weight */
     LOUD_RANGE = 20,  /* in levels, under the wording's loudest */
     FLOOR_STEPS = 20, /* before the name */
     BEFORE_STEPS = 12,
+    MOST_LEAD = 150,
     LEAST_VERIFIED = -12 * WL_SCORE_ONE, /* a lower score says no more than having none */
 };
 
-/* In nats. They were fitted by logistic regression on the development speakers of `python -m
- * benchmarks learning` and on training speech, with clips of each doubt and hours of background. */
+/* In nats, in the order of the features. They were fitted by logistic regression, on clips of each
+ * doubt and hours of background: the development speakers of `python -m benchmarks learning`, and
+ * training speech. The biases were then lowered as far as that background allowed. */
 // clang-format off
-static const int16_t WEIGHTS[DOUBTS][FEATURES] = {
-    [WL_DOUBT_BACKGROUND] = {-248,-282,-181,   0,   0,   0,   0, 115,  78,   0,-156,   0,-109,   0, -54},
-    [WL_DOUBT_NAME]       = { -95,-245,  90,   0, -68,   0,   0,   0,   0, 114,   0,   0, -66,   0,-335},
-    [WL_DOUBT_WORDS]      = {-163,  72,-109,-100, -32,   0,   0,   0,   0,   0,  95,   0, -61,  18, -92},
-    [WL_DOUBT_FILLER]     = {-157,   0,   0,   0, -70,  75,  74,  87,   0,   0,   0,  90, -61,   0,-214},
+static const int16_t WEIGHTS[WL_DOUBTS][FEATURES] = {
+    [WL_DOUBT_BACKGROUND] = {-303,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0,-257,   0,  18,   0},
+    [WL_DOUBT_NAME]       = {-177, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0, -79,   0,-281,   0},
+    [WL_DOUBT_WORDS]      = {-208,  77, -65,-167, -50,   0,   0,   0,   0,   0,   0,   0, -97,  44, -75,   0},
+    [WL_DOUBT_FILLER]     = { -71,   0,   0,   0, -53,  32,  76,  97,   0,   0,   0,   0, -99,   0,-263,   0},
+    [WL_DOUBT_RIVAL]      = { -43,   0, -91,  29,   0,   0,   0,   0,   0,   0,   0,   0,  90, 115, 116,-131},
 };
 // clang-format on
 
@@ -97,12 +100,13 @@ static void describe(const wl_match_evidence *evidence, const wl_history *histor
     features[ANY_EXTRA] = ONE / 2 * extra_phonemes(evidence, history, INT8_MIN);
     features[BEFORE] =
         ONE / 2 * phonemes_in(history, name.first - BEFORE_STEPS, BEFORE_STEPS - 1, INT8_MIN);
-    features[NAME_STEPS] = 10 * ((int32_t)name.count - 18);
+    features[NAME_WEAKEST] = evidence->name_weakest - WL_SIMILARITY_ONE * 2 / 5;
     features[TEMPLATE_FRAMES] = 10 * ((int32_t)evidence->template_frames - 10);
     features[GAP_STEPS] = 10 * ((int32_t)(wording.first - wl_span_end(name)) - 12);
     features[SUPPORT] = evidence->is_taught ? 0 : verified(evidence->support);
     features[OPPOSITION] = evidence->is_taught ? 0 : verified(evidence->opposition);
     features[TAUGHT] = ONE * evidence->is_taught;
+    features[LEAD] = 2 * wl_smaller(evidence->lead, MOST_LEAD);
 }
 
 int32_t wl_match_score(const wl_match_evidence *evidence, const wl_history *history,
@@ -110,7 +114,7 @@ int32_t wl_match_score(const wl_match_evidence *evidence, const wl_history *hist
 {
     int32_t features[FEATURES], greatest = INT32_MIN;
     describe(evidence, history, features);
-    for (uint32_t one = 0; one < DOUBTS; one++) {
+    for (uint32_t one = 0; one < WL_DOUBTS; one++) {
         int32_t odds = 0;
         for (size_t i = 0; i < FEATURES; i++) {
             odds += WEIGHTS[one][i] * features[i];

@@ -17,9 +17,10 @@ static inline uint32_t wl_span_end(wl_span span)
 
 typedef struct {
     wl_span name, wording;
-    int32_t name_similarity;
+    int32_t name_similarity, name_weakest;
     wl_match match; /* of the wording */
     uint32_t template_frames;
+    int32_t lead;                /* in similarity, over the best template of another command */
     int32_t support, opposition; /* the verifier's score for this command, and for any other */
     bool is_taught;              /* so the verifier does not know the wording */
 } wl_match_evidence;

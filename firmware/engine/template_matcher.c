@@ -14,14 +14,16 @@ enum {
     TAUGHT_NAME_SIMILARITY = 400, /* scores 0 before a typed wording */
     TYPED_NAME_SIMILARITY = 580,  /* is what a score of 0 is worth before a template */
     USUAL_NAME_LEAD = 40,         /* over its wording's similarity */
+    USUAL_DIP = 130,              /* from a similarity to that of its worst stretch */
 };
 
 enum {
     STEP_WORK = 180, /* as long as the verifier may take, during speech and in a pause */
     PAUSE_WORK = 320,
     SLOT_WORK = 4,
-    MOST_GAP_STEPS = 40,  /* between a name and a wording */
-    OVERLAP_STEPS = 6,    /* that the two may share, with their lead and tail */
+    WORDING_SHARES = 3,  /* in a proposal's rank: two for its similarity, and one for its weakest */
+    MOST_GAP_STEPS = 40, /* between a name and a wording */
+    OVERLAP_STEPS = 6,   /* that the two may share, with their lead and tail */
     MOST_WAIT_STEPS = 16, /* for the verifier's opinion */
     MOST_LAG_STEPS = 64,  /* after which speech is skipped */
     OLDEST_STEPS = 1024,  /* after which a match is forgotten, long before a count could wrap */
@@ -194,22 +196,32 @@ static void propose(wl_matcher *matcher, size_t slot, wl_match match, wl_span sp
         name = name_before(matcher, phrase, span.first);
         if (name.is_typed) {
             name.similarity = wl_smaller(name.similarity, match.similarity + USUAL_NAME_LEAD);
+            name.weakest = name.similarity - USUAL_DIP;
         }
     } else {
         name.similarity = match.similarity -= LONE_HANDICAP;
-        match.weakest -= LONE_HANDICAP;
+        name.weakest = match.weakest -= LONE_HANDICAP;
     }
     const int32_t rank = 2 * (name.similarity + match.similarity) + match.weakest;
     const wl_span whole = {name.span.first, wl_span_end(span) - name.span.first};
     wl_proposal *held = &matcher->proposal;
-    const bool has_rival = held->is_waiting || overlap(whole_of(&held->utterance), whole);
-    if (name.similarity < LEAST_SIMILARITY || (has_rival && rank <= held->rank)) {
+    const bool competes = held->is_waiting || overlap(whole_of(&held->utterance), whole);
+    if (name.similarity < LEAST_SIMILARITY) {
         return;
     }
-    *held = (wl_proposal){.phrase = phrase, .rank = rank, .is_waiting = true};
+    if (competes && rank <= held->rank) {
+        held->rival_rank = wl_larger(held->rival_rank, phrase == held->phrase ? 0 : rank);
+        return;
+    }
+    const int32_t rival_rank = !competes                ? 0
+                               : phrase == held->phrase ? held->rival_rank
+                                                        : held->rank;
+    *held =
+        (wl_proposal){.phrase = phrase, .rank = rank, .rival_rank = rival_rank, .is_waiting = true};
     held->utterance.spans[WL_PART_NAME] = held->evidence.name = name.span;
     held->utterance.spans[template->part] = held->evidence.wording = span;
     held->evidence.name_similarity = name.similarity;
+    held->evidence.name_weakest = name.weakest;
     held->evidence.match = match;
     held->evidence.template_frames = template->length;
 }
@@ -240,7 +252,8 @@ static int32_t match_slot(wl_matcher *matcher, size_t slot)
     const uint32_t count = match.frames * WL_FRAME_STEPS;
     const wl_span span = {matcher->step + 1 - count, count};
     if (is_name) {
-        note_name(matcher, (wl_name_match){span, matcher->phrases[slot], match.similarity, false});
+        note_name(matcher, (wl_name_match){span, matcher->phrases[slot], match.similarity,
+                                           match.weakest, false});
     } else if (match.similarity >= LEAST_SIMILARITY) {
         propose(matcher, slot, match, span);
     }
@@ -318,7 +331,7 @@ static void take_verdict(wl_matcher *matcher, const wl_alignment *alignment,
     if (candidate->is_name_alone && !has_taught_name(matcher, candidate)) {
         const int32_t similarity = TYPED_NAME_SIMILARITY + candidate->score / SCORE_A_SIMILARITY;
         note_name(matcher, (wl_name_match){utterance.spans[WL_PART_NAME],
-                                           candidate->sentence.phrase, similarity, true});
+                                           candidate->sentence.phrase, similarity, 0, true});
         return;
     }
     const bool is_held_better =
@@ -375,6 +388,7 @@ static void release_proposal(wl_matcher *matcher, const wl_history *history,
     const bool agrees = is_judged && verdict->sentence.phrase == proposal->phrase &&
                         verdict->sentence.slot_count == 0 && !verdict->sentence.is_unlisted;
     wl_match_evidence *evidence = &proposal->evidence;
+    evidence->lead = (proposal->rank - proposal->rival_rank) / WORDING_SHARES;
     evidence->support = agrees ? verdict->score : WL_SCORE_MIN;
     evidence->opposition = is_judged && !agrees ? verdict->score : WL_SCORE_MIN;
     evidence->is_taught = wl_matcher_taught(matcher, proposal->phrase, WL_PART_WORDING) != NULL;

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     wl_span span;
     uint32_t phrase; /* any that has this name */
-    int32_t similarity;
+    int32_t similarity, weakest;
     bool is_typed; /* the verifier heard it, and the similarity only stands for its score */
 } wl_name_match;
 
@@ -42,7 +42,7 @@ typedef struct {
     wl_utterance utterance;
     wl_match_evidence evidence;
     uint32_t phrase;
-    int32_t rank;
+    int32_t rank, rival_rank; /* the second is the best of another phrase, or 0 */
     bool is_waiting;
 } wl_proposal;
 
