@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -21,8 +22,14 @@ _OBJECTS = (
     "radio", "oven", "water", "heating", "phone", "laptop", "alarm", "fan", "tap", "stove",
     "kettle", "computer", "telly", "television", "news", "engine", "heater", "shower", "gas",
     "game", "camera", "printer", "screen", "sound", "speaker", "timer", "car", "road", "coat",
+    "volume", "temperature", "speed", "heat", "time", "music", "door", "window", "blinds", "price",
 )  # fmt: skip
-_LIGHTS = "light", "lights", "lamp"
+# With another word in the place of one of these, a sentence is no command, however well the rest
+# fits. Each must be seen so, or the verifier learns that a wording is right whenever it comes up.
+_KEYWORDS = {
+    *("light", "lights", "lamp", "brightness", "percent", "minute", "minutes", "hour", "timer"),
+    *("brighter", "brighten", "bright", "dimmer", "darker", "dim", "lower"),
+}
 
 
 class Topic(Enum):
@@ -34,7 +41,7 @@ class Topic(Enum):
     ANY_WORDS = auto()  # real speech, of which some words stand in for a name
 
 
-_TOPIC_SHARES = 0.62, 0.08, 0.07, 0.1, 0.13, 0
+_TOPIC_SHARES = 0.62, 0.06, 0.06, 0.15, 0.11, 0
 
 
 @dataclass(frozen=True)
@@ -47,11 +54,19 @@ class Script:
 
 
 @cache
-def default_wordings() -> dict[str, State]:
+def _default_templates() -> dict[str, list[State]]:
     return {
-        key: word_graph.union((templates.read(text, lists=LISTS), 0) for text in texts)
+        key: [templates.read(text, lists=LISTS) for text in texts]
         for key, texts in AllCommands()
         if key in ACTIONS
+    }
+
+
+@cache
+def default_wordings() -> dict[str, State]:
+    return {
+        key: word_graph.union((graph, 0) for graph in graphs)
+        for key, graphs in _default_templates().items()
     }
 
 
@@ -100,10 +115,20 @@ def _not_a_wording(topic: Topic, action: str, rng: np.random.Generator) -> Words
         if rng.random() < 0.5:
             return pick(near_commands(), rng)
         return _walk(sentences.graph(sentences.FILLERS), rng, 1)
-    while not {*_LIGHTS} & {*(said := _wording(action, rng))} or said[0] in _LIGHTS:
-        pass
-    other = pick(_OBJECTS if rng.random() < 0.7 else names(), rng)
-    return tuple(other if word in _LIGHTS else word for word in said if word != "night")
+    return _with_other_keyword(rng)
+
+
+def _with_other_keyword(rng: np.random.Generator) -> Words:
+    """Every template is drawn as often, since other sentences stray into the rare ones too."""
+    while True:
+        graph = pick([*chain(*_default_templates().values())], rng)
+        said = tuple(word for word in _walk(graph, rng, 0.5) if word != "night")
+        places = [at for at, word in enumerate(said) if word in _KEYWORDS]
+        if places and (places[-1] or len(said) > 1):
+            at, other = pick(places, rng), pick(_OBJECTS if rng.random() < 0.7 else names(), rng)
+            changed = *said[:at], other, *said[at + 1 :]
+            if not (action_of(changed) or action_of(changed[1:])):
+                return changed
 
 
 @cache

@@ -34,7 +34,7 @@ _TELLING = {"on", "off", "up", "down", "out", "brighter", "dimmer", "don't"}
 @dataclass(frozen=True)
 class Quotas:
     real: int = 28_000  # sentences
-    spliced: int = 30_000
+    spliced: int = 50_000
     voices: Sequence[tuple[type[Voices], int]] = (Kokoro, 700), (Piper, 1500), (Flite, 1200)
 
 
