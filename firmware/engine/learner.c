@@ -134,7 +134,8 @@ static wl_take take_of(const wl_matcher *matcher, wl_event event, const wl_candi
     return take;
 }
 
-/* Returns whether the event's own take is still wanted. */
+/* Returns whether the event's own take is still wanted. A second try is not learnt beside the first,
+ * or one false switch that took two tries would prove its own template. */
 static bool judge_by(wl_take *earlier, wl_event event, const wl_candidate *candidate)
 {
     const bool is_later = candidate->start_age < earlier->age;
@@ -148,6 +149,7 @@ static bool judge_by(wl_take *earlier, wl_event event, const wl_candidate *candi
     } else if (earlier->state == WL_TAKE_MISSED) {
         settle(earlier, event.kind == WL_EVENT_DETECTION && is_same && is_later &&
                             earlier->age - candidate->start_age <= WL_SECOND_TRY_STEPS);
+        return earlier->state != WL_TAKE_ACCEPTED;
     }
     return true;
 }
@@ -165,10 +167,10 @@ void wl_learner_step(wl_learner *learner, const wl_matcher *matcher, wl_event ev
 {
     grow_older(&learner->take);
     grow_older(&learner->next);
+    learner->commands += event.kind == WL_EVENT_DETECTION;
     if ((event.kind == WL_EVENT_DETECTION || event.kind == WL_EVENT_NEAR_MISS) &&
         judge_by(latest_take(learner), event, candidate)) {
         learner->next = take_of(matcher, event, candidate);
-        learner->commands += event.kind == WL_EVENT_DETECTION;
     }
 }
 

@@ -92,7 +92,7 @@ def test_a_near_miss_is_learnt_only_if_it_is_confirmed():
     confirmed.judge(was_meant=True)
     assert (confirmed.finish(), takes(confirmed)) == ([], [1, 1])
     assert hear(repeated, np.concatenate([near_miss(), spoken(ON)])) == ["on"]
-    assert sum(takes(repeated)) == 4
+    assert repeated.learned == confirmed.learned  # the first try, and not the second
 
 
 def test_a_wording_that_has_been_removed_is_no_longer_obeyed():
