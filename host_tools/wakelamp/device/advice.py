@@ -56,7 +56,9 @@ def _is_common(counts: Line, count: int) -> bool:
 
 
 def summary(counts: Line) -> str:
-    """Put the counts into one sentence."""
+    """Put the counts into words."""
+    if not counts["listened_s"]:
+        return f"The lamp has just begun to listen. Its sensitivity is {counts['sensitivity']}."
     return (
         f"In its last {_duration(counts['listened_s'])} of listening, the lamp obeyed "
         f"{_times(counts['commands'])} and nearly obeyed {_times(_misses(counts))}. "

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 import typer
+from rich.console import Console
 
 from wakelamp.commands import emit, options
 from wakelamp.device import checkup, configuring, console, ports
@@ -43,7 +44,8 @@ def configure(
         if restore:
             status = configuring.restore(opened, timeout_s)
         else:
-            status = configuring.configure(opened, settings, model, timeout_s)
+            with Console(stderr=True).status("Sending the settings"):
+                status = configuring.configure(opened, settings, model, timeout_s)
     facts = {key: status.get(key) for key in ("serial_number", "name", "settings")}
     line = f"{address} has kept the settings. It answers to {facts['name']}."
     emit({"event": "configured", "port": address, **facts}, line, as_json=as_json)
