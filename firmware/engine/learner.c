@@ -134,8 +134,8 @@ static wl_take take_of(const wl_matcher *matcher, wl_event event, const wl_candi
     return take;
 }
 
-/* Returns whether the event's own take is still wanted. A second try is not learnt beside the first,
- * or one false switch that took two tries would prove its own template. */
+/* Returns whether the event's own take is still wanted. A second try is not learnt beside the
+ * first, or one false switch that took two tries would prove its own template. */
 static bool judge_by(wl_take *earlier, wl_event event, const wl_candidate *candidate)
 {
     const bool is_later = candidate->start_age < earlier->age;
