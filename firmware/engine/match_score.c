@@ -15,11 +15,11 @@ enum {
     BEFORE,     /* phonemes just before the name */
     NAME_WEAKEST,
     TEMPLATE_FRAMES,
-    GAP_STEPS,
+    LEAD,
     SUPPORT,
     OPPOSITION,
-    TAUGHT,
-    LEAD,
+    DOUBTED_WORDS, /* the verifier's greatest doubt, as 0 or 1 */
+    DOUBTED_FILLER,
     FEATURES,
 };
 
@@ -33,15 +33,23 @@ enum {
 };
 
 /* In nats, in the order of the features. They were fitted by logistic regression, on clips of each
- * doubt and hours of background: the development speakers of `python -m benchmarks learning`, and
- * training speech. The biases were then lowered as far as that background allowed. */
+ * doubt and hours of background: the development speakers of `python -m benchmarks learning`,
+ * training speech, and flite's voices. The biases were then lowered as far as that background
+ * allowed. The verifier does not know a taught wording, so its opinion of one has no weight. */
 // clang-format off
-static const int16_t WEIGHTS[WL_DOUBTS][FEATURES] = {
-    [WL_DOUBT_BACKGROUND] = {-303,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0,-257,   0,  18,   0},
-    [WL_DOUBT_NAME]       = {-177, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0, -79,   0,-281,   0},
-    [WL_DOUBT_WORDS]      = {-208,  77, -65,-167, -50,   0,   0,   0,   0,   0,   0,   0, -97,  44, -75,   0},
-    [WL_DOUBT_FILLER]     = { -71,   0,   0,   0, -53,  32,  76,  97,   0,   0,   0,   0, -99,   0,-263,   0},
-    [WL_DOUBT_RIVAL]      = { -43,   0, -91,  29,   0,   0,   0,   0,   0,   0,   0,   0,  90, 115, 116,-131},
+static const int16_t LEARNT_WEIGHTS[WL_DOUBTS][FEATURES] = {
+    [WL_DOUBT_BACKGROUND] = {-303,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0,-257,   0,   0,   0},
+    [WL_DOUBT_NAME]       = {-177, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0, -79,   0,   0,   0},
+    [WL_DOUBT_WORDS]      = {-161,  70,-134,-164, -39,   0,   0,   0,   0,   0,   0,   0, -67,  -3, 121,   0},
+    [WL_DOUBT_FILLER]     = {  -7,   0,   0, -66, -16, -24,  11,  98,   0,   0,   0,   0, -91,   0,   0, 200},
+    [WL_DOUBT_RIVAL]      = {  18,  29, -92, 111,  32,   0,   0,   0,   0,   0,   0,-117,  -4, 122,   0,   0},
+};
+static const int16_t TAUGHT_WEIGHTS[WL_DOUBTS][FEATURES] = {
+    [WL_DOUBT_BACKGROUND] = {-285,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0},
+    [WL_DOUBT_NAME]       = {-458, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0},
+    [WL_DOUBT_WORDS]      = {-283,  77, -65,-167, -50,   0,   0,   0,   0,   0,   0,   0},
+    [WL_DOUBT_FILLER]     = {-334,   0,   0,   0, -53,  32,  76,  97,   0,   0,   0,   0},
+    [WL_DOUBT_RIVAL]      = {  73,   0, -91,  29,   0,   0,   0,   0,   0,   0,   0,-131},
 };
 // clang-format on
 
@@ -102,11 +110,11 @@ static void describe(const wl_match_evidence *evidence, const wl_history *histor
         ONE / 2 * phonemes_in(history, name.first - BEFORE_STEPS, BEFORE_STEPS - 1, INT8_MIN);
     features[NAME_WEAKEST] = evidence->name_weakest - WL_SIMILARITY_ONE * 2 / 5;
     features[TEMPLATE_FRAMES] = 10 * ((int32_t)evidence->template_frames - 10);
-    features[GAP_STEPS] = 10 * ((int32_t)(wording.first - wl_span_end(name)) - 12);
-    features[SUPPORT] = evidence->is_taught ? 0 : verified(evidence->support);
-    features[OPPOSITION] = evidence->is_taught ? 0 : verified(evidence->opposition);
-    features[TAUGHT] = ONE * evidence->is_taught;
     features[LEAD] = 2 * wl_smaller(evidence->lead, MOST_LEAD);
+    features[SUPPORT] = verified(evidence->support);
+    features[OPPOSITION] = verified(evidence->opposition);
+    features[DOUBTED_WORDS] = ONE * (evidence->doubt == WL_DOUBT_WORDS);
+    features[DOUBTED_FILLER] = ONE * (evidence->doubt == WL_DOUBT_FILLER);
 }
 
 int32_t wl_match_score(const wl_match_evidence *evidence, const wl_history *history,
@@ -115,9 +123,10 @@ int32_t wl_match_score(const wl_match_evidence *evidence, const wl_history *hist
     int32_t features[FEATURES], greatest = INT32_MIN;
     describe(evidence, history, features);
     for (uint32_t one = 0; one < WL_DOUBTS; one++) {
+        const int16_t *weights = evidence->is_taught ? TAUGHT_WEIGHTS[one] : LEARNT_WEIGHTS[one];
         int32_t odds = 0;
         for (size_t i = 0; i < FEATURES; i++) {
-            odds += WEIGHTS[one][i] * features[i];
+            odds += weights[i] * features[i];
         }
         if (odds > greatest) {
             greatest = odds;

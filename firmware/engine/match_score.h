@@ -22,6 +22,7 @@ typedef struct {
     uint32_t template_frames;
     int32_t lead;                /* in similarity, over the best template of another command */
     int32_t support, opposition; /* the verifier's score for this command, and for any other */
+    uint32_t doubt;              /* its greatest wl_doubt, or WL_DOUBTS if it gave no score */
     bool is_taught;              /* so the verifier does not know the wording */
 } wl_match_evidence;
 

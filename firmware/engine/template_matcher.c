@@ -391,6 +391,7 @@ static void release_proposal(wl_matcher *matcher, const wl_history *history,
     evidence->lead = (proposal->rank - proposal->rival_rank) / WORDING_SHARES;
     evidence->support = agrees ? verdict->score : WL_SCORE_MIN;
     evidence->opposition = is_judged && !agrees ? verdict->score : WL_SCORE_MIN;
+    evidence->doubt = is_judged ? verdict->doubt : WL_DOUBTS;
     evidence->is_taught = wl_matcher_taught(matcher, proposal->phrase, WL_PART_WORDING) != NULL;
     uint32_t doubt = WL_DOUBT_NAME;
     const int32_t score = wl_match_score(evidence, history, &doubt);
