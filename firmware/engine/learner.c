@@ -147,9 +147,14 @@ static bool judge_by(wl_take *earlier, wl_event event, const wl_candidate *candi
         }
         settle(earlier, !event.is_correction && (is_same || !is_soon));
     } else if (earlier->state == WL_TAKE_MISSED) {
-        settle(earlier, event.kind == WL_EVENT_DETECTION && is_same && is_later &&
-                            earlier->age - candidate->start_age <= WL_SECOND_TRY_STEPS);
-        return earlier->state != WL_TAKE_ACCEPTED;
+        if (event.kind == WL_EVENT_DETECTION && is_same && is_later &&
+            earlier->age - candidate->start_age <= WL_SECOND_TRY_STEPS) {
+            earlier->state = WL_TAKE_OBEYED; /* so that undoing the second try drops it */
+            earlier->age = candidate->end_age;
+            earlier->is_vouched = true;
+            return false;
+        }
+        settle(earlier, false);
     }
     return true;
 }
@@ -167,7 +172,6 @@ void wl_learner_step(wl_learner *learner, const wl_matcher *matcher, wl_event ev
 {
     grow_older(&learner->take);
     grow_older(&learner->next);
-    learner->commands += event.kind == WL_EVENT_DETECTION;
     if ((event.kind == WL_EVENT_DETECTION || event.kind == WL_EVENT_NEAR_MISS) &&
         judge_by(latest_take(learner), event, candidate)) {
         learner->next = take_of(matcher, event, candidate);
@@ -232,7 +236,6 @@ static void end_part(wl_learner *learner)
         begin_part(learner, WL_PART_WORDING);
     } else {
         learner->take.state = WL_TAKE_NONE;
-        learner->commands = 0;
     }
 }
 
@@ -257,7 +260,8 @@ static void give_change(wl_learner *learner, const wl_matcher *matcher)
 }
 
 /* Compares the part with one more frame of one template: first with a taught one if that has to
- * vouch for it, and then with each learnt one that has its key. */
+ * vouch for it, and then with each learnt one that has its key. The matcher lets a taught command's
+ * templates overrule the verifier, so only the taught words may become one. */
 static void compare(wl_learner *learner, const wl_matcher *matcher)
 {
     const wl_part part = (wl_part)learner->part;
@@ -265,7 +269,7 @@ static void compare(wl_learner *learner, const wl_matcher *matcher)
     const bool is_check = learner->slot == 0;
     const wl_template *template = matcher->templates[learner->slot];
     if (is_check) {
-        template = learner->take.is_vouched
+        template = learner->take.is_vouched && part == WL_PART_NAME
                        ? NULL
                        : wl_matcher_taught(matcher, learner->take.phrase, part);
     }
@@ -291,13 +295,21 @@ static void compare(wl_learner *learner, const wl_matcher *matcher)
     }
 }
 
+/* The take's own frames draw the lot. A count would be lost with the power, and would keep in step
+ * with a household that says on and off in turn. */
+static bool is_rationed(const wl_learner *learner, const wl_matcher *matcher)
+{
+    const wl_template *take = &learner->parts[learner->parts[WL_PART_NAME].length == 0];
+    return wl_learnt_revision(learnt_of(matcher)) >= WL_FREE_REVISIONS &&
+           wl_crc32(&take->frames[take->length / 2], sizeof(wl_frame)) % WL_RATIONED_COMMANDS != 0;
+}
+
 /* Does the next small piece of learning a take that has been accepted. */
 static void learn(wl_learner *learner, const wl_matcher *matcher)
 {
     const wl_template *take = &learner->parts[learner->part];
     const wl_template *closest = learner->closest ? matcher->templates[learner->closest] : NULL;
-    if (learner->commands < WL_RATIONED_COMMANDS && learner->part == WL_PART_NAME &&
-        wl_learnt_revision(learnt_of(matcher)) >= WL_FREE_REVISIONS) {
+    if (learner->part == WL_PART_NAME && learner->slot == 0 && is_rationed(learner, matcher)) {
         learner->take.state = WL_TAKE_NONE;
     } else if (take->length == 0) {
         end_part(learner);

@@ -51,7 +51,6 @@ static inline size_t wl_change_bytes(const wl_change *change)
 
 /* All zeros is the start of a stream. */
 typedef struct {
-    uint32_t commands;  /* since it last learnt one */
     wl_take take, next; /* the one in hand, and one that waits for that to be learnt */
     wl_template parts[WL_SPOKEN_PARTS]; /* the frames of the one in hand, as far as they are made */
     uint32_t part, slot; /* what is being compared, and with which of the matcher's templates */

@@ -51,7 +51,7 @@ static void load_listener(wl_lamp *lamp)
     wl_board_set_microphone_gain(wl_lamp_settings(lamp)->microphone_gain_db);
     wl_listener_load(&lamp->listener, lamp->switches.position);
     abandon_step(lamp);
-    if (wl_lamp_settings(lamp)->options & WL_OPTION_NO_LEARNING) {
+    if (!lamp->storage.settings.learns) {
         forget(lamp);
     }
     wl_model *tables = wl_listener_tables(&lamp->listener);

@@ -43,13 +43,12 @@ static const wl_template *taught_name(wl_listener *listener)
 static void attach_templates(wl_listener *listener)
 {
     const wl_template **templates = listener->matcher.templates;
-    const bool learns = !(listener->settings->in_force->options & WL_OPTION_NO_LEARNING);
+    const bool learns = listener->settings->learns;
     templates[0] = taught_name(listener);
     wl_taught_phrases_list_commands(listener->taught, templates + 1);
     memcpy(templates + WL_TAUGHT_SLOTS, listener->learnt->templates,
            sizeof listener->learnt->templates);
     listener->taught_record = listener->taught->store.latest;
-    listener->learnt_record = listener->learnt->change ? NULL : listener->learnt->store.latest;
     wl_engine_attach(&listener->engine, &listener->matcher, learns ? &listener->learner : NULL);
 }
 
@@ -63,11 +62,7 @@ void wl_listener_follow_storage(wl_listener *listener)
         wl_listener_end_lesson(listener);
         attach_templates(listener);
     }
-    if (listener->learnt_record == listener->learnt->store.latest || listener->learnt->change) {
-        return;
-    }
     const wl_template *const *learnt = listener->learnt->templates;
-    listener->learnt_record = listener->learnt->store.latest;
     for (size_t slot = 0; slot < WL_LEARNT_SLOTS; slot++) {
         if (listener->matcher.templates[WL_TAUGHT_SLOTS + slot] != learnt[slot]) {
             wl_matcher_set(&listener->matcher, WL_TAUGHT_SLOTS + slot, learnt[slot]);

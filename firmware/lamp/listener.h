@@ -12,7 +12,7 @@ typedef struct {
     const wl_owner_settings *settings;
     const wl_taught_phrases *taught;
     const wl_learnt_templates *learnt;
-    const wl_record *taught_record, *learnt_record; /* the latest that the matcher knows of */
+    const wl_record *taught_record;          /* the latest that the matcher knows of */
     uint8_t *memory;                         /* the phrases' tables, and then the engine's own */
     const char *model_fault, *phrases_fault; /* or NULL */
     uint32_t position;                       /* of the name switch */

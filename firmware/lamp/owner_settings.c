@@ -91,4 +91,6 @@ void wl_choose_settings(wl_owner_settings *settings)
         settings->in_force = settings->calibration = fault ? &wl_fallback_settings : makers;
         settings->source = fault ? fault : "maker";
     }
+    const uint8_t options = settings->in_force->options | (fault ? 0 : makers->options);
+    settings->learns = !(options & WL_OPTION_NO_LEARNING);
 }

@@ -22,7 +22,7 @@ static uint32_t storage[PAGES * PAGE_WORDS], erase_slices[PAGES];
 static uint64_t elapsed_ms;
 static uint32_t clock_at_start_ms, contacts, noise = 1;
 static uint32_t operations, fatal_operation; /* on the flash: the count, and the one that is cut */
-static bool has_power, button_pressed, microphone_runs, is_worn;
+static bool has_power, button_pressed, microphone_runs, is_worn, is_slow;
 
 static void show(const char *what, uint32_t value)
 {
@@ -111,7 +111,7 @@ static void poll_lamp(void)
         uint8_t bytes[WL_PORT_BYTES];
         const size_t count = wl_ring_read(&lamp.log.ports[WL_PORT_UART].ring, bytes, sizeof bytes);
         fwrite(bytes, 1, has_power ? count : 0, stdout);
-        again = wl_lamp_is_busy(&lamp) || wl_ring_count(typed) > 0;
+        again = (wl_lamp_is_busy(&lamp) && !is_slow) || wl_ring_count(typed) > 0;
     }
 }
 
@@ -261,6 +261,9 @@ static void obey(int order, uint32_t number)
         break;
     case 'D': /* shows how many words of the storage's first bytes are not erased */
         show("written", written_words(number));
+        break;
+    case 'L': /* with 1, the flash gets one slice a step, so audio and orders overtake its work */
+        is_slow = number != 0;
         break;
     case 'X': /* the flash wears out */
         is_worn = true;

@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.chip import simulator, templates
 from benchmarks.chip.simulator import order, play, power_up, typed
-from tests.support import learning
+from tests.support import learning, released
 from tests.support.learning import KEEN, NAME, OFF, ON, STRICT
-from tests.support.voices import spoken
+from tests.support.voices import said, scene, spoken
 from tests.support.watching import PRESS, block_of, held, hiss, lesson, upload
 from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
@@ -226,3 +226,39 @@ def test_a_command_that_does_not_fit_is_refused_and_takes_no_others_place(run, m
     orders = [START, *lessons, console_lesson(told, "more", long), told(f"{NAME}, {GERMAN['on']}")]
     result = run(orders, extra)
     assert (result.lines("teaching")[-1]["reason"], actions(result)) == ("no_room", ["on"])
+
+
+def test_a_typed_wording_of_a_taught_command_never_overrules_the_verifier(run, made, told, later):
+    use = [told(f"{NAME}, turn on"), later] * 4
+    after = [START + told(f"{NAME}, {text}") for text in ("turn off", "turn on the radio")]
+    orders = [START, console_lesson(told, "on", GERMAN["on"]), *use, *after]
+    assert actions(run(orders, made({"names": (NAME,)}))) == ["on"] * 4 + ["off"]
+
+
+def test_a_file_that_forbids_learning_overrules_the_owners_earlier_settings(run, made, told, later):
+    pages = released.storage()
+    orders = [order("R", len(pages), pages), START, told(f"{released.TAUGHT}, turn on"), later]
+    result = run([*orders, WRITTEN], made({}, learn=False))
+    assert (actions(result), learnt_words(result)) == (["on"], [0])
+
+
+def test_a_near_miss_is_not_learnt_if_its_second_try_is_undone(run, made, later):
+    orders = [power_up(), play(learning.near_miss()), play(spoken(ON))]
+    found = [saved(run([*orders, *more, later], made(STRICT))) for more in ([], [PRESS])]
+    assert found == [[1, 2], []]
+
+
+def test_a_rationed_lamp_learns_though_its_power_is_often_cut(run, made, heard, later):
+    old = templates.listed([templates.Template(7, 4000, 0, 1, 8, bytes(80))])
+    takes = (scene(0.6, said(ON, "rms", 0.1), 0.8, noise=0.002, seed=at)[0] for at in range(96))
+    result = run([bank_of(old), *(START + heard(take) + later for take in takes)], made())
+    assert 2 <= len(saved(result)) <= 2 * 20
+
+
+def test_forgetting_during_a_save_leaves_the_matcher_nothing(run, made, heard, told, later):
+    every = learning.learnt()[templates.LIST_OFFSET :]
+    full = bank_of(every, *[bytes(4)] * ((BANK_BYTES - len(every) - 16) // 20))
+    saving = [order("L", 1), told(ON, ON), heard(hiss(1))]
+    forget = [typed(b"mute on\nmute off\nforget\n"), order("L", 0)]
+    result = run([full, START, *saving, *forget, told(OFF), later], made())
+    assert (actions(result), saved(result)) == (["on", "on", "off"], [1, 2])
