@@ -5,6 +5,7 @@
 /* The similarities were chosen as those in template_matcher.c were. */
 enum {
     SAME_SIMILARITY = 520,   /* from which a take is blended into a template */
+    VOICE_SIMILARITY = 660,  /* or into a proven one, which another person's takes would blur */
     TAUGHT_SIMILARITY = 450, /* from which a taught template vouches for a take */
     VOUCHING_RANGE =
         1536, /* under the threshold, within which the verifier vouches for a detection */
@@ -269,7 +270,7 @@ static void compare(wl_learner *learner, const wl_matcher *matcher)
     const bool is_check = learner->slot == 0;
     const wl_template *template = matcher->templates[learner->slot];
     if (is_check) {
-        template = learner->take.is_vouched && part == WL_PART_NAME
+        template = learner->take.is_vouched &&part == WL_PART_NAME
                        ? NULL
                        : wl_matcher_taught(matcher, learner->take.phrase, part);
     }
@@ -282,6 +283,7 @@ static void compare(wl_learner *learner, const wl_matcher *matcher)
     }
     /* "Turn on" matches a part of "turn on the light", and is another template all the same. */
     if (!is_check && template && match.similarity > learner->closest_similarity &&
+        (template->takes < WL_PROVEN_TAKES || match.similarity >= VOICE_SIMILARITY) &&
         3 * match.frames >= 2U * take->length) {
         learner->closest = learner->slot;
         learner->closest_similarity = match.similarity;
