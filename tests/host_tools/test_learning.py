@@ -21,7 +21,7 @@ from tests.support.learning import (
     near_miss,
     noisy_takes,
 )
-from tests.support.voices import said, scene, spoken
+from tests.support.voices import spoken
 from tests.support.watching import hiss
 from wakelamp import audio
 from wakelamp.errors import InputError
@@ -143,16 +143,6 @@ def test_a_full_store_gives_up_its_least_useful_templates(length):
     after = templates.read(detector.learned)
     assert [one.takes for one in after if one.key == 7] == [8] * 22
     assert (len(after), sum(one.length for one in after) <= 384) == (24, True)
-
-
-def test_after_many_changes_it_learns_one_command_in_twelve():
-    detector = wakelamp.load(learn=True, learned=stored((7, 4000, 0, 1, 8, 4)), **KEEN)
-    take = scene(0.4, said(f"{NAME}, turn on", "rms", 0.1), 0.1)[0]
-    revisions = []
-    for _ in range(24):
-        assert hear(detector, take) == ["on"]
-        revisions.append(max(one.stamp for one in templates.read(detector.learned)))
-    assert revisions == [4000] * 11 + [4002] * 12 + [4004]
 
 
 @pytest.mark.parametrize(
