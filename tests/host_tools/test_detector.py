@@ -28,10 +28,7 @@ def test_the_documented_example_runs(folder, capsys):
     shutil.copytree(examples.FOLDER, folder / "examples")
     page = (ROOT / "docs/product.md").read_text(encoding="utf-8")
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})  # noqa: S102
-    assert re.findall("robert turn o.*", capsys.readouterr().out) == [
-        "robert turn on on",
-        "robert turn off off",
-    ]
+    assert re.findall(r"(\w+) at [\d.]+ s", capsys.readouterr().out) == ["on", "off"]
 
 
 def test_samples_give_the_events_that_the_command_prints(wakelamp):

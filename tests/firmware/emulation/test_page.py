@@ -67,7 +67,7 @@ def test_it_checks_tunes_and_renames_a_running_lamp_and_shows_its_log_as_text(
     board = power_up(built())
     page["connect"].click()
     relay_until(page, board, lambda: "From “Robert” to “Matilda”" in page["changes"].text)
-    assert "It answers to “Robert”. In its last" in page["checkup"].text
+    assert "It answers to “Robert”. The lamp has just begun" in page["checkup"].text
     page["lamp-sensitivity"].send_keys(*[Keys.ARROW_RIGHT] * 15)
     page["set-sensitivity"].click()
     relay_until(page, board, lambda: page["sensitivity-notice"].text)
