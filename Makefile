@@ -50,7 +50,8 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(MAKE) --no-print-directory -f firmware/lint.mk
-	clang-format --dry-run --Werror components/*/*.h components/*/*.cpp firmware/arduino/*.ino examples/fan/*.c
+	clang-format --dry-run --Werror components/*/*.h components/*/*.cpp firmware/arduino/*.ino examples/fan/*.c \
+		tests/components/*.cpp
 
 wheels: setup-wheels
 	rm -rf dist

@@ -68,6 +68,9 @@ void DetectorTask::begin_stream()
     const LockGuard guard(lock_);
     stream_++;
     audio_.clear();
+    for (const Heard &heard : heard_) {
+        disregard(heard.kind);
+    }
     heard_.clear();
 }
 
@@ -99,15 +102,18 @@ std::unique_ptr<Learned> DetectorTask::take_learned()
     return std::move(learned_);
 }
 
+// Forgetting is offered even if the detector had nothing, since it may have refused what is stored.
 void DetectorTask::offer_learned_()
 {
-    if (must_forget_.exchange(false)) {
+    const bool forgets = must_forget_.exchange(false) && learning_;
+    if (forgets) {
         wl_detector_learn(detector_, learning_, WL_DETECTOR_LEARNING_BYTES, true);
     }
-    if (wl_detector_revision(detector_) != revision_) {
+    if (forgets || wl_detector_revision(detector_) != revision_) {
         revision_ = wl_detector_revision(detector_);
         auto learned = std::make_unique<Learned>();
-        learned->count = wl_detector_save(detector_, learned->bytes, sizeof learned->bytes);
+        learned->count =
+            forgets ? 0 : wl_detector_save(detector_, learned->bytes, sizeof learned->bytes);
         const LockGuard guard(lock_);
         learned_ = std::move(learned);
     }
@@ -120,6 +126,8 @@ void DetectorTask::keep_(const wl_detection &heard)
         heard_.push_back({heard.kind, heard.phrase, heard.action, Slots(heard), heard.is_correction,
                           heard.score});
         App.wake_loop_threadsafe();
+    } else {
+        disregard(heard.kind);
     }
 }
 
@@ -137,10 +145,11 @@ void DetectorTask::run_()
             batch.swap(audio_);
             fed_stream_ = stream_;
         }
-        if (fed_stream_ != last_stream && learning_) {
-            wl_detector_finish(detector_, nullptr, nullptr); // learns the wake word that stopped it
-        } else if (fed_stream_ != last_stream) {
-            wl_detector_reset(detector_);
+        if (must_reject_.exchange(false)) {
+            wl_detector_judge(detector_, false);
+        }
+        if (fed_stream_ != last_stream) {
+            wl_detector_stop(detector_); // learns the wake word that stopped it
         }
         wl_detector_select(detector_, name_);
         wl_detector_feed(detector_, batch.data(), batch.size(), keep, this);

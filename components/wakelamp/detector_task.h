@@ -25,7 +25,7 @@ struct Heard {
     float score;
 };
 
-// What wl_detector_save wrote, in the fixed size that a preference has.
+// What wl_detector_save wrote, in the fixed size that a preference has. All zeros is nothing.
 struct Learned {
     uint32_t count;
     uint8_t bytes[WL_DETECTOR_LEARNED_BYTES];
@@ -55,6 +55,14 @@ class DetectorTask
         must_forget_ = true;
     }
 
+    // Keeps it from learning a command that was heard and will not be obeyed.
+    void disregard(wl_detection_kind kind)
+    {
+        if (kind == WL_HEARD_COMMAND) {
+            must_reject_ = true;
+        }
+    }
+
     // Takes 16-bit samples, and drops them if the detector is too far behind.
     void add_audio(const std::vector<uint8_t> &bytes);
 
@@ -79,7 +87,7 @@ class DetectorTask
     wl_detector *detector_{nullptr};
     void *learning_{nullptr};
     uint32_t revision_{0}; // of what was last offered
-    std::atomic<bool> must_forget_{false};
+    std::atomic<bool> must_forget_{false}, must_reject_{false};
     bool is_model_in_psram_{false};
     std::atomic<uint32_t> name_{0};
     std::atomic<uint32_t> dropped_samples_{0};

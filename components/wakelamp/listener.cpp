@@ -1,5 +1,7 @@
 #include "listener.h"
 
+#include <cstring>
+
 #include <exported_model.h>
 
 #include "esphome/core/hal.h"
@@ -17,15 +19,37 @@ float Listener::get_setup_priority() const
     return setup_priority::PROCESSOR; // after the microphone, and before any wait for a network
 }
 
+// Returns null if it does not learn, and then erases what it learnt under an earlier configuration.
+std::unique_ptr<Learned> Listener::load_()
+{
+    auto learned = std::make_unique<Learned>();
+    stored_.load(learned.get());
+    if (learns_) {
+        return learned;
+    }
+    if (learned->count > 0) {
+        std::memset(learned.get(), 0, sizeof *learned);
+        store_(*learned);
+    }
+    return nullptr;
+}
+
+// A preference reaches flash only at the next sync, which an erasure must not wait for.
+void Listener::store_(const Learned &learned)
+{
+    ESP_LOGD(TAG, "What it has learnt takes %u bytes", static_cast<unsigned>(learned.count));
+    const bool is_saved = stored_.save(&learned);
+    if (learned.count == 0 && !(is_saved && global_preferences->sync())) {
+        ESP_LOGW(TAG, "What it had learnt may still be stored, since the flash cannot be written.");
+    } else if (!is_saved) {
+        ESP_LOGW(TAG, "What it has learnt cannot be stored, and lasts until the next restart.");
+    }
+}
+
 void Listener::setup()
 {
-    std::unique_ptr<Learned> learned;
-    if (learns_) {
-        learned = std::make_unique<Learned>();
-        stored_ = global_preferences->make_preference<Learned>(fnv1_hash("wakelamp learned"), true);
-        stored_.load(learned.get());
-    }
-    if (!task_.create(learned.get())) {
+    stored_ = global_preferences->make_preference<Learned>(fnv1_hash("wakelamp learned"), true);
+    if (!task_.create(load_().get())) {
         ESP_LOGE(TAG, "No room for the detector's %d bytes of RAM", WL_EXPORTED_DETECTOR_BYTES);
         mark_failed();
         return;
@@ -97,9 +121,8 @@ void Listener::loop()
 {
     for (const Heard &heard : task_.take_heard()) {
         if (!is_running_) {
-            break;
-        }
-        if (heard.kind == WL_HEARD_NAME) {
+            task_.disregard(heard.kind);
+        } else if (heard.kind == WL_HEARD_NAME) {
             name_heard_.trigger();
         } else if (heard.kind == WL_HEARD_NOT_UNDERSTOOD) {
             ESP_LOGD(TAG, "Did not understand");
@@ -109,10 +132,7 @@ void Listener::loop()
         }
     }
     if (const auto learned = task_.take_learned()) {
-        ESP_LOGD(TAG, "What it has learnt takes %u bytes", static_cast<unsigned>(learned->count));
-        if (!stored_.save(learned.get())) {
-            ESP_LOGW(TAG, "What it has learnt cannot be stored, and lasts until the next restart.");
-        }
+        store_(*learned);
     }
     tend_microphone_();
 }

@@ -2,6 +2,7 @@
 // command. Triggers fire in the main loop.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -82,6 +83,8 @@ class Listener : public Component
     float get_setup_priority() const override;
 
   protected:
+    std::unique_ptr<Learned> load_();
+    void store_(const Learned &learned);
     void tend_microphone_();
     void obey_(const Heard &heard);
 

@@ -255,9 +255,14 @@ bool wl_detector_finish(wl_detector *detector, wl_detection_handler *handler, vo
         }
         wl_detector_feed(detector, SILENCE, WL_HOP_SAMPLES, handler, context);
     }
-    if (detector->learning) {
+    wl_detector_stop(detector);
+    return true;
+}
+
+void wl_detector_stop(wl_detector *detector)
+{
+    if (detector && detector->learning) {
         wl_learning_finish(detector->learning, &detector->engine);
     }
     wl_detector_reset(detector);
-    return true;
 }

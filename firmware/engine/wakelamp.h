@@ -60,7 +60,7 @@ typedef struct {
 /* Returns the slot of that name, or NULL if it was not said. */
 const wl_slot *wl_detection_slot(const wl_detection *heard, const char *name);
 
-/* `heard` is valid during the call, which must not feed, finish, reset or switch the detector. */
+/* `heard` is valid during the call, which must not feed, end, reset or switch the detector. */
 typedef void wl_detection_handler(void *context, const wl_detection *heard);
 
 /* Returns the memory that a detector needs for this model, or 0 if the model is damaged, is from
@@ -85,6 +85,10 @@ bool wl_detector_feed(wl_detector *detector, const int16_t *samples, size_t coun
  * silence, learns any last command, and then resets the detector. `handler` and the result are as
  * for wl_detector_feed. */
 bool wl_detector_finish(wl_detector *detector, wl_detection_handler *handler, void *context);
+
+/* Ends the stream with no silence, so a command that is still undecided is lost. It learns the last
+ * command that was reported, and then resets the detector. */
+void wl_detector_stop(wl_detector *detector);
 
 /* Whether the handler is also told of a name, and of what was not understood, so that a product can
  * answer. At first it is not. */

@@ -221,10 +221,10 @@ def test_without_wakelamp_it_says_what_to_install(esphome, tmp_path):
 
 
 def test_it_learns_when_asked_to_and_forgets(esphome, tmp_path):
-    """The host platform stores no preference this large, so the test cannot restart it."""
+    """The host platform stores no preference this large, so `tests/components` restarts it."""
     commands = [command("on", "turn on"), command("off", "turn off")]
     samples = np.concatenate([voices.spoken(*["Lena, turn on"] * 3), np.zeros(48_000, np.int16)])
     on_boot = [{"delay": f"{len(samples) // 16000}s"}, "wakelamp.forget"]
     log = built(esphome, on_host(tmp_path, commands=commands, learn=True, on_boot=on_boot))(samples)
     sizes = [int(size) for size in re.findall(r"learnt takes (\d+) bytes", log)]
-    assert (max(sizes) > 200, sizes[-1]) == (True, 16)
+    assert (max(sizes) > 200, sizes[-1]) == (True, 0)

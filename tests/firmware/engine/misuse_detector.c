@@ -40,6 +40,7 @@ int main(int count, char **arguments)
 
     require(!wl_detector_feed(NULL, samples, length, count_one, &heard), "feeding no detector");
     require(!wl_detector_finish(NULL, count_one, &heard), "finishing no detector");
+    wl_detector_stop(NULL);
     wl_detector_reset(NULL);
     wl_detector_select(NULL, 0);
     require(wl_detector_score(NULL, 0) == -20, "no detector has no score");
