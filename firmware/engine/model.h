@@ -121,7 +121,8 @@ typedef struct {
     uint8_t name_bytes;     /* with which its text begins */
     uint8_t head_may_lower; /* the name's log-odds, and not only raise them */
     uint8_t unused;
-    uint16_t words_at; /* where its graph's words start, from the model's texts_at */
+    uint16_t words_at;      /* where its graph's words start, from the model's texts_at */
+    uint32_t wordings_hash; /* which changes with its own wordings, and with nothing else */
 } wl_phrase;
 
 /* What a candidate may be, if it is not what it seems. The verifier gives the log-odds of each

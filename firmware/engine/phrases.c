@@ -249,6 +249,7 @@ static wl_phrase phrase_of(compiler *state, const wl_listed_phrase *own)
         .action = own->action,
         .head = renamed ? WL_NO_HEAD : own->head,
         .head_may_lower = own->head_may_lower,
+        .wordings_hash = own->wordings_hash,
     };
     wl_append(phrase.text, WL_TEXT_BYTES,
               renamed ? state->only->name : string_at(state, own->name_at));

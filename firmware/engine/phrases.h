@@ -25,7 +25,7 @@ typedef struct {
     uint32_t graph_at;
     uint16_t number; /* among its name's commands, from 0 */
     uint8_t position, action, head, head_may_lower;
-    uint16_t unused;
+    uint16_t wordings_hash; /* 0 for a free phrase, and in a list that was upgraded */
 } wl_listed_phrase;
 
 /* Its items follow it, then its texts, and then its sounds. The texts begin with an empty one, and

@@ -87,7 +87,7 @@ uint32_t wl_matcher_key(const wl_matcher *matcher, uint32_t phrase, wl_part part
     const wl_template *taught = wl_matcher_taught(matcher, phrase, part);
     const uint32_t key = wl_crc32(own->text, own->name_bytes) +
                          (taught ? wl_crc32(taught->frames, sizeof(wl_frame)) : 0);
-    return part == WL_PART_NAME ? key : key + (wl_taught_key(own->command) ^ matcher->texts_crc);
+    return part == WL_PART_NAME ? key : key + (wl_taught_key(own->command) ^ own->wordings_hash);
 }
 
 static bool stands_for(const wl_matcher *matcher, size_t slot, uint32_t phrase)
@@ -142,7 +142,6 @@ void wl_matcher_start(wl_matcher *matcher, const wl_model *model, uint32_t posit
 {
     matcher->model = model;
     matcher->position = position;
-    matcher->texts_crc = wl_crc32(wl_model_text(model, 0), model->text_bytes);
     for (size_t slot = 0; slot < WL_SLOTS; slot++) {
         wl_matcher_set(matcher, slot, matcher->templates[slot]);
     }

@@ -48,7 +48,7 @@ typedef struct {
 
 typedef struct {
     const wl_model *model;
-    uint32_t position, texts_crc;
+    uint32_t position;
     const wl_template *templates[WL_SLOTS]; /* or NULL */
     uint16_t phrases[WL_SLOTS];             /* WL_NO_PHRASE for one that is not listened for */
 
@@ -80,8 +80,8 @@ void wl_matcher_set(wl_matcher *matcher, size_t slot, const wl_template *templat
 /* The key of a taught command's template. A taught name's needs none. */
 uint32_t wl_taught_key(const char *command);
 
-/* The key of the learnt templates for one part of a phrase. It changes with the name, the wordings
- * and what was taught, so that nothing that was replaced is obeyed. */
+/* The key of the learnt templates for one part of a phrase. It changes with the name, its own
+ * wordings and what was taught, so that nothing that was replaced is obeyed. */
 uint32_t wl_matcher_key(const wl_matcher *matcher, uint32_t phrase, wl_part part);
 
 /* Returns the taught template for one part of a phrase, or NULL. */

@@ -100,6 +100,39 @@ def test_a_wording_that_has_been_removed_is_no_longer_obeyed():
     assert "on" not in hear(detector, spoken(ON))
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"commands": {"off": "good night"}},
+        {"intents": {"song": "play a song"}},
+        {"group": "Everyone"},
+    ],
+    ids=["another command", "an intent", "a group"],
+)
+def test_a_learnt_wording_outlives_a_change_to_the_rest_of_the_grammar(change):
+    keys = {"commands": {}} | change | KEEN
+    detector = wakelamp.load(learn=True, learned=learnt(), **keys)
+    hear(detector, near_miss())
+    assert takes(detector) == [4, 4]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"on": ["turn on the light", "wake up"]}, {"on": ["turn on the light", "wake me"]}),
+        ({"on": "turn on the (light|lamp)"}, {"on": "turn on the (light|bulb)"}),
+        ({}, {"off": "switch on"}),
+    ],
+    ids=["a later wording", "a part of a template", "a default that gives way"],
+)
+def test_a_change_to_a_commands_own_wordings_has_it_learnt_afresh(before, after):
+    first = wakelamp.load(learn=True, commands=before, **KEEN)
+    hear(first, spoken(ON))
+    second = wakelamp.load(learn=True, learned=first.learned, commands=after, **KEEN)
+    hear(second, spoken(ON))
+    assert takes(second) == [2, 1, 1]
+
+
 def test_a_sentence_with_a_slot_is_never_learnt():
     intents = {"speed": "set the speed to {1..5:speed}"}
     detector = wakelamp.load(learn=True, intents=intents, **KEEN)

@@ -5,6 +5,7 @@ It is plain Python with no I/O, and needs neither the engine nor the network.
 
 import struct
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
 from wakelamp.engine.decoding import Decoding
@@ -13,7 +14,7 @@ from wakelamp.grammar import items as kinds
 from wakelamp.grammar.graph import of_commands
 from wakelamp.grammar.items import TOO_MANY, Items, Pool
 from wakelamp.language import word_graph
-from wakelamp.language.phrases import ACTIONS, Phrase, labels
+from wakelamp.language.phrases import ACTIONS, Phrase, Wording, labels
 
 # As in `engine/model.h`.
 MAX_PHRASES, MAX_TEXT_BYTES, MAX_SENTENCE_BYTES, MAX_KEY_BYTES = 4096, 63, 159, 47
@@ -22,13 +23,37 @@ _SCORE_ONE, _NO_HEAD = 256, 255
 # The history holds a name, a pause and a short command. A long intent may take 4 s more.
 _HISTORY_STEPS, _LONG_HISTORY_STEPS, _LONG_PHONEMES = 192, 320, 30
 
+_HASH_PRIME, _HASH_POWER = 65521, 11  # that power takes no two numbers to one
+
 _HEADER = struct.Struct("<I2H")
-_PHRASE = struct.Struct("<2i5IH4B2x")
+_PHRASE = struct.Struct("<2i5IH4BH")
 _INVALID, _TOO_LARGE, _TOO_LONG = 1, 2, 3  # as `engine/phrases.h` numbers them
 
 
 def score(nats: float) -> int:
     return round(nats * _SCORE_ONE)
+
+
+@lru_cache(1024)
+def _graph_hash(graph: word_graph.State) -> int:
+    hashes: dict[word_graph.State, int] = {}
+    for at in reversed(graph.in_order):
+        total = int(at.command is not None)
+        for word, target in at.arcs:
+            mixed = hashes[target]
+            for letter in word.text:
+                mixed = (257 * mixed + ord(letter)) % _HASH_PRIME
+            total += pow(mixed + 1, _HASH_POWER, _HASH_PRIME)
+        hashes[at] = total % _HASH_PRIME
+    return hashes[graph]
+
+
+def wordings_hash(wordings: Sequence[Wording]) -> int:
+    """Return 16 bits that stand for the words of a command's sentences, in any order.
+
+    It is in the key of each learnt wording, so another formula makes every lamp learn those afresh.
+    """
+    return sum(_graph_hash(one.graph) for one in wordings) % _HASH_PRIME
 
 
 def _free_graph(own: Sequence[bytes], others: Sequence[bytes]) -> bytes:
@@ -76,6 +101,7 @@ def _phrase(phrase: Phrase, graph: bytes, number: int, decoding: Decoding, pool:
         ACTIONS.index(phrase.action) + 1 if phrase.action and not phrase.is_intent else 0,
         phrase.head.index if phrase.head else _NO_HEAD,
         bool(phrase.head and phrase.head.may_lower),
+        wordings_hash(phrase.wordings),
     )
 
 

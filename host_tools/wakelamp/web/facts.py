@@ -10,6 +10,7 @@ from wakelamp._engine import lib
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.cost import chip_step_ms
 from wakelamp.firmware import blocks
+from wakelamp.grammar import wordings_hash
 from wakelamp.grammar.graph import of_commands
 from wakelamp.lamp.boards import BOARDS, CUSTOM
 from wakelamp.lamp.commands import NUMBER_SLOTS
@@ -85,6 +86,7 @@ def _commands(settings: Settings, lamp: Lamp, output: str) -> dict[str, object]:
             }
             for one in commands
         ],
+        "hashes": [wordings_hash(one.wordings) for one in commands],
         "has_name": bool(settings.names),
         "graph": of_commands(commands, lamp.model.network.decoding.phonemes).hex(),
     }

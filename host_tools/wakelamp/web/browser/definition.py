@@ -57,10 +57,11 @@ class _CompiledCommands:
 
     def __init__(self) -> None:
         self._read, self._lay_out = wordings.commands, vars(grammar)["of_commands"]
-        self._read_template = templates.read
+        self._read_template, self._hash = templates.read, grammar.wordings_hash
         self._templates: dict[str, State] = {}
         self._commands: dict[str, list[Phrase]] = {}
         self._graphs: dict[int, bytes] = {}  # by the identity of the first command's wordings
+        self._hashes: dict[int, int] = {}  # by the identity of a command's wordings
 
     def template(self, text: str, *rest: Any, **named: Any) -> State:
         """An edit leaves most wordings as they were. The lexicon and the lists never change."""
@@ -79,6 +80,9 @@ class _CompiledCommands:
         else:
             found = [_ready_phrase(**one) for one in ready["phrases"]]
             self._graphs[id(found[0].wordings)] = bytes.fromhex(ready["graph"])
+            self._hashes.update(
+                zip((id(one.wordings) for one in found), ready["hashes"], strict=True)
+            )
         return self._commands.setdefault(key, found)
 
     def graph(self, commands: Sequence[Phrase], phonemes: Sequence[str]) -> bytes:
@@ -87,6 +91,9 @@ class _CompiledCommands:
             self._graphs[key] = self._lay_out(commands, phonemes)
         return self._graphs[key]
 
+    def wordings_hash(self, own: Sequence[Wording]) -> int:
+        return self._hashes[id(own)] if id(own) in self._hashes else self._hash(own)
+
 
 def remember_compiled() -> None:
     """Put the memory in front of the command line's functions. Call it once."""
@@ -94,6 +101,7 @@ def remember_compiled() -> None:
     setattr(wordings, "commands", compiled.commands)  # noqa: B010 - mypy refuses the assignment
     setattr(templates, "read", compiled.template)  # noqa: B010
     setattr(grammar, "of_commands", compiled.graph)  # noqa: B010
+    setattr(grammar, "wordings_hash", compiled.wordings_hash)  # noqa: B010
 
 
 def _check_edited(action: str, texts: list[str]) -> None:
