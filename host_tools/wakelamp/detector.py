@@ -175,7 +175,8 @@ class Detector:
             self._downmix = Downmixer()
             return events + [Event(*found) for found in self._listener.finish()]
 
-    def _detect_with(self, learned: bytes, path: Path) -> Iterator[Event]:
+    def _detect_with_templates(self, path: Path) -> Iterator[Event]:
+        learned = self.learned
         listener = self._new_listener(learned)
         for block in audio.blocks(path):
             yield from (Event(*found) for found in listener.feed(np.ascontiguousarray(block)))
@@ -186,9 +187,13 @@ class Detector:
         yield from (Event(*found) for found in last)
 
     def detect(self, path: str | PathLike[str]) -> Iterator[Event]:
-        """Yield the events of an audio file, which is a stream of its own."""
-        if learned := self.learned:
-            return self._detect_with(learned, Path(path))
+        """Yield the events of an audio file, which is a stream of its own.
+
+        It starts from what has been learnt when its first event is asked for. If it learns
+        anything, its result replaces that at the file's end, so read one stream at a time.
+        """
+        if self.learned:
+            return self._detect_with_templates(Path(path))
         heard = streaming.hear(self._lamp, Path(path), self._switch)
         return map(self._event, streaming.detections(heard, feedback=self._feedback))
 

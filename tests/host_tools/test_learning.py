@@ -165,6 +165,14 @@ def test_it_learns_only_when_asked_to(tmp_path):
     assert (plain.learned, given.learned, takes(learning)) == (b"", learnt(), [1, 1])
 
 
+def test_files_that_are_opened_together_and_read_in_turn_are_all_learnt(tmp_path):
+    audio.write(path := tmp_path / "on.wav", spoken(ON))
+    detector = wakelamp.load(learn=True, **KEEN)
+    streams = [detector.detect(path), detector.detect(path)]
+    assert [event.action for stream in streams for event in stream] == ["on", "on"]
+    assert takes(detector) == [2, 2]
+
+
 @pytest.mark.parametrize("length", [4, 16], ids=["of slots", "of frames"])
 def test_a_full_store_gives_up_its_least_useful_templates(length):
     guests = 5, 17  # their templates are the newest, but have had one take each
