@@ -23,6 +23,14 @@ void wl_button_end_press(wl_button *button)
     button->press = WL_PRESS_NONE;
 }
 
+bool wl_button_refuse_lesson(wl_button *button, uint32_t now_ms)
+{
+    const bool may_be_short = button->press == WL_PRESS_TEACHING && button->contact.steady &&
+                              now_ms - button->pressed_ms < LONG_PRESS_MS;
+    button->press = may_be_short ? WL_PRESS_REFUSED : WL_PRESS_NONE;
+    return !may_be_short;
+}
+
 uint32_t wl_button_lesson_number(const wl_button *button)
 {
     return button->taps - TEACHING_TAPS;
@@ -47,7 +55,8 @@ static wl_gesture end_with(wl_button *button, wl_gesture gesture)
 
 static bool is_held(const wl_button *button)
 {
-    return button->press == WL_PRESS_HELD || button->press == WL_PRESS_TEACHING;
+    return button->press == WL_PRESS_HELD || button->press == WL_PRESS_TEACHING ||
+           button->press == WL_PRESS_REFUSED;
 }
 
 static wl_gesture on_press(wl_button *button, bool has_long_press, uint32_t now_ms)
@@ -71,8 +80,9 @@ static wl_gesture on_release(wl_button *button, uint32_t now_ms)
         button->tapping = (wl_timer){now_ms, TAP_GAP_MS};
         return end_with(button, WL_GESTURE_TOGGLE);
     }
-    if (button->press == WL_PRESS_HELD) {
-        return end_with(button, WL_GESTURE_MUTE);
+    if (button->press != WL_PRESS_TEACHING) {
+        return end_with(button,
+                        button->press == WL_PRESS_HELD ? WL_GESTURE_MUTE : WL_GESTURE_REFUSAL);
     }
     button->press = WL_PRESS_RELEASED;
     button->pressed_ms = now_ms;
@@ -84,6 +94,9 @@ static wl_gesture on_time(wl_button *button, uint32_t now_ms)
     const uint32_t passed_ms = now_ms - button->pressed_ms;
     if (button->press == WL_PRESS_FROM_POWER_UP && passed_ms >= RESTORE_PRESS_MS) {
         return end_with(button, WL_GESTURE_RESTORE);
+    }
+    if (button->press == WL_PRESS_REFUSED && passed_ms >= LONG_PRESS_MS) {
+        return end_with(button, WL_GESTURE_REFUSAL);
     }
     if ((is_held(button) && passed_ms >= LESSON_MS) ||
         (button->press == WL_PRESS_RELEASED && passed_ms >= LAST_TAKE_MS)) {

@@ -14,6 +14,7 @@ typedef enum {
     WL_GESTURE_MUTE,        /* a long press */
     WL_GESTURE_TEACH,       /* a press just after two or more short ones */
     WL_GESTURE_LESSON_OVER, /* that press has ended, and so has the time for its last take */
+    WL_GESTURE_REFUSAL,     /* a press whose lesson was refused has turned out to be long */
     WL_GESTURE_RESTORE,     /* a long press from power-up */
 } wl_gesture;
 
@@ -23,6 +24,7 @@ typedef enum {
     WL_PRESS_HELD,
     WL_PRESS_TEACHING, /* held, just after two short presses */
     WL_PRESS_RELEASED, /* and the lesson waits for its last take */
+    WL_PRESS_REFUSED,  /* its lesson, but it may still turn out to be a short press */
 } wl_press;
 
 typedef struct {
@@ -44,6 +46,10 @@ uint32_t wl_button_lesson_number(const wl_button *button);
 
 /* Times a lesson that the console has begun, as if the button were held for it. */
 void wl_button_time_lesson(wl_button *button, uint32_t now_ms);
+
+/* Ends the press of a lesson that is refused, and returns true, unless it may still be a short one
+ * on the way to another lesson. WL_GESTURE_REFUSAL then comes if it is not. */
+bool wl_button_refuse_lesson(wl_button *button, uint32_t now_ms);
 
 /* Makes the rest of the press in hand mean nothing. */
 void wl_button_end_press(wl_button *button);

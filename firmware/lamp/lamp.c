@@ -119,6 +119,15 @@ static void show_verdict(wl_lamp *lamp, const char *refusal)
     wl_report_teaching(lamp, refusal ? "refused" : "learned", refusal);
 }
 
+static void refuse_lesson(wl_lamp *lamp, const char *refusal)
+{
+    wl_listener_end_lesson(&lamp->listener);
+    lamp->lesson_refusal = refusal;
+    if (wl_button_refuse_lesson(&lamp->button, lamp->now_ms)) {
+        show_verdict(lamp, refusal);
+    }
+}
+
 static void on_storage(wl_lamp *lamp, wl_storage_event event)
 {
     switch (event.kind) {
@@ -183,9 +192,7 @@ static bool begin_lesson(wl_lamp *lamp, const char *key)
     const bool is_name = strcmp(key, LESSONS[0]) == 0;
     if (!is_name && (!command || key[0] == '\0' || command->action == WL_ACTION_LEVEL ||
                      command->action == WL_ACTION_TIMER)) {
-        wl_listener_end_lesson(&lamp->listener);
-        wl_button_end_press(&lamp->button);
-        show_verdict(lamp, "no_command");
+        refuse_lesson(lamp, "no_command");
         return false;
     }
     wl_listener_begin_lesson(&lamp->listener, is_name ? NULL : command);
@@ -216,10 +223,11 @@ static void teach(wl_lamp *lamp)
         const bool is_saving =
             is_learned && wl_taught_phrases_save(&lamp->storage.taught, &lamp->listener.lesson,
                                                  lamp->listener.position);
-        wl_listener_end_lesson(&lamp->listener);
-        wl_button_end_press(&lamp->button);
-        if (!is_saving) {
-            show_verdict(lamp, is_learned ? "no_room" : LESSON_REFUSALS[result]);
+        if (is_saving) {
+            wl_listener_end_lesson(&lamp->listener);
+            wl_button_end_press(&lamp->button);
+        } else {
+            refuse_lesson(lamp, is_learned ? "no_room" : LESSON_REFUSALS[result]);
         }
     }
 }
@@ -348,6 +356,9 @@ static void on_gesture(wl_lamp *lamp, wl_gesture gesture)
         break;
     case WL_GESTURE_LESSON_OVER:
         show_verdict(lamp, "unfinished");
+        break;
+    case WL_GESTURE_REFUSAL:
+        show_verdict(lamp, lamp->lesson_refusal);
         break;
     case WL_GESTURE_RESTORE:
         restore(lamp);

@@ -194,11 +194,25 @@ uint32_t wl_listener_phrase_count(const wl_listener *listener)
     return listener->is_listening ? listener->engine.model->phrase_count : 0;
 }
 
+static int lowered(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+static bool has_key(const wl_phrase *phrase, const char *key)
+{
+    size_t at = 0;
+    while (key[at] != '\0' && lowered(key[at]) == lowered(phrase->command[at])) {
+        at++;
+    }
+    return key[at] == '\0' && phrase->command[at] == '\0';
+}
+
 const wl_phrase *wl_listener_find_command(const wl_listener *listener, const char *key)
 {
     for (uint32_t i = 0; i < wl_listener_phrase_count(listener); i++) {
         const wl_phrase *phrase = &wl_model_phrases(listener->engine.model)[i];
-        if (phrase->position == listener->position && strcmp(phrase->command, key) == 0) {
+        if (phrase->position == listener->position && has_key(phrase, key)) {
             return phrase;
         }
     }

@@ -66,7 +66,7 @@ wl_model *wl_listener_tables(wl_listener *listener);
 /* Returns 0 unless it is listening. */
 uint32_t wl_listener_phrase_count(const wl_listener *listener);
 
-/* Returns the phrase that it listens for with this key of lamp.toml, or NULL. */
+/* Returns the phrase that it listens for with this key of lamp.toml, in any case, or NULL. */
 const wl_phrase *wl_listener_find_command(const wl_listener *listener, const char *key);
 
 /* Begins a lesson of a command, or with NULL of the name. It sets is_teaching, unless it is not

@@ -203,7 +203,7 @@ def test_teaching_a_command_again_replaces_what_was_taught_and_learnt(run, made,
     [
         (typed(b"teach fly\n"), "no_command"),
         (typed(b"teach level\n"), "no_command"),
-        (PRESS * 7 + held(hiss(0.2)), "no_command"),
+        (PRESS * 7 + held(hiss(1.6)), "no_command"),
         (typed(b"mute on\nteach on\n"), "muted"),
         (typed(b"teach on\n") + order("J", 20_000) + play(hiss(0.1)), "unfinished"),
     ],
@@ -212,6 +212,33 @@ def test_teaching_a_command_again_replaces_what_was_taught_and_learnt(run, made,
 def test_a_lesson_that_cannot_be_held_says_why(run, made, orders, reason):
     result = run([power_up(), orders], made(hardware={"output": "pwm"}))
     assert result.lines("teaching")[-1]["reason"] == reason
+
+
+@pytest.mark.parametrize(
+    ("lacking", "presses", "key"), [("on", 4, "off"), ("brighter", 6, "dimmer")]
+)
+def test_the_button_counts_past_a_command_that_the_lamp_lacks(
+    run, made, told, lacking, presses, key
+):
+    lamp = made({"names": (NAME,)}, commands={lacking: []})
+    taught = PRESS * (presses - 2) + lesson(*[GERMAN[key]] * 3)
+    result = run([power_up(), taught, told(f"{NAME}, {GERMAN[key]}")], lamp)
+    assert [line["state"] for line in result.lines("teaching")] == ["take", "take", "learned"]
+    assert actions(result) == [key]
+
+
+@pytest.mark.parametrize(("seconds", "reasons"), [(1.4, []), (1.6, ["no_command"])])
+def test_a_lacking_command_is_refused_only_once_the_button_is_held(run, made, seconds, reasons):
+    orders = [power_up(), PRESS * 3, order("B", 1), play(hiss(seconds))]
+    lines = run(orders, made(commands={"on": []})).lines("teaching")
+    assert [line["reason"] for line in lines] == reasons
+
+
+@pytest.mark.parametrize("key", ["FanOn", "fanon"])
+def test_the_console_finds_a_key_in_any_case(run, made, told, key):
+    lamp = made({"names": (NAME,)}, intents={"FanOnly": "just the fan", "FanOn": "start the fan"})
+    orders = [START, console_lesson(told, key, GERMAN["on"]), told(f"{NAME}, {GERMAN['on']}")]
+    assert actions(run(orders, lamp)) == ["FanOn"]
 
 
 def test_a_command_that_does_not_fit_is_refused_and_takes_no_others_place(run, made, told):
