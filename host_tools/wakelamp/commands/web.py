@@ -13,7 +13,7 @@ from wakelamp.commands import emit, options
 from wakelamp.errors import InputError
 from wakelamp.lamp import settings
 from wakelamp.web import page
-from wakelamp.web.server import Server
+from wakelamp.web.server import USUAL_PORT, open_server
 
 
 def web(
@@ -23,8 +23,14 @@ def web(
         typer.Option(metavar="DIR", help="Write the page as static files, and serve nothing."),
     ] = None,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="Default: any free port.")
-    ] = 0,
+        int | None,
+        typer.Option(
+            min=0,
+            max=65535,
+            metavar="N",
+            help=f"0 is any free port. Default: {USUAL_PORT}, if it is free.",
+        ),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Serve a page on which you name a lamp, talk to it, and get its firmware.
@@ -39,7 +45,7 @@ def web(
         record = {"folder": out.resolve(), "compressed_bytes": size}
         emit(record, f"{out / 'index.html'}  ({size / 1e6:.1f} MB compressed)", as_json=as_json)
         return
-    with Server(files, port) as server, suppress(KeyboardInterrupt):
+    with open_server(files, port) as server, suppress(KeyboardInterrupt):
         line = f"Open {server.url} in a browser. Ctrl+C stops it."
         emit({"event": "serving", "url": server.url}, line, as_json=as_json)
         if sys.stdout.isatty() and not as_json:  # opening may wait until the browser is closed

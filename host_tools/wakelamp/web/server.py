@@ -1,5 +1,6 @@
 """Serves the page's files to this computer alone."""
 
+import logging
 import os
 import threading
 from contextlib import suppress
@@ -12,6 +13,9 @@ from wakelamp.errors import InputError
 from wakelamp.web.page import Files
 
 ADDRESS = "127.0.0.1"
+USUAL_PORT = 8537  # a browser keeps what the page has learnt for one port alone
+
+_log = logging.getLogger(__name__)
 
 # `mimetypes` asks Windows' registry, which may call a script plain text.
 _TYPES = {
@@ -60,6 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 class Server(ThreadingHTTPServer):
     request_queue_size = 32  # a browser asks for many files at once
+    allow_reuse_address = os.name != "nt"  # Windows would then share a port that is in use
 
     def __init__(self, files: Files, port: int = 0) -> None:
         self.files, self.making = files, {name: threading.Lock() for name in files}
@@ -76,3 +81,16 @@ class Server(ThreadingHTTPServer):
         for lock in self.making.values():
             with lock:
                 pass
+
+
+def open_server(files: Files, port: int | None) -> Server:
+    """With no `port`, it takes the usual one if it can. With 0, it takes any that is free."""
+    if port is None:
+        with suppress(InputError):
+            return Server(files, USUAL_PORT)
+        _log.warning(
+            "Port %d is taken, so the page has another address for this run. If you let it learn "
+            "your voice, untick that box before you leave, since no later run can erase it.",
+            USUAL_PORT,
+        )
+    return Server(files, port or 0)

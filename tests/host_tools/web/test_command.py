@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from wakelamp.firmware import build
+from wakelamp.web import server
 
 
 def get(url, path, **headers):
@@ -21,7 +22,7 @@ def get(url, path, **headers):
 
 def test_it_serves_lamp_tomls_lamp_to_this_computer_alone_until_ctrl_c(started, lamp_toml):
     lamp_toml('names = ["Odessa"]')
-    process = started("web", "--json")
+    process = started("web", "--port", "0", "--json")
     url = json.loads(process.stdout.readline())["url"]
     assert [one.laddr.ip for one in psutil.Process(process.pid).net_connections()] == ["127.0.0.1"]
     assert b'value="Odessa"' in get(url, "/")[1]
@@ -58,3 +59,18 @@ def test_a_port_in_use_and_a_bad_name_are_refused(wakelamp, lamp_toml):
         assert "Choose another" in wakelamp("web", "--port", taken.getsockname()[1]).refusal
     lamp_toml('names = ["Al"]')
     assert "too short" in wakelamp("web").refusal
+
+
+def test_each_run_has_the_same_address_unless_that_is_taken(wakelamp, monkeypatch, caplog):
+    """A browser keeps what the page has learnt under its address."""
+
+    def port(*options):
+        return urlsplit(wakelamp("web", "--json", *options).records[0]["url"]).port
+
+    monkeypatch.setattr(server.Server, "serve_forever", lambda _: None)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        usual = taken.getsockname()[1]
+        monkeypatch.setattr(server, "USUAL_PORT", usual, raising=False)
+        assert port() != usual
+    assert f"Port {usual} is taken" in caplog.text
+    assert (port(), port(), port("--port", 0) != usual) == (usual, usual, True)
