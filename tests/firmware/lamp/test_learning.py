@@ -127,6 +127,30 @@ def test_learnt_templates_can_be_erased_without_a_trace(run, made, heard, way):
     )
 
 
+@pytest.mark.parametrize("newer", [0, 1], ids=["first bank", "second bank"])
+def test_a_power_cut_at_any_moment_of_forgetting_erases_all_or_nothing(run, made, heard, newer):
+    """The other bank has older templates, which would obey the take if they came back."""
+    older = templates.bank(learning.learnt()[templates.LIST_OFFSET :])
+    replaced = templates.bank(
+        bytes(4), templates.listed([templates.Template(7, 9, 0, 1, 8, bytes(80))])
+    )
+    banks = [one.ljust(BANK_BYTES, b"\xff") for one in (replaced, older)]
+    pages = b"\xff" * LEARNT_AT + banks[newer] + banks[1 - newer]
+    lamp, take, forget = made(STRICT), heard(learning.gained_takes()[0]), typed(b"forget\n")
+    before = order("R", len(pages), pages) + START
+
+    def cut_at(operation):
+        return before + order("C", operation) + forget + order("C", 0) + START + WRITTEN
+
+    whole = run([before, WRITTEN, cut_at(0)], lamp)
+    [_, (_, count)], [full, left] = whole.shown["operations"], learnt_words(whole)
+    assert (count > 2, full > 0, left) == (True, True, 0)
+    first, *later = learnt_words(run(map(cut_at, range(1, count + 1)), lamp))
+    assert (first, set(later)) == (full, {0})  # the first write voids only the older bank
+    again = run([cut_at(1), take, forget, WRITTEN], lamp)
+    assert (actions(again), learnt_words(again)[1]) == ([], 0)
+
+
 def test_a_lamp_that_may_not_learn_writes_no_template(run, made, told, later):
     result = run([START, told(ON), later, WRITTEN], made(learn=False))
     assert (actions(result), learnt_words(result)) == (["on"], [0])
