@@ -63,6 +63,7 @@ void wl_report_state(wl_lamp *lamp, const char *event)
                 lamp->listener.phrases_fault ? lamp->listener.phrases_fault
                                              : lamp->storage.settings.source);
     wl_log_flag(log, "taught", wl_taught_phrases_exist(&lamp->storage.taught));
+    wl_log_flag(log, "learns", lamp->storage.settings.learns);
     wl_log_count(log, "settings_crc", wl_lamp_settings(lamp)->checksum);
     wl_log_count(log, "sample", lamp->microphone.sample);
     wl_log_count(log, "live_samples", lamp->microphone.live_hops * (uint32_t)WL_HOP_SAMPLES);

@@ -87,14 +87,15 @@ def uploading(block: bytes) -> Generator[str, Line, None]:
         raise InputError("The lamp was reset meanwhile, and keeps its old settings. Try again.")
 
 
-def renaming(lamp_for: Callable[[str], Lamp]) -> Generator[str, Line, None]:
-    """The same from a lamp's first status on. `lamp_for` takes its output, "relay" or "pwm".
+def renaming(lamp_for: Callable[[str, bool], Lamp]) -> Generator[str, Line, None]:
+    """The same from a lamp's first status on. `lamp_for` takes its output, "relay" or "pwm", and
+    whether its settings let it learn.
 
     Raises OtherFirmwareError, before anything is sent, if the lamp could not use the settings.
     """
     status = yield "status"
     _check_configurable(status)
-    lamp = lamp_for("pwm" if status.get("output") == "pwm" else "relay")
+    lamp = lamp_for("pwm" if status.get("output") == "pwm" else "relay", status.get("learns", True))
     if (model_hash := lamp.model.description.model_hash) != status.get("model_hash"):
         raise OtherFirmwareError(
             f"The lamp has the model {status.get('model_hash')}, and these settings are for "
@@ -125,7 +126,7 @@ def restore(console: Console, timeout_s: float) -> Line:
 def configure(console: Console, settings: Settings, model: Path | None, timeout_s: float) -> Line:
     """Return the lamp's status once it has the settings."""
 
-    def lamp_for(output: str) -> Lamp:
+    def lamp_for(output: str, _learns: object) -> Lamp:  # the owner's own file decides that
         wired = settings.hardware.model_copy(update={"output": output})
         return definition.configure(settings.model_copy(update={"hardware": wired}), model, ())
 

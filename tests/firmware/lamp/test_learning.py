@@ -151,6 +151,12 @@ def test_a_power_cut_at_any_moment_of_forgetting_erases_all_or_nothing(run, made
     assert (actions(again), learnt_words(again)[1]) == ([], 0)
 
 
+def test_the_status_says_whether_it_learns(run, made):
+    status = typed(b"status\n")
+    result = run([START, status, upload(block_of(made(learn=False))), status], made())
+    assert [line["learns"] for line in result.lines("status")] == [True, False]
+
+
 def test_a_lamp_that_may_not_learn_writes_no_template(run, made, told, later):
     result = run([START, told(ON), later, WRITTEN], made(learn=False))
     assert (actions(result), learnt_words(result)) == (["on"], [0])

@@ -199,6 +199,14 @@ def test_renaming_shows_what_it_will_change(page):
 
 
 @pytest.mark.usefixtures("port")
+def test_renaming_a_lamp_that_does_not_learn_says_that_this_stays(page):
+    answer(page, "status", "status", **STATUS, learns=False)
+    answer(page, "counts", "counts", **COUNTS)
+    page.wait_for_text("From “Lena” to “Matilda”")
+    assert "Stays off" in page["changes"].text
+
+
+@pytest.mark.usefixtures("port")
 def test_the_log_shows_its_last_line_after_a_rename(page):
     wide = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
     page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", wide)

@@ -5,9 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from tests.host_tools.web.test_cards import STATUS
 from tests.support.pages import JARGON, PATIENCE_S, served
+from tests.support.stand_ins import logged
 from tests.support.voices import spoken
+from tests.support.watching import block_of
 from wakelamp import audio
+from wakelamp.device.configuring import next_command
 from wakelamp.errors import InputError
 from wakelamp.grammar import phrase_list
 from wakelamp.lamp import review
@@ -109,6 +113,19 @@ def test_a_lamp_has_the_phrases_or_the_refusal_that_its_lamp_toml_gets(python, c
         wanted = phrase_list(lamp.phrases, lamp.model.description.decoding).hex()
         given = given if isinstance(given, str) else given["phrase_list"]
     assert given == wanted
+
+
+@pytest.mark.parametrize("learns", [False, True])
+def test_renaming_never_turns_learning_on(python, learns):
+    python("console", "start_job", "rename", choices())
+    lamp = configure(SETTINGS.model_copy(update={"names": ("Robert",), "learn": learns}), None, ())
+    wanted = block_of(lamp)
+    status = STATUS | {"wiring_crc": 1, "learns": learns}
+    status["model_hash"] = lamp.model.description.model_hash
+    for line in logged(1, "status", **status), logged(2, "settings", state="ready", bytes=0):
+        python("console", "read_line", line.decode())
+    # The block begins with its checksum.
+    assert python("console", "job_state") == {"command": next_command(wanted, 0)}
 
 
 @pytest.mark.parametrize(

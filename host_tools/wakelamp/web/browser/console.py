@@ -50,6 +50,7 @@ def _examining() -> _Job:
     found = yield from _without_waiting(checkup.examine)
     return {
         "name": found.status["name"],
+        "learns": found.status.get("learns"),
         "sensitivity": found.counts and found.counts["sensitivity"],
         "summary": found.counts and advice.summary(found.counts),
         "advice": [[one.problem, one.remedy] for one in found.advice],
@@ -67,7 +68,9 @@ def _teaching(key: str) -> _Job:
 
 
 def _renaming(choices: Choices) -> _Job:
-    steps = configuring.renaming(lambda output: definition.lamp(choices | {"output": output}))
+    steps = configuring.renaming(
+        lambda output, learns: definition.lamp(choices | {"output": output}, may_learn=learns)
+    )
     command = next(steps)
     try:
         while True:

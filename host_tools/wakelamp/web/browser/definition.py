@@ -119,7 +119,7 @@ def hardware(choices: Choices) -> dict[str, Any]:
     return dict(FACTS["boards"][choices["board"]]["hardware"][choices["output"]])
 
 
-def lamp(choices: Choices) -> Lamp:
+def lamp(choices: Choices, *, may_learn: bool = True) -> Lamp:
     edited = choices["commands"]
     for action, texts in edited.items():
         _check_edited(action, texts)
@@ -127,6 +127,7 @@ def lamp(choices: Choices) -> Lamp:
     fields = {
         "names": (choices["name"],) if choices["name"] else (),
         "sensitivity": choices["sensitivity"],
+        "learn": may_learn and FACTS["settings"]["learn"],
         "commands": _Record(FACTS["settings"]["commands"] | edited, model_fields_set=given),
         "lists": {name: [*map(tuple, own)] for name, own in FACTS["settings"]["lists"].items()},
         "hardware": _nested(hardware(choices)),

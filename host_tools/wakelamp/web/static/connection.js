@@ -21,6 +21,7 @@ function changes(lamp, { name, sensitivity, commands }) {
   return [
     ["Name", change(`“${lamp.name}”`, `“${name}”`), ". It will be its only name."],
     ["Sensitivity", change(lamp.sensitivity?.toFixed(2) ?? "its own", sensitivity.toFixed(2))],
+    ...(lamp.learns === false ? [["Learning", "Stays off"]] : []),
     ["The rest", `It gets ${wordings} and this page's other settings, in place of its own. Its wiring stays.`],
   ];
 }
