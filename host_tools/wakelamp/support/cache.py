@@ -7,6 +7,7 @@ makes it. An entry is never updated. A change to any of these names another entr
 import ast
 import hashlib
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,8 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from wakelamp.support.storage import atomic
+
+PARSING = threading.RLock()  # Python 3.11 fails if two threads parse source at once
 
 
 def cache_folder(name: str) -> Path:
@@ -33,7 +36,8 @@ def _code(module: ModuleType) -> bytes:
     path = Path(str(module.__file__))
     if path.suffix != ".py":
         return path.read_bytes()
-    tree = ast.parse(path.read_bytes())
+    with PARSING:
+        tree = ast.parse(path.read_bytes())
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             node.value = ast.Constant("")

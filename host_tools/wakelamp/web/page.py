@@ -2,7 +2,6 @@
 
 import gzip
 import logging
-import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -21,7 +20,7 @@ from wakelamp.lamp.hardware import Hardware
 from wakelamp.lamp.settings import Settings
 from wakelamp.language import g2p, usage
 from wakelamp.support import storage
-from wakelamp.support.cache import cached_file
+from wakelamp.support.cache import PARSING, cached_file
 from wakelamp.web import bundle, facts, form, words
 
 STATIC = Path(__file__).with_name("static")
@@ -39,18 +38,16 @@ come from pocketsphinx, whose notices follow.
 """
 
 _log = logging.getLogger(__name__)
-_parsing = threading.Lock()  # Python 3.11 fails if two of the server's threads parse source at once
 
 
 def _python() -> bytes:
-    with _parsing:
+    with PARSING:
         return bundle.script()
 
 
 def _cached(make: Callable[[], bytes]) -> bytes:
     key = make.__name__, words, usage, version("pocketsphinx")
-    with _parsing:  # the key holds the modules' code
-        return cached_file("web", key, lambda file: file.write(make())).read_bytes()
+    return cached_file("web", key, lambda file: file.write(make())).read_bytes()
 
 
 def _credits(lamp: Lamp) -> bytes:
