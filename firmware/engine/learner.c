@@ -185,12 +185,13 @@ static bool copy_frame(wl_learner *learner, const wl_history *history, wl_networ
     for (size_t part = 0; part < WL_SPOKEN_PARTS; part++) {
         wl_template *made = &learner->parts[part];
         if (made->length < frames_of(&learner->take, part)) {
-            const uint32_t first =
-                learner->take.utterance.spans[part].first + made->length * (uint32_t)WL_FRAME_STEPS;
+            const wl_span span = learner->take.utterance.spans[part];
+            const uint32_t first = span.first + made->length * (uint32_t)WL_FRAME_STEPS;
             wl_query query;
             wl_query_at(&query, network, history, first + 1);
             wl_frame_pack(&made->frames[made->length++], &query);
-            if (history->now - first >= history->length) {
+            if (history->now - first >= history->length ||
+                (made->length == 1 && !wl_span_is_clear(span, history))) {
                 learner->take.state = WL_TAKE_NONE;
             }
             return true;

@@ -1,9 +1,10 @@
 /* Turns the commands of daily use into templates for the matcher.
  *
- * It learns a command that was obeyed and not undone, and a near miss that was then confirmed. A
- * take is blended into the template that is most like it, or else starts a new one in place of the
- * least useful. Two rules keep it from drifting. A learnt template never vouches for a take: the
- * verifier, a taught template or the owner must. And a template counts only from its second take.
+ * It learns a command that was obeyed and not undone, and a near miss that was then confirmed,
+ * unless either was said in loud noise. A take is blended into the template that is most like it,
+ * or else starts a new one in place of the least useful. Two rules keep it from drifting. A learnt
+ * template never vouches for a take: the verifier, a taught template or the owner must. And a
+ * template counts only from its second take.
  */
 #ifndef WL_LEARNER_H
 #define WL_LEARNER_H

@@ -29,6 +29,8 @@ enum {
     FLOOR_STEPS = 20, /* before the name */
     BEFORE_STEPS = 12,
     MOST_LEAD = 150,
+    LEAST_PHONEMES = 2, /* of a part. Even from afar, 98% of the development takes have so many. */
+    CLEAR_RANGE = 40,   /* in levels. Most of them have it in a kitchen, and all in quiet. */
     LEAST_VERIFIED = -12 * WL_SCORE_ONE, /* a lower score says no more than having none */
 };
 
@@ -38,11 +40,11 @@ enum {
  * allowed. The verifier does not know a taught wording, so its opinion of one has no weight. */
 // clang-format off
 static const int16_t LEARNT_WEIGHTS[WL_DOUBTS][FEATURES] = {
-    [WL_DOUBT_BACKGROUND] = {-303,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0,-257,   0,   0,   0},
+    [WL_DOUBT_BACKGROUND] = {-129,-234,-199,   0,   0,   0,   0, 238,  98,   0,-219,   0,-203,   0,   0,   0},
     [WL_DOUBT_NAME]       = {-177, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0, -79,   0,   0,   0},
-    [WL_DOUBT_WORDS]      = {-161,  70,-134,-164, -39,   0,   0,   0,   0,   0,   0,   0, -67,  -3, 121,   0},
-    [WL_DOUBT_FILLER]     = {  -7,   0,   0, -66, -16, -24,  11,  98,   0,   0,   0,   0, -91,   0,   0, 200},
-    [WL_DOUBT_RIVAL]      = {  18,  29, -92, 111,  32,   0,   0,   0,   0,   0,   0,-117,  -4, 122,   0,   0},
+    [WL_DOUBT_WORDS]      = {-175,  67,-130,-157, -38,   0,   0,   0,   0,   0,   0,   0, -69,  -6, 121,   0},
+    [WL_DOUBT_FILLER]     = { -31,   0,   0, -67, -15, -26,   6,  89,   0,   0,   0,   0, -87,   0,   0, 196},
+    [WL_DOUBT_RIVAL]      = {  -9,  28, -86, 111,  24,   0,   0,   0,   0,   0,   0,-120,  -4, 120,   0,   0},
 };
 static const int16_t TAUGHT_WEIGHTS[WL_DOUBTS][FEATURES] = {
     [WL_DOUBT_BACKGROUND] = {-285,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0},
@@ -84,6 +86,19 @@ static int32_t extra_phonemes(const wl_match_evidence *evidence, const wl_histor
     const uint32_t name_end = wl_span_end(evidence->name);
     return phonemes_in(history, name_end, (int32_t)(evidence->wording.first - name_end), level) +
            phonemes_in(history, wl_span_end(evidence->wording) + 1, WL_PAUSE_STEPS - 1, level);
+}
+
+bool wl_span_is_speech(wl_span span, const wl_history *history)
+{
+    return span.count == 0 ||
+           phonemes_in(history, span.first, (int32_t)span.count, INT8_MIN) >= LEAST_PHONEMES;
+}
+
+bool wl_span_is_clear(wl_span span, const wl_history *history)
+{
+    const uint32_t around = FLOOR_STEPS + span.count + WL_PAUSE_STEPS - 1;
+    const int32_t floor = levels_of(history, span.first - FLOOR_STEPS, around).least;
+    return levels_of(history, span.first - WL_LAG_STEPS, span.count).most >= floor + CLEAR_RANGE;
 }
 
 static int32_t verified(int32_t score)

@@ -15,6 +15,12 @@ static inline uint32_t wl_span_end(wl_span span)
     return span.first + span.count;
 }
 
+/* Much of a template is the sound between phonemes. If it was made in noise, that much of it
+ * matches any noise. So a match counts only if the encoder heard some phonemes in it, whichever
+ * they were, and a take is learnt only if it stands clear of the sound around it. */
+bool wl_span_is_speech(wl_span span, const wl_history *history);
+bool wl_span_is_clear(wl_span span, const wl_history *history);
+
 typedef struct {
     wl_span name, wording;
     int32_t name_similarity, name_weakest;

@@ -395,7 +395,9 @@ static void release_proposal(wl_matcher *matcher, const wl_history *history,
     uint32_t doubt = WL_DOUBT_NAME;
     const int32_t score = wl_match_score(evidence, history, &doubt);
     proposal->is_waiting = false;
-    if (score < phrase->threshold - WL_NEAR_MISS_RANGE) {
+    if (score < phrase->threshold - WL_NEAR_MISS_RANGE ||
+        !wl_span_is_speech(evidence->name, history) ||
+        !wl_span_is_speech(evidence->wording, history)) {
         return;
     }
     matcher->utterance = proposal->utterance;

@@ -21,7 +21,7 @@ from tests.support.learning import (
     near_miss,
     noisy_takes,
 )
-from tests.support.voices import spoken
+from tests.support.voices import said, scene, spoken
 from tests.support.watching import hiss
 from wakelamp import audio
 from wakelamp.errors import InputError
@@ -59,6 +59,16 @@ def test_a_stranger_is_obeyed_wherever_they_were_before():
 )
 def test_the_same_voice_with_other_words_does_nothing(text):
     assert hear(wakelamp.load(names=NAME, learned=learnt()), spoken(text)) == []
+
+
+@pytest.mark.parametrize("noise", [0.004, 0.03])
+def test_a_lamp_that_is_used_in_noise_does_not_take_the_noise_for_a_command(noise):
+    detector = wakelamp.load(learn=True, names="Lena", sensitivity=0.9)
+    speech = said("Lena, on", "rms", 0.1)
+    heard = [hear(detector, scene(2, speech, 1, noise=noise, seed=seed)[0]) for seed in range(6)]
+    assert heard.count(["on"]) >= 3
+    assert bool(takes(detector)) == (noise < 0.01)
+    assert hear(detector, scene(30, noise=noise, seed=9)[0]) == []
 
 
 def test_a_command_that_was_obeyed_once_changes_no_score():
