@@ -14,8 +14,9 @@ CPU = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
 PROFILED = ["wl_spectrum_step", "wl_cepstrum_step", "wl_network_step"]  # see profile.c
 HEADER_FOLDERS = ["engine", "lamp", "storage", "teaching", "usb"]
 # These run seldom or briefly, so they are compiled for size.
-SMALL = ["storage/*", "teaching/*", "usb/*"]
+SMALL = ["storage/*", "teaching/*", "usb/*", "engine/model*", "engine/phrases*", "engine/graph*"]
 SMALL += [f"lamp/{name}*" for name in ("console", "report", "light", "taught", "learnt", "owner")]
+SMALL += ["lamp/storage*", "lamp/usage*"]
 LINKER_SCRIPT = "firmware/chips/nrf52840/memory.ld"
 
 # `wakelamp build` wants the program alone, and says where it starts.
