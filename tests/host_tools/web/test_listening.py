@@ -109,15 +109,13 @@ def test_the_page_says_that_it_waits_after_the_name_alone(page):
 
 def test_a_relay_only_switches(page):
     start_scripted(page)
-    said = "turn off", "brighter", "turn on", "dimmer", "turn off"
-    assert [light_after(page, f"Matilda, {one}") for one in said] == [
-        "Off",
-        "Off",
-        "On",
-        "On",
-        "Off",
-    ]
+    assert light_after(page, "Matilda, brighter") == "Off"
     assert "a relay cannot dim" in page["events"].text
+    assert light_after(page, "Matilda, turn on") == "On"
+    assert light_after(page, "Matilda, dimmer") == "On"
+    light_after(page, "Matilda, turn off")
+    # The script speaks faster than the clock, so the relay may still be resting.
+    page.wait_for(lambda: page["light"].text == "Off")
 
 
 def test_a_dimmer_steps_as_the_manual_says(page):
