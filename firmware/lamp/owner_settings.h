@@ -28,7 +28,7 @@ typedef struct {
     const wl_settings *in_force;
     const wl_settings *calibration; /* the same, or the maker's if they suit another model */
     const char *source; /* "maker", "owner", or the fault of a block that is not in use */
-    bool learns; /* unless either the maker or the owner has turned that off */
+    bool learns;        /* unless either the maker or the owner has turned that off */
 } wl_owner_settings;
 
 /* Describes the firmware file. It reads the whole program, which takes about 15 ms on the chip. */
