@@ -54,8 +54,18 @@ static bool may_go_on(const wl_search *search, const wl_path *path)
 static void propose(const wl_search *search, wl_pending *pending, const wl_path *arrived,
                     uint32_t step)
 {
+    const bool is_continued = pending == &search->sentence && search->taken_score > 0 &&
+                              arrived->age >= step - search->taken_step;
     wl_token runner_up = 0;
-    if (pending->path.token != 0) {
+    if (pending->path.token != 0 && is_continued != pending->is_continued) {
+        /* A sentence that was taken has spent its score, or its path would outlast a shorter one
+         * that follows it. */
+        const int32_t lead =
+            wl_token_score(arrived->token) - wl_token_score(standing(search, pending));
+        if (lead < (is_continued ? search->taken_score : -search->taken_score)) {
+            return;
+        }
+    } else if (pending->path.token != 0) {
         const wl_token held = standing(search, pending);
         const wl_token loser = arrived->token < held ? arrived->token : held;
         if (are_rivals(node_of(search, arrived), node_of(search, &pending->path)) &&
@@ -67,7 +77,7 @@ static void propose(const wl_search *search, wl_pending *pending, const wl_path 
         }
         runner_up = pending->runner_up;
     }
-    *pending = (wl_pending){*arrived, runner_up, step, 0, may_go_on(search, arrived)};
+    *pending = (wl_pending){*arrived, runner_up, step, 0, may_go_on(search, arrived), is_continued};
 }
 
 void wl_search_step(wl_search *search, const wl_history *history)
@@ -150,5 +160,12 @@ bool wl_search_take(wl_search *search, const wl_history *history, wl_alignment *
     }
     const wl_pending taken = *pending;
     *pending = (wl_pending){0};
-    return align(search, history, &taken, alignment);
+    if (!align(search, history, &taken, alignment)) {
+        return false;
+    }
+    if (pending == &search->sentence) {
+        search->taken_score = alignment->path_score;
+        search->taken_step = wl_last_word_step(alignment);
+    }
+    return true;
 }

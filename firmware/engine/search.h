@@ -19,11 +19,15 @@ typedef struct {
     uint32_t step;      /* of its last phoneme */
     uint32_t waited;    /* steps since then, or since a longer sentence last gained */
     bool may_go_on;
+    bool is_continued; /* it began within the latest sentence that was taken */
 } wl_pending;
 
 typedef struct {
     wl_paths paths;
     wl_pending sentence, name;
+    /* The latest sentence that was taken: its path's score, and the step that ended its words. */
+    int32_t taken_score;
+    uint32_t taken_step;
 } wl_search;
 
 /* A candidate's phonemes, and the step at which each was heard. */
@@ -42,6 +46,16 @@ typedef struct {
 static inline wl_part wl_part_of(const wl_alignment *alignment, size_t index)
 {
     return (wl_part)(alignment->parts[index] & WL_KIND_MASK);
+}
+
+/* The step of the last phoneme, but for extra words. */
+static inline uint32_t wl_last_word_step(const wl_alignment *alignment)
+{
+    size_t last = alignment->count - 1;
+    while (last > 0 && wl_part_of(alignment, last) == WL_PART_EXTRA) {
+        last--;
+    }
+    return alignment->steps[last];
 }
 
 /* Forgets every path, and listens for the phrases at one position of the name switch. The last two

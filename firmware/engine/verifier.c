@@ -134,10 +134,8 @@ static void finish(const wl_alignment *alignment, const wl_history *history,
     bool has[WL_PARTS] = {false};
     for (size_t i = 0; i < alignment->count; i++) {
         has[wl_part_of(alignment, i)] = true;
-        if (wl_part_of(alignment, i) != WL_PART_EXTRA) {
-            candidate->end_age = history->now - alignment->steps[i];
-        }
     }
+    candidate->end_age = history->now - wl_last_word_step(alignment);
     candidate->sentence = alignment->sentence;
     candidate->path_score = alignment->path_score;
     candidate->start_age = history->now - alignment->steps[0];

@@ -139,6 +139,19 @@ def test_commands_are_found_among_pauses_talk_and_other_commands(speakers, parts
     assert_mostly([one.gets(*parts) for one in speakers], actions, 0.8)
 
 
+@pytest.mark.parametrize("pause_s", [0.4, 1.5])
+def test_a_short_command_after_a_longer_one_is_obeyed_at_once(shipped, pause_s):
+    named, delays_s = assemble(Settings(names=["Matilda"]), shipped), []
+    for voice in VOICES:
+        first, second = (said(f"Matilda, {one}", voice, 0.1) for one in ("turn on", "dimmer"))
+        samples = scene(0.8, first, pause_s, second)[0]
+        last = detections(named, samples)[-1]
+        if named.phrases[last.phrase].action == "dimmer":
+            delays_s.append(last.time_s - len(samples) / RATE)
+    assert len(delays_s) >= len(VOICES) - 1
+    assert max(delays_s) < 0.5
+
+
 def hum(hz):
     def added(signal, level):
         phase = 2 * np.pi * hz * np.arange(len(signal)) / RATE
