@@ -1,4 +1,4 @@
-"""Recall and false switches for each grade of name, with words of LibriSpeech as the names."""
+"""Recall and false alarms for each grade of name, with words of LibriSpeech as the names."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,7 +34,7 @@ class Tally:
     """What a lamp that listens for one word has done so far."""
 
     heard: list[bool] = field(default_factory=list)  # for each sentence that says the word
-    false_switches: int = 0
+    false_alarms: int = 0
     other_hours: float = 0  # of the sentences that do not
 
     def add(self, spans: Spans, says_it: Sequence[bool], times: Times) -> None:
@@ -43,7 +43,7 @@ class Tally:
         own, others = spans[is_own], spans[~is_own]
         found = indices_within(own["start"], own["end"] + PROMPT_S, times)
         self.heard += map(bool, found)
-        self.false_switches += len(times) - len(set(chain(*found)))
+        self.false_alarms += len(times) - len(set(chain(*found)))
         self.other_hours += float((others["end"] - others["start"]).sum()) / 3600
 
 
@@ -56,9 +56,9 @@ class Result:
     sentences: int
     recall_percent: float
     standard_error_percent: float | None
-    false_switches: int
-    words_with_false_switches: int
-    false_switches_per_day: float | None  # of unbroken speech, for one word
+    false_alarms: int
+    words_with_false_alarms: int
+    false_alarms_per_day: float | None  # of unbroken speech, for one word
     said_per_day: float  # the same
 
 
@@ -88,7 +88,7 @@ def choose(sentences: Iterable[Sequence[str]]) -> dict[Grade, list[str]]:
 
 def _result(grade: Grade, tallies: Sequence[Tally], said_per_day: float) -> Result:
     recalls = [percent(one.heard) for one in tallies]
-    counts = [one.false_switches for one in tallies]
+    counts = [one.false_alarms for one in tallies]
     rate = FalseSwitchRate(sum(counts), sum(one.other_hours for one in tallies))
     return Result(
         grade,
@@ -104,7 +104,7 @@ def _result(grade: Grade, tallies: Sequence[Tally], said_per_day: float) -> Resu
 
 
 def measure(model: Model, data: Data) -> Iterator[Result]:
-    """Measure recall and false switches for words that are graded good, fair or weak as names."""
+    """Measure recall and false alarms for words that are graded good, fair or weak as names."""
     texts = transcripts(data.files(FOLDER))
     chosen = choose(texts.values())
     tallies = {word: Tally() for words in chosen.values() for word in words}

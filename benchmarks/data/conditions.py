@@ -33,6 +33,10 @@ class Condition(StrEnum):
     ALARM = "alarm"
     CLIPPED = "clipped"
     HALF_SPEED = "half speed"
+    FAST = "1.4 times the speed"
+    TELEPHONE = "telephone"
+    PROCESSED = "far and processed"
+    LOUD_TALKER = "talker, 10 dB"
     OFFSET = "DC offset"
     DIGITAL_SILENCE = "digital silence"
     KITCHEN_12 = "kitchen, 12 dB"
@@ -51,7 +55,9 @@ ORDERS_SNR_DB, _ORDERS_ENERGY_SAMPLES = {Condition.KITCHEN_12: 12, Condition.KIT
 _PEAK_DBFS = {Condition.LOUD: -6, Condition.QUIET: -36, Condition.CLIPPED: 12}
 _INTERFERENCE = {Condition.HUM: mixing.hum, Condition.ALARM: mixing.alarm}
 _SPEECH_BEFORE_S = 2
-_TALKER_SNR_DB = 15
+_TALKER_SNR_DB = {Condition.TALKER: 15, Condition.LOUD_TALKER: 10}
+_IN_A_ROOM = Condition.FAR, Condition.PROCESSED
+_SPEEDS = {Condition.HALF_SPEED: 0.5, Condition.FAST: 1.4}
 _DC_OFFSET = 0.1
 
 
@@ -83,23 +89,27 @@ class Renderer:
             case Condition.THEN_ON | Condition.THEN_OFF:
                 last = self._other_speech()
                 clip = mixing.spliced(clip, last)
-            case Condition.HALF_SPEED:
-                last = clip = mixing.at_half_speed(clip)
+            case Condition.HALF_SPEED | Condition.FAST:
+                last = clip = mixing.at_speed(clip, _SPEEDS[self.condition])
+            case Condition.TELEPHONE:
+                last = clip = mixing.by_telephone(clip)
         return clip, len(last) - mixing.speech_span(last)[1]
 
     def _at_microphone(self, signal: Signal) -> Samples:
         condition, random = self.condition, self.random
-        if condition is Condition.FAR:
+        if condition in _IN_A_ROOM:
             signal = mixing.in_room(signal, self._rooms[random.integers(len(self._rooms))])
-        if condition in (Condition.NOISE, Condition.FAR):
+        if condition in (Condition.NOISE, *_IN_A_ROOM):
             signal = mixing.in_kitchen(signal, self._kitchen, random)
+        if condition is Condition.PROCESSED:
+            signal = mixing.processed(signal)
         if condition in ORDERS_SNR_DB:
             kitchen = mixing.random_piece(self._kitchen, len(signal), random)
             snr_db = ORDERS_SNR_DB[condition]
             signal = waveforms.with_noise(signal, kitchen, snr_db, _ORDERS_ENERGY_SAMPLES)
-        if condition is Condition.TALKER:
+        if condition in _TALKER_SNR_DB:
             talker = mixing.random_piece(self._other_speech(), len(signal), random)
-            signal = waveforms.with_noise(signal, talker, _TALKER_SNR_DB)
+            signal = waveforms.with_noise(signal, talker, _TALKER_SNR_DB[condition])
         if condition in _INTERFERENCE:
             signal = waveforms.with_noise(signal, _INTERFERENCE[condition](len(signal), random), 0)
         if condition in _PEAK_DBFS:

@@ -9,7 +9,7 @@ import av
 import numpy as np
 import soxr
 from scipy.io import loadmat
-from scipy.signal import fftconvolve
+from scipy.signal import butter, fftconvolve, sosfilt
 
 from wakelamp import audio
 from wakelamp.audio.endpoints import speech_samples
@@ -22,6 +22,7 @@ LEAD_IN = SAMPLE_RATE * 50 // 1000
 SPLICE_GAP = SAMPLE_RATE * 100 // 1000
 
 _ROOM_RATE_HZ, _ROOM_S = 48000, 0.5
+_TELEPHONE_HZ = 300, 3400
 
 
 def read(path: Path) -> Signal:
@@ -48,14 +49,15 @@ def spliced(first: Signal, second: Signal) -> Signal:
     return np.concatenate([cut, from_onset(second)])
 
 
-def at_half_speed(signal: Signal) -> Signal:
-    """Stretch time and keep the pitch, by FFmpeg's waveform-similarity overlap-add."""
+def _filtered(signal: Signal, *filters: tuple[str, str]) -> Signal:
+    """Run FFmpeg's filters, each with its options."""
     graph = av.filter.Graph()
     source = graph.add_abuffer(
         format="flt", layout="mono", sample_rate=SAMPLE_RATE, time_base=Fraction(1, SAMPLE_RATE)
     )
-    graph.link_nodes(source, graph.add("atempo", "0.5"), graph.add("abuffersink")).configure()
-    padded = np.pad(signal, (0, SAMPLE_RATE // 4))  # the filter drops its last window
+    added = (graph.add(*one) for one in (*filters, ("aformat", "flt")))
+    graph.link_nodes(source, *added, graph.add("abuffersink")).configure()
+    padded = np.pad(signal, (0, SAMPLE_RATE // 4))  # a filter may drop its last window
     frame = av.AudioFrame.from_ndarray(padded[None], "flt", "mono")
     frame.sample_rate = SAMPLE_RATE
     graph.push(frame)
@@ -66,7 +68,23 @@ def at_half_speed(signal: Signal) -> Signal:
             while True:
                 yield graph.pull().to_ndarray()[0].astype(np.float32)
 
-    return scaled(np.concatenate([*pieces()])[: 2 * len(signal)])
+    return np.concatenate([*pieces()])
+
+
+def at_speed(signal: Signal, speed: float) -> Signal:
+    """Change the pace and keep the pitch, by waveform-similarity overlap-add."""
+    return scaled(_filtered(signal, ("atempo", str(speed)))[: round(len(signal) / speed)])
+
+
+def by_telephone(signal: Signal) -> Signal:
+    band = butter(6, _TELEPHONE_HZ, "bandpass", fs=SAMPLE_RATE, output="sos")
+    return scaled(sosfilt(band, signal).astype(np.float32))
+
+
+def processed(signal: Signal) -> Signal:
+    """Suppress the noise, and then even out the level, as a headset or a phone does."""
+    filters = ("afftdn", "nr=20:nf=-35:tn=1"), ("dynaudnorm", "f=50:g=5:m=10")
+    return scaled(_filtered(signal, *filters)[: len(signal)])
 
 
 def random_piece(signal: Signal, length: int, random: np.random.Generator) -> Signal:

@@ -134,12 +134,12 @@ class Stream:
         match self.condition:
             case Condition.NOISE | Condition.KITCHEN_12 | Condition.KITCHEN_6:
                 return (self.data.kitchen,)
-            case Condition.FAR:
+            case Condition.FAR | Condition.PROCESSED:
                 return (
                     self.data.kitchen,
                     *self.data.files("rooms", lambda path: path.suffix == ".mat"),
                 )
-            case Condition.AFTER_SPEECH | Condition.TALKER:
+            case Condition.AFTER_SPEECH | Condition.TALKER | Condition.LOUD_TALKER:
                 return self.data.files("librispeech")
             case Condition.THEN_ON | Condition.THEN_OFF:
                 return self.data.files(f"words/{self.condition}")

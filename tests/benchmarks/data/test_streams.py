@@ -6,7 +6,7 @@ from types import ModuleType
 import numpy as np
 import pytest
 
-from benchmarks.data import dialogue
+from benchmarks.data import dialogue, mixing
 from benchmarks.data.conditions import Condition, Renderer
 from benchmarks.data.streams import Data
 from wakelamp import audio
@@ -45,9 +45,12 @@ def test_noise_lies_ten_decibels_below_the_clip(data):
     assert loudest_db(noise) == pytest.approx(-10, abs=0.1)
 
 
-def test_a_talker_lies_fifteen_decibels_below_the_clip(data):
-    talker = mixed(data, Condition.TALKER)[0] - mixed(data, Condition.CLEAN)[0]
-    assert loudest_db(between(talker, 0, 3)) == pytest.approx(-15, abs=0.1)
+@pytest.mark.parametrize(
+    ("condition", "db"), [(Condition.TALKER, -15), (Condition.LOUD_TALKER, -10)]
+)
+def test_a_talker_lies_so_many_decibels_below_the_clip(data, condition, db):
+    talker = mixed(data, condition)[0] - mixed(data, Condition.CLEAN)[0]
+    assert loudest_db(between(talker, 0, 3)) == pytest.approx(db, abs=0.1)
 
 
 def test_a_far_clip_has_the_echoes_of_the_rooms_first_half_second(data):
@@ -98,6 +101,26 @@ def test_clipping_cuts_off_the_top_twelve_decibels(data):
     tone = np.sin(np.arange(6400) * 2 * np.pi / 32)
     clipped = between(mixed(data, Condition.CLIPPED)[0], 1.3, 1.7)
     np.testing.assert_allclose(clipped, np.clip(3.981 * tone, -1, 1), atol=0.002)
+
+
+def test_fast_speech_is_shorter(data):
+    assert mixed(data, Condition.FAST)[1][0].tolist() == pytest.approx((0, 1.5, 2.71), abs=0.06)
+
+
+def test_a_telephone_passes_only_its_band():
+    noise = np.random.default_rng(0).normal(0, 0.1, 16000).astype(np.float32)
+    low, middle, high = (
+        np.abs(np.fft.rfft(mixing.by_telephone(noise)))[hz : hz + 100].mean()
+        for hz in (50, 1000, 5000)
+    )
+    assert max(low, high) < middle / 20
+
+
+def test_processing_lifts_a_weak_sound_and_keeps_its_place():
+    tone = np.sin(np.arange(16000) * 2 * np.pi / 32, dtype=np.float32)
+    heard = mixing.processed(np.concatenate([0.25 * tone, 0.08 * tone, 0 * tone]))
+    assert between(heard, 1.4, 1.6).std() > 0.6 * between(heard, 0.4, 0.6).std()
+    assert between(heard, 2.1, 3).std() < 0.001
 
 
 def test_half_speed_doubles_the_length_and_keeps_the_pitch(data):
