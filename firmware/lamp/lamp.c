@@ -33,6 +33,15 @@ static void abandon_step(wl_lamp *lamp)
     lamp->unlisted_phrases = lamp->health.step_cycles = 0;
 }
 
+/* Compiling a large grammar takes longer than the audio queue lasts. */
+static void end_compiling(wl_lamp *lamp)
+{
+    abandon_step(lamp);
+    if (lamp->microphone.is_started) {
+        wl_microphone_excuse_gap(&lamp->microphone);
+    }
+}
+
 static void save_notes(wl_lamp *lamp)
 {
     wl_saved_state_note(&lamp->storage.state, lamp->sensitivity, &lamp->usage.counts);
@@ -50,7 +59,7 @@ static void load_listener(wl_lamp *lamp)
 {
     wl_board_set_microphone_gain(wl_lamp_settings(lamp)->microphone_gain_db);
     wl_listener_load(&lamp->listener, lamp->switches.position);
-    abandon_step(lamp);
+    end_compiling(lamp);
     if (!lamp->storage.settings.learns) {
         forget(lamp);
     }
@@ -138,7 +147,7 @@ static void on_storage(wl_lamp *lamp, wl_storage_event event)
         break;
     case WL_STORAGE_BLOCK_RECEIVED:
         wl_storage_judge_block(&lamp->storage, wl_listener_try(&lamp->listener, event.block));
-        abandon_step(lamp);
+        end_compiling(lamp);
         break;
     case WL_STORAGE_SETTINGS_CHOSEN:
         if (!event.refusal && lamp->sensitivity.is_set) {

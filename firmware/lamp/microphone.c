@@ -43,10 +43,12 @@ static void measure(wl_microphone *microphone, wl_microphone_event *event, uint3
     microphone->live_hops = is_live ? one_more(microphone->live_hops) : 0;
     microphone->state =
         microphone->silent_hops < WL_SILENT_HOPS ? WL_MICROPHONE_OK : WL_MICROPHONE_SILENT;
-    microphone->dropped_samples += lost;
     microphone->sample += lost + WL_HOP_SAMPLES;
-    if (lost > 0) {
-        event->has_gap = true;
+    event->has_gap = lost > 0;
+    if (microphone->excused_hops > 0) {
+        microphone->excused_hops--;
+    } else if (lost > 0) {
+        microphone->dropped_samples += lost;
         event->begins_overload = !microphone->is_overloaded;
         microphone->is_overloaded = true;
         microphone->overload = (wl_timer){now_ms, WL_OVERLOAD_MS};

@@ -11,6 +11,7 @@ enum {
     WL_STALL_MS = 500,      /* with no audio for this long, the microphone is restarted */
     WL_SILENT_HOPS = 500,   /* a working microphone hisses: it never holds one value for 5 s */
     WL_OVERLOAD_MS = 10000, /* for which lost audio shows as a fault */
+    WL_EXCUSED_HOPS = 3 * WL_QUEUE_HOPS, /* enough to work off a full queue */
 };
 
 typedef enum {
@@ -26,7 +27,7 @@ typedef struct {
     bool is_started;
     bool is_overloaded; /* while `overload` runs */
     wl_timer audio_due, overload;
-    uint32_t settle_hops, silent_hops, live_hops;
+    uint32_t settle_hops, silent_hops, live_hops, excused_hops;
     uint32_t sample; /* how many have come since the first settled one; it wraps after 74 hours */
     uint32_t dropped_samples;
 } wl_microphone;
@@ -48,6 +49,12 @@ wl_microphone_event wl_microphone_poll(wl_microphone *microphone, bool is_muted,
 
 /* Gives back the hop of the last event, once it has been worked on. */
 void wl_microphone_release(wl_microphone *microphone, uint32_t now_ms);
+
+/* The lamp has paused its listening on purpose, so audio that is lost just now is no fault. */
+static inline void wl_microphone_excuse_gap(wl_microphone *microphone)
+{
+    microphone->excused_hops = WL_EXCUSED_HOPS;
+}
 
 /* Returns true once, when WL_OVERLOAD_MS have passed since audio was last lost. */
 bool wl_microphone_ends_overload(wl_microphone *microphone, uint32_t now_ms);

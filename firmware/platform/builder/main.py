@@ -13,10 +13,12 @@ from SCons.Script import DefaultEnvironment
 CPU = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]
 PROFILED = ["wl_spectrum_step", "wl_cepstrum_step", "wl_network_step"]  # see profile.c
 HEADER_FOLDERS = ["engine", "lamp", "storage", "teaching", "usb"]
-# These run seldom or briefly, so they are compiled for size.
-SMALL = ["storage/*", "teaching/*", "usb/*", "engine/model*", "engine/phrases*", "engine/graph*"]
+# These run seldom or briefly, so they are compiled for size. The grammar's compiler is not among
+# them: the lamp is deaf while it runs, as when the name switch is turned.
+SMALL = ["storage/*", "teaching/*", "usb/*", "engine/model*"]
 SMALL += [f"lamp/{name}*" for name in ("console", "report", "light", "taught", "learnt", "owner")]
-SMALL += ["lamp/storage*", "lamp/usage*"]
+SMALL += [f"lamp/{name}*" for name in ("storage", "usage", "saved", "sensitivity", "phrase")]
+SMALL += [f"lamp/{name}*" for name in ("button", "switches", "indicator", "listener", "lamp")]
 LINKER_SCRIPT = "firmware/chips/nrf52840/memory.ld"
 
 # `wakelamp build` wants the program alone, and says where it starts.

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from tests.support.watching import hiss, only, press, states
+from wakelamp.lamp.hardware import Hardware
+from wakelamp.renode import emulator
 
 OTHER_LEVEL = {"high": "low", "low": "high"}
 
@@ -77,3 +79,12 @@ def test_the_heartbeat_tells_the_truth_about_the_audio_and_the_load(built, power
     # The worst step may verify a candidate, which few steps do.
     assert 0.98 < beat["worst_step_us"] / (300 * beat["load_percent"]) < 1.1
     assert 2048 < beat["stack_bytes"] < 4096  # the FFT alone takes 2 KB
+
+
+def test_turning_a_dimmers_name_switch_is_no_fault_though_its_grammar_takes_long(built, power_up):
+    board = power_up(built(Hardware(output="pwm")))
+    board.play(hiss(0.3))
+    board.set_switch(1)
+    board.play(hiss(0.6))
+    status, _ = emulator.measure(board)
+    assert (status["name"], status["overloaded"], status["dropped_samples"]) == ("Lena", False, 0)

@@ -66,7 +66,7 @@ def test_scores_and_events_equal_the_hosts_bit_for_bit(built, power_up):
 
 def test_a_network_of_awkward_sizes_gives_the_hosts_scores(renode, tmp_path):
     awkward = random_model(37, 13, blocks=2, front=7, hidden=45, evidence=True)
-    lamp = assemble(Settings(), awkward, FREE_PHRASES)
+    lamp = assemble(Settings(learn=False), awkward, FREE_PHRASES)  # as the host does not
     board = Board(renode, build(lamp, tmp_path).uf2.read_bytes(), lamp.hardware)
     traced(board, lamp, examples.samples("lena"))
 
