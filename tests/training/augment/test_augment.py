@@ -1,12 +1,14 @@
 import numpy as np
+import pytest
 
 from tests.support.noises import synthetic_noise
 from wakelamp import audio
 from wakelamp.engine.frontend import band_corners_hz
-from wakelamp_training.augment import streams, tones
+from wakelamp_training.augment import effects, streams, tones
 from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features import clips, rooms
+from wakelamp_training.features.rendering import TAIL_FRAMES
 
 
 def test_hum_is_low_and_steady_and_alarms_are_high():
@@ -46,3 +48,31 @@ def test_a_measured_room_does_not_delay_the_speech(tmp_path):
     click = np.eye(1, 2000, 100, np.float32)[0]
     heard = rooms.reverberate(click, *rooms.measured([tmp_path / "room.wav"]))
     assert np.flatnonzero(heard > 0.1).tolist() == [116, 916]
+
+
+def test_hurried_speech_loses_its_weak_sounds_first_and_keeps_the_quiet_after_it():
+    power = np.full((100 + TAIL_FRAMES, 40), 1e-9, np.float32)
+    power[:50, 5], power[50:100, 30] = 1, 0.002
+    hurried = effects.hurried(power, 0.6)
+    loud, weak = (np.sum(hurried[:-TAIL_FRAMES].argmax(axis=1) == band) for band in (5, 30))
+    assert loud + weak == pytest.approx(60, abs=1)
+    assert loud > 1.4 * weak
+    np.testing.assert_array_equal(hurried[-TAIL_FRAMES:], power[-TAIL_FRAMES:])
+
+
+def test_a_denoiser_keeps_what_stands_above_the_noise():
+    noise = np.ones((2, 40), np.float32)
+    kept = effects.denoised(noise * np.float32([[1], [1000]]), noise, -20)
+    assert kept[:, 0] == pytest.approx([0.01, 1000], rel=0.01)
+
+
+def test_gain_control_climbs_slowly_after_a_loud_sound_and_stops_at_its_limit():
+    power = np.full((200, 40), 0.001, np.float32)
+    power[0] = 1
+    gains_db = 10 * np.log10(effects.gain_controlled(power, 12) / power)[:, 0]
+    assert gains_db[[0, 25, 199]] == pytest.approx([0, 5, 12], abs=0.01)
+
+
+def test_gaps_are_short_and_rare():
+    lost = effects.with_gaps(np.ones((10_000, 40), np.float32), np.random.default_rng(0)) < 0.5
+    assert 0.01 < lost.mean() < 0.08

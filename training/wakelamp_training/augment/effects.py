@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import ndimage
 
 from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
 from wakelamp_training.augment.noise import Noise, excerpt, from_db, smooth_curve
 from wakelamp_training.features.clips import Clip
+from wakelamp_training.features.rendering import TAIL_FRAMES
 from wakelamp_training.sampling import pick
 
-ROOM_SHARE = 0.55
+ROOM_SHARE, HURRIED_SHARE = 0.55, 0.15
 _TONE_SHARE = 0.22  # also of scenes that are mostly clear, since a hum or a beep hides few bands
 _DRAWN_OUT_SHARE, _DRAWN_OUT_FRAMES = 0.12, 220  # people draw out a few words, and no sentence
+_HURRIED_LENGTHS = 0.6, 0.85
 _CENTRES_HZ = band_corners_hz()[1:-1]
 
 
@@ -21,7 +24,11 @@ def _warp(ratio: float) -> Power:
     return np.maximum(1 - np.abs(np.arange(BANDS)[:, None] - sources), 0).astype(np.float32)
 
 
-_WARPS = [_warp(ratio) for ratio in np.geomspace(0.87, 1.17, 31)]
+_WARPS = [_warp(ratio) for ratio in np.geomspace(0.87, 1.24, 37)]
+_UNWARPED = 0.39  # how far along those the ratio is 1
+_TELEPHONE = from_db(
+    np.interp(np.log(_CENTRES_HZ), np.log([150, 300, 3400, 4200]), [-35, 0, 0, -60])
+)
 
 
 def levelled(power: Power, peak_db: float = 0) -> Power:
@@ -29,14 +36,31 @@ def levelled(power: Power, peak_db: float = 0) -> Power:
     return power * (from_db(peak_db) / (power.sum(axis=1).max() + np.float32(1e-12)))
 
 
-def voice(clip: Clip, rng: np.random.Generator, room_share: float = ROOM_SHARE) -> Power:
+def hurried(power: Power, length: float) -> Power:
+    """Said in this share of the time. Weak sounds lose the most, and sounds run together.
+
+    The quiet after the speech stays as long, since the last label needs it.
+    """
+    speech, tail = np.split(power, [max(len(power) - TAIL_FRAMES, 1)])
+    times = np.cumsum(np.maximum(levelled(speech).sum(axis=1), 1e-3) ** 0.08)
+    kept = np.searchsorted(times, np.linspace(times[0], times[-1], int(len(speech) * length) + 1))
+    slurred: Power = ndimage.convolve1d(np.sqrt(speech), [0.25, 0.5, 0.25], axis=0) ** 2
+    return np.concatenate([slurred[kept], tail])
+
+
+def voice(
+    clip: Clip, rng: np.random.Generator, room_share: float = ROOM_SHARE, hurried_share: float = 0
+) -> Power:
     """The clip with another vocal tract length and speed, perhaps across a room, at 0 dB."""
     version = int(rng.integers(1, len(clip.packed))) if rng.random() < room_share else 0
     drawn_out = len(clip) < _DRAWN_OUT_FRAMES and rng.random() < _DRAWN_OUT_SHARE
     stretch = rng.uniform(1.4, 2.3) if drawn_out else rng.triangular(0.82, 1, 1.45)
     frames = (np.arange(max(int(len(clip) * stretch), 1)) / stretch).astype(np.intp)
-    warp = _WARPS[int(rng.triangular(0, 0.47, 1) * len(_WARPS))]
-    return levelled(clip.power(version)[frames] @ warp)
+    warp = _WARPS[int(rng.triangular(0, _UNWARPED, 1) * len(_WARPS))]
+    power = clip.power(version)
+    is_hurried = rng.random() < hurried_share
+    paced = hurried(power, rng.uniform(*_HURRIED_LENGTHS)) if is_hurried else power[frames]
+    return levelled(paced @ warp)
 
 
 def faded(power: Power, frames: int, decay: float = 0.6) -> Power:
@@ -52,7 +76,27 @@ def _microphone(rng: np.random.Generator) -> Power:
         gains *= from_db(np.minimum(bands - rng.uniform(1, 6), 0) * rng.uniform(2, 6))
     if rng.random() < 0.2:
         gains *= from_db(np.minimum(rng.uniform(26, 39) - bands, 0) * rng.uniform(2, 10))
-    return gains
+    return gains * _TELEPHONE if rng.random() < 0.05 else gains
+
+
+def denoised(power: Power, noise: Power, floor_db: float) -> Power:
+    """Spectral subtraction of the noise's mean, which takes weak sounds with it."""
+    kept: Power = np.maximum(1 - 1.5 * noise.mean(axis=0) / (power + 1e-12), from_db(floor_db / 2))
+    return power * kept**2
+
+
+def gain_controlled(power: Power, most_db: float) -> Power:
+    """The gain drops at once for a loud sound, and climbs back by 20 dB a second."""
+    ages = 0.2 * np.arange(len(power))
+    levels_db = 10 * np.log10(levelled(power).sum(axis=1) + 1e-9)
+    held_db = np.maximum.accumulate(levels_db + ages) - ages
+    return power * from_db(np.minimum(-held_db, most_db))[:, None]
+
+
+def with_gaps(power: Power, rng: np.random.Generator) -> Power:
+    """A link loses about one packet of 20 to 60 ms in each second."""
+    lost = ndimage.maximum_filter1d(rng.random(len(power)) < 0.01, int(rng.integers(2, 7)))
+    return power * from_db(-50 * lost)[:, None]
 
 
 def _companded(speech: Power, rng: np.random.Generator) -> Power:
@@ -91,7 +135,7 @@ class Augmenter:
         if rng.random() < 0.6 * noise_probability:
             background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))
         if rng.random() < 0.3 * noise_probability:
-            background += levelled(self._babble(frames, rng), rng.uniform(-24, -11))
+            background += levelled(self._babble(frames, rng), rng.triangular(-26, -16, -5))
         if rng.random() < min(2 * noise_probability, _TONE_SHARE):
             tone = excerpt(pick(self.noise.tones, rng), frames, rng)
             background += levelled(tone, rng.triangular(-20, 0, 4))
@@ -104,5 +148,11 @@ class Augmenter:
         # Two sounds in one band add or cancel by their phases, which powers alone have lost.
         beating = np.sqrt(2 * speech * background) * (excerpt(self.noise.flutter, frames, rng) - 1)
         mixed: Power = speech + background + beating
+        if rng.random() < 0.08 * noise_probability:
+            mixed = denoised(mixed, background, rng.uniform(-25, -8))
+        if rng.random() < 0.08 * noise_probability:
+            mixed = gain_controlled(mixed, rng.uniform(6, 24))
+        if rng.random() < 0.03 * noise_probability:
+            mixed = with_gaps(mixed, rng)
         # The loudest frame is about 24 dB at a peak of -12 dBFS, and 0 dB for speech at 3 m.
         return mixed * from_db(rng.triangular(-10, 20, 34))

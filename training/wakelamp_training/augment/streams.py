@@ -73,13 +73,14 @@ def add_speech(
 ) -> None:
     """Add about `frames` of utterances. A few at a time share a scene, and some follow a pause."""
     end = stream.frames + frames
+    shares = effects.ROOM_SHARE * noise_probability, effects.HURRIED_SHARE * noise_probability
     while stream.frames < end:
         wanted = min(end - stream.frames, int(rng.integers(*_SCENE_FRAMES)))
         voices: list[Power] = []
         said = []
         while sum(map(len, voices)) < wanted:
             said.append(spoken := pick(speech, rng))
-            voice = effects.voice(spoken.clip, rng, effects.ROOM_SHARE * noise_probability)
+            voice = effects.voice(spoken.clip, rng, *shares)
             pause = int(rng.integers(90)) if rng.random() < 0.25 else 0
             voice = np.concatenate([np.zeros((pause, BANDS), np.float32), voice])
             voices.append(
