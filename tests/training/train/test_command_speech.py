@@ -3,14 +3,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from wakelamp.language.numbers import cardinal
 from wakelamp_training.augment.streams import Stream
-from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.corpora.speech import Spoken, labelled
 from wakelamp_training.features import clips
-from wakelamp_training.models import networks
-from wakelamp_training.train import loop, pretraining
 from wakelamp_training.train.command_speech import competitors, mixture
 from wakelamp_training.trials.sayings import Saying, usual_labels
-from wakelamp_training.trials.scripts import Script
+from wakelamp_training.trials.scripts import Script, number_scripts
 
 CLIP = clips.from_power(np.ones((2, 300, 40), np.float32))
 
@@ -41,13 +40,13 @@ def test_a_wordings_competitors_are_its_opposite_and_near_misses_but_never_its_o
     ],
 )
 def test_a_competitor_differs_in_the_first_wording_alone(said, competitor):
-    *_, made_up = mixture([Spoken(CLIP, "a cat")] * 10, [[sentence(said)]])
+    *_, made_up = mixture([Spoken(CLIP, "a cat")] * 10, [[sentence(said)]])[1]
     assert made_up.competitors[0] == usual_labels(tuple(competitor.split()))
 
 
 def test_a_word_with_more_takes_is_not_added_more_often():
     speech = [Spoken(CLIP, word) for word in ["up"] * 2000 + ["off"] * 500]
-    added = Counter(one.text for one in mixture(speech, [])[len(speech) :])
+    added = Counter(one.text for one in mixture(speech, [])[1])
     assert added["up"] == added["off"] > 0
 
 
@@ -65,16 +64,26 @@ def test_only_the_whole_name_again_begins_a_second_command():
 
 
 def test_one_rare_clip_does_not_swamp_the_corpus():
-    mixed = mixture([Spoken(CLIP, "a cat")] * 2000 + [Spoken(CLIP, "light")], [])
-    assert Counter(one.text for one in mixed)["light"] == 31
+    mixed = mixture([Spoken(CLIP, "a cat")] * 2000 + [Spoken(CLIP, "light")], [])[1]
+    assert Counter(one.text for one in mixed)["light"] == 30
 
 
-def test_tuning_keeps_a_share_of_the_weights_from_before(monkeypatch, tmp_path):
-    def fit(encoder, *_, **__):
-        encoder.named["exit.bias"].assign(np.full(40, 10))
+@pytest.mark.parametrize(
+    ("said", "others"),
+    [
+        ("in fifteen minutes", ["in fifty minutes"]),
+        (
+            "he set off at ninety",
+            ["he set on at ninety", "he set up at ninety", "he set off at nineteen"],
+        ),
+        ("in twelve minutes", []),
+    ],
+)
+def test_a_sentence_competes_with_those_that_differ_in_one_telling_word(said, others):
+    [spoken], _ = mixture(labelled([CLIP], [said]), [])
+    assert spoken.competitors == tuple(usual_labels(tuple(one.split())) for one in others)
 
-    monkeypatch.setattr(loop, "fit", fit)
-    encoder = networks.new_encoder(networks.Shape(channels=8, blocks=1, taps=2))
-    config = pretraining.PretrainingConfig(loop.Schedule(1, 1), for_commands=True)
-    pretraining.fit_encoder(encoder, None, config, tmp_path, is_new=False)
-    assert encoder.arrays()["exit.bias"] == pytest.approx(7)
+
+def test_every_teen_and_its_ten_are_scripted_before_minutes():
+    said = {" ".join(one.words[-2:]) for one in number_scripts(400, 0)}
+    assert {f"{cardinal(one)} minutes" for one in (*range(13, 20), *range(30, 91, 10))} <= said

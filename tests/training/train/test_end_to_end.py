@@ -23,15 +23,15 @@ from wakelamp_training.models import networks
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite
-from wakelamp_training.train import loop, pretraining, recipe, verifying
+from wakelamp_training.train import encoders, loop, pretraining, recipe, verifying
 from wakelamp_training.trials.runner import Mix
 from wakelamp_training.trials.sources import Quotas
 
 
 @pytest.mark.usefixtures("cache")
 def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(pretraining, "_STREAM_FRAMES", 600)
-    monkeypatch.setattr(pretraining, "_EASY_STEPS", 10**6)
+    monkeypatch.setattr(encoders, "_STREAM_FRAMES", 600)
+    monkeypatch.setattr(encoders, "EASY_STEPS", 10**6)
     heard, noise = speech.load(corpus), synthetic_noise()
     tiny = networks.Shape(channels=48, blocks=2, taps=7, hidden=48, front=(8, 8))
     few = Quotas(spliced=10, voices=[(Flite, 10)])
@@ -39,11 +39,11 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
 
     def config(schedule, steps, **more):
         trials = verifying.Effort(steps, [mix] * 4, 2, [mix, replace(mix, free_share=1)], 2)
-        return pretraining.PretrainingConfig(schedule, trials, few, few, **more)
+        return pretraining.PretrainingConfig(schedule, trials, few, few, few, **more)
 
-    first = config(loop.Schedule(700, 300, warm_up_steps=10), 1)
+    first = config(loop.Schedule(700, 300, warm_up_steps=10), 100)
     pretraining.pretrain(tmp_path / "first", heard, noise, first, start=tiny)
-    second = config(loop.Schedule(3, 3), 100, for_commands=True)
+    second = config(loop.Schedule(3, 3), 1, for_commands=True)
     background = [one.clip for one in heard.held_back]
     pretraining.pretrain(
         tmp_path / "second", heard, noise, second, start=tmp_path / "first", background=background
@@ -54,6 +54,9 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     stages = record["encoder_command"].split("; then ")
     assert ["--for-commands" in stage for stage in stages] == [False, True]
     assert record["encoder_loss_competitors"] > 0
+    earlier = model.load(tmp_path / "first").description
+    assert second.description.verifier_sha256 == earlier.verifier_sha256
+    assert second.description.network_sha256 != earlier.network_sha256
     phrases = definition.wanted_phrases(Settings(), ["garden wall", "answered the letter"])
     for right, text in enumerate(["a robin sat on the garden wall", "nobody answered the letter"]):
         samples, _ = voices.scene(1, voices.said(text), 1)

@@ -1,22 +1,19 @@
 """Teaches a model English: the encoder its phonemes, by CTC, and then the verifier."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
 import keras
 import numpy as np
-import tensorflow as tf
 
-from wakelamp.engine.decoding import DEFAULT_DECODING
+from wakelamp.engine.decoding import DEFAULT_DECODING, Decoding
 from wakelamp.engine.frontend import FRAME_S
 from wakelamp.engine.layers import read_network
 from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
 from wakelamp_training import sources
-from wakelamp_training.augment import streams
-from wakelamp_training.augment.effects import Augmenter
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora.speech import Speech, Spoken, hours
 from wakelamp_training.examples.scenes import SceneMixer
@@ -24,19 +21,13 @@ from wakelamp_training.examples.segments import segments
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.models import export, model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
-from wakelamp_training.models.ctc import competitor_loss, phoneme_loss
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper
-from wakelamp_training.train import cluster, command_speech, loop, verifying
+from wakelamp_training.train import cluster, command_speech, encoders, loop, verifying
 from wakelamp_training.trials.runner import Runner, excerpts
-from wakelamp_training.trials.sources import Quotas, gather
+from wakelamp_training.trials.scripts import number_scripts
+from wakelamp_training.trials.sources import Quotas, gather, voiced
 
-_RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.04
-# Tuning for the commands costs other words some accuracy, most of which an average of the weights
-# with those from before wins back.
-_TUNING_RATE, _TUNED_SHARE = 3e-4, 0.7
-_COMPETITORS_WEIGHT = 6
-_STREAM_FRAMES = 5400
-_EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
+_RANGE_STREAMS = 24  # that set the int8 ranges
 
 
 @dataclass(frozen=True)
@@ -47,61 +38,50 @@ class PretrainingConfig:
     held_back_quotas: Quotas = field(
         default=Quotas(spliced=3000, voices=((Kokoro, 100), (Piper, 200), (Flite, 150)))
     )
+    number_quotas: Quotas = field(
+        default=Quotas(voices=((Kokoro, 400), (Piper, 1200), (Flite, 800)))
+    )
     for_commands: bool = False  # the steps tune a trained encoder for the default commands
 
-
-def _batches(
-    speech: Sequence[Spoken], noise: Noise, easy_steps: int, seed: int
-) -> Callable[[int, int], loop.Batch]:
-    # Talkers say what the speakers do, or the words alone would tell whom to listen to.
-    augmenter = Augmenter(noise, [spoken.clip for spoken in speech])
-
-    def batch(step: int, index: int) -> loop.Batch:
-        rng = np.random.default_rng([seed, step, index])
-        stream = streams.Stream()
-        chance = min((step + 1) / (easy_steps + 1), 1)
-        streams.add_speech(stream, _STREAM_FRAMES, speech, augmenter, rng, noise_probability=chance)
-        inputs = stream.inputs()
-        padded = np.pad(inputs, ((0, -len(inputs) % loop.LENGTH_UNIT), (0, 0)))
-        return padded, *stream.targets(), *stream.nbest_lists()
-
-    return batch
+    def command(self, seed: int) -> str:
+        steps = f"--steps {self.schedule.steps} --decay-steps {self.schedule.decay_steps}"
+        return f"wakelamp pretrain {steps}{' --for-commands' * self.for_commands} --seed {seed}"
 
 
-def _losses(encoder: networks.Stack, *, for_commands: bool) -> Callable[..., loop.Losses]:
-    def losses(
-        features: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor, *nbest: tf.Tensor
-    ) -> loop.Losses:
-        _, logits = encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE, training=True)
-        phonemes = phoneme_loss(logits, spans, labels)
-        if not for_commands:
-            return {"phonemes": phonemes}
-        weight = _COMPETITORS_WEIGHT / tf.cast(tf.size(labels) + 1, tf.float32)
-        return {
-            "command phonemes": phonemes,
-            "competitors": weight * competitor_loss(logits, *nbest),
-        }
-
-    return losses
-
-
-def fit_encoder(
+def _tune(
     encoder: networks.Stack,
-    batch: Callable[[int, int], loop.Batch],
+    runner: Runner,
     config: PretrainingConfig,
     checkpoint: Path,
-    *,
-    is_new: bool,
+    seed: int,
 ) -> None:
-    before = encoder.arrays()
-    rate = _TUNING_RATE if config.for_commands else _RATE if is_new else _RESUMED_RATE
-    losses = _losses(encoder, for_commands=config.for_commands)
-    loop.fit(
-        encoder, losses, batch, config.schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY
+    numbers = [*voiced(number_scripts, Aligner(runner.network), config.number_quotas, seed)]
+    mixture = command_speech.mixture(runner.speech, runner.cases.made_up, numbers)
+    noise = runner.mixer.augmenter.noise
+    corpus, commands = (encoders.batches(part, noise, 0, seed) for part in mixture)
+    encoders.tune(encoder, corpus, commands, config.schedule, checkpoint)
+
+
+def _calibrated(
+    runner: Runner,
+    held_back: Sequence[Spoken],
+    background: Sequence[Clip],
+    aligner: Aligner,
+    config: PretrainingConfig,
+    *,
+    seed: int,
+) -> tuple[Decoding, dict[str, float]]:
+    """Return the thresholds for the runner's network, and its figures on held-back speakers."""
+    speech = segments(held_back, aligner)
+    cases = gather(speech, aligner, config.held_back_quotas, seed)
+    mixer = SceneMixer(runner.mixer.augmenter.noise, speech)
+    unheard = Runner(cases, speech, mixer, runner.network, excerpts(background))
+    outcomes = verifying.develop(unheard, config.verifier, seed)
+    hours_heard = round(sum(map(len, background)) * FRAME_S / 3600, 1)
+    return (
+        runner.network.decoding.model_copy(update={"offsets": outcomes.offsets()}),
+        outcomes.figures() | {"verifier_background_hours": hours_heard},
     )
-    if config.for_commands:
-        for name, variable in encoder.named.items():
-            variable.assign(_TUNED_SHARE * variable + (1 - _TUNED_SHARE) * before[name])
 
 
 def pretrain(
@@ -116,7 +96,8 @@ def pretrain(
 ) -> Description:
     """Write a model. `start` is a model to go on from, or a new shape.
 
-    With no steps, a network that has its evidence is kept as it is, with any tuned names.
+    With no steps, a network that has its evidence is kept as it is, with any tuned names. Tuning
+    for the commands changes an encoder little, so it keeps its verifier and gets new thresholds.
     """
     keras.utils.set_random_seed(seed)
     earlier, schedule = None, config.schedule
@@ -127,64 +108,78 @@ def pretrain(
         encoder = networks.new_encoder(start, seed)
     aligner = Aligner(models.load().network)
     transcribed = segments(speech.training, aligner)
-    cases = cache(lambda: gather(transcribed, aligner, config.quotas, seed))
-    taught = transcribed
-    if config.for_commands:
-        taught = command_speech.mixture(transcribed, cases().made_up)
-    batch = _batches(taught, noise, 0 if earlier else _EASY_STEPS, seed)
+
+    @cache
+    def trials() -> Runner:
+        cases = gather(transcribed, aligner, config.quotas, seed)
+        return Runner(cases, transcribed, SceneMixer(noise, transcribed), aligner.network)
+
+    batch = encoders.batches(transcribed, noise, 0 if earlier else encoders.EASY_STEPS, seed)
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
     identity = out.resolve(), earlier or start, hours(transcribed), config.for_commands, seed
     checkpoints = [loop.checkpoint_for(*identity)]
     checkpoints += [loop.checkpoint_for(*identity, config, stage) for stage in range(2)]
-    is_kept = (
-        isinstance(start, Path) and not schedule.steps and bool(weights.load(start, "evidence"))
-    )
+    evidence = weights.load(start, "evidence") if isinstance(start, Path) else {}
+    is_kept = bool(evidence) and not schedule.steps
+    is_tuned = bool(evidence and schedule.steps) and config.for_commands
+    before = networks.Stack(encoder.arrays())
     record = {
         key: value
         for key, value in (earlier.training.items() if earlier else ())
         if key.startswith("encoder_") or (is_kept and not key.startswith("verifier_"))
     }
+    if schedule.steps and config.for_commands:
+        _tune(encoder, trials(), config, checkpoints[0], seed)
+    elif schedule.steps:
+        encoders.fit(encoder, batch, schedule, checkpoints[0], is_new=not earlier)
     if schedule.steps:
-        fit_encoder(encoder, batch, config, checkpoints[0], is_new=not earlier)
-        command = f"wakelamp pretrain --steps {schedule.steps} --decay-steps {schedule.decay_steps}"
-        command += " --for-commands" * config.for_commands
-        commands = record.get("encoder_command"), f"{command} --seed {seed}"
+        stages = record.get("encoder_command"), config.command(seed)
         record |= {
-            "encoder_command": "; then ".join(map(str, filter(None, commands))),
+            "encoder_command": "; then ".join(map(str, filter(None, stages))),
             "encoder_hours_of_speech": round(hours(transcribed), 1),
             "encoder_corpus_sha256": speech.sha256,
             **{f"encoder_{key}": loss for key, loss in loop.last_losses(checkpoints[0]).items()},
         }
     with cluster.alone():
-        runner = Runner(cases(), transcribed, SceneMixer(noise, transcribed), aligner.network)
+        runner = trials()
         if is_kept and isinstance(start, Path):
             flatbuffer = (start / models.NETWORK_FILE).read_bytes()
             parts = {part: weights.load(start, part) for part in ("encoder", "head", "evidence")}
             phrases, kept = models.load(start).every_tuned, models.load(start).network.verifier
         else:
-            ranges = np.concatenate([batch(_EASY_STEPS, index)[0] for index in range(2)])
+            ranges = np.vstack([batch(encoders.EASY_STEPS, at)[0] for at in range(_RANGE_STREAMS)])
             exported = partial(export.to_tflite, encoder, networks.idle_head(encoder), ranges)
-            bare = replace(runner, network=read_network(exported(), DEFAULT_DECODING))
-            evidence = verifying.learn_evidence(
-                encoder, bare, config.verifier, checkpoints[1], seed
-            )
-            flatbuffer, phrases, kept = exported(evidence), [], None
+            if is_tuned and isinstance(start, Path):
+                evidence = encoders.carried_over(evidence, before, encoder, ranges)
+                kept = models.load(start).network.verifier
+            else:
+                bare = replace(runner, network=read_network(exported(), DEFAULT_DECODING))
+                kept, evidence = (
+                    None,
+                    verifying.learn_evidence(encoder, bare, config.verifier, checkpoints[1], seed),
+                )
+            flatbuffer, phrases = exported(evidence), []
             parts = {"encoder": encoder.arrays(), "evidence": evidence}
         runner = replace(runner, network=read_network(flatbuffer, DEFAULT_DECODING))
-        network = verifying.train(runner, config.verifier, checkpoints[2], seed, kept)
-        held_back = segments(speech.held_back, aligner)
-        unheard = gather(held_back, aligner, config.held_back_quotas, seed + 1)
-        mixer = SceneMixer(noise, held_back)
-        runner = Runner(unheard, held_back, mixer, network, excerpts(background))
-        outcomes = verifying.develop(runner, config.verifier, seed + 1)
-    figures = outcomes.figures()
-    figures["verifier_background_hours"] = round(sum(map(len, background)) * FRAME_S / 3600, 1)
+        network = (
+            replace(runner.network, verifier=kept)
+            if is_tuned
+            else verifying.train(runner, config.verifier, checkpoints[2], seed, kept)
+        )
+        decoding, figures = _calibrated(
+            replace(runner, network=network),
+            speech.held_back,
+            background,
+            aligner,
+            config,
+            seed=seed + 1,
+        )
     description = model_folder.write(
         out,
         flatbuffer,
         parts,
         verifier=network.verifier or {},
-        decoding=network.decoding.model_copy(update={"offsets": outcomes.offsets()}),
+        decoding=decoding,
         phrases=phrases,
         credited=[
             *(earlier.credits if earlier else []),

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from itertools import chain
+from itertools import chain, permutations
 
 import numpy as np
 
 from wakelamp.lamp.commands import LISTS, USUAL, AllCommands
 from wakelamp.language import pronounce, sentences, templates, word_graph
+from wakelamp.language.numbers import cardinal
 from wakelamp.language.word_graph import State
 from wakelamp_training.sampling import pick
 from wakelamp_training.synthesis.near_misses import Words
@@ -18,6 +19,16 @@ from wakelamp_training.synthesis.scripts import NOT_COMMANDS, OPENERS
 ACTIONS = "on", "off", "brighter", "dimmer", "timer", "level"
 LONG_NAME_SHARE = 0.15  # that have two words
 _ACTION_SHARES = 0.33, 0.33, 0.09, 0.09, 0.07, 0.09
+# "Fifteen" and "fifty" differ by little more than their stress, if a nasal follows.
+LIKE_NUMBERS = {
+    cardinal(one): cardinal(other)
+    for digit in range(3, 10)
+    for one, other in permutations((10 + digit, 10 * digit))
+}
+_BEFORE_NUMBERS = (
+    "", "in", "for", "after", "to", "about", "wait", "off in", "timer for", "make it", "add",
+)  # fmt: skip
+_UNITS = *["minutes"] * 8, "percent", "percent", "seconds", "degrees", "more", "metres", "now", ""
 _OBJECTS = (
     "radio", "oven", "water", "heating", "phone", "laptop", "alarm", "fan", "tap", "stove",
     "kettle", "computer", "telly", "television", "news", "engine", "heater", "shower", "gas",
@@ -175,3 +186,14 @@ def _script(rng: np.random.Generator) -> Script:
 def scripts(count: int, *seed: int) -> list[Script]:
     """A longer list begins with the shorter one, so its clips are found in the cache."""
     return [_script(np.random.default_rng([*seed, number])) for number in range(count)]
+
+
+def _number_script(rng: np.random.Generator) -> Script:
+    number = pick([*LIKE_NUMBERS], rng) if rng.random() < 0.85 else cardinal(pick(range(100), rng))
+    said = f"{pick(_BEFORE_NUMBERS, rng)} {number} {pick(_UNITS, rng)}"
+    return Script((*said.split(),))
+
+
+def number_scripts(count: int, *seed: int) -> list[Script]:
+    """Short phrases, most with a number that is easily taken for another."""
+    return [_number_script(np.random.default_rng([*seed, number])) for number in range(count)]

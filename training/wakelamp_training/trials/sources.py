@@ -1,7 +1,7 @@
 """Gathers the speech that cases are drawn from."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -20,6 +20,7 @@ from wakelamp_training.synthesis.splicing import Splicer
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices
 from wakelamp_training.trials import sayings
 from wakelamp_training.trials.cases import Cases
+from wakelamp_training.trials.sayings import Saying
 from wakelamp_training.trials.scripts import Script, scripts
 
 # Of a word that is said alone. With more of "up" than of "off", a doubt goes to "up".
@@ -57,6 +58,16 @@ def _with_accent(script: Script, learnt: Accents, rng: np.random.Generator) -> b
     return labels(said)
 
 
+def voiced(
+    write: Callable[..., list[Script]], aligner: Aligner, quotas: Quotas, seed: int
+) -> Iterator[list[Saying]]:
+    """Have each synthesiser say its share of what `write(count, *seed)` gives."""
+    for number, (voices, count) in enumerate(quotas.voices, 1):
+        own = write(count, seed, number)
+        sounds = synthesise(voices(), [script.words for script in own], {}, seed)
+        yield sayings.made_up(own, sounds, aligner, "synthetic")
+
+
 def gather(speech: Sequence[Spoken], aligner: Aligner, quotas: Quotas, seed: int) -> Cases:
     """`speech` is labelled, and cut at its pauses."""
     chosen = _sample(speech, quotas.real)
@@ -78,8 +89,5 @@ def gather(speech: Sequence[Spoken], aligner: Aligner, quotas: Quotas, seed: int
         lambda at: splicer.say(sounded[at], rngs[at]), range(len(asked)), "Splicing"
     )
     made_up = [sayings.made_up(asked, splices, aligner, "spliced", sounded)]
-    for number, (voices, count) in enumerate(quotas.voices, 1):
-        own = scripts(count, seed, number)
-        sounds = synthesise(voices(), [script.words for script in own], {}, seed)
-        made_up.append(sayings.made_up(own, sounds, aligner, "synthetic"))
+    made_up += voiced(scripts, aligner, quotas, seed)
     return Cases([*filter(None, real)], made_up, learnt)

@@ -1,0 +1,44 @@
+import numpy as np
+
+from wakelamp_training.models import networks
+from wakelamp_training.train import encoders, loop
+
+SHAPE = networks.Shape(channels=16, blocks=1, taps=3, hidden=16)
+RNG = np.random.default_rng(0)
+CORPUS, COMMANDS = RNG.integers(-60, 60, (2, 32, networks.INPUT_SIZE), np.int8)
+
+
+def outputs(encoder, inputs):
+    return [one.numpy() for one in encoder(inputs * np.float32(networks.INPUT_SCALE))]
+
+
+def labelled_as(inputs, *labels):
+    spans = np.array([[0, len(inputs), len(labels)]], np.int32)
+    nbest = np.empty((0, 4), np.int32), np.empty(0, np.uint8)
+    return lambda *_: (inputs, spans, np.array(labels, np.uint8), *nbest)
+
+
+def test_tuning_moves_the_corpus_less_than_it_would_with_no_distillation(tmp_path, monkeypatch):
+    def drift(name):
+        encoder = networks.new_encoder(SHAPE)
+        before = outputs(encoder, CORPUS)[1]
+        schedule = loop.Schedule(60, 1, warm_up_steps=1)
+        batches = labelled_as(CORPUS, 1, 2), labelled_as(COMMANDS, 3, 4)
+        encoders.tune(encoder, *batches, schedule, tmp_path / name)
+        return np.abs(outputs(encoder, CORPUS)[1] - before).mean()
+
+    monkeypatch.setattr(encoders, "_TUNING_RATE", 0.01)
+    distilled = drift("distilled")
+    monkeypatch.setattr(encoders, "_TUNING_WEIGHTS", np.float32([[0.2, 0], [0.5, 0]]))
+    assert 0 < distilled < drift("plain") / 2
+
+
+def test_evidence_that_is_carried_over_undoes_a_linear_change_of_the_embedding():
+    before = networks.new_encoder(SHAPE)
+    shifted = {"projection0.bias": np.full(SHAPE.channels, 0.5, np.float32)}
+    after = networks.Stack({**before.arrays(), **shifted})
+    evidence = {"kernel": RNG.normal(size=(16, 4)).astype(np.float32), "bias": np.zeros(4)}
+    carried = encoders.carried_over(evidence, before, after, CORPUS)
+    old = outputs(before, COMMANDS)[0] @ evidence["kernel"]
+    new = outputs(after, COMMANDS)[0] @ carried["kernel"] + carried["bias"]
+    np.testing.assert_allclose(new, old, atol=0.01)
