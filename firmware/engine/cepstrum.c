@@ -51,16 +51,19 @@ void wl_cepstrum_step(wl_cepstrum *state, const wl_frontend_tables *tables, cons
         logs[band] = log2_of((power[band] + least) * gain);
     }
 
-    /* Twenty sums at a time fit the Cortex-M4's registers, and the host's vectors. */
+    /* Even cosines are the same at mirrored bands, and odd ones opposite, which halves the work.
+     * Twenty sums at a time fit the Cortex-M4's registers, and the host's vectors. */
     enum { GROUP = 20 };
     float coefficients[WL_BANDS];
     for (size_t first = 0; first < WL_BANDS; first += GROUP) {
         float sums[GROUP] = {0};
-        for (size_t band = 0; band < WL_BANDS; band++) {
+        for (size_t band = 0; band < WL_BANDS / 2; band++) {
             const float *row = tables->dct[band] + first;
+            const float mirrored = logs[WL_BANDS - 1 - band];
+            const float even = logs[band] + mirrored, odd = logs[band] - mirrored;
 #pragma GCC unroll 20
             for (size_t k = 0; k < GROUP; k++) {
-                sums[k] += logs[band] * row[k];
+                sums[k] += (k % 2 ? odd : even) * row[k];
             }
         }
 #pragma GCC unroll 20

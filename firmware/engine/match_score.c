@@ -40,7 +40,7 @@ enum {
  * allowed. The verifier does not know a taught wording, so its opinion of one has no weight. */
 // clang-format off
 static const int16_t LEARNT_WEIGHTS[WL_DOUBTS][FEATURES] = {
-    [WL_DOUBT_BACKGROUND] = {-129,-234,-199,   0,   0,   0,   0, 238,  98,   0,-219,   0,-203,   0,   0,   0},
+    [WL_DOUBT_BACKGROUND] = {  21,-234,-199,   0,   0,   0,   0, 238,  98,   0,-219,   0,-203,   0,   0,   0},
     [WL_DOUBT_NAME]       = {-177, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0, -79,   0,   0,   0},
     [WL_DOUBT_WORDS]      = {-175,  67,-130,-157, -38,   0,   0,   0,   0,   0,   0,   0, -69,  -6, 121,   0},
     [WL_DOUBT_FILLER]     = { -31,   0,   0, -67, -15, -26,   6,  89,   0,   0,   0,   0, -87,   0,   0, 196},

@@ -37,18 +37,33 @@ static bool are_rivals(const wl_node *first, const wl_node *second)
     return first->phrase != second->phrase && !(first->kind & second->kind & WL_IS_NESTED);
 }
 
+/* Returns a path's last phoneme but for extra words, or NULL if that is not known. */
+static const wl_link *last_word_link(const wl_search *search, const wl_path *path)
+{
+    const wl_link *links = search->paths.links;
+    for (size_t link = path->link; link > WL_LOST_LINK; link = links[link].earlier) {
+        if ((search->paths.nodes[links[link].node].kind & WL_KIND_MASK) != WL_PART_EXTRA) {
+            return &links[link];
+        }
+    }
+    return NULL;
+}
+
 /* Words such as "for me" may only be the start of more, misheard, so the last of the others tells.
  */
 static bool may_go_on(const wl_search *search, const wl_path *path)
 {
-    const wl_link *links = search->paths.links;
-    for (size_t link = path->link; link > WL_LOST_LINK; link = links[link].earlier) {
-        const uint8_t kind = search->paths.nodes[links[link].node].kind;
-        if ((kind & WL_KIND_MASK) != WL_PART_EXTRA) {
-            return kind & WL_MAY_GO_ON && ending_of(search, path) == WL_ENDING_PAUSE;
-        }
-    }
-    return false;
+    const wl_link *last = last_word_link(search, path);
+    return last && search->paths.nodes[last->node].kind & WL_MAY_GO_ON &&
+           ending_of(search, path) == WL_ENDING_PAUSE;
+}
+
+/* A command that was missed must not get a second, late hearing when its speaker tries again. */
+static bool is_chained_late(const wl_search *search, const wl_path *path, uint32_t step)
+{
+    const bool is_chained = ending_of(search, path) == WL_ENDING_CHAINED;
+    const wl_link *last = is_chained ? last_word_link(search, path) : NULL;
+    return last && (uint16_t)(step - last->step) > 2 * WL_LONG_PAUSE_STEPS;
 }
 
 static void propose(const wl_search *search, wl_pending *pending, const wl_path *arrived,
@@ -93,7 +108,7 @@ void wl_search_step(wl_search *search, const wl_history *history)
     search->name.waited++;
     for (size_t i = paths->first_junction; i < paths->count; i++) {
         const wl_path *path = &paths->live[i];
-        if (wl_search_has_arrived(search, path)) {
+        if (wl_search_has_arrived(search, path) && !is_chained_late(search, path, history->now)) {
             const bool is_name = ending_of(search, path) == WL_ENDING_NAME;
             propose(search, is_name ? &search->name : sentence, path, history->now);
         }

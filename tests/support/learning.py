@@ -13,6 +13,7 @@ NAME = "Matilda"
 ON, OFF = f"{NAME}, turn on the light", f"{NAME}, turn off the light"
 KEEN = {"names": (NAME,), "sensitivity": 0.9}  # so that no clear take is missed
 STRICT = {"names": (NAME,), "sensitivity": 0.4}
+STEP_SAMPLES = 480
 PAUSE_S = 4  # after which the next command undoes nothing
 
 
@@ -25,7 +26,9 @@ def hear(detector, samples):
 
 
 def _take(speech, seed=0):
-    return scene(0.8, speech, 1.0, noise=0.002, seed=seed)[0]
+    """It lasts whole steps, so that it is heard alike wherever it is repeated."""
+    samples = scene(0.8, speech, 1.0, noise=0.002, seed=seed)[0]
+    return samples[: len(samples) // STEP_SAMPLES * STEP_SAMPLES]
 
 
 @cache
@@ -33,10 +36,12 @@ def odd_voice():
     """ON, played so fast that a STRICT lamp just misses it and a KEEN one obeys, whatever the
     model. A real speaker's accent does the same."""
     detector = wakelamp.load(names=NAME, sensitivity=1)
-    for voice, rate_hz in product(("rms", "awb", "slt"), range(18_000, 28_000, 100)):
+    whole = ON.replace(",", "").lower()
+    for voice, rate_hz in product(("slt", "awb", "rms", "kal16"), range(18_000, 28_000, 100)):
         speech = soxr.resample(said(ON, voice, 0.1), rate_hz, RATE)
-        events = (one for seed in range(3) for one in _events(detector, _take(speech, seed)))
-        if sum(one.action == "on" and -1.8 < one.score < 0 for one in events) == 3:
+        take = _take(speech)
+        events = _events(detector, take) + _events(detector, np.tile(take, 3))
+        if sum(one.phrase == whole and -1.8 < one.score < 0 for one in events) == 4:
             return speech
     raise AssertionError("no voice is just too odd")
 
@@ -47,7 +52,7 @@ def near_miss():
 
 def daily_use():
     """Three commands, of which the third settles that the first two were meant."""
-    return np.concatenate([_take(odd_voice(), seed) for seed in range(3)])
+    return np.tile(near_miss(), 3)
 
 
 @cache

@@ -44,11 +44,9 @@ def test_a_folder_in_format_2_still_hears_its_phrases_and_the_same_once_saved_ag
     assert heard(copy_model("again", FORMAT_2), phrases) == events
 
 
-@pytest.mark.parametrize("is_shipped", [True, False], ids=["the shipped encoder", "its own"])
+@pytest.mark.parametrize("is_shipped", [True, False], ids=["the released encoder", "its own"])
 def test_a_folder_in_format_3_still_hears_and_keeps_its_heads(is_shipped):
-    """Its network is today's, and its description and verifier are as they were released."""
     folder = Path(shutil.copytree(FORMAT_2.with_name("model-format-3"), "old"))
-    shutil.copy(model.SHIPPED / model.NETWORK_FILE, folder)
     if not is_shipped:
         description = folder / model.DESCRIPTION_FILE
         description.write_text(description.read_text().replace("f36cdafe", "00000000"))
