@@ -98,6 +98,8 @@ def _stepping(
     """The second verb needs "brightness", or it would take "increase the volume" in noise."""
     return (
         *USUAL[key],
+        # These are as common as "turn it off", so they must not carry a template's handicap.
+        *(f"turn {thing} {way}" for thing in ("it", "the light", "the lights")),
         f"[{_THING}|go|get] {_A_BIT} ({quality}|{amount} (light|bright))",
         f"({verbs[0]}|{_VERB} {way}) {_LIT} {_A_BIT}",
         f"{verbs[1]} [the] brightness {_A_BIT}",
