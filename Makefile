@@ -26,7 +26,7 @@ demo: setup-demo
 	$(BIN)/wakelamp emulate examples/robert.flac
 
 # The tests run in two halves, side by side. The linters go before the shorter one.
-FIRST_TESTS := tests/firmware tests/benchmarks tests/components tests/test_packaging.py
+FIRST_TESTS := tests/firmware tests/benchmarks
 
 # The tests compile the same C, and start the same Python, many times over. Each half has one core.
 test: export PATH := /usr/lib/ccache:$(PATH)
