@@ -61,7 +61,7 @@ def fit(
 
 def _divergence(teachers: tf.Tensor, students: tf.Tensor) -> tf.Tensor:
     """The Kullback-Leibler divergence of two streams of logits, summed over their steps."""
-    taught = tf.nn.log_softmax(tf.stop_gradient(teachers))
+    taught = tf.nn.log_softmax(teachers)
     return tf.reduce_sum(tf.exp(taught) * (taught - tf.nn.log_softmax(students)))
 
 

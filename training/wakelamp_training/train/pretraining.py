@@ -100,9 +100,10 @@ def pretrain(
     for the commands changes an encoder little, so it keeps its verifier and gets new thresholds.
     """
     keras.utils.set_random_seed(seed)
-    earlier, schedule = None, config.schedule
+    schedule = config.schedule
+    base = models.load(start) if isinstance(start, Path) else None
+    earlier = base.description if base else None
     if isinstance(start, Path):
-        earlier = models.load(start).description
         encoder = networks.Stack(weights.load(start, "encoder"))
     else:
         encoder = networks.new_encoder(start, seed)
@@ -117,8 +118,7 @@ def pretrain(
     batch = encoders.batches(transcribed, noise, 0 if earlier else encoders.EASY_STEPS, seed)
     # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
     identity = out.resolve(), earlier or start, hours(transcribed), config.for_commands, seed
-    checkpoints = [loop.checkpoint_for(*identity)]
-    checkpoints += [loop.checkpoint_for(*identity, config, stage) for stage in range(2)]
+    checkpoints = [loop.checkpoint_for(*identity, *more) for more in ((), (config, 0), (config, 1))]
     evidence = weights.load(start, "evidence") if isinstance(start, Path) else {}
     is_kept = bool(evidence) and not schedule.steps
     is_tuned = bool(evidence and schedule.steps) and config.for_commands
@@ -142,23 +142,22 @@ def pretrain(
         }
     with cluster.alone():
         runner = trials()
+        kept = base.network.verifier if base and (is_kept or is_tuned) else None
+        phrases = base.every_tuned if base and is_kept else []
         if is_kept and isinstance(start, Path):
             flatbuffer = (start / models.NETWORK_FILE).read_bytes()
             parts = {part: weights.load(start, part) for part in ("encoder", "head", "evidence")}
-            phrases, kept = models.load(start).every_tuned, models.load(start).network.verifier
         else:
             ranges = np.vstack([batch(encoders.EASY_STEPS, at)[0] for at in range(_RANGE_STREAMS)])
             exported = partial(export.to_tflite, encoder, networks.idle_head(encoder), ranges)
-            if is_tuned and isinstance(start, Path):
+            if is_tuned:
                 evidence = encoders.carried_over(evidence, before, encoder, ranges)
-                kept = models.load(start).network.verifier
             else:
                 bare = replace(runner, network=read_network(exported(), DEFAULT_DECODING))
-                kept, evidence = (
-                    None,
-                    verifying.learn_evidence(encoder, bare, config.verifier, checkpoints[1], seed),
+                evidence = verifying.learn_evidence(
+                    encoder, bare, config.verifier, checkpoints[1], seed
                 )
-            flatbuffer, phrases = exported(evidence), []
+            flatbuffer = exported(evidence)
             parts = {"encoder": encoder.arrays(), "evidence": evidence}
         runner = replace(runner, network=read_network(flatbuffer, DEFAULT_DECODING))
         network = (
