@@ -8,12 +8,13 @@ import soxr
 
 import wakelamp
 from tests.support.voices import RATE, said, scene
+from wakelamp.engine.frontend import HOP, STEP_FRAMES
 
 NAME = "Matilda"
 ON, OFF = f"{NAME}, turn on the light", f"{NAME}, turn off the light"
 KEEN = {"names": (NAME,), "sensitivity": 0.9}  # so that no clear take is missed
 STRICT = {"names": (NAME,), "sensitivity": 0.4}
-STEP_SAMPLES = 480
+STEP_SAMPLES = STEP_FRAMES * HOP
 PAUSE_S = 4  # after which the next command undoes nothing
 
 

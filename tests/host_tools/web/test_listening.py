@@ -109,6 +109,7 @@ def test_the_page_says_that_it_waits_after_the_name_alone(page):
 
 def test_a_relay_only_switches(page):
     start_scripted(page)
+    assert light_after(page, "Matilda, turn off") == "Off"
     assert light_after(page, "Matilda, brighter") == "Off"
     assert "a relay cannot dim" in page["events"].text
     assert light_after(page, "Matilda, turn on") == "On"
