@@ -177,7 +177,7 @@ def groups_table(results: Sequence[groups.Result]) -> str:
 def grades_table(results: Sequence[grades.Result]) -> str:
     heading = [
         *("Grade", "Words", "Sentences", "Recall (%)", "Standard error"),
-        *("False switches", "Words with any", "False a day", "Said a day"),
+        *("False alarms", "Words with any", "False a day", "Said a day"),
     ]
     return table(heading, map(astuple, results))
 

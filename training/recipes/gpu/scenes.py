@@ -1,7 +1,7 @@
 """Renders a batch of planned scenes to the features that the lamp would compute.
 
-The odds and levels follow `wakelamp_training.augment`. Here each scene has a room of its own, and
-the voice's pitch and pace change before the mel bands are summed.
+It has most of the effects of `wakelamp_training.augment`. Here each scene has a room of its own,
+and the voice's pitch and pace change before the mel bands are summed.
 """
 
 from collections.abc import Mapping
