@@ -44,9 +44,10 @@ class _Layout:
         start = items.add(kinds.FILLER, parent, negated)
         ends: dict[int, dict[int, float]] = {}
         for graph, rarity in layers:
-            added = add_commands(items, start, graph, intents, self._language)
+            first = items.behind(start, rarity) if rarity else start
+            added = add_commands(items, first, graph, intents, self._language)
             for number, end in added.items():
-                ends.setdefault(number, {})[end] = max(commands[number].rarity, rarity)
+                ends.setdefault(number, {})[end] = max(commands[number].rarity - rarity, 0)
         each = dict(items.best_of(kinds.JOIN, ends[number]) for number in sorted(ends))
         best, _ = items.best_of(kinds.RIVALS, each)
         every = sentences.graph(fillers, self._language)
