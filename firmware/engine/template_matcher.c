@@ -11,7 +11,8 @@ enum {
     LONE_HANDICAP = 100,    /* of a free phrase or a nameless intent, which has only one part */
     /* Where a name's similarity and the verifier's score stand in for each other. */
     SCORE_A_SIMILARITY = 10,
-    TAUGHT_NAME_SIMILARITY = 400, /* scores 0 before a typed wording */
+    TAUGHT_NAME_SIMILARITY = 440, /* scores 0 before a typed wording */
+    TEMPLATE_SHARES = 3,          /* in a taught name's score, to the verifier's one */
     TYPED_NAME_SIMILARITY = 580,  /* is what a score of 0 is worth before a template */
     USUAL_NAME_LEAD = 40,         /* over its wording's similarity */
     USUAL_DIP = 130,              /* from a similarity to that of its worst stretch */
@@ -344,7 +345,7 @@ static void take_verdict(wl_matcher *matcher, const wl_alignment *alignment,
     candidate->sentence.phrase = matcher->holds_verdict ? WL_NO_PHRASE : candidate->sentence.phrase;
 }
 
-/* Gives the verifier's candidate, with no higher score than that of a taught name's template. */
+/* Gives the verifier's candidate, with a taught name's template as evidence for that name. */
 static void release_verdict(wl_matcher *matcher, wl_candidate *candidate)
 {
     int32_t similarity = 0;
@@ -353,15 +354,19 @@ static void release_verdict(wl_matcher *matcher, wl_candidate *candidate)
             similarity = wl_larger(similarity, matcher->names[i].similarity);
         }
     }
-    const int32_t score = (similarity - TAUGHT_NAME_SIMILARITY) * SCORE_A_SIMILARITY;
-    if (has_taught_name(matcher, &matcher->verdict) && score < matcher->verdict.score) {
-        matcher->verdict.score = matcher->verified.verified = score;
-        matcher->verdict.doubt = WL_DOUBT_NAME;
+    wl_candidate *verdict = &matcher->verdict;
+    if (has_taught_name(matcher, verdict)) {
+        const int32_t matched = (similarity - TAUGHT_NAME_SIMILARITY) * SCORE_A_SIMILARITY;
+        verdict->name_score =
+            (verdict->name_score + TEMPLATE_SHARES * matched) / (TEMPLATE_SHARES + 1);
+        verdict->score = matcher->verified.verified = wl_candidate_score(verdict);
+        verdict->doubt =
+            verdict->name_score < verdict->other_score ? WL_DOUBT_NAME : verdict->doubt;
     }
     matcher->holds_verdict = false;
     matcher->utterance = matcher->verified;
-    matcher->verdict.quiet_steps = candidate->quiet_steps;
-    *candidate = matcher->verdict;
+    verdict->quiet_steps = candidate->quiet_steps;
+    *candidate = *verdict;
 }
 
 /* A taught command goes first, since the search may take its foreign words for a typed one. */

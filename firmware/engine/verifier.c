@@ -97,6 +97,11 @@ static int32_t head_peak(const wl_history *history, const wl_alignment *alignmen
     return (peak - history->model->head_zero) * history->model->head_unit / 256;
 }
 
+int32_t wl_candidate_score(const wl_candidate *candidate)
+{
+    return wl_larger(-wl_either(-candidate->name_score, -candidate->other_score), WL_SCORE_MIN);
+}
+
 /* The log-odds of the candidate against the sum of its doubts. */
 static void score(const wl_alignment *alignment, const wl_history *history,
                   const wl_network *network, int32_t offset, wl_candidate *candidate)
@@ -115,9 +120,10 @@ static void score(const wl_alignment *alignment, const wl_history *history,
         name += phrase->head_may_lower ? change : wl_larger(change, 0);
     }
     name -= is_own_name ? phrase->name_offset : 0;
-    const int32_t doubt = wl_either(-name, doubts[WL_DOUBT_RIVAL] - said);
-    candidate->score =
-        wl_larger(-(is_open ? doubt : wl_either(doubt, words)) - offset, WL_SCORE_MIN);
+    const int32_t rival = doubts[WL_DOUBT_RIVAL] - said;
+    candidate->name_score = name - offset;
+    candidate->other_score = -(is_open ? rival : wl_either(rival, words)) - offset;
+    candidate->score = wl_candidate_score(candidate);
     candidate->doubt = WL_DOUBT_NAME;
     for (int32_t other = WL_DOUBT_WORDS, greatest = -name; other < WL_DOUBTS && !is_open; other++) {
         if (doubts[other] > greatest) {

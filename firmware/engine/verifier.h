@@ -18,12 +18,16 @@ enum {
 typedef struct {
     wl_sentence sentence;
     int32_t score;
-    int32_t path_score;          /* the search's */
+    int32_t name_score, other_score; /* the verifier's, against the name's doubts and the rest */
+    int32_t path_score;              /* the search's */
     uint32_t start_age, end_age; /* steps since its first phoneme, and its last but extra words' */
     uint32_t is_name_alone;      /* the phrase's name, with no command yet */
     uint32_t doubt;              /* the greatest wl_doubt, with the background counted as a name */
     uint32_t quiet_steps;        /* as in the history */
 } wl_candidate;
+
+/* Returns the score that its name_score and its other_score give together. */
+int32_t wl_candidate_score(const wl_candidate *candidate);
 
 /* All zeros is the start of a stream. */
 typedef struct {

@@ -23,7 +23,8 @@ _SENTENCE = [
 _CANDIDATE = np.dtype(
     [
         *_SENTENCE,
-        *(("score", "i4"), ("path_score", "i4"), ("start_age", "u4"), ("end_age", "u4")),
+        *(("score", "i4"), ("name_score", "i4"), ("other_score", "i4")),
+        *(("path_score", "i4"), ("start_age", "u4"), ("end_age", "u4")),
         *(("is_name_alone", "u4"), ("doubt", "u4"), ("quiet_steps", "u4")),
     ]
 )
