@@ -18,7 +18,7 @@ TEST_PACKAGES += libasound2-plugins pulseaudio pulseaudio-utils
 INSTALL_INPUTS := pyproject.toml constraints.txt $(wildcard firmware/engine/* host_tools/extension/*.*)
 INSTALL_INPUTS += setup.py firmware/lamp/light.c firmware/lamp/light.h $(wildcard host_tools/webassembly/*.*)
 
-.PHONY: demo test test-platforms lint setup setup-demo setup-train setup-wheels lock wheels release
+.PHONY: demo model test test-platforms lint setup setup-demo setup-train setup-wheels lock wheels release
 .NOTPARALLEL:
 
 demo: setup-demo
@@ -38,6 +38,14 @@ test: setup
 	($(MAKE) --no-print-directory lint && $(BIN)/pytest $(FIRST_TESTS)) & first=$$!; \
 	$(BIN)/pytest $(addprefix --ignore=,$(FIRST_TESTS)); second=$$?; \
 	wait $$first && exit $$second
+
+# A model from random weights, in build/model. If it is stopped, it goes on from where it was.
+# DATA names any folders, as in DATA='--corpus speech --noise noise --rooms rooms', and RECIPE any
+# more options of `wakelamp pretrain`.
+model: setup-train
+	test -e build/encoder/model.json || $(BIN)/wakelamp pretrain --out build/encoder --pinned \
+		--steps 45000 --batch-seconds 216 $(DATA) $(RECIPE)
+	$(BIN)/wakelamp train --out build/model --base build/encoder --encoder-steps 0 --force $(DATA)
 
 # The wheels under QEMU and Wine, and ESPHome.
 test-platforms: setup setup-wheels

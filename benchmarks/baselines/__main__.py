@@ -36,11 +36,11 @@ from wakelamp_training import downloads
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.command import Corpus, NoiseFolder, Seed
 from wakelamp_training.corpora import recordings, speech
-from wakelamp_training.runtime import start_tensorflow
+from wakelamp_training.runtime import start_keras
 
 if TYPE_CHECKING:
-    from wakelamp_training.baselines.tasks import Tasks
-    from wakelamp_training.baselines.training import Scorer
+    from benchmarks.baselines.tasks import Tasks
+    from benchmarks.baselines.training import Scorer
 
 _SPEECH_FILES = 1000  # about two hours
 
@@ -94,8 +94,8 @@ def labelled(files: Sequence[Path], phrase: Phrase, seed: int) -> recordings.Rec
 def measure(tasks: "Tasks", base: Path, test: TestSet, effort: float) -> Iterator[Result]:
     import keras
 
-    from wakelamp_training.baselines.models import StepGru, WindowClassifier
-    from wakelamp_training.baselines.training import from_scratch, pretrained, textbook
+    from benchmarks.baselines.models import StepGru, WindowClassifier
+    from benchmarks.baselines.training import from_scratch, pretrained, textbook
 
     # Each has as many steps as took about 90 s of CPU time.
     models: dict[str, tuple[int, Callable[[int], Callable[[], Scorer]]]] = {
@@ -139,8 +139,8 @@ def baselines(
     files, test = divide(Data(folder), phrase, count)
     (wanted,), base = wanted_phrases(Settings(), [phrase]), base or model.SHIPPED
     own, encoder = labelled(files, wanted, seed), model.load(base)
-    start_tensorflow()
-    from wakelamp_training.baselines.tasks import prepare
+    start_keras()
+    from benchmarks.baselines.tasks import prepare
     from wakelamp_training.synthesis.voices import Kokoro
     from wakelamp_training.train.recipe import TuningConfig
 

@@ -4,9 +4,9 @@ import soundfile
 
 from wakelamp import audio
 from wakelamp.audio.speak import flite
-from wakelamp_training.runtime import start_tensorflow
+from wakelamp_training.runtime import start_keras
 
-start_tensorflow()
+start_keras()
 
 SENTENCES = [
     "THE LAMP IN THE HALL WAS LEFT BURNING",

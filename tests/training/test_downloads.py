@@ -40,8 +40,9 @@ def site(corpus, tmp_path, monkeypatch):
         server.data, server.ranges, server.starts = data, True, []
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         md5 = hashlib.md5(data, usedforsecurity=False).hexdigest()
-        monkeypatch.setattr(downloads, "_OPENSLR", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr(downloads, "_SPEECH", {"small": (12, md5)})
+        address = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setattr(downloads, "_SPEECH", {f"{address}/small.tar.gz": f"md5:{md5}"})
+        monkeypatch.setattr(downloads, "_PINNED_SPEECH", {f"{address}/more.tgz": f"md5:{md5}"})
         yield server
         server.shutdown()
 
@@ -56,6 +57,12 @@ def test_speech_is_downloaded_once(site):
     for _ in range(2):
         assert len(manifest.find(downloads.speech())) == 32
     assert site.starts == [0]
+
+
+@pytest.mark.usefixtures("site")
+def test_the_pinned_corpora_do_not_join_the_usual_download():
+    assert len(manifest.find(downloads.speech(pinned=True))) == 64
+    assert len(manifest.find(downloads.speech())) == 32
 
 
 @pytest.mark.parametrize("missing", [5000, 0])

@@ -1,7 +1,7 @@
 """`wakelamp train` and `wakelamp pretrain`. TensorFlow loads only once the input is checked."""
 
 import tempfile
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,17 +9,20 @@ from typing import Annotated, Any
 import typer
 
 from wakelamp.commands import emit, options
+from wakelamp.engine.frontend import FRAME_S
 from wakelamp.errors import InputError
 from wakelamp.lamp import definition, model, settings
 from wakelamp.lamp.model import Description
-from wakelamp.language.phrases import Phrase
 from wakelamp.recordings.folders import background_under
 from wakelamp_training import downloads
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings, speech
+from wakelamp_training.examples.training_set import by_name
 from wakelamp_training.features import clips
 from wakelamp_training.models import weights
-from wakelamp_training.runtime import start_tensorflow
+from wakelamp_training.runtime import start_keras
+from wakelamp_training.train import stages
+from wakelamp_training.train.stages import Stage
 
 # About 50 hours of FLAC. More would take too long to read.
 _MOST_CORPUS_BYTES = 3e9
@@ -55,24 +58,9 @@ def _check_out(out: Path, *, force: bool) -> None:
     if out.is_file():
         raise InputError(f"--out {out} is a file. Give a folder.")
     out.mkdir(parents=True, exist_ok=True)
-    if not force and any(out.iterdir()):
+    if not force and any(path.name != stages.FOLDER for path in out.iterdir()):
         raise InputError(f"--out {out} is not empty. Give a new folder, or add --force.")
     tempfile.TemporaryFile(dir=out).close()
-
-
-def _by_name(phrases: Sequence[Phrase]) -> list[Phrase]:
-    """Join each name's commands into one phrase, since it is the name that is tuned."""
-    if not phrases[0].name:
-        raise InputError(
-            f"{settings.FILE}: names is empty, and training tunes only names. "
-            "Add a name, or use the intents as they are."
-        )
-    joined: dict[str, Phrase] = {}
-    for phrase in phrases:
-        earlier = joined[phrase.name].wordings if phrase.name in joined else ()
-        plain = replace(phrase, action=None, is_intent=False, group=None)
-        joined[phrase.name] = replace(plain, wordings=earlier + phrase.wordings)
-    return [*joined.values()]
 
 
 def _report(out: Path, description: Description, *, as_json: bool) -> None:
@@ -125,28 +113,38 @@ def train(
         typer.Option(
             min=1,
             metavar="N",
-            help="Each has 90 to 110 s of audio. "
+            help="Of the head. Each has 90 to 110 s of audio. "
             f"The default is {_STEPS} times the square root of the number of names.",
         ),
     ] = None,
+    encoder_steps: Annotated[
+        int,
+        typer.Option(min=0, metavar="N", help="With 0, other names and wordings work as before."),
+    ] = 2500,
     seed: Seed = 0,
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Tune a model for the lamp's names, from their text and any recordings.
+    """Tune a model for the lamp's names and wordings, from their text and any recordings.
 
     If it is stopped, the same command goes on from where it was.
     """
     chosen = settings.load_for_synthesis()
-    phrases = _by_name(definition.wanted_phrases(chosen, phrase or []))
+    phrases = definition.wanted_phrases(chosen, phrase or [])
+    names = [replace(one, wordings=()) for one in by_name(phrases)]
+    if not names and not encoder_steps:
+        raise InputError(
+            f"{settings.FILE} has no names, so --encoder-steps 0 leaves nothing to tune."
+        )
     base = base or model.SHIPPED
     _check_base(base)
     if max_recordings is not None and not recorded:
         raise InputError("--max-recordings has none to choose from. Add --recordings DIR.")
     _check_out(out, force=force)
-    names = [replace(one, wordings=()) for one in phrases]
-    own = recordings.load(recorded, negatives or [], names, most=max_recordings, seed=seed)
-    start_tensorflow()
+    own = recordings.load(
+        recorded, negatives or [], names or phrases, most=max_recordings, seed=seed
+    )
+    start_keras()
     real_speech = speech.load(corpus or downloads.speech(), _MOST_CORPUS_BYTES, rooms)
     from wakelamp_training.train import cluster
     from wakelamp_training.train.recipe import TuningConfig, tune
@@ -157,7 +155,7 @@ def train(
             phrases,
             real_speech,
             Noise(noise),
-            TuningConfig(steps or round(_STEPS * len(phrases) ** 0.5)),
+            TuningConfig(steps or round(_STEPS * len(names) ** 0.5), encoder_steps=encoder_steps),
             lexicon=chosen.lexicon,
             base=base,
             own=own,
@@ -194,14 +192,33 @@ def pretrain(
         Path | None,
         _folder("--background", "Music, dialogue and other languages, for calibration alone."),
     ] = None,
+    pinned: Annotated[
+        bool, typer.Option("--pinned", help="Use only the speech that the shipped model has heard.")
+    ] = False,
+    channels: Annotated[
+        int | None,
+        typer.Option(min=8, max=1024, metavar="N", help="A new encoder's width. Ours has 160."),
+    ] = None,
+    blocks: Annotated[
+        int | None,
+        typer.Option(min=1, max=32, metavar="N", help="A new encoder's depth. Ours has 10."),
+    ] = None,
+    batch_seconds: Annotated[
+        int, typer.Option(min=10, max=10_000, metavar="N", help="Of audio in each step.")
+    ] = 108,
+    last_stage: Annotated[
+        int, typer.Option(min=1, max=len(Stage), metavar="N", help="Stop after this stage.")
+    ] = len(Stage),
     seed: Seed = 0,
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Train the phoneme encoder and its verifier on real speech, which takes about an hour.
+    """Train the phoneme encoder and its verifier on real speech, which takes hours.
 
     A lamp maker does not need this. If it is stopped, the same command goes on from where it was.
     """
+    if base and (channels or blocks):
+        raise InputError("--base has a size already. Leave it out, or --channels and --blocks.")
     if base:
         _check_base(base)
     elif for_commands:
@@ -212,20 +229,27 @@ def pretrain(
     unrelated = (
         clips.load(background_under(background), "Background", own=True) if background else []
     )
-    start_tensorflow()
-    real_speech = speech.load(corpus or downloads.speech(), rooms_folder=rooms)
+    start_keras()
+    stages.announce(Stage.FEATURES)
+    folder = corpus or downloads.speech(pinned=pinned)
+    real_speech = speech.load(folder, rooms_folder=rooms, pinned=pinned)
     from wakelamp_training.models import networks
     from wakelamp_training.train import cluster, loop, pretraining
 
-    schedule = loop.Schedule(steps, decay_steps or steps or 1)
-    with cluster.together():
+    config = pretraining.PretrainingConfig(
+        loop.Schedule(steps, decay_steps or steps or 1),
+        for_commands=for_commands,
+        stream_frames=round(batch_seconds / FRAME_S / loop.STREAMS),
+        seed=seed,
+    )
+    with cluster.together(), suppress(stages.StoppedError):
         description = pretraining.pretrain(
             out,
             real_speech,
             Noise(noise),
-            pretraining.PretrainingConfig(schedule, for_commands=for_commands),
-            start=base or networks.ENCODER,
+            config,
+            start=base or networks.ENCODER.resized(channels, blocks),
             background=unrelated,
-            seed=seed,
+            last_stage=last_stage,
         )
         _report(out, description, as_json=as_json)

@@ -1,4 +1,4 @@
-"""Starts TensorFlow quietly, with its threads laid out for `loop.fit`."""
+"""Chooses the backend of Keras, and lays out its threads for `loop.fit`."""
 
 import os
 import sys
@@ -9,13 +9,14 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def start_tensorflow() -> None:
-    """Call this before anything imports TensorFlow.
+def start_keras() -> None:
+    """Call this before anything imports Keras. It runs on TensorFlow, unless JAX is asked for.
 
     These layers are too small to share well between cores, so each stream gets cores of its own.
     """
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
-    os.environ.setdefault("TF_NUM_INTEROP_THREADS", "2")
+    os.environ.setdefault("TF_NUM_INTEROP_THREADS", str(min(cores(), 2)))
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(cores() // 2, 1)))
-    os.environ["KERAS_BACKEND"] = "tensorflow"
+    if os.environ.get("KERAS_BACKEND") != "jax":
+        os.environ["KERAS_BACKEND"] = "tensorflow"

@@ -103,4 +103,4 @@ def forget(data: Dataset, removed: Sequence[Clip]) -> Traces:
     folders = [Path(run.model) for run in runs.values()]
     folders += [path.parent.resolve() for found in near for path in found]
     hashes = {run.recordings_sha256 for run in runs.values()} | {*_unnoted_hashes(data, removed)}
-    return Traces([*_trained_on(folders, hashes)], sorted(unfinished))
+    return Traces([*_trained_on(folders, hashes)], sorted({*unfinished}))

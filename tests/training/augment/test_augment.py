@@ -5,7 +5,7 @@ from tests.support.noises import synthetic_noise
 from wakelamp import audio
 from wakelamp.engine.frontend import band_corners_hz
 from wakelamp_training.augment import effects, streams, tones
-from wakelamp_training.augment.effects import Augmenter
+from wakelamp_training.augment.scenes import SceneMaker
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features import clips, rooms
 from wakelamp_training.features.rendering import TAIL_FRAMES
@@ -30,9 +30,7 @@ def test_each_span_of_a_stream_holds_its_own_utterance():
         power[:, 12:-12, band] = 1
         speech.append(Spoken(clips.from_power(power), labels=bytes([label]), lost_frames=16))
     stream, rng = streams.Stream(), np.random.default_rng(0)
-    streams.add_speech(
-        stream, 4000, speech, Augmenter(synthetic_noise(), []), rng, noise_probability=0
-    )
+    SceneMaker(synthetic_noise(), []).add_speech(stream, 4000, speech, rng, noise_probability=0)
     spans, labels = stream.targets()
     assert len(spans) > 20
     for (start, end, _), label in zip(spans, labels, strict=True):

@@ -8,9 +8,9 @@ from wakelamp.image import pack
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import Phrase
+from wakelamp_training.augment.scenes import Example
 from wakelamp_training.calibration import thresholds
 from wakelamp_training.corpora import speech
-from wakelamp_training.examples.labelling import Example
 from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.features import clips, rendering
 from wakelamp_training.models.alignment import Aligner

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -131,3 +132,12 @@ def test_noise_that_is_recorded_again_under_the_same_name_is_heard_anew(tmp_path
         noise, rng = Noise(tmp_path / "noise"), np.random.default_rng(0)
         heard.append(sum(noise.draw(50, rng) for _ in range(10)))
     assert not np.array_equal(*heard)
+
+
+def test_a_pinned_manifest_keeps_only_the_utterances_that_it_lists(corpus, capsys):
+    found = manifest.find(corpus)
+    listed = replace(found[0], path=found[0].path.with_stem("84-121123-0000"))  # of dev-clean
+    assert manifest.pinned([*found, listed]) == [listed]
+    assert "librispeech: 1 of the " in capsys.readouterr().err
+    with pytest.raises(InputError, match="Leave out --pinned"):
+        manifest.pinned(found)

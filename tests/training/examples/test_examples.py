@@ -10,8 +10,9 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language import pronounce
 from wakelamp.language.phrases import labels
+from wakelamp_training.augment import scenes
 from wakelamp_training.corpora import speech
-from wakelamp_training.examples import labelling, scenes
+from wakelamp_training.examples import labelling
 from wakelamp_training.examples.training_set import ExampleBuilder
 from wakelamp_training.features import clips
 from wakelamp_training.models.alignment import Aligner
@@ -79,7 +80,7 @@ def test_a_splice_says_words_that_the_corpus_never_had_together(corpus, aligner)
 def test_speech_that_says_the_phrase_is_no_negative(corpus, aligner):
     phrases = definition.wanted_phrases(Settings(), ["garden wall"])
     spoken = speech.load(corpus).training
-    kept = ExampleBuilder(phrases, {}, aligner, 0).build(spoken, Quota(2, 2, 2)).speech
+    kept = ExampleBuilder(spoken, {}, aligner, 0).build(phrases, Quota(2, 2, 2)).speech
     assert len(kept) == len(spoken) - 3
     assert not any("garden" in one.text for one in kept)
 
@@ -89,7 +90,7 @@ def test_a_scene_tells_where_the_phrase_ends():
     power[:, 69:72] = 1
     example = labelling.Example(clips.from_power(power), phrase=0, end=70, gap=30)
     hush = speech.Spoken(clips.from_power(np.zeros((2, 100, 40), np.float32)))
-    mixer = scenes.SceneMixer(synthetic_noise(), [hush])
+    maker = scenes.SceneMaker.for_phrases(synthetic_noise(), [hush])
     for seed in range(60):
-        scene, end = mixer.scene(example, np.random.default_rng(seed), noise_probability=0)
+        scene, end = maker.scene(example, np.random.default_rng(seed), noise_probability=0)
         assert abs(int(scene.sum(axis=1).argmax()) - end) <= 4

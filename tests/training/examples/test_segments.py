@@ -9,11 +9,13 @@ from wakelamp_training import sources
 from wakelamp_training.corpora import speech
 from wakelamp_training.corpora.utterance import Utterance
 from wakelamp_training.examples.segments import cut as cut_at_pauses
-from wakelamp_training.examples.segments import segments
+from wakelamp_training.examples.segments import label_lag, segments
 from wakelamp_training.features import clips, rendering
-from wakelamp_training.models.alignment import Aligner
+from wakelamp_training.models import networks, weights
+from wakelamp_training.models.alignment import Alignment
 
 pytestmark = pytest.mark.usefixtures("cache")
+LISTEN = networks.Stack(weights.load(model.SHIPPED, "encoder")).listener()
 
 
 def spoken(*parts, text=None):
@@ -23,7 +25,7 @@ def spoken(*parts, text=None):
 
 
 def cut(*utterances):
-    return segments(utterances, Aligner(model.load().network))
+    return segments(utterances, LISTEN)
 
 
 def test_a_word_with_no_label_of_its_own_is_not_lost_at_a_cut():
@@ -35,6 +37,13 @@ def test_a_word_with_no_label_of_its_own_is_not_lost_at_a_cut():
     assert first.labels + second.labels == whole.labels
     for piece, text in (first, "on the sofa"), (second, "a lamp"):
         assert len(piece.clip) == pytest.approx(len(spoken(text).clip), abs=10)
+
+
+@pytest.mark.parametrize("lag", [5, 21])
+def test_the_lag_of_an_encoders_labels_is_measured(lag):
+    power, middles = np.full((1, 200, 40), 1e-9, np.float32), np.array([20, 45, 90, 120])
+    power[0, middles] = 1
+    assert label_lag([(speech.Spoken(clips.from_power(power)), Alignment(middles + lag, 0))]) == lag
 
 
 def test_a_sentence_is_cut_at_its_pause():

@@ -85,5 +85,6 @@ if __name__ == "__main__":
     with cluster.together():
         dense = new_layer(seed=own + 1)
         train(dense, lambda *place: (stream(*place),), 8, Path(f"checkpoint{own}"))
+        cluster.only_the_leader()
         Path(f"model{own}").touch()
     np.save(f"kernel{own}", dense.kernel.numpy())

@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -17,21 +18,26 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.recordings import dataset
 from wakelamp.renode.emulator import emulate
+from wakelamp_training.augment.scenes import Batches
 from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.features import clips
 from wakelamp_training.models import networks
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite
-from wakelamp_training.train import encoders, loop, pretraining, recipe, verifying
+from wakelamp_training.train import loop, pretraining, recipe, stages, verifying
 from wakelamp_training.trials.runner import Mix
+from wakelamp_training.trials.sayings import usual_labels
 from wakelamp_training.trials.sources import Quotas
 
 
 @pytest.mark.usefixtures("cache")
 def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(encoders, "_STREAM_FRAMES", 600)
-    monkeypatch.setattr(encoders, "EASY_STEPS", 10**6)
+    monkeypatch.setattr(pretraining, "Batches", partial(Batches, frames=600, easy_steps=10**6))
+    monkeypatch.setattr(pretraining, "_FIRST_STEPS", 500)
+    monkeypatch.setattr(pretraining, "_MOST_COMMAND_STEPS", 3)
+    monkeypatch.setattr(model, "SHIPPED", tmp_path / "absent")
+    monkeypatch.setattr(model.load, "__defaults__", ())
     heard, noise = speech.load(corpus), synthetic_noise()
     tiny = networks.Shape(channels=48, blocks=2, taps=7, hidden=48, front=(8, 8))
     few = Quotas(spliced=10, voices=[(Flite, 10)])
@@ -39,10 +45,18 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
 
     def config(schedule, steps, **more):
         trials = verifying.Effort(steps, [mix] * 4, 2, [mix, replace(mix, free_share=1)], 2)
-        return pretraining.PretrainingConfig(schedule, trials, few, few, few, **more)
+        return pretraining.PretrainingConfig(
+            schedule, trials, few, few, few, stream_frames=600, **more
+        )
 
-    first = config(loop.Schedule(700, 300, warm_up_steps=10), 100)
-    pretraining.pretrain(tmp_path / "first", heard, noise, first, start=tiny)
+    first = config(loop.Schedule(500, 300, warm_up_steps=10), 100)
+    run = partial(pretraining.pretrain, tmp_path / "first", heard, noise, first, start=tiny)
+    with pytest.raises(stages.StoppedError):
+        run(last_stage=stages.Stage.VERIFIER)
+    with monkeypatch.context() as patch:  # the run resumes, and trains nothing twice
+        patch.delattr(loop.backend, "training_step")
+        assert run().training["encoder_start"] == "random weights"
+    assert not (tmp_path / "first" / stages.FOLDER).exists()
     second = config(loop.Schedule(3, 3), 1, for_commands=True)
     background = [one.clip for one in heard.held_back]
     pretraining.pretrain(
@@ -51,10 +65,11 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
 
     second = model.load(tmp_path / "second")
     record = second.description.training
-    stages = record["encoder_command"].split("; then ")
-    assert ["--for-commands" in stage for stage in stages] == [False, True]
+    commands = record["encoder_command"].split("; then ")
+    assert ["--for-commands" in one for one in commands] == [False, True]
     assert record["encoder_loss_competitors"] > 0
     earlier = model.load(tmp_path / "first").description
+    assert earlier.network_sha256 in record["encoder_start"]
     assert second.description.verifier_sha256 == earlier.verifier_sha256
     assert second.description.network_sha256 != earlier.network_sha256
     phrases = definition.wanted_phrases(Settings(), ["garden wall", "answered the letter"])
@@ -155,10 +170,35 @@ def test_training_never_writes_over_a_folder_unasked(refusal, command):
     assert Path("mine/README.md").read_text() == "notes"
 
 
-def test_intents_with_no_name_leave_nothing_to_tune(refusal):
+def test_intents_with_no_name_leave_only_the_encoder_to_tune(refusal):
     Path("lamp.toml").write_text(intents.NAMELESS_FAN)
-    assert "names is empty, and training tunes only names" in refusal("train", "--out", "new")
+    assert "leaves nothing to tune" in refusal("train", "--out", "new", "--encoder-steps", 0)
     assert not Path("new").exists()
+
+
+@pytest.mark.usefixtures("cache")
+def test_an_encoder_is_tuned_for_intents_and_their_recordings(
+    corpus, recorded, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(recipe, "Batches", partial(Batches, frames=900))
+    monkeypatch.setattr(recipe, "_RANGE_SCENES", (0, 0))
+    settings = Settings(names=(), intents={"look": "garden (window|door)"})
+    phrases, few = definition.wanted_phrases(settings), Quota(0, 0, 0)
+    config = recipe.TuningConfig(0, [], few, few, few, 0, encoder_steps=100, sentences=[(Flite, 4)])
+    own = recordings.load(recorded, [], phrases)
+    out, real = tmp_path / "out", speech.load(corpus)
+    made = recipe.tune(out, phrases, real, synthetic_noise(), config, lexicon={}, own=own)
+    assert (made.phrases, made.verifier_sha256) == ([], model.load().description.verifier_sha256)
+
+    def cost(folder):
+        aligner, said = Aligner(model.load(folder).network), usual_labels(("garden", "window"))
+        far = [one.clip.power(2) for one in own.held_back if one.phrase == 0]
+        return sum(aligner.align(outputs, said).cost for outputs in aligner.outputs(far))
+
+    assert cost(out) < 0.8 * cost(model.SHIPPED)
+    samples, _ = voices.scene(1, voices.said("garden door"), 2)
+    [heard] = Engine(definition.assemble(settings, model.load(out)).image).feed(samples).detections
+    assert heard.text == "garden door"
 
 
 @pytest.mark.usefixtures("cache")
@@ -167,7 +207,8 @@ def test_a_name_is_tuned_beside_a_group_and_a_million_sentences(corpus, tmp_path
     Path("lamp.toml").write_text(f'group = "Everybody"\n{intents.CAFE}')
     few = Quota(4, 2, 2)
     config = recipe.TuningConfig(2, [(Flite, few)], few, few, few, lookalikes=2)
-    monkeypatch.setattr(recipe, "TuningConfig", lambda _: config)
+    config = replace(config, encoder_steps=2, sentences=[(Flite, 2), (None, 2)])
+    monkeypatch.setattr(recipe, "TuningConfig", lambda *_, **__: config)
     monkeypatch.setattr(recipe, "_RANGE_SCENES", (0,))
     assert main(["train", "--out", "tuned", "--corpus", str(corpus)]) == 0
     [order] = definition.resolve(Path("tuned")).phrases
@@ -182,6 +223,9 @@ def test_a_corpus_that_is_missing_or_empty_is_refused(refusal):
 
 def test_pretraining_checks_its_options_before_any_work(refusal):
     assert "Add --base" in refusal("pretrain", "--out", "new", "--for-commands")
+    assert "has a size" in refusal(
+        "pretrain", "--out", "new", "--base", model.SHIPPED, "--blocks", 2
+    )
     Path("empty").mkdir()
     assert "holds no audio" in refusal("pretrain", "--out", "new", "--background", "empty")
 

@@ -7,11 +7,11 @@ from wakelamp_training.train import loop, tuning
 
 
 def test_a_head_must_fire_once_near_the_end_and_nowhere_else():
-    quiet = np.ones((70, 2), bool)
+    quiet = np.ones((96, 2), bool)
     quiet[15:36, 1] = False
 
     def losses(*firing):
-        logits = np.full((70, 2), -20, np.float32)
+        logits = np.full((96, 2), -20, np.float32)
         for place in firing:
             logits[place] = 20
         found = tuning.trigger_loss(tf.constant(logits), tf.constant([[20, 1]]), tf.constant(quiet))
@@ -44,7 +44,7 @@ def test_a_run_that_is_killed_and_resumed_ends_with_the_same_weights(tmp_path, m
         return layer.kernel.numpy(), min(asked)
 
     whole, _ = run(tmp_path / "whole")
-    with pytest.raises(tf.errors.OpError, match="killed"):
+    with pytest.raises(RuntimeError, match="killed"):
         run(tmp_path / "killed", killed_at=5)
     resumed, first_step = run(tmp_path / "killed")
     assert first_step == 5

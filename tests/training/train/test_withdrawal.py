@@ -51,7 +51,9 @@ def test_a_removed_speaker_leaves_the_cache_of_a_run_that_was_stopped(
 
     def tune(own):
         few = Quota(4, 2, 2)
-        config = recipe.TuningConfig(2, [(Flite, few)], few, few, few, lookalikes=2)
+        config = recipe.TuningConfig(
+            2, [(Flite, few)], few, few, few, lookalikes=2, encoder_steps=1
+        )
         with pytest.raises(KeyboardInterrupt):
             recipe.tune(Path("out"), PHRASES, real, synthetic_noise(), config, lexicon={}, own=own)
 

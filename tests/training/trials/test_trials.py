@@ -16,10 +16,10 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import PHONEMES, labels
 from wakelamp.recordings.labels import phrase_of
+from wakelamp_training.augment.scenes import SceneMaker
 from wakelamp_training.calibration import offsets
 from wakelamp_training.corpora import speech
 from wakelamp_training.examples import accents
-from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.segments import segments
 from wakelamp_training.features import clips
 from wakelamp_training.models import export, networks, verifier, weights
@@ -84,7 +84,9 @@ def test_an_accent_is_learnt_from_speakers_who_have_it(spoken):
 def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(spoken):
     network = model.load().network
     cases = gather(spoken, Aligner(network), Quotas(spliced=0, voices=[(Flite, 60)]), 0)
-    playing = runner.Runner(cases, spoken, SceneMixer(synthetic_noise(), spoken), network)
+    playing = runner.Runner(
+        cases, spoken, SceneMaker.for_phrases(synthetic_noise(), spoken), network
+    )
     effort = verifying.Effort(development_mixes=[runner.Mix(200, 0)])
     outcomes = verifying.develop(playing, effort, 0)
     rates = {kind: outcomes.rate(kind)[offsets.SHIFTS == 0] for kind in Kind}

@@ -1,1 +1,1 @@
-"""Changes of speaker, noise and microphone, made on mel power."""
+"""Scenes of speech in a home, made on mel power: the speaker, the noise and the microphone."""

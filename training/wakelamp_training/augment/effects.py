@@ -1,18 +1,14 @@
 """Changes the speaker, the room and the microphone, all on mel power, where it is cheap."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import ndimage
 
 from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
-from wakelamp_training.augment.noise import Noise, excerpt, from_db, smooth_curve
+from wakelamp_training.augment.noise import from_db, smooth_curve
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.features.rendering import TAIL_FRAMES
-from wakelamp_training.sampling import pick
 
 ROOM_SHARE, HURRIED_SHARE = 0.55, 0.15
-_TONE_SHARE = 0.22  # also of scenes that are mostly clear, since a hum or a beep hides few bands
 _DRAWN_OUT_SHARE, _DRAWN_OUT_FRAMES = 0.12, 220  # people draw out a few words, and no sentence
 _HURRIED_LENGTHS = 0.6, 0.85
 _CENTRES_HZ = band_corners_hz()[1:-1]
@@ -69,7 +65,7 @@ def faded(power: Power, frames: int, decay: float = 0.6) -> Power:
     return np.concatenate([power, power[-1] * gains[:, None]])
 
 
-def _microphone(rng: np.random.Generator) -> Power:
+def microphone(rng: np.random.Generator) -> Power:
     bands = np.arange(BANDS)
     gains = smooth_curve(rng, 3) * from_db(np.maximum(bands / BANDS - 0.3, 0) * rng.normal(-4, 12))
     if rng.random() < 0.25:
@@ -99,60 +95,7 @@ def with_gaps(power: Power, rng: np.random.Generator) -> Power:
     return power * from_db(-50 * lost)[:, None]
 
 
-def _companded(speech: Power, rng: np.random.Generator) -> Power:
+def companded(speech: Power, rng: np.random.Generator) -> Power:
     """A phone's gain control lifts the weak sounds, and its noise suppressor swallows them."""
     level = speech.sum(axis=1, keepdims=True) * from_db(rng.uniform(5, 20))
     return speech * np.clip(level, 1e-2, 1) ** np.float32(rng.uniform(-0.4, 1))
-
-
-class Augmenter:
-    """Puts speech at 0 dB among noise and other talkers, in front of some microphone."""
-
-    def __init__(self, noise: Noise, talkers: Sequence[Clip]) -> None:
-        self.noise = noise
-        self._talkers = talkers
-
-    def _babble(self, frames: int, rng: np.random.Generator) -> Power:
-        power = np.zeros((frames, BANDS), np.float32)
-        for index in rng.integers(len(self._talkers), size=rng.choice([1, 1, 1, 2, 4])):
-            # In a room or not, so that it is told from the speaker by its level.
-            talker = self._talkers[index].power(int(rng.integers(2)))
-            power += excerpt(levelled(talker), frames, rng)
-        return power
-
-    def _bang(self, frames: int, rng: np.random.Generator) -> Power:
-        """A door or a dropped pan, louder than the speech."""
-        age = np.arange(frames) - rng.integers(frames)
-        envelope = from_db(np.where(age < 0, -90, np.maximum(-age * rng.uniform(1.5, 5), -90)))
-        return levelled(self.noise.steady(frames, rng) * envelope[:, None], rng.uniform(0, 20))
-
-    def hear(self, speech: Power, rng: np.random.Generator, noise_probability: float = 1) -> Power:
-        """Levels compare loudest frames. `noise_probability` makes each kind of noise rarer."""
-        frames = len(speech)
-        if rng.random() < 0.25 * noise_probability:
-            speech = _companded(speech, rng)
-        background = np.zeros_like(speech)
-        if rng.random() < 0.6 * noise_probability:
-            background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))
-        if rng.random() < 0.3 * noise_probability:
-            background += levelled(self._babble(frames, rng), rng.triangular(-26, -16, -5))
-        if rng.random() < min(2 * noise_probability, _TONE_SHARE):
-            tone = excerpt(pick(self.noise.tones, rng), frames, rng)
-            background += levelled(tone, rng.triangular(-20, 0, 4))
-        if rng.random() < 0.04 * noise_probability:
-            background += self._bang(frames, rng)
-        gains = _microphone(rng)
-        speech, background = speech * gains, background * gains
-        if rng.random() < 0.9:  # its own hiss, which hides what it muffles; or digital silence
-            background += levelled(self.noise.steady(frames, rng), rng.uniform(-65, -22))
-        # Two sounds in one band add or cancel by their phases, which powers alone have lost.
-        beating = np.sqrt(2 * speech * background) * (excerpt(self.noise.flutter, frames, rng) - 1)
-        mixed: Power = speech + background + beating
-        if rng.random() < 0.08 * noise_probability:
-            mixed = denoised(mixed, background, rng.uniform(-25, -8))
-        if rng.random() < 0.08 * noise_probability:
-            mixed = gain_controlled(mixed, rng.uniform(6, 24))
-        if rng.random() < 0.03 * noise_probability:
-            mixed = with_gaps(mixed, rng)
-        # The loudest frame is about 24 dB at a peak of -12 dBFS, and 0 dB for speech at 3 m.
-        return mixed * from_db(rng.triangular(-10, 20, 34))

@@ -6,16 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp.engine import frontend
-from wakelamp.engine.frontend import BANDS, STEP_FRAMES, Power
-from wakelamp_training.augment import effects
-from wakelamp_training.augment.effects import Augmenter
-from wakelamp_training.augment.noise import from_db
-from wakelamp_training.corpora.speech import Spoken
-from wakelamp_training.sampling import pick
+from wakelamp.engine.frontend import STEP_FRAMES, Power
 
 _MOST_LABELS_A_STEP = 0.8  # more than this is a wrong transcript
-# The level jumps between scenes. After too many jumps, an encoder takes any talker for the speaker.
-_SCENE_FRAMES = 600, 1500
 
 
 class Stream:
@@ -60,33 +53,3 @@ class Stream:
         """Return the spans and labels that `competitor_loss` takes."""
         spans = np.array(self._nbest_spans, np.int32).reshape(-1, 4)
         return spans, np.frombuffer(self._nbest_labels, np.uint8)
-
-
-def add_speech(
-    stream: Stream,
-    frames: int,
-    speech: Sequence[Spoken],
-    augmenter: Augmenter,
-    rng: np.random.Generator,
-    *,
-    noise_probability: float = 1,
-) -> None:
-    """Add about `frames` of utterances. A few at a time share a scene, and some follow a pause."""
-    end = stream.frames + frames
-    shares = effects.ROOM_SHARE * noise_probability, effects.HURRIED_SHARE * noise_probability
-    while stream.frames < end:
-        wanted = min(end - stream.frames, int(rng.integers(*_SCENE_FRAMES)))
-        voices: list[Power] = []
-        said = []
-        while sum(map(len, voices)) < wanted:
-            said.append(spoken := pick(speech, rng))
-            voice = effects.voice(spoken.clip, rng, *shares)
-            pause = int(rng.integers(90)) if rng.random() < 0.25 else 0
-            voice = np.concatenate([np.zeros((pause, BANDS), np.float32), voice])
-            voices.append(
-                effects.faded(voice, spoken.lost_frames, 0.75) * from_db(rng.normal(0, 1.5))
-            )
-        scene = augmenter.hear(np.concatenate(voices), rng, noise_probability)
-        parts = np.split(scene, np.cumsum(list(map(len, voices))))
-        for spoken, part in zip(said, parts, strict=False):
-            stream.add(part, spoken.labels, spoken.competitors)

@@ -14,12 +14,10 @@ from wakelamp.image import pack
 from wakelamp.language.phrases import Head, Phrase
 from wakelamp.support.peaks import peak_steps
 from wakelamp_training import parallel
-from wakelamp_training.augment import streams
+from wakelamp_training.augment import scenes, streams
 from wakelamp_training.augment.noise import Noise
+from wakelamp_training.augment.scenes import Example, SceneMaker
 from wakelamp_training.corpora.speech import Spoken
-from wakelamp_training.examples import scenes
-from wakelamp_training.examples.labelling import Example
-from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.trials.costs import MOST_A_DAY, Kind
@@ -67,7 +65,7 @@ class Background:
 
 
 def background(
-    speech: Sequence[Spoken], mixer: SceneMixer, aligner: Aligner, seed: int
+    speech: Sequence[Spoken], maker: SceneMaker, aligner: Aligner, seed: int
 ) -> Background:
     groups = parallel.in_groups([spoken.clip for spoken in speech], _GROUP_CLIPS)
 
@@ -76,14 +74,14 @@ def background(
         recorded = np.concatenate([clip.power() for clip in groups[index]])
         pieces = streams.Stream()
         while pieces.frames < len(recorded):
-            pieces.add(mixer.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
+            pieces.add(maker.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
         return aligner.outputs([recorded, pieces.power()])
 
     heard = parallel.each(hear, range(len(groups)), "Held-back speech")
     return Background(*map(np.concatenate, zip(*heard, strict=True)))
 
 
-def quiet_threshold(scores: Scores, phrases: int) -> float:
+def quiet_threshold(scores: Scores, phrases: float) -> float:
     """Where the peaks of so many phrases like this one would come once in `HOURS_A_FALSE_SWITCH`.
 
     A few hours cannot show that, so it is reckoned from the level that a few peaks reach. The
@@ -98,7 +96,7 @@ def quiet_threshold(scores: Scores, phrases: int) -> float:
 
 def _heard(
     examples: Sequence[Example],
-    mixer: SceneMixer,
+    maker: SceneMaker,
     aligner: Aligner,
     seed: int,
     noise_probability: float,
@@ -108,7 +106,7 @@ def _heard(
     def hear(index: int) -> Outputs:
         rng = np.random.default_rng([seed, index])
         whole = replace(examples[index], end=len(examples[index].clip) + _DECIDING_FRAMES)
-        scene, _ = mixer.scene(whole, rng, noise_probability, is_followed=False)
+        scene, _ = maker.scene(whole, rng, noise_probability, is_followed=False)
         return aligner.outputs([scene])[0]
 
     return parallel.each(hear, range(len(examples)), "Held-back examples")
@@ -121,13 +119,50 @@ def _best_scores(image: bytes, heard: Sequence[Outputs]) -> Scores:
 
 
 def _lowest_levels(
-    network: Network, heads: Sequence[Phrase], held_back: TrainingSet, mixer: SceneMixer, seed: int
+    network: Network, heads: Sequence[Phrase], held_back: TrainingSet, maker: SceneMaker, seed: int
 ) -> NDArray[np.float64]:
     """A name is often said, and it is the command that keeps ordinary speech out."""
     if heads[0].wordings:
         return np.zeros(len(heads))
-    heard = background(held_back.speech, mixer, Aligner(network), seed)
+    heard = background(held_back.speech, maker, Aligner(network), seed)
     return heard.thresholds(pack(network, heads), together=len(heads))
+
+
+def as_quiet_as(
+    earlier: Network,
+    tuned: Network,
+    phrases: Sequence[Phrase],
+    held_back: TrainingSet,
+    noise: Noise,
+    *,
+    seed: int,
+) -> Network:
+    """Raise the threshold of commands, if a tuned encoder hears them too readily in other speech.
+
+    They may then fire as often as the hard limit allows, or as often as they did before.
+    """
+    if not phrases[0].wordings:
+        return tuned  # a free phrase's head has a threshold of its own
+    maker = SceneMaker.for_phrases(noise, held_back.speech)
+    is_named = bool(phrases[0].name)
+    allowed = MOST_A_DAY[Kind.BACKGROUND if is_named else Kind.NAMELESS_BACKGROUND]
+
+    def level(network: Network) -> float:
+        heard, image = (
+            background(held_back.speech, maker, Aligner(network), seed),
+            pack(network, phrases),
+        )
+        scores = (
+            Engine(image, position).decode(outputs).scores.max(axis=1)
+            for position in {one.position for one in phrases}
+            for outputs in (heard.recorded, heard.pieces)
+        )
+        return max(0, *(quiet_threshold(one, 1 / allowed) for one in scores))
+
+    key, offsets = "command" if is_named else "nameless", tuned.decoding.offsets
+    raised = round(getattr(offsets, key) + max(level(tuned) - level(earlier), 0), 1)
+    update = {"offsets": offsets.model_copy(update={key: raised})}
+    return replace(tuned, decoding=tuned.decoding.model_copy(update=update))
 
 
 def calibrate(
@@ -143,13 +178,15 @@ def calibrate(
 
     Heads that `may_lower` a score have learnt from recordings, and keep out near misses too.
     """
-    mixer = SceneMixer(noise, held_back.speech)
+    if not phrases:
+        return Calibration([], {})
+    maker = SceneMaker.for_phrases(noise, held_back.speech)
     typed = [replace(one, head=None, position=0) for one in phrases]
     heads = [replace(one, head=Head(at, 0, may_lower)) for at, one in enumerate(typed)]
-    levels = _lowest_levels(network, heads, held_back, mixer, seed)
+    levels = _lowest_levels(network, heads, held_back, maker, seed)
     aligner = Aligner(network)
     near_misses = [  # which score highest in a quiet room
-        _heard(source, mixer, aligner, seed, noise_probability=0)
+        _heard(source, maker, aligner, seed, noise_probability=0)
         for source in held_back.negatives
         if source
     ]
@@ -158,7 +195,7 @@ def calibrate(
         scores = _best_scores(image, source)
         levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
     positives = [*chain(*held_back.positives)]
-    said = _heard(positives, mixer, aligner, seed, noise_probability=1)
+    said = _heard(positives, maker, aligner, seed, noise_probability=1)
     tuned = [
         replace(one, head=Head(at, float(levels[at]), may_lower)) for at, one in enumerate(typed)
     ]

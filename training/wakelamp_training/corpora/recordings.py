@@ -42,6 +42,7 @@ class Part:
     start_s: float
     labelled: bool
     phrase: int | None
+    text: str = ""  # of its label
 
 
 @dataclass(frozen=True)
@@ -180,7 +181,14 @@ def _parts(
         if len(samples) >= _SHORTEST_S * SAMPLE_RATE:
             versions = rendering.whole(samples, rng, _ROOMS if label else 1)
             clip = spool.keep(clips.from_power(versions))
-            yield Part(clip, source, at / SAMPLE_RATE, label is not None, phrase)
+            yield Part(
+                clip,
+                source,
+                at / SAMPLE_RATE,
+                label is not None,
+                phrase,
+                label.text if label else "",
+            )
 
 
 def _hold_back(parts: Sequence[Part], rng: np.random.Generator) -> list[bool]:

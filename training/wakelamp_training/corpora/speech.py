@@ -74,9 +74,15 @@ def _held_back(utterances: Sequence[Utterance]) -> list[bool]:
     return [at >= len(utterances) * 9 // 10 for at in range(len(utterances))]
 
 
-def load(folder: Path, most_bytes: float = math.inf, rooms_folder: Path | None = None) -> Speech:
+def load(
+    folder: Path,
+    most_bytes: float = math.inf,
+    rooms_folder: Path | None = None,
+    *,
+    pinned: bool = False,
+) -> Speech:
     """Of a corpus whose files hold more than `most_bytes`, take an even sample."""
-    utterances = manifest.find(folder)
+    utterances = manifest.pinned(manifest.find(folder)) if pinned else manifest.find(folder)
     size = sum(utterance.path.stat().st_size for utterance in utterances)
     utterances = utterances[:: int(size / most_bytes) + 1]
     measured = rooms.measured(audio_under(rooms_folder)) if rooms_folder else []

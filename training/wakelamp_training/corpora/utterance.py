@@ -21,6 +21,16 @@ class Utterance:
     model_labelled: bool = False
 
     @property
+    def corpus(self) -> str:
+        return "-".join(self.credit.title.partition(",")[0].lower().split())
+
+    @property
+    def name(self) -> str:
+        """It is the same in any copy of the corpus. Speech Commands reuses a name for each word."""
+        is_reused = "_nohash_" in self.path.stem
+        return f"{self.path.parent.name}/{self.path.stem}" if is_reused else self.path.stem
+
+    @property
     def held_back(self) -> bool:
         """A tenth of the speakers are never trained on, whichever others are present."""
         return zlib.crc32(self.speaker.encode()) % 10 == 0

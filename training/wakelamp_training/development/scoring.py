@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, groupby
 
 import numpy as np
-import tensorflow as tf
+from keras import ops
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
@@ -17,10 +17,10 @@ from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.development.conditions import DevelopmentSet
 from wakelamp_training.models.ctc import phoneme_loss
-from wakelamp_training.models.export import LOGIT_SCALE, rounded_logits
-from wakelamp_training.models.networks import INPUT_SCALE, Stack
+from wakelamp_training.models.networks import Stack
 
 Logits = NDArray[np.float32]  # [step, label] over a condition's stream
+_LOGIT_SCALE = 0.15  # in nats a step of int8
 _PHRASE_LABELS = range(6, 11)
 _PHRASES_AT_ONCE = 24
 _MOST_PHRASES = 320
@@ -29,7 +29,7 @@ _FALSE_ALARMS = 3  # misses are the mean at each count below this, which is stea
 
 def loss(stream: Stream, logits: Logits) -> float:
     """In nats a phoneme."""
-    return float(phoneme_loss(*map(tf.constant, (logits, *stream.targets()))))
+    return float(phoneme_loss(*map(ops.convert_to_tensor, (logits, *stream.targets()))))
 
 
 def phoneme_errors(stream: Stream, logits: Logits) -> float:
@@ -53,13 +53,19 @@ def _phrases(utterances: Sequence[Spoken]) -> list[Phrase]:
     return list(found.values())[:: len(found) // _MOST_PHRASES + 1]
 
 
+def _rounded(logits: Logits) -> NDArray[np.int8]:
+    """Float logits as the search takes them. Only each one's distance from the best matters."""
+    steps = np.rint((logits - logits.max(axis=1, keepdims=True)) / _LOGIT_SCALE)
+    return np.maximum(steps + 127, -128).astype(np.int8)
+
+
 def typed_misses(development: DevelopmentSet, logits: Mapping[str, Logits]) -> dict[str, float]:
     """In percent. A phrase's false alarms are the utterances without it, in any condition.
 
     It goes by the search's fit alone, so that an encoder needs no verifier to be judged.
     """
-    network = search_only(LOGIT_SCALE)
-    outputs = {name: rounded_logits(values) for name, values in logits.items()}
+    network = search_only(_LOGIT_SCALE)
+    outputs = {name: _rounded(values) for name, values in logits.items()}
     starts = next(iter(development.streams.values())).starts
     missed = []
     for group in parallel.in_groups(_phrases(development.utterances), _PHRASES_AT_ONCE):
@@ -75,11 +81,8 @@ def typed_misses(development: DevelopmentSet, logits: Mapping[str, Logits]) -> d
 
 def figures(development: DevelopmentSet, encoder: Stack) -> dict[str, list[float]]:
     """Return each figure in each condition."""
-    streams = development.streams
-    logits = {
-        name: encoder(stream.inputs() * np.float32(INPUT_SCALE))[1].numpy()
-        for name, stream in streams.items()
-    }
+    streams, listen = development.streams, encoder.listener()
+    logits = {name: listen(stream.inputs())[1] for name, stream in streams.items()}
     return {
         "loss": [loss(streams[name], logits[name]) for name in streams],
         "phoneme errors": [phoneme_errors(streams[name], logits[name]) for name in streams],

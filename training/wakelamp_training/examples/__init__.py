@@ -1,1 +1,1 @@
-"""What the trigger head learns from."""
+"""What an encoder and a trigger head learn from."""

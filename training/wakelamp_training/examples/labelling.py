@@ -1,7 +1,7 @@
 """Gathers what the trigger head learns from: short clips that are a phrase, or are not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from wakelamp.language import pronounce
 from wakelamp.language.phrases import Phrase, Pronunciation, labels
 from wakelamp.language.pronounce import Lexicon
 from wakelamp_training import parallel
+from wakelamp_training.augment.scenes import Example
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.models.alignment import LAG_FRAMES, Aligner, word_gap
@@ -29,15 +30,6 @@ _ACCENTED_SHARE = 0.5
 _FRAMES_A_PHONEME = 10
 
 
-@dataclass(frozen=True)
-class Example:
-    clip: Clip
-    phrase: int | None = None
-    end: int = 0  # the frame at which the encoder gives the phrase's last phoneme
-    gap: int | None = None  # a frame after its first word, where a speaker might pause
-    cost: float = 0
-
-
 def _locate(script: Script, said: list[Pronunciation], clip: Clip, aligner: Aligner) -> Example:
     """`said` has the pronunciation of each of the script's words."""
 
@@ -51,7 +43,7 @@ def _locate(script: Script, said: list[Pronunciation], clip: Clip, aligner: Alig
     gap, first = None, last_label(len(script.before) + 1)
     if len(script.words) > 1 and first + 1 < len(frames):
         gap = word_gap(clip, alignment, first + 1)
-    return Example(clip, script.phrase, end, gap, alignment.cost)
+    return Example(clip, script.phrase, end, gap, alignment.cost, (*said,))
 
 
 def synthetic(
@@ -74,10 +66,11 @@ def spliced(
         rng = np.random.default_rng([seed, index])
         choices = [pronounce.pronunciations(word, lexicon) for word in scripts[index].said]
         said = [variants[int(len(variants) * rng.random() ** 2)] for variants in choices]
+        meant = (*said,)
         if rng.random() < _ACCENTED_SHARE:
             said = [accented(phonemes, aligner.accents, rng) for phonemes in said]
         clip = splicer.say(labels(sum(said, ())), rng)
-        return _locate(scripts[index], said, clip, aligner) if clip else None
+        return replace(_locate(scripts[index], said, clip, aligner), words=meant) if clip else None
 
     made = [one for one in parallel.each(make, range(len(scripts)), "Splicing") if one]
     kept = []

@@ -1,4 +1,4 @@
-"""Turns recordings into what the head learns from, and finds the false triggers in them."""
+"""Turns recordings into what a model is tuned on, and finds the false triggers in them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +10,13 @@ from wakelamp.lamp.definition import with_heads
 from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
 from wakelamp.lamp.streaming import find_peaks
+from wakelamp.language import pronounce
 from wakelamp.language.phrases import Phrase, labels
 from wakelamp_training import parallel
+from wakelamp_training.augment.scenes import Example
 from wakelamp_training.corpora.recordings import Part
-from wakelamp_training.corpora.speech import Spoken
-from wakelamp_training.examples.labelling import Example
+from wakelamp_training.corpora.speech import Spoken, labelled
+from wakelamp_training.examples.segments import WORST_COST
 from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.models.alignment import Aligner
@@ -46,20 +48,26 @@ class Trigger:
 def _positive(part: Part, phrase: Phrase, aligner: Aligner) -> Example:
     """A label may be loose, so the encoder says where in it the phrase lies."""
     (outputs,) = aligner.outputs([part.clip.power()])
+    [whole] = labelled([part.clip], [part.text or phrase.name])
+    is_right = whole.labels and aligner.align(outputs, whole.labels).cost < WORST_COST
+    words = whole.words if is_right else ()
+    if not phrase.name:
+        return Example(part.clip, part.phrase, words=words)
     fits = (aligner.align(outputs, labels(variant)) for variant in phrase.pronunciations)
     best = min(fits, key=lambda fit: fit.cost)
     start, end = max(int(best.frames[0]) - _LEAD_FRAMES, 0), int(best.frames[-1])
     clip = part.clip.cut(start, len(part.clip) if phrase.wordings else end + _TAIL_FRAMES)
-    return Example(clip, part.phrase, end - start, cost=best.cost)
+    is_whole = bool(phrase.wordings) or whole.text == " ".join(pronounce.words(phrase.name))
+    return Example(clip, part.phrase, end - start, cost=best.cost, words=words * is_whole)
 
 
 def _positives(parts: Sequence[Part], phrases: Sequence[Phrase], aligner: Aligner) -> list[Example]:
     return [_positive(one, phrases[one.phrase], aligner) for one in parts if one.phrase is not None]
 
 
-def _pieces(parts: Sequence[Part], *, labelled: bool) -> Iterator[Clip]:
+def _pieces(parts: Sequence[Part], *, has_label: bool) -> Iterator[Clip]:
     for part in parts:
-        if part.phrase is None and part.labelled == labelled:
+        if part.phrase is None and part.labelled == has_label:
             count = max(round(len(part.clip) / _PIECE_FRAMES), 1)
             for at in range(count):
                 yield part.clip.cut(*(len(part.clip) * end // count for end in (at, at + 1)))
@@ -96,8 +104,8 @@ def for_training(
     """Add the phrases, the near misses, the false triggers and all the rest, each as a source."""
     said = _positives(parts, phrases, aligner)
     negatives = [
-        [Example(piece) for piece in _pieces(parts, labelled=True)],
-        [Example(piece) for piece in _pieces(parts, labelled=False)],
+        [Example(piece) for piece in _pieces(parts, has_label=True)],
+        [Example(piece) for piece in _pieces(parts, has_label=False)],
         [trigger.example for trigger in triggers],
     ]
     return replace(
@@ -112,10 +120,10 @@ def for_thresholds(
 ) -> TrainingSet:
     """People who say the phrases take the place of splices."""
     said = _positives(parts, phrases, aligner)
-    near_misses = [Example(piece) for piece in _pieces(parts, labelled=True)]
+    near_misses = [Example(piece) for piece in _pieces(parts, has_label=True)]
     return replace(
         synthetic,
         positives=[said] if said else synthetic.positives,
         negatives=[synthetic.negatives[0] + near_misses, *synthetic.negatives[1:]],
-        speech=synthetic.speech + [Spoken(piece) for piece in _pieces(parts, labelled=False)],
+        speech=synthetic.speech + [Spoken(piece) for piece in _pieces(parts, has_label=False)],
     )

@@ -63,6 +63,13 @@ def word_gap(clip: Clip, alignment: Alignment, labels_before: int) -> int:
     return int(start + clip.cut(start, stop + 1).power().sum(axis=1).argmin())
 
 
+def align(logits: NDArray[np.float32], labels: bytes) -> Alignment:
+    """The cost is infinite if the clip is too short for the labels."""
+    costs = logits.max(axis=1, keepdims=True) - logits
+    steps, total = _best_path(costs, np.frombuffer(labels, np.uint8))
+    return Alignment((steps + 1) * STEP_FRAMES - 1, total / len(labels))
+
+
 class Aligner:
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -89,8 +96,5 @@ class Aligner:
         return [outputs for group in groups for outputs in group]
 
     def align(self, outputs: Outputs, labels: bytes) -> Alignment:
-        """The cost is infinite if the clip is too short for the labels."""
-        logits = outputs[:, : self.network.logits.size].astype(np.float32)
-        costs = (logits.max(axis=1, keepdims=True) - logits) * np.float32(self.network.logits.scale)
-        steps, total = _best_path(costs, np.frombuffer(labels, np.uint8))
-        return Alignment((steps + 1) * STEP_FRAMES - 1, total / len(labels))
+        logits = self.network.logits
+        return align(outputs[:, : logits.size] * np.float32(logits.scale), labels)

@@ -1,17 +1,21 @@
 """The CTC loss over many utterances that lie end to end in one stream.
 
-TensorFlow's own works in logarithms, and takes a quarter of a training step here. This one
+The backends' own work in logarithms, and take a quarter of a training step here. This one
 rescales plain probabilities at every step, and takes next to nothing.
 """
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numba
 import numpy as np
-import tensorflow as tf
+from keras import ops
 from numpy.typing import NDArray
 from scipy.special import log_softmax
+
+from wakelamp_training.backends import backend
+from wakelamp_training.tensors import Tensor
 
 # Keeps a path alive through a label that the network thinks impossible.
 _LEAST_PROBABILITY = 1e-12
@@ -91,30 +95,38 @@ def _competitor_loss_and_gradient(
 
 
 def _in_graph(
-    loss_and_gradient: Callable[..., object], logits: tf.Tensor, *targets: tf.Tensor
-) -> tf.Tensor:
-    @tf.custom_gradient
-    def loss_of(values: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
-        arguments = [tf.nn.softmax(values), *targets]
-        loss, gradient = tf.numpy_function(
-            loss_and_gradient, arguments, [tf.float64, tf.float32], stateful=False
-        )
-        gradient.set_shape(values.shape)
-        return tf.cast(tf.reshape(loss, []), tf.float32), lambda above: above * gradient
+    loss_and_gradient: Callable[..., tuple[float, NDArray[np.float32]]],
+    logits: Tensor,
+    spans: Tensor,
+    labels: Tensor,
+) -> Tensor:
+    def on_host(*arrays: NDArray[Any]) -> tuple[np.float32, NDArray[np.float32]]:
+        probabilities, rows, said = arrays
+        loss, gradient = loss_and_gradient(probabilities, rows[rows[:, 1] > 0], said)
+        return np.float32(loss), gradient
 
-    return loss_of(logits)
+    fixed = ops.stop_gradient(logits)
+    loss, gradient = backend.on_host(on_host, ops.softmax(fixed), spans, labels)
+    # The second term is zero, and has that gradient.
+    return loss + ops.sum((logits - fixed) * ops.stop_gradient(gradient))
 
 
-def ctc_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+def label_count(spans: Tensor) -> Tensor:
+    """It is never zero, so that a loss can be divided by it."""
+    return ops.cast(ops.sum(spans[:, 2]) + 1, "float32")
+
+
+def ctc_loss(logits: Tensor, spans: Tensor, labels: Tensor) -> Tensor:
     """Sum the loss over `spans`, whose rows are a first step, an end and a number of labels.
 
     `logits` is `[step, label]`, with the blank first. `labels` holds the spans' labels end to end.
-    No label follows itself within a span, and no span has more labels than steps.
+    No label follows itself within a span, and no span has more labels than steps. Both arrays may
+    be padded with zeros.
     """
     return _in_graph(_loss_and_gradient, logits, spans, labels)
 
 
-def competitor_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+def competitor_loss(logits: Tensor, spans: Tensor, labels: Tensor) -> Tensor:
     """Maximum mutual information: the cross-entropy of each right text among its competitors.
 
     A span has a fourth column, which is 0 for a right text and counts its competitors after it.
@@ -122,6 +134,6 @@ def competitor_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> t
     return _in_graph(_competitor_loss_and_gradient, logits, spans, labels)
 
 
-def phoneme_loss(logits: tf.Tensor, spans: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+def phoneme_loss(logits: Tensor, spans: Tensor, labels: Tensor) -> Tensor:
     """The CTC loss for each phoneme."""
-    return ctc_loss(logits, spans, labels) / tf.cast(tf.size(labels) + 1, tf.float32)
+    return ctc_loss(logits, spans, labels) / label_count(spans)

@@ -11,17 +11,20 @@ A stack is defined by its named weights, so any stored one runs as it was traine
 Each kernel is a matrix, as the optimiser needs, with a `bias` or a batch norm beside it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import keras
 import numpy as np
-import tensorflow as tf
+from keras import ops
 from numpy.typing import NDArray
 from scipy import fft
 
 from wakelamp.engine.frontend import BANDS, INPUT_FRAMES, MFCC_STEPS
 from wakelamp.language.phrases import PHONEMES
+from wakelamp_training.backends import backend
 from wakelamp_training.models.weights import Weights
+from wakelamp_training.tensors import LENGTHS, Listener, Tensor, bucketed
 
 INPUT_SIZE = INPUT_FRAMES * BANDS
 INPUT_SCALE = 1 / 32  # the value of one int8 step of a feature
@@ -30,11 +33,13 @@ INPUT_SCALE = 1 / 32  # the value of one int8 step of a feature
 INVERSE_DCT = fft.idct(np.diag(MFCC_STEPS / INPUT_SCALE / 3), norm="ortho").astype(np.float32)
 # The front's windows, in time and bands. Each moves two bands at a time.
 BANDS_WINDOW, PATCHES_WINDOW = (INPUT_FRAMES, 5), (2, 4)
-FRONT_STRIDES = [1, 1, 2, 1]
-_FRONT_POSITIONS = ((BANDS - BANDS_WINDOW[1]) // 2 + 1 - PATCHES_WINDOW[1]) // 2 + 1
+FRONT_STRIDES = 1, 2
+BANDS_POSITIONS = (BANDS - BANDS_WINDOW[1]) // 2 + 1
+_FRONT_POSITIONS = (BANDS_POSITIONS - PATCHES_WINDOW[1]) // 2 + 1
 _NORM_MOMENTUM, _NORM_EPSILON = 0.98, 1e-3
+_HEAD_DROPOUT = 0.2  # of the embedding, or a head learns what only made-up speech has
 
-Activations = dict[str, tf.Tensor]
+Activations = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
@@ -45,17 +50,28 @@ class Shape:
     hidden: int = 0  # between a block's two dense layers; with none, a block has one layer
     front: tuple[int, int] | None = None  # the channels of its convolutions
 
+    def resized(self, channels: int | None, blocks: int | None) -> "Shape":
+        """The hidden layers keep their proportion, in multiples of 8."""
+        width = channels or self.channels
+        hidden = max(round(self.hidden * width / self.channels / 8), 1) * 8
+        return replace(self, channels=width, blocks=blocks or self.blocks, hidden=hidden)
+
 
 ENCODER = Shape(channels=160, blocks=10, taps=7, hidden=144, front=(16, 32))
 # It sees 1.3 s, which holds a slow name.
 HEAD = Shape(channels=48, blocks=3, taps=15)
 
 
+def as_float(features: Tensor, dtype: str = "float32") -> Tensor:
+    """From the front end's int8. A stack computes in the type that it is given."""
+    return ops.cast(features, dtype) * INPUT_SCALE
+
+
 class Stack(keras.layers.Layer):
     """Maps a stream, `[step, input]`, to its embedding and its logits. No step sees a later one."""
 
-    def __init__(self, weights: Weights) -> None:
-        super().__init__()
+    def __init__(self, weights: Weights, input_dropout: float = 0) -> None:
+        super().__init__(autocast=False)
         self.named = {
             name: self.add_weight(
                 array.shape, keras.initializers.Zeros(), name=name, trainable="moving" not in name
@@ -66,72 +82,83 @@ class Stack(keras.layers.Layer):
             self.named[name].assign(array)
         self.blocks = range(sum(name.startswith("filter") for name in weights))
         self.channels, self.logits = weights["exit.kernel"].shape
+        self._dropout = keras.layers.Dropout(input_dropout, autocast=False)
 
     def arrays(self) -> Weights:
         return {name: variable.numpy() for name, variable in self.named.items()}
 
-    def folded(self, layer: str) -> tuple[tf.Tensor, tf.Tensor]:
+    def folded(self, layer: str, dtype: str = "float32") -> Sequence[Tensor]:
         """Return a layer's kernel and bias, with any batch norm folded into them."""
-        kernel = tf.convert_to_tensor(self.named[f"{layer}.kernel"])
+        kernel = self.named[f"{layer}.kernel"]
         if f"{layer}.bias" in self.named:
-            return kernel, tf.convert_to_tensor(self.named[f"{layer}.bias"])
+            return ops.cast(kernel, dtype), ops.cast(self.named[f"{layer}.bias"], dtype)
         gamma, beta, mean, variance = self._norm(layer)
-        scale = gamma * tf.math.rsqrt(variance + _NORM_EPSILON)
-        return kernel * scale, beta - mean * scale
+        scale = gamma * ops.rsqrt(variance + _NORM_EPSILON)
+        return ops.cast(kernel * scale, dtype), ops.cast(beta - mean * scale, dtype)
 
     def _norm(self, layer: str) -> list[keras.Variable]:
         parts = "gamma", "beta", "moving_mean", "moving_variance"
         return [self.named[f"{layer}.{part}"] for part in parts]
 
-    def _dense(self, layer: str, inputs: tf.Tensor, *, training: bool = False) -> tf.Tensor:
+    def _dense(self, layer: str, inputs: Tensor, *, training: bool = False) -> Tensor:
         if not training or f"{layer}.bias" in self.named:
-            kernel, bias = self.folded(layer)
-            return tf.nn.bias_add(inputs @ kernel, bias)
+            kernel, bias = self.folded(layer, inputs.dtype)
+            return ops.add(inputs @ kernel, bias)
         gamma, beta, *averages = self._norm(layer)
-        sums = (inputs @ self.named[f"{layer}.kernel"])[None, None]
-        outputs, *moments = tf.compat.v1.nn.fused_batch_norm(
-            sums, gamma, beta, epsilon=_NORM_EPSILON
-        )
+        sums = ops.matmul(inputs, self.named[f"{layer}.kernel"])
+        moments = ops.moments(sums, [0])
         for average, moment in zip(averages, moments, strict=True):
             average.assign_add((1 - _NORM_MOMENTUM) * (moment - average))
-        return tf.reshape(outputs, [-1, gamma.shape[0]])
+        normalised = ops.batch_normalization(sums, *moments, -1, beta, gamma, _NORM_EPSILON)
+        return ops.cast(normalised, inputs.dtype)
 
-    def _convolve(self, layer: str, image: tf.Tensor, window: tuple[int, int]) -> tf.Tensor:
-        kernel, bias = self.folded(layer)
-        kernel = tf.reshape(kernel, [*window, -1, bias.shape[0]])
-        return tf.nn.relu(tf.nn.bias_add(tf.nn.conv2d(image, kernel, FRONT_STRIDES, "VALID"), bias))
+    def _convolve(self, layer: str, image: Tensor, window: tuple[int, int]) -> Tensor:
+        kernel, bias = self.folded(layer, image.dtype)
+        kernel = ops.reshape(kernel, [*window, -1, bias.shape[0]])
+        return ops.relu(ops.add(ops.conv(image, kernel, FRONT_STRIDES), bias))
 
-    def _front(self, features: tf.Tensor) -> Activations:
-        spectra = tf.reshape(features, [-1, BANDS]) @ INVERSE_DCT
-        image = tf.reshape(spectra, [-1, INPUT_FRAMES, BANDS, 1])
+    def _front(self, features: Tensor) -> Activations:
+        spectra = ops.reshape(features, [-1, BANDS]) @ ops.cast(INVERSE_DCT, features.dtype)
+        image = ops.reshape(spectra, [-1, INPUT_FRAMES, BANDS, 1])
         bands = self._convolve("bands", image, BANDS_WINDOW)
-        bands = tf.reshape(bands, [1, -1, *bands.shape[2:]])
-        padded = tf.pad(bands, [[0, 0], [PATCHES_WINDOW[0] - 1, 0], [0, 0], [0, 0]])
+        bands = ops.reshape(bands, [1, -1, *bands.shape[2:]])
+        padded = ops.pad(bands, [[0, 0], [PATCHES_WINDOW[0] - 1, 0], [0, 0], [0, 0]])
         return {"bands": bands, "patches": self._convolve("patches", padded, PATCHES_WINDOW)}
 
-    def activations(self, inputs: tf.Tensor, *, training: bool = False) -> Activations:
+    def _filter(self, name: str, stream: Tensor) -> Tensor:
+        """Time runs down the image, for which oneDNN has a gradient that is three times faster."""
+        taps = ops.reshape(ops.cast(self.named[name], stream.dtype), [-1, 1, self.channels, 1])
+        padded = ops.pad(stream, [[taps.shape[0] - 1, 0], [0, 0]])
+        image = ops.reshape(padded, [1, -1, 1, self.channels])
+        return ops.reshape(ops.depthwise_conv(image, taps), [-1, self.channels])
+
+    def activations(self, inputs: Tensor, *, training: bool = False) -> Activations:
         """Return each layer's output. `streamN` is what block N is given, or the embedding."""
-        seen = {}
+        seen, inputs = {}, self._dropout(inputs, training=True) if training else inputs
         if "bands.kernel" in self.named:
             seen = self._front(inputs)
-            inputs = tf.reshape(seen["patches"], [-1, self.named["entry.kernel"].shape[0]])
-        seen["stream0"] = stream = tf.nn.relu(self._dense("entry", inputs, training=training))
+            inputs = ops.reshape(seen["patches"], [-1, self.named["entry.kernel"].shape[0]])
+        seen["stream0"] = stream = ops.relu(self._dense("entry", inputs, training=training))
         for block in self.blocks:
-            taps = self.named[f"filter{block}"]
-            padding = [[0, 0], [0, 0], [taps.shape[1] - 1, 0], [0, 0]]
-            image = tf.reshape(stream, [1, 1, -1, self.channels])
-            branch = tf.nn.depthwise_conv2d(image, taps, [1, 1, 1, 1], padding)
-            seen[f"filter{block}"] = branch = tf.reshape(branch, [-1, self.channels])
-            branch = tf.nn.relu(self._dense(f"mixer{block}", branch, training=training))
+            seen[f"filter{block}"] = branch = self._filter(f"filter{block}", stream)
+            branch = ops.relu(self._dense(f"mixer{block}", branch, training=training))
             seen[f"mixer{block}"] = branch
             if f"projection{block}.kernel" in self.named:
                 branch = self._dense(f"projection{block}", branch)
             seen[f"stream{block + 1}"] = stream = stream + branch
         return seen
 
-    def call(self, inputs: tf.Tensor, *, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
-        embedding = self.activations(inputs, training=training)[f"stream{len(self.blocks)}"]
+    def call(self, inputs: Tensor, *, training: bool = False) -> tuple[Tensor, Tensor]:
+        last = self.activations(inputs, training=training)[f"stream{len(self.blocks)}"]
+        embedding = ops.cast(last, "float32")
         return embedding, self._dense("exit", embedding)
+
+    def listener(self) -> Listener:
+        """Compile the function from a stream of the front end's int8 to what `call` gives."""
+        run = backend.compiled(lambda features: self(as_float(features)))
+        return lambda features: [
+            np.asarray(part)[: len(features)] for part in run(bucketed(features, LENGTHS))
+        ]
 
 
 def initial_weights(inputs: int, shape: Shape, outputs: int, seed: int) -> Weights:
@@ -169,7 +196,7 @@ def new_encoder(shape: Shape = ENCODER, seed: int = 0) -> Stack:
 def new_head(encoder: Stack, phrases: int, shape: Shape = HEAD, seed: int = 0) -> Stack:
     """It starts out sure that nothing is said, which is nearly always right."""
     weights = initial_weights(encoder.channels, shape, phrases, seed)
-    return Stack({**weights, "exit.bias": np.full(phrases, -3, np.float32)})
+    return Stack({**weights, "exit.bias": np.full(phrases, -3, np.float32)}, _HEAD_DROPOUT)
 
 
 def idle_head(encoder: Stack) -> Stack:

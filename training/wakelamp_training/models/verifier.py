@@ -4,7 +4,7 @@ from typing import Any
 
 import keras
 import numpy as np
-import tensorflow as tf
+from keras import ops
 from numpy.typing import NDArray
 from wakelamp._engine import lib
 
@@ -13,15 +13,17 @@ from wakelamp.engine.layers import evidence_size
 from wakelamp.engine.verifier import POOLED, UNIT
 from wakelamp.language.phrases import PHONEMES
 from wakelamp_training.models.weights import Weights
+from wakelamp_training.tensors import Tensor
 
 _LABELS = len(PHONEMES) + 1
 _EVIDENCE_STEPS = np.array([*lib.wl_evidence_steps], np.int32)
+_TAPS = np.arange(len(_EVIDENCE_STEPS), dtype=np.int32)
 _WINDOW_ENDS = np.array([last for _, last in lib.wl_windows], np.int32)
 _DROPOUT = 0.3  # of the evidence's inputs, or it learns the training's own speakers
 _HIGHEST = 255 * UNIT
 
 # For each row, its phoneme's own evidence and its sound; and for each context, its sounds.
-_Evidence = tuple[tf.Tensor, tf.Tensor, tf.Tensor]
+_Evidence = tuple[Tensor, Tensor, Tensor]
 
 
 class Verifier(keras.layers.Layer):
@@ -33,6 +35,7 @@ class Verifier(keras.layers.Layer):
     def __init__(self, evidence: tuple[float, int] = (0, 0), seed: int = 0) -> None:
         super().__init__()
         self._scale, self._zero = evidence
+        self._seeds = keras.random.SeedGenerator(seed)
         self._rng = np.random.default_rng(seed)
         self.named: dict[str, keras.Variable] = {}
         for name, shape in verifier.shapes(_LABELS).items():
@@ -54,8 +57,12 @@ class Verifier(keras.layers.Layer):
             arrays["sentence.kernel"][POOLED + lib.WL_CONTEXT_SOUNDS :] = 0
         return arrays
 
-    def _dense(self, layer: str, inputs: tf.Tensor) -> tf.Tensor:
-        return inputs @ self.named[f"{layer}.kernel"] + self.named[f"{layer}.bias"]
+    def _dense(self, layer: str, inputs: Tensor) -> Tensor:
+        kernel, bias = self.named[f"{layer}.kernel"], self.named[f"{layer}.bias"]
+        return ops.add(ops.matmul(inputs, kernel), bias)
+
+    def _thinned(self, values: Tensor, rate: float, shape: list[int] | None = None) -> Tensor:
+        return keras.random.dropout(values, rate, shape, self._seeds) if rate else values
 
     def _evidence(self, candidates: tuple[Any, ...], dropout: float) -> _Evidence:
         rows, _, _, contexts, *_ = candidates
@@ -65,34 +72,34 @@ class Verifier(keras.layers.Layer):
             contexts[:, lib.WL_CONTEXT_SOUNDS :],
         )
         own, sound, around = (
-            (tf.cast(one, tf.float32) - self._zero) * self._scale for one in parts
+            (ops.cast(one, "float32") - self._zero) * self._scale for one in parts
         )
-        return own, sound, tf.nn.dropout(around, dropout / 2)
+        return own, sound, self._thinned(around, dropout / 2)
 
-    def call(self, candidates: tuple[Any, ...], *, training: bool = False) -> tf.Tensor:
+    def call(self, candidates: tuple[Any, ...], *, training: bool = False) -> Tensor:
         """Takes the first five fields of `Candidates`, and gives the log-odds of each doubt."""
         rows, _, pools, contexts, leads, *_ = candidates
-        count = tf.shape(contexts)[0]
+        count = ops.shape(contexts)[0]
         own, sound, around = self._evidence(candidates, _DROPOUT * training)
-        codes = tf.clip_by_value(self.named["codes"], -128 * UNIT, 127 * UNIT)
+        codes = ops.clip(self.named["codes"], -128 * UNIT, 127 * UNIT)
         label, competitor = (
-            tf.one_hot(tf.cast(rows[:, at], tf.int32), _LABELS)
+            ops.one_hot(ops.cast(rows[:, at], "int32"), _LABELS)
             for at in (lib.WL_ROW_CODE, lib.WL_ROW_COMPETITOR)
         )
         parts = [
-            *(tf.cast(rows[:, : lib.WL_ROW_EVIDENCE], tf.float32) * UNIT, own, sound),
+            *(ops.cast(rows[:, : lib.WL_ROW_EVIDENCE], "float32") * UNIT, own, sound),
             *(label @ codes[:, : lib.WL_CODE_SIZE], competitor @ codes[:, lib.WL_CODE_SIZE :]),
         ]
-        read = tf.clip_by_value(self._dense("phoneme", tf.concat(parts, 1)), 0, _HIGHEST)
-        sums = tf.math.unsorted_segment_sum(read, pools, lib.WL_PARTS * count) / lib.WL_SUM_DIVISOR
-        peaks = tf.math.unsorted_segment_max(read, pools, lib.WL_PARTS * count)
+        read = ops.clip(self._dense("phoneme", ops.concatenate(parts, 1)), 0, _HIGHEST)
+        sums = ops.segment_sum(read, pools, lib.WL_PARTS * count) / lib.WL_SUM_DIVISOR
+        peaks = ops.segment_max(read, pools, lib.WL_PARTS * count)
         parts = [
-            tf.reshape(tf.clip_by_value(tf.concat([sums, peaks], 1), 0, _HIGHEST), [count, POOLED]),
-            tf.cast(contexts[:, : lib.WL_CONTEXT_SOUNDS], tf.float32) * UNIT,
+            ops.reshape(ops.clip(ops.concatenate([sums, peaks], 1), 0, _HIGHEST), [count, POOLED]),
+            ops.cast(contexts[:, : lib.WL_CONTEXT_SOUNDS], "float32") * UNIT,
             around,
         ]
-        sentence = tf.clip_by_value(self._dense("sentence", tf.concat(parts, 1)), 0, _HIGHEST)
-        led = tf.pad(leads * self.named["slopes"], [[0, 0], [lib.WL_DOUBT_FILLER, 0]])
+        sentence = ops.clip(self._dense("sentence", ops.concatenate(parts, 1)), 0, _HIGHEST)
+        led = ops.pad(ops.multiply(leads, self.named["slopes"]), [[0, 0], [lib.WL_DOUBT_FILLER, 0]])
         return self._dense("output", sentence) - led
 
 
@@ -112,38 +119,37 @@ class EvidenceLearner(Verifier):
 
     def _evidence(self, candidates: tuple[Any, ...], dropout: float) -> _Evidence:
         rows, steps, pools, contexts, _, embeddings = candidates
-        standard = (tf.cast(embeddings, tf.float32) - self._mean) / self._spread
-        kept = tf.nn.dropout(standard, dropout, [1, len(self._mean)])
-        own, sound = tf.split(kept @ self.named["evidence.kernel"], [-1, lib.WL_SOUND_SIZE], axis=1)
+        standard = (ops.cast(embeddings, "float32") - self._mean) / self._spread
+        kept = self._thinned(standard, dropout, [1, len(self._mean)])
+        projected = ops.matmul(kept, self.named["evidence.kernel"])
+        own, sound = projected[:, : -lib.WL_SOUND_SIZE], projected[:, -lib.WL_SOUND_SIZE :]
 
-        def within(numbers: tf.Tensor) -> tf.Tensor:
-            return tf.clip_by_value(numbers, 0, tf.shape(embeddings)[0] - 1)
+        def within(numbers: Tensor) -> Tensor:
+            return ops.clip(numbers, 0, ops.shape(embeddings)[0] - 1)
 
         taps = within(steps[:, None] + _EVIDENCE_STEPS)
-        places = (taps * len(_EVIDENCE_STEPS) + range(len(_EVIDENCE_STEPS))) * _LABELS
-        label = tf.cast(rows[:, lib.WL_ROW_CODE], tf.int32)
-        count = tf.shape(contexts)[0]
-        first = tf.math.unsorted_segment_min(steps, pools // lib.WL_PARTS, count)
-        last = tf.math.unsorted_segment_max(steps, pools // lib.WL_PARTS, count)
-        beside = within(tf.where(_WINDOW_ENDS < 0, first[:, None], last[:, None]))
+        places = (taps * len(_EVIDENCE_STEPS) + _TAPS) * _LABELS
+        label = ops.cast(rows[:, lib.WL_ROW_CODE], "int32")
+        count = ops.shape(contexts)[0]
+        first = ops.segment_min(steps, pools // lib.WL_PARTS, count)
+        last = ops.segment_max(steps, pools // lib.WL_PARTS, count)
+        beside = within(ops.where(_WINDOW_ENDS < 0, first[:, None], last[:, None]))
         return (
-            tf.gather(tf.reshape(own, [-1]), places + label[:, None]),
-            tf.gather(sound, taps[:, 0]),
-            tf.reshape(tf.gather(sound, within(beside + _WINDOW_ENDS)), [count, -1]),
+            ops.take(ops.ravel(own), places + label[:, None]),
+            ops.take(sound, taps[:, 0], 0),
+            ops.reshape(ops.take(sound, within(beside + _WINDOW_ENDS), 0), [count, -1]),
         )
 
 
-def with_fillers_as_words(doubts: tf.Tensor) -> tf.Tensor:
+def with_fillers_as_words(doubts: Tensor) -> Tensor:
     """No label tells a filler from other words, so both of those become the doubt of either."""
-    background, name, words, filler, rival = tf.unstack(doubts, lib.WL_DOUBTS, axis=1)
-    either = words + tf.nn.softplus(filler - words)
-    return tf.stack([background, name, either, either, rival], axis=1)
+    background, name, words, filler, rival = ops.unstack(doubts, lib.WL_DOUBTS, axis=1)
+    either = words + ops.softplus(filler - words)
+    return ops.stack([background, name, either, either, rival], axis=1)
 
 
-def scores(doubts: tf.Tensor, is_open: tf.Tensor) -> tf.Tensor:
+def scores(doubts: Tensor, is_open: Tensor) -> Tensor:
     """The engine's score. Where anything may follow, other words after a phrase are no doubt."""
-    background, name, words, _, rival = tf.unstack(with_fillers_as_words(doubts), lib.WL_DOUBTS, 1)
-    others = tf.reduce_logsumexp([background, name, rival], axis=0)
-    return tf.where(
-        is_open, tf.nn.softplus(words) - others, -others - tf.nn.softplus(words - others)
-    )
+    background, name, words, _, rival = ops.unstack(with_fillers_as_words(doubts), lib.WL_DOUBTS, 1)
+    others = ops.logsumexp(ops.stack([background, name, rival]), axis=0)
+    return ops.where(is_open, ops.softplus(words) - others, -others - ops.softplus(words - others))

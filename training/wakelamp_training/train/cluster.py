@@ -4,17 +4,21 @@ Each keeps the whole model, and `tf.distribute` averages their gradients. No var
 so the networks and the optimiser need know nothing of it.
 """
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import accumulate
 from typing import Annotated, Any, Literal, Self
 
-import tensorflow as tf
+import keras
+from keras import ops
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from wakelamp.errors import InputError
 from wakelamp_training.progress import say
+from wakelamp_training.tensors import Tensor
 
 _Job = Literal["chief", "worker"]
 _EXAMPLE = '{"cluster": {"worker": ["a:2222", "b:2222"]}, "task": {"type": "worker", "index": 0}}'
@@ -59,50 +63,53 @@ def leads() -> bool:
 @cache
 def _join() -> Any:
     """Wait for the other machines, if any. Call this before TensorFlow has computed anything."""
-    gpus = tf.config.list_physical_devices("GPU")[:1]
-    if gpus:
-        tf.config.set_visible_devices(gpus, "GPU")
-        tf.config.experimental.set_memory_growth(gpus[0], enable=True)
-        say(f"Training on {gpus[0].name}.")
     number, count = place()
     if count == 1:
         return None
+    if keras.backend.backend() != "tensorflow":
+        raise InputError("Several machines train on TensorFlow. Unset KERAS_BACKEND or TF_CONFIG.")
+    import tensorflow as tf
+
+    tf.config.set_visible_devices(tf.config.list_physical_devices("GPU")[:1], "GPU")
     say(f"This is worker {number} of the {count} in TF_CONFIG. Waiting for the others.")
     return tf.distribute.MultiWorkerMirroredStrategy()
 
 
-def _add_up(tensors: Sequence[tf.Tensor]) -> list[tf.Tensor]:
+def _add_up(tensors: Sequence[Tensor]) -> list[Tensor]:
     """Sum each tensor over the machines, in one exchange."""
-    flat = tf.concat([tf.cast(tf.reshape(one, [-1]), tf.float32) for one in tensors], 0)
-    total = _join().reduce("SUM", flat, axis=None)
-    parts = tf.split(total, [one.shape.num_elements() for one in tensors])
-    pairs = zip(parts, tensors, strict=True)
-    return [tf.cast(tf.reshape(part, one.shape), one.dtype) for part, one in pairs]
+    flat = ops.concatenate([ops.cast(ops.ravel(one), "float32") for one in tensors])
+    ends = [*accumulate(math.prod(one.shape) for one in tensors)]
+    pairs = zip(ops.split(_join().reduce("SUM", flat, axis=None), ends[:-1]), tensors, strict=True)
+    return [ops.cast(ops.reshape(part, one.shape), one.dtype) for part, one in pairs]
 
 
-@tf.autograph.experimental.do_not_convert
-def mean(tensors: Sequence[tf.Tensor]) -> list[tf.Tensor]:
+def mean(tensors: Sequence[Tensor]) -> list[Tensor]:
     """Average each tensor over the machines. All of them must call this."""
     count = place()[1]
     return list(tensors) if count == 1 else [one / count for one in _add_up(tensors)]
 
 
-def leaders(tensors: Sequence[tf.Tensor]) -> list[tf.Tensor]:
+def leaders(tensors: Sequence[Tensor]) -> list[Tensor]:
     """Return the tensors that the leader gave. All the machines must call this."""
     if place()[1] == 1:
         return list(tensors)
-    return _add_up([one if leads() else tf.zeros_like(one) for one in tensors])
+    return _add_up([one if leads() else ops.zeros_like(one) for one in tensors])
 
 
 class NotLeadingError(Exception):
     """This machine's part is done, since what follows training is the leader's."""
 
 
+def only_the_leader() -> None:
+    """Any other machine leaves `together` here."""
+    if not leads():
+        raise NotLeadingError
+
+
 @contextmanager
 def alone() -> Iterator[None]:
     """What is inside this is the leader's alone, even a `loop.fit`."""
-    if not leads():
-        raise NotLeadingError
+    only_the_leader()
     config = os.environ.pop("TF_CONFIG", "")
     try:
         yield
@@ -112,15 +119,17 @@ def alone() -> Iterator[None]:
 
 @contextmanager
 def together() -> Iterator[None]:
-    """Train inside this. A machine that does not lead leaves it once `loop.fit` is through."""
-    strategy = _join()
+    """Train inside this."""
+    lost: tuple[type[Exception], ...] = ()
+    if _join():
+        from tensorflow import errors
+
+        lost = errors.UnavailableError, errors.AbortedError
     try:
         yield
     except NotLeadingError:
         say("Done. Worker 0 writes the model.")
-    except (tf.errors.UnavailableError, tf.errors.AbortedError) as error:
-        if strategy is None:
-            raise
+    except lost as error:
         raise InputError(
             "A worker in TF_CONFIG has stopped or cannot be reached. Start them all again, and "
             "training goes on from where it was."

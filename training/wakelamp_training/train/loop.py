@@ -6,28 +6,24 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 import keras
 import numpy as np
-import tensorflow as tf
-from numpy.typing import NDArray
+from keras import ops
 
 from wakelamp.errors import InputError
 from wakelamp.support.cache import cache_folder, digest
 from wakelamp.support.storage import atomic
+from wakelamp_training import parallel
+from wakelamp_training.backends import FAST_DTYPE, backend
 from wakelamp_training.progress import say, track
-from wakelamp_training.runtime import cores
+from wakelamp_training.tensors import Batch, Losses, Tensor
 from wakelamp_training.train import cluster
 
 STREAMS = 2
 SAVE_EVERY_S = 60
-# oneDNN compiles its kernels for each length that it meets, so streams come in multiples of this.
-LENGTH_UNIT = 32
 _RECENT_STEPS = 200  # that a reported loss is the mean of
-
-Batch = tuple[NDArray[Any], ...]
-Losses = dict[str, tf.Tensor]
 
 
 @dataclass(frozen=True)
@@ -38,60 +34,32 @@ class Schedule:
     decay_steps: int
     warm_up_steps: int = 100
 
+    @classmethod
+    def brief(cls, steps: int) -> Self:
+        """For a small network that learns in minutes."""
+        return cls(steps, max(steps * 2 // 3, 1), steps // 30 + 1)
+
     def factor(self, step: int) -> float:
         return min((step + 1) / self.warm_up_steps, 1, (self.steps - step) / self.decay_steps)
 
 
-def _optimiser(layer: keras.layers.Layer, weight_decay: float) -> keras.optimizers.Optimizer:
+class _Muon(keras.optimizers.Muon):
     """Muon for the hidden layers' kernels, and AdamW for the rest."""
-    optimiser = keras.optimizers.Muon(
-        weight_decay=weight_decay, adam_beta_2=0.98, exclude_layers=["exit"], ns_steps=4
-    )
-    optimiser.build(layer.trainable_variables)
-    return optimiser
 
+    def __init__(self, weight_decay: float) -> None:
+        super().__init__(
+            weight_decay=weight_decay,
+            adam_beta_2=0.98,
+            exclude_layers=["exit"],
+            ns_steps=4,
+            global_clipnorm=2.0,
+            name="muon",
+        )
 
-def _batches(batch_of: Callable[[int, int], Batch], steps: range) -> tf.data.Dataset:
-    """This machine's streams for each step, made a step ahead from clips that stay on disk."""
-    first = cluster.place()[0] * STREAMS
-    example = batch_of(steps.start, first)
-    specs = [tuple(tf.TensorSpec((None, *part.shape[1:]), part.dtype) for part in example)]
-    specs *= STREAMS
-    flat = tf.nest.flatten(specs)
-
-    def arrays(step: np.int64) -> list[NDArray[Any]]:
-        return [part for index in range(STREAMS) for part in batch_of(int(step), first + index)]
-
-    def tensors(step: tf.Tensor) -> tuple[Batch, ...]:
-        parts = tf.numpy_function(arrays, [step], [spec.dtype for spec in flat])
-        shaped = [tf.ensure_shape(part, spec.shape) for part, spec in zip(parts, flat, strict=True)]
-        return tuple(tf.nest.pack_sequence_as(specs, shaped))
-
-    # Threads of its own, or it would take one of the two that the streams learn on.
-    options = tf.data.Options()
-    options.threading.private_threadpool_size = threads = min(max(cores() // 2, 1), 4)
-    options.autotune.enabled = False
-    numbers = tf.data.Dataset.range(steps.start, max(steps.start, steps.stop))
-    return numbers.map(tensors, threads, deterministic=True).prefetch(1).with_options(options)
-
-
-def _compile(
-    losses_of: Callable[..., Losses],
-    variables: Sequence[keras.Variable],
-    optimiser: keras.optimizers.Optimizer,
-    spec: object,
-) -> Callable[[Sequence[Batch]], Losses]:
-    def step(batches: Sequence[Batch]) -> Losses:
-        with tf.GradientTape() as tape:
-            each = [losses_of(*batch) for batch in batches]
-            losses = {name: tf.add_n([one[name] for one in each]) / STREAMS for name in each[0]}
-            total = tf.add_n(list(losses.values()))
-        gradients = cluster.mean(tape.gradient(total, variables))
-        optimiser.apply(tf.clip_by_global_norm(gradients, 2.0)[0], variables)
-        return losses
-
-    compiled: Callable[[Sequence[Batch]], Losses] = tf.function(step, [spec])
-    return compiled
+    def zeropower_via_newtonschulz5(self, x: Tensor, steps: int) -> Tensor:
+        """The iteration is rough by design, so it needs few bits."""
+        rough = super().zeropower_via_newtonschulz5(ops.cast(x, FAST_DTYPE), steps)
+        return ops.cast(rough, x.dtype)
 
 
 def checkpoint_for(*identity: object) -> Path:
@@ -105,7 +73,7 @@ def _resume(checkpoint: Path, state: Sequence[keras.Variable], steps: int) -> in
     if checkpoint.exists():
         with np.load(checkpoint) as stored:
             step, values = int(stored["step"]), [stored[f"arr_{at}"] for at in range(len(state))]
-    step, agreed, *values = cluster.leaders([tf.constant(one) for one in (step, steps, *values)])
+    step, agreed, *values = cluster.leaders([*map(ops.convert_to_tensor, (step, steps, *values))])
     if agreed != steps:
         raise InputError(f"--steps is {steps} here and {agreed} on worker 0. Give all the same.")
     for variable, value in zip(state, values, strict=True):
@@ -125,7 +93,7 @@ def _save(
 def last_losses(checkpoint: Path) -> dict[str, float]:
     """Return the means over the last steps before this checkpoint, for the run's record."""
     with np.load(checkpoint) as stored:
-        losses = json.loads(str(stored.get("losses", "{}")))
+        losses = json.loads(str(stored["losses"]))
     return {f"loss_{name.replace(' ', '_')}": round(loss, 4) for name, loss in losses.items()}
 
 
@@ -138,20 +106,30 @@ def fit(
     *,
     rate: float,
     weight_decay: float = 0.03,
+    processes: int = 0,
 ) -> None:
-    """Minimise the sum of the losses.
+    """Minimise the sum of the losses. A checkpoint that is at the last step is only loaded.
 
-    `batch_of(step, stream)` runs on other threads. Streams are numbered across the machines,
-    of which only the leader returns: see `cluster.together`.
+    `batch_of(step, stream)` runs ahead, on a thread or in `processes`. Streams are numbered across
+    the machines, which all end with the same weights.
     """
-    optimiser = _optimiser(layer, weight_decay)
+    optimiser = _Muon(weight_decay)
+    optimiser.build(layer.trainable_variables)
     state = [*layer.variables, *optimiser.variables]
     steps = range(_resume(checkpoint, state, schedule.steps), schedule.steps)
-    batches = _batches(batch_of, steps)
-    run = _compile(losses_of, layer.trainable_variables, optimiser, batches.element_spec)
-    recent: deque[Losses] = deque(maxlen=_RECENT_STEPS)
-    saved_at = time.monotonic()
-    for step, ready in track(enumerate(batches, steps.start), "Training", steps.stop, steps.start):
+    if not steps:
+        return
+
+    def update(gradients: Sequence[Tensor]) -> None:
+        optimiser.apply(cluster.mean(gradients), layer.trainable_variables)
+
+    first = cluster.place()[0] * STREAMS
+    places = ((step, first + index) for step in steps for index in range(STREAMS))
+    streams = parallel.ahead(batch_of, places, processes)
+    run, recent, saved_at = None, deque[Losses](maxlen=_RECENT_STEPS), time.monotonic()
+    for step in track(steps, "Training", steps.stop, steps.start):
+        ready = [next(streams) for _ in range(STREAMS)]
+        run = run or backend.training_step(layer, losses_of, update, optimiser, ready)
         optimiser.learning_rate.assign(rate * schedule.factor(step))
         recent.append(run(ready))
         if time.monotonic() - saved_at > SAVE_EVERY_S or step == steps[-1]:
@@ -160,5 +138,3 @@ def fit(
             shown = (f"{name} {mean:.3f}" for name, mean in means.items())
             say(f"Step {step + 1}, loss: {', '.join(shown)}")
             saved_at = time.monotonic()
-    if not cluster.leads():
-        raise cluster.NotLeadingError

@@ -1,33 +1,41 @@
-"""Teaches a model English: the encoder its phonemes, by CTC, and then the verifier."""
+"""The recipe that makes a model from real speech, in stages that resume."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cached_property
 from pathlib import Path
 
 import keras
 import numpy as np
+from numpy.typing import NDArray
 
-from wakelamp.engine.decoding import DEFAULT_DECODING, Decoding
+from wakelamp.engine.decoding import DEFAULT_DECODING, Decoding, Offsets
 from wakelamp.engine.frontend import FRAME_S
-from wakelamp.engine.layers import read_network
+from wakelamp.engine.layers import Network, read_network
 from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
 from wakelamp_training import sources
 from wakelamp_training.augment.noise import Noise
+from wakelamp_training.augment.scenes import BATCH_FRAMES, Batches, SceneMaker, excerpts
 from wakelamp_training.corpora.speech import Speech, Spoken, hours
-from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.segments import segments
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.models import export, model_folder, networks, weights
+from wakelamp_training.models import model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
+from wakelamp_training.models.weights import Weights
+from wakelamp_training.progress import say
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper
 from wakelamp_training.train import cluster, command_speech, encoders, loop, verifying
-from wakelamp_training.trials.runner import Runner, excerpts
+from wakelamp_training.train.stages import Stage, Stages
+from wakelamp_training.trials.runner import Runner
 from wakelamp_training.trials.scripts import number_scripts
 from wakelamp_training.trials.sources import Quotas, gather, voiced
 
 _RANGE_STREAMS = 24  # that set the int8 ranges
+_FIRST_STEPS, _FIRST_RATE = 3000, 3e-3
+_EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
+_COMMAND_SHARE, _MOST_COMMAND_STEPS = 0.125, 5000
 
 
 @dataclass(frozen=True)
@@ -41,47 +49,156 @@ class PretrainingConfig:
     number_quotas: Quotas = field(
         default=Quotas(voices=((Kokoro, 400), (Piper, 1200), (Flite, 800)))
     )
-    for_commands: bool = False  # the steps tune a trained encoder for the default commands
+    for_commands: bool = False  # all the steps tune a trained encoder for the default commands
+    stream_frames: int = BATCH_FRAMES
+    seed: int = 0
 
-    def command(self, seed: int) -> str:
+    @property
+    def command_schedule(self) -> loop.Schedule:
+        steps = min(int(self.schedule.steps * _COMMAND_SHARE), _MOST_COMMAND_STEPS)
+        return self.schedule if self.for_commands else loop.Schedule(steps, steps)
+
+    def command(self) -> str:
         steps = f"--steps {self.schedule.steps} --decay-steps {self.schedule.decay_steps}"
-        return f"wakelamp pretrain {steps}{' --for-commands' * self.for_commands} --seed {seed}"
+        seconds = f"--batch-seconds {round(self.stream_frames * loop.STREAMS * FRAME_S)}"
+        size = "--for-commands" if self.for_commands else seconds
+        return f"wakelamp pretrain {steps} {size} --seed {self.seed}"
 
 
-def _tune(
-    encoder: networks.Stack,
-    runner: Runner,
-    config: PretrainingConfig,
-    checkpoint: Path,
-    seed: int,
-) -> None:
-    numbers = [*voiced(number_scripts, Aligner(runner.network), config.number_quotas, seed)]
-    mixture = command_speech.mixture(runner.speech, runner.cases.made_up, numbers)
-    noise = runner.mixer.augmenter.noise
-    corpus, commands = (encoders.batches(part, noise, 0, seed) for part in mixture)
-    encoders.tune(encoder, corpus, commands, config.schedule, checkpoint)
+class _Run:
+    """Each public method is a stage, and they are called in order."""
+
+    def __init__(
+        self,
+        stages: Stages,
+        speech: Speech,
+        noise: Noise,
+        config: PretrainingConfig,
+        start: Path | networks.Shape,
+    ) -> None:
+        self._stages, self._speech, self._noise, self._config = stages, speech, noise, config
+        self.encoder = (
+            networks.Stack(weights.load(start, "encoder"))
+            if isinstance(start, Path)
+            else networks.new_encoder(start, config.seed)
+        )
+        self._inputs = self.encoder.arrays(), speech.sha256, noise.sha256, config.seed
+        usual = models.load(start).network.decoding if isinstance(start, Path) else DEFAULT_DECODING
+        self.decoding = usual.model_copy(update={"offsets": Offsets()})
+        self.segments: list[Spoken] = []
+        self.losses: dict[str, float] = {}
+
+    def _batches(self, speech: Sequence[Spoken]) -> Batches:
+        return Batches(speech, self._noise, self._config.seed)
+
+    def _trained(self, checkpoint: Path) -> None:
+        """The float weights are written out, so that they can be judged before the run ends."""
+        if cluster.leads():
+            self.losses |= loop.last_losses(checkpoint)
+            weights.save(self._stages.folder, {"encoder": self.encoder.arrays()})
+
+    @cached_property
+    def ranges(self) -> NDArray[np.int8]:
+        return np.vstack([self._batches(self.segments)(0, at)[0] for at in range(_RANGE_STREAMS)])
+
+    def exported(self, evidence: Weights | None = None) -> bytes:
+        from wakelamp_training.models import export  # the earlier stages need no TensorFlow
+
+        head = networks.idle_head(self.encoder)
+        return export.to_tflite(self.encoder, head, self.ranges, evidence)
+
+    @cached_property
+    def _runner(self) -> Runner:
+        aligner = Aligner(read_network(self.exported(), self.decoding))
+        cases = gather(self.segments, aligner, self._config.quotas, self._config.seed)
+        return Runner(
+            cases,
+            self.segments,
+            SceneMaker.for_phrases(self._noise, self.segments),
+            aligner.network,
+        )
+
+    def first_encoder(self) -> None:
+        """It learns from whole sentences, just well enough to say where their words are."""
+        steps = min(self._config.schedule.steps, _FIRST_STEPS)
+        checkpoint = self._stages.begin(Stage.FIRST_ENCODER, self._inputs, steps)
+        whole = self._batches([one for one in self._speech.training if one.labels])
+        schedule = replace(self._config.schedule, steps=steps, decay_steps=steps // 2 + 1)
+        easy = replace(whole, easy_steps=_EASY_STEPS)
+        encoders.fit(self.encoder, easy, schedule, checkpoint, _FIRST_RATE)
+
+    def cut_into_segments(self) -> None:
+        self._stages.begin(Stage.SEGMENTS, self._inputs)
+        self.segments = segments(self._speech.training, self.encoder.listener())
+        say(f"{len(self.segments)} segments, with {hours(self.segments):.1f} hours of speech.")
+
+    def train_encoder(self) -> None:
+        # The schedule is no part of the checkpoint's name, so that a run can be made longer.
+        checkpoint = self._stages.begin(Stage.ENCODER, frames := self._config.stream_frames)
+        batches = replace(self._batches(self.segments), frames=frames)
+        encoders.fit(self.encoder, batches, self._config.schedule, checkpoint)
+        self._trained(checkpoint)
+
+    def tune_for_commands(self) -> None:
+        config = self._config
+        checkpoint = self._stages.begin(Stage.COMMANDS, config.schedule, config.for_commands)
+        aligner = Aligner(self._runner.network)
+        numbers = [*voiced(number_scripts, aligner, config.number_quotas, config.seed)]
+        mixture = command_speech.mixture(self.segments, self._runner.cases.made_up, numbers)
+        corpus, commands = map(self._batches, mixture)
+        encoders.tune(self.encoder, corpus, commands, config.command_schedule, checkpoint)
+        self._trained(checkpoint)
+
+    def projection(self) -> Weights:
+        def train(checkpoint: Path) -> Weights:
+            runner = replace(self._runner, network=read_network(self.exported(), self.decoding))
+            return verifying.learn_evidence(self.encoder, runner, effort, checkpoint, seed)
+
+        effort, seed = self._config.verifier, self._config.seed
+        return self._stages.result(Stage.PROJECTION, train, self._config)
+
+    def verifier(self, network: Network, start: Weights | None) -> Weights:
+        def train(checkpoint: Path) -> Weights:
+            runner = replace(self._runner, network=network)
+            return verifying.train(runner, effort, checkpoint, seed, start)
+
+        effort, seed = self._config.verifier, self._config.seed
+        return self._stages.result(Stage.VERIFIER, train, self._config)
+
+    def thresholds(
+        self, network: Network, background: Sequence[Clip]
+    ) -> tuple[Decoding, dict[str, float]]:
+        """Also returns the figures at those thresholds, on held-back speakers."""
+        self._stages.begin(Stage.THRESHOLDS)
+        speech = segments(self._speech.held_back, self.encoder.listener())
+        seed = self._config.seed + 1
+        cases = gather(speech, Aligner(network), self._config.held_back_quotas, seed)
+        runner = Runner(
+            cases,
+            speech,
+            SceneMaker.for_phrases(self._noise, speech),
+            network,
+            excerpts(background),
+        )
+        outcomes = verifying.develop(runner, self._config.verifier, seed)
+        hours_heard = round(sum(map(len, background)) * FRAME_S / 3600, 1)
+        return (
+            network.decoding.model_copy(update={"offsets": outcomes.offsets()}),
+            outcomes.figures() | {"verifier_background_hours": hours_heard},
+        )
 
 
-def _calibrated(
-    runner: Runner,
-    held_back: Sequence[Spoken],
-    background: Sequence[Clip],
-    aligner: Aligner,
-    config: PretrainingConfig,
-    *,
-    seed: int,
-) -> tuple[Decoding, dict[str, float]]:
-    """Return the thresholds for the runner's network, and its figures on held-back speakers."""
-    speech = segments(held_back, aligner)
-    cases = gather(speech, aligner, config.held_back_quotas, seed)
-    mixer = SceneMixer(runner.mixer.augmenter.noise, speech)
-    unheard = Runner(cases, speech, mixer, runner.network, excerpts(background))
-    outcomes = verifying.develop(unheard, config.verifier, seed)
-    hours_heard = round(sum(map(len, background)) * FRAME_S / 3600, 1)
-    return (
-        runner.network.decoding.model_copy(update={"offsets": outcomes.offsets()}),
-        outcomes.figures() | {"verifier_background_hours": hours_heard},
-    )
+def _encoder_record(
+    earlier: Description | None, speech: Speech, config: PretrainingConfig, run: _Run
+) -> dict[str, str | int | float]:
+    commands = earlier and earlier.training.get("encoder_command"), config.command()
+    return {
+        "encoder_start": f"the model {earlier.network_sha256}" if earlier else "random weights",
+        "encoder_command": "; then ".join(map(str, filter(None, commands))),
+        "encoder_hours_of_speech": round(hours(run.segments), 1),
+        "encoder_corpus_sha256": speech.sha256,
+        **{f"encoder_{key}": loss for key, loss in run.losses.items()},
+    }
 
 
 def pretrain(
@@ -92,94 +209,57 @@ def pretrain(
     *,
     start: Path | networks.Shape = networks.ENCODER,
     background: Sequence[Clip] = (),
-    seed: int = 0,
+    last_stage: int = Stage.THRESHOLDS,
 ) -> Description:
     """Write a model. `start` is a model to go on from, or a new shape.
 
     With no steps, a network that has its evidence is kept as it is, with any tuned names. Tuning
     for the commands changes an encoder little, so it keeps its verifier and gets new thresholds.
     """
-    keras.utils.set_random_seed(seed)
-    schedule = config.schedule
+    keras.utils.set_random_seed(config.seed)
+    stages, steps = Stages(out, last_stage), config.schedule.steps
+    run = _Run(stages, speech, noise, config, start)
     base = models.load(start) if isinstance(start, Path) else None
     earlier = base.description if base else None
-    if isinstance(start, Path):
-        encoder = networks.Stack(weights.load(start, "encoder"))
-    else:
-        encoder = networks.new_encoder(start, seed)
-    aligner = Aligner(models.load().network)
-    transcribed = segments(speech.training, aligner)
-
-    @cache
-    def trials() -> Runner:
-        cases = gather(transcribed, aligner, config.quotas, seed)
-        return Runner(cases, transcribed, SceneMixer(noise, transcribed), aligner.network)
-
-    batch = encoders.batches(transcribed, noise, 0 if earlier else encoders.EASY_STEPS, seed)
-    # The schedule is no part of the run's identity, so that a run can be made longer or shorter.
-    identity = out.resolve(), earlier or start, hours(transcribed), config.for_commands, seed
-    checkpoints = [loop.checkpoint_for(*identity, *more) for more in ((), (config, 0), (config, 1))]
     evidence = weights.load(start, "evidence") if isinstance(start, Path) else {}
-    is_kept = bool(evidence) and not schedule.steps
-    is_tuned = bool(evidence and schedule.steps) and config.for_commands
-    before = networks.Stack(encoder.arrays())
+    before = networks.Stack(run.encoder.arrays())
+    if not base:
+        run.first_encoder()
+    run.cut_into_segments()
+    if steps and not config.for_commands:
+        run.train_encoder()
+    if config.command_schedule.steps:
+        run.tune_for_commands()
+
+    is_kept = bool(evidence) and not steps
+    kept = base.network.verifier if base and evidence else None
+    with cluster.alone():
+        if is_kept and isinstance(start, Path):
+            flatbuffer = (start / models.NETWORK_FILE).read_bytes()
+            parts = {part: weights.load(start, part) for part in ("encoder", "head", "evidence")}
+        else:
+            if kept and config.for_commands:
+                evidence = encoders.carried_over(evidence, before, run.encoder, run.ranges)
+            else:
+                evidence, kept = run.projection(), None
+            flatbuffer = run.exported(evidence)
+            parts = {"encoder": run.encoder.arrays(), "evidence": evidence}
+        network = read_network(flatbuffer, run.decoding)
+        verifier = kept if kept and steps else run.verifier(network, kept)
+        decoding, figures = run.thresholds(replace(network, verifier=verifier), background)
+
     record = {
         key: value
         for key, value in (earlier.training.items() if earlier else ())
         if key.startswith("encoder_") or (is_kept and not key.startswith("verifier_"))
     }
-    if schedule.steps and config.for_commands:
-        _tune(encoder, trials(), config, checkpoints[0], seed)
-    elif schedule.steps:
-        encoders.fit(encoder, batch, schedule, checkpoints[0], is_new=not earlier)
-    if schedule.steps:
-        stages = record.get("encoder_command"), config.command(seed)
-        record |= {
-            "encoder_command": "; then ".join(map(str, filter(None, stages))),
-            "encoder_hours_of_speech": round(hours(transcribed), 1),
-            "encoder_corpus_sha256": speech.sha256,
-            **{f"encoder_{key}": loss for key, loss in loop.last_losses(checkpoints[0]).items()},
-        }
-    with cluster.alone():
-        runner = trials()
-        kept = base.network.verifier if base and (is_kept or is_tuned) else None
-        phrases = base.every_tuned if base and is_kept else []
-        if is_kept and isinstance(start, Path):
-            flatbuffer = (start / models.NETWORK_FILE).read_bytes()
-            parts = {part: weights.load(start, part) for part in ("encoder", "head", "evidence")}
-        else:
-            ranges = np.vstack([batch(encoders.EASY_STEPS, at)[0] for at in range(_RANGE_STREAMS)])
-            exported = partial(export.to_tflite, encoder, networks.idle_head(encoder), ranges)
-            if is_tuned:
-                evidence = encoders.carried_over(evidence, before, encoder, ranges)
-            else:
-                bare = replace(runner, network=read_network(exported(), DEFAULT_DECODING))
-                evidence = verifying.learn_evidence(
-                    encoder, bare, config.verifier, checkpoints[1], seed
-                )
-            flatbuffer = exported(evidence)
-            parts = {"encoder": encoder.arrays(), "evidence": evidence}
-        runner = replace(runner, network=read_network(flatbuffer, DEFAULT_DECODING))
-        network = (
-            replace(runner.network, verifier=kept)
-            if is_tuned
-            else verifying.train(runner, config.verifier, checkpoints[2], seed, kept)
-        )
-        decoding, figures = _calibrated(
-            replace(runner, network=network),
-            speech.held_back,
-            background,
-            aligner,
-            config,
-            seed=seed + 1,
-        )
     description = model_folder.write(
         out,
         flatbuffer,
         parts,
-        verifier=network.verifier or {},
+        verifier=verifier,
         decoding=decoding,
-        phrases=phrases,
+        phrases=base.every_tuned if base and is_kept else [],
         credited=[
             *(earlier.credits if earlier else []),
             *speech.credits,
@@ -187,8 +267,9 @@ def pretrain(
             *(voices.credit for voices, _ in config.quotas.voices),
             sources.CMUDICT,
         ],
-        training=record | figures,
+        training=record
+        | (_encoder_record(earlier, speech, config, run) if steps else {})
+        | figures,
     )
-    for checkpoint in checkpoints:
-        checkpoint.unlink(missing_ok=True)
+    shutil.rmtree(stages.folder)
     return description

@@ -15,16 +15,18 @@ from wakelamp.lamp.model import Description
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import Lexicon, pronunciations, words
 from wakelamp_training.augment.noise import Noise
+from wakelamp_training.augment.scenes import Batches, SceneMaker
 from wakelamp_training.calibration import thresholds
 from wakelamp_training.corpora import recordings
 from wakelamp_training.corpora.speech import Speech, hours
-from wakelamp_training.examples import recorded_examples, training_set
-from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.examples import own_speech, recorded_examples
+from wakelamp_training.examples.segments import segments
+from wakelamp_training.examples.training_set import ExampleBuilder, TrainingSet, by_name
 from wakelamp_training.models import export, model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices
-from wakelamp_training.train import cluster, loop, tuning
+from wakelamp_training.train import cluster, encoders, loop, tuning
 
 # A clip of Kokoro costs as much as 12 of Piper, 30 of flite or 300 splices.
 _VOICES = (Kokoro, Quota(16, 3, 3)), (Piper, Quota(60, 50, 40)), (Flite, Quota(60, 80, 80))
@@ -34,12 +36,15 @@ _RANGE_SCENES = (0, 0, 1) * 4
 
 @dataclass(frozen=True)
 class TuningConfig:
-    steps: int
+    steps: int  # of the head
     voices: Sequence[tuple[type[Voices], Quota]] = _VOICES
     splices: Quota = field(default=Quota(1400, 840, 560))
     held_back_splices: Quota = field(default=Quota(500, 400, 0))
     held_back_flite: Quota = field(default=Quota(0, 120, 0))
     lookalikes: int = 1500
+    encoder_steps: int = 0
+    # Whole sentences of any wordings, from each kind of voice and spliced.
+    sentences: Sequence[tuple[type[Voices] | None, int]] = (Piper, 100), (Flite, 100), (None, 1500)
 
 
 def _as_said(phrases: Sequence[Phrase], lexicon: Lexicon) -> tuple[list[Phrase], Lexicon]:
@@ -47,7 +52,7 @@ def _as_said(phrases: Sequence[Phrase], lexicon: Lexicon) -> tuple[list[Phrase],
     said, own = [], dict(lexicon)
     for phrase in phrases:
         spelt = words(phrase.name)
-        if pronunciations(" ".join(spelt), lexicon) == phrase.pronunciations:
+        if not spelt or pronunciations(" ".join(spelt), lexicon) == phrase.pronunciations:
             said.append(phrase)
         else:
             said.append(replace(phrase, name="".join(spelt)))
@@ -61,6 +66,28 @@ def _without_graphs(phrases: Sequence[Phrase]) -> list[Phrase]:
         replace(one, wordings=tuple(replace(wording, words=None) for wording in one.wordings))
         for one in phrases
     ]
+
+
+def _for_the_encoder(
+    encoder: networks.Stack,
+    examples: TrainingSet,
+    phrases: Sequence[Phrase],
+    builder: ExampleBuilder,
+    config: TuningConfig,
+) -> TrainingSet:
+    """Add whole sentences to what the head learns from, and cut the speech into segments."""
+    sentences = [
+        builder.said(own_speech.scripts(phrases, count, builder.seed), voices)
+        for voices, count in config.sentences
+    ]
+    speech = segments(builder.speech, encoder.listener())
+    return TrainingSet(examples.positives + sentences, examples.negatives, speech)
+
+
+def _command(phrases: Sequence[Phrase], config: TuningConfig, seed: int) -> str:
+    free = (f"--phrase={phrase.text}" for phrase in phrases if not phrase.wordings)
+    steps = f"--steps {config.steps} --encoder-steps {config.encoder_steps}"
+    return f"{shlex.join(['wakelamp', 'train', *free])} {steps} --seed {seed}"
 
 
 def tune(
@@ -77,29 +104,32 @@ def tune(
 ) -> Description:
     """Write a model folder. A run that is killed goes on from its last checkpoint.
 
-    Each phrase gets a head, which for a phrase with wordings learns only the name.
+    The encoder is tuned for the whole sentences. Then each name or free phrase gets a head.
     """
     keras.utils.set_random_seed(seed)
-    earlier = models.load(base)
-    encoder = networks.Stack(weights.load(base, "encoder"))
-    head = networks.new_head(encoder, len(phrases), seed=seed)
-    aligner = Aligner(earlier.network)
-    builder = training_set.ExampleBuilder(*_as_said(phrases, lexicon), aligner, seed)
-    training = builder.build(speech.training, config.splices, config.voices, config.lookalikes)
-    held_back = replace(builder, seed=seed + 1).build(  # so that the voices say new takes
-        speech.held_back, config.held_back_splices, [(Flite, config.held_back_flite)]
+    earlier, names = models.load(base), by_name(phrases)
+    encoder, before = (networks.Stack(weights.load(base, "encoder")) for _ in range(2))
+    aligner, (said, lexicon) = Aligner(earlier.network), _as_said(phrases, lexicon)
+    builder = ExampleBuilder(speech.training, lexicon, aligner, seed)
+    training = builder.build(by_name(said), config.splices, config.voices, config.lookalikes)
+    # Another seed, so that the voices say new takes.
+    held_back = ExampleBuilder(speech.held_back, lexicon, aligner, seed + 1).build(
+        by_name(said), config.held_back_splices, [(Flite, config.held_back_flite)]
     )
-    triggers = recorded_examples.false_triggers(own.training, phrases, earlier)
-    training = recorded_examples.for_training(training, own.training, phrases, aligner, triggers)
-    held_back = recorded_examples.for_thresholds(held_back, own.held_back, phrases, aligner)
+    labelled = names or phrases  # what the recordings' labels are matched with
+    triggers = recorded_examples.false_triggers(own.training, labelled, earlier)
+    training = recorded_examples.for_training(training, own.training, labelled, aligner, triggers)
+    held_back = recorded_examples.for_thresholds(held_back, own.held_back, labelled, aligner)
 
-    mixer = SceneMixer(noise, training.speech)
     machine, machines = cluster.place()
     record: dict[str, str | int | float] = {
         "wakelamp_version": version("wakelamp"),
+        "tuning_command": _command(phrases, config, seed),
         "tuning_steps": config.steps,
         "tuning_seed": seed,
         "tuning_machines": machines,
+        "tuning_hours_of_speech": round(hours(training.speech), 1),
+        "held_back_hours_of_speech": round(hours(held_back.speech), 1),
         "base_sha256": earlier.description.network_sha256,
         "corpus_sha256": speech.sha256,
         "noise_sha256": noise.sha256,
@@ -108,50 +138,69 @@ def tune(
     if own.training:
         record["false_triggers_fed_back"] = sum(one.margin >= 0 for one in triggers)
         record["near_triggers_fed_back"] = sum(one.margin < 0 for one in triggers)
-    checkpoint = loop.checkpoint_for(out.resolve(), _without_graphs(phrases), record)
-    own.note_run(out, checkpoint)
-    drawn = seed + machine  # so that each machine makes other batches
-    tuning.tune(
-        encoder, head, training, mixer, steps=config.steps, checkpoint=checkpoint, seed=drawn
-    )
-    record |= {f"tuning_{key}": loss for key, loss in loop.last_losses(checkpoint).items()}
-    rng = np.random.default_rng(seed)
-    heard = [tuning.batch(training, mixer, len(phrases), rng, one)[0] for one in _RANGE_SCENES]
-    evidence = weights.load(base, "evidence")
-    flatbuffer = export.to_tflite(encoder, head, np.concatenate(heard), evidence)
+    identity, checkpoints = (out.resolve(), _without_graphs(phrases), record), list[Path]()
 
-    decoding, verifier = earlier.description.decoding, earlier.network.verifier or {}
-    network = replace(read_network(flatbuffer, decoding), verifier=verifier)
-    result = thresholds.calibrate(
-        network, phrases, held_back, noise, seed, may_lower=bool(own.training)
+    def checkpoint_for(part: str) -> Path:
+        checkpoints.append(loop.checkpoint_for(part, *identity))
+        own.note_run(out, checkpoints[-1])
+        return checkpoints[-1]
+
+    heard = []  # streams that set the int8 ranges
+    if config.encoder_steps:
+        examples = _for_the_encoder(encoder, training, said, builder, config)
+        corpus = Batches(examples.speech, noise, seed)
+        wanted = replace(corpus, speech=own_speech.mixture(examples, seed))
+        schedule = loop.Schedule(config.encoder_steps, config.encoder_steps)
+        encoders.tune(encoder, corpus, wanted, schedule, checkpoint_for("encoder"))
+        heard += [(corpus, wanted)[at % 2](0, at)[0] for at in range(len(_RANGE_SCENES))]
+    head = (
+        networks.new_head(encoder, len(names), seed=seed) if names else networks.idle_head(encoder)
     )
-    free = (phrase.text for phrase in phrases if not phrase.wordings)
-    command = ["wakelamp", "train", *(f"--phrase={text}" for text in free)]
+    if names:
+        maker, rng = SceneMaker.for_phrases(noise, training.speech), np.random.default_rng(seed)
+        drawn, checkpoint = seed + machine, checkpoint_for("head")  # each makes other batches
+        tuning.tune(
+            encoder, head, training, maker, steps=config.steps, checkpoint=checkpoint, seed=drawn
+        )
+        heard += [tuning.batch(training, maker, len(names), rng, one)[0] for one in _RANGE_SCENES]
+    cluster.only_the_leader()
+
+    inputs, evidence = np.concatenate(heard), weights.load(base, "evidence")
+    if evidence and config.encoder_steps:
+        evidence = encoders.carried_over(evidence, before, encoder, inputs)
+    flatbuffer = export.to_tflite(encoder, head, inputs, evidence)
+    verifier = earlier.network.verifier or {}
+    network = replace(read_network(flatbuffer, earlier.network.decoding), verifier=verifier)
+    if config.encoder_steps:
+        network = thresholds.as_quiet_as(
+            earlier.network, network, phrases, held_back, noise, seed=seed
+        )
+    result = thresholds.calibrate(
+        network, names, held_back, noise, seed, may_lower=bool(own.training)
+    )
     inherited = earlier.description.training.items()
+    losses = (pair for one in checkpoints for pair in loop.last_losses(one).items())
     description = model_folder.write(
         out,
         flatbuffer,
         {"encoder": encoder.arrays(), "head": head.arrays(), "evidence": evidence},
         verifier=verifier,
-        decoding=decoding,
+        decoding=network.decoding,
         phrases=result.phrases,
         credited=[
             *earlier.description.credits,
             *speech.credits,
             *noise.credits,
             *own.credits,
-            *(voices.credit for voices, _ in config.voices),
+            *(voices.credit for voices, _ in (*config.voices, *config.sentences) if voices),
         ],
         training={
-            key: value for key, value in inherited if key.startswith(("encoder_", "verifier_"))
-        }
-        | {
-            "tuning_command": f"{shlex.join(command)} --steps {config.steps} --seed {seed}",
-            "tuning_hours_of_speech": round(hours(training.speech), 1),
-            "held_back_hours_of_speech": round(hours(held_back.speech), 1),
+            **{key: one for key, one in inherited if key.startswith(("encoder_", "verifier_"))},
             **record,
+            **{f"tuning_{key}": loss for key, loss in losses},
             **result.figures,
         },
     )
-    checkpoint.unlink()
+    for checkpoint in checkpoints:
+        checkpoint.unlink()
     return description

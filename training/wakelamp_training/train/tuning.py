@@ -5,20 +5,19 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import tensorflow as tf
+from keras import ops
 
 from wakelamp.engine.frontend import STEP_FRAMES
-from wakelamp_training.augment import streams
-from wakelamp_training.examples import labelling, scenes
-from wakelamp_training.examples.labelling import Example
-from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.augment import scenes, streams
+from wakelamp_training.augment.scenes import Example, SceneMaker
+from wakelamp_training.examples import labelling
 from wakelamp_training.examples.training_set import TrainingSet
-from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Stack
+from wakelamp_training.models.networks import Stack
 from wakelamp_training.sampling import pick
+from wakelamp_training.tensors import Batch, Losses, Tensor
 from wakelamp_training.train import loop
 
 _RATE = 4e-3
-_DROPOUT = 0.2  # of the embedding, or the head learns what only made-up speech has
 # Making a batch and encoding it costs more than learning from it, so each is used several times.
 _USES, _KEPT_BATCHES = 5, 600
 _POSITIVES, _NEGATIVES, _SPEECH_FRAMES = 7, 9, 700  # in one stream
@@ -35,55 +34,56 @@ def _any_of(sources: Sequence[Sequence[Example]], rng: np.random.Generator) -> E
     return pick(source, rng)
 
 
-def _rival(examples: TrainingSet, mixer: SceneMixer, rng: np.random.Generator) -> Example:
+def _rival(examples: TrainingSet, maker: SceneMaker, rng: np.random.Generator) -> Example:
     kind = rng.random()
     if kind < 0.12:
         return labelling.part_of(_any_of(examples.positives, rng), rng)
     if kind < 0.24:
-        return Example(scenes.piece(mixer.speech, rng))
+        return Example(scenes.piece(maker.talkers, rng))
     return _any_of(examples.negatives, rng)
 
 
 def batch(
     examples: TrainingSet,
-    mixer: SceneMixer,
+    maker: SceneMaker,
     phrases: int,
     rng: np.random.Generator,
     noise_probability: float = 1,
-) -> loop.Batch:
+) -> Batch:
     """Return the inputs, each positive's step and phrase, and where a head must stay low."""
     chosen = [_any_of(examples.positives, rng) for _ in range(_POSITIVES)]
-    chosen += [_rival(examples, mixer, rng) for _ in range(_NEGATIVES)]
+    chosen += [_rival(examples, maker, rng) for _ in range(_NEGATIVES)]
     stream = streams.Stream()
     targets = []
     for index in rng.permutation(len(chosen)):
-        scene, end = mixer.scene(chosen[index], rng, noise_probability)
+        scene, end = maker.scene(chosen[index], rng, noise_probability)
         if chosen[index].phrase is not None:
             targets.append(((stream.frames + end) // STEP_FRAMES, chosen[index].phrase))
         stream.add(scene)
-    streams.add_speech(stream, _SPEECH_FRAMES, examples.speech, mixer.augmenter, rng)
+    maker.add_speech(stream, _SPEECH_FRAMES, examples.speech, rng)
 
-    steps = stream.frames // STEP_FRAMES // loop.LENGTH_UNIT * loop.LENGTH_UNIT
+    steps = stream.frames // STEP_FRAMES // _CHUNK_STEPS * _CHUNK_STEPS
     quiet = np.ones((steps, phrases), bool)
     for step, phrase in targets:
         quiet[max(step + _MAY_FIRE.start, 0) : step + _MAY_FIRE.stop, phrase] = False
     return stream.inputs()[:steps], np.array(targets, np.int32), quiet
 
 
-def trigger_loss(logits: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loop.Losses:
-    windows = tf.gather(logits, targets[:, :1] + list(_MUST_FIRE))
-    own = tf.gather(tf.reduce_max(windows, axis=1), targets[:, 1], batch_dims=1)
-    masked = tf.where(quiet, logits, -100.0)
-    padded = tf.pad(
-        masked, [[0, -tf.shape(masked)[0] % _CHUNK_STEPS], [0, 0]], constant_values=-100
-    )
-    wrong = tf.reduce_max(tf.reshape(padded, [-1, _CHUNK_STEPS, logits.shape[1]]), axis=1)
-    around = tf.clip_by_value(targets[:, :1] + list(_MAY_FIRE), 0, tf.shape(logits)[0] - 1)
-    rivals = tf.reduce_max(tf.gather(masked, around), axis=1)
+def trigger_loss(logits: Tensor, targets: Tensor, quiet: Tensor) -> Losses:
+    """The stream's length is a multiple of `_CHUNK_STEPS`."""
+
+    def highest(values: Tensor, span: range) -> Tensor:
+        steps = targets[:, :1] + np.array(span, np.int32)
+        return ops.max(ops.take(values, ops.clip(steps, 0, ops.shape(logits)[0] - 1), 0), axis=1)
+
+    phrases, masked = logits.shape[1], ops.where(quiet, logits, -100.0)
+    own = ops.sum(highest(logits, _MUST_FIRE) * ops.one_hot(targets[:, 1], phrases), axis=1)
+    wrong = ops.max(ops.reshape(masked, [-1, _CHUNK_STEPS, phrases]), axis=1)
+    confused = highest(masked, _MAY_FIRE) - own[:, None] + _LEAD
     return {
-        "confusions": tf.reduce_sum(tf.nn.softplus(rivals - own[:, None] + _LEAD)) / _POSITIVES,
-        "misses": tf.reduce_mean(tf.nn.softplus(-own)),
-        "false alarms": tf.reduce_sum(tf.nn.softplus(wrong)) / _POSITIVES,
+        "confusions": ops.sum(ops.softplus(confused)) / _POSITIVES,
+        "misses": ops.mean(ops.softplus(-own)),
+        "false alarms": ops.sum(ops.softplus(wrong)) / _POSITIVES,
     }
 
 
@@ -91,31 +91,26 @@ def tune(
     encoder: Stack,
     head: Stack,
     examples: TrainingSet,
-    mixer: SceneMixer,
+    maker: SceneMaker,
     *,
     steps: int,
     checkpoint: Path,
     seed: int,
 ) -> None:
-    embed = tf.function(
-        lambda features: encoder(tf.cast(features, tf.float32) * INPUT_SCALE)[0],
-        [tf.TensorSpec((None, INPUT_SIZE), tf.int8)],
-    )
+    listen = encoder.listener()
 
     @lru_cache(_KEPT_BATCHES)
-    def embedded(number: int) -> loop.Batch:
+    def embedded(number: int) -> Batch:
         rng = np.random.default_rng([seed, number])
-        features, targets, quiet = batch(examples, mixer, head.logits, rng)
-        return embed(features).numpy(), targets, quiet
+        features, targets, quiet = batch(examples, maker, head.logits, rng)
+        return listen(features)[0], targets, quiet
 
-    def batch_of(step: int, index: int) -> loop.Batch:
+    def batch_of(step: int, index: int) -> Batch:
         newest, turn = divmod(step * loop.STREAMS + index, _USES)
         age = np.random.default_rng([seed, step, index]).integers(_KEPT_BATCHES // 2)
         return embedded(newest - int(age) % (newest + 1) if turn else newest)
 
-    def losses(embedding: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor) -> loop.Losses:
-        thinned = tf.nn.dropout(embedding, _DROPOUT)
-        return trigger_loss(head(thinned, training=True)[1], targets, quiet)
+    def losses(embedding: Tensor, targets: Tensor, quiet: Tensor) -> Losses:
+        return trigger_loss(head(embedding, training=True)[1], targets, quiet)
 
-    schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
-    loop.fit(head, losses, batch_of, schedule, checkpoint, rate=_RATE)
+    loop.fit(head, losses, batch_of, loop.Schedule.brief(steps), checkpoint, rate=_RATE)

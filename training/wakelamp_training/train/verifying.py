@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import tensorflow as tf
+from keras import ops
 from numpy.typing import ArrayLike, NDArray
 from wakelamp._engine import lib
 
@@ -18,6 +18,7 @@ from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.verifier import EvidenceLearner, Verifier
 from wakelamp_training.models.weights import Weights
 from wakelamp_training.progress import track
+from wakelamp_training.tensors import Batch, Losses, Tensor, padded
 from wakelamp_training.train import loop
 from wakelamp_training.trials.candidates import Candidates, collect
 from wakelamp_training.trials.costs import FREE, NAMELESS, SAID, TABLE, Kind
@@ -27,7 +28,6 @@ _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.15
 _OWN_DOUBT_WEIGHT = 0.2  # of raising the right doubt, beside that of reaching the right decision
 _BOUND = 0.25  # an error costs at most the inverse of this, so hopeless cases teach little
 _MOST_WEIGHT = 400  # of a false candidate that stands for easy ones, lest a few decide a step
-# Padding brings the arrays to a few lengths, as `loop.LENGTH_UNIT` explains.
 _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
 
 # For each kind: its doubt, and whether that should be high, low or either. A free phrase with a
@@ -65,25 +65,20 @@ def played(runner: Runner, mixes: Sequence[Mix], seed: int) -> Iterator[Played]:
         yield runner.play(mix, np.random.default_rng([seed, number]))
 
 
-def _padded(array: NDArray[np.generic], unit: int, value: int = 0) -> NDArray[np.generic]:
-    widths = [(0, -len(array) % unit)] + [(0, 0)] * (array.ndim - 1)
-    return np.pad(array, widths, constant_values=value)
-
-
-def inputs_of(one: Candidates) -> loop.Batch:
+def inputs_of(one: Candidates) -> Batch:
     """Rows that are padding belong to no candidate."""
     return (
-        _padded(one.rows, _ROWS_UNIT),
-        _padded(one.row_steps, _ROWS_UNIT),
-        _padded(one.row_pools, _ROWS_UNIT, -lib.WL_PARTS),
-        _padded(one.contexts, _CANDIDATES_UNIT),
-        _padded(one.leads, _CANDIDATES_UNIT),
+        padded(one.rows, _ROWS_UNIT),
+        padded(one.row_steps, _ROWS_UNIT),
+        padded(one.row_pools, _ROWS_UNIT, -lib.WL_PARTS),
+        padded(one.contexts, _CANDIDATES_UNIT),
+        padded(one.leads, _CANDIDATES_UNIT),
     )
 
 
-def _error(log_odds: tf.Tensor) -> tf.Tensor:
+def _error(log_odds: Tensor) -> Tensor:
     """Generalised cross-entropy, from the log-odds of the right answer."""
-    return (1 - tf.exp(-_BOUND * tf.nn.softplus(-log_odds))) / _BOUND
+    return (1 - ops.exp(-_BOUND * ops.softplus(-log_odds))) / _BOUND
 
 
 def fit(
@@ -102,31 +97,32 @@ def fit(
     )
     shares = (daily / np.maximum(tried, 1e-9) / daily[[*SAID]].sum()).astype(np.float32)
 
-    def batch_of(step: int, index: int) -> loop.Batch:
+    def batch_of(step: int, index: int) -> Batch:
         epoch, turn = divmod(step * loop.STREAMS + index, len(streams))
         at = np.random.default_rng(epoch).permutation(len(streams))[turn]
         labels = (
             streams[at].kinds,
             shares[streams[at].kinds] * streams[at].weights.clip(max=_MOST_WEIGHT),
         )
-        padded = (_padded(one, _CANDIDATES_UNIT) for one in labels)
-        return *padded, *inputs_of(streams[at]), *embeddings[at : at + 1]
+        filled = (padded(one, _CANDIDATES_UNIT) for one in labels)
+        return *filled, *inputs_of(streams[at]), *embeddings[at : at + 1]
 
-    def losses(kinds: tf.Tensor, weights: tf.Tensor, *inputs: tf.Tensor) -> loop.Losses:
-        def of_kind(values: ArrayLike) -> tf.Tensor:
-            return tf.gather(values, kinds)
+    def losses(kinds: Tensor, weights: Tensor, *inputs: Tensor) -> Losses:
+        def of_kind(values: ArrayLike) -> Tensor:
+            return ops.take(ops.convert_to_tensor(values), ops.cast(kinds, "int32"))
 
         doubts = learner(inputs, training=True)
         scores = verifier.scores(doubts, of_kind([kind in FREE for kind in Kind]))
         errors = _error(of_kind([1.0 if kind in SAID else -1.0 for kind in Kind]) * scores)
-        own = tf.gather(verifier.with_fillers_as_words(doubts), of_kind(_OWN_DOUBTS), batch_dims=1)
+        chosen = ops.one_hot(of_kind(_OWN_DOUBTS), lib.WL_DOUBTS)
+        own = ops.sum(verifier.with_fillers_as_words(doubts) * chosen, axis=1)
         unexplained = of_kind(np.abs(_OWN_SIGNS)) * _error(of_kind(_OWN_SIGNS) * own)
         return {
-            "decisions": tf.reduce_sum(weights * errors),
-            "doubts": _OWN_DOUBT_WEIGHT * tf.reduce_sum(weights * unexplained),
+            "decisions": ops.sum(weights * errors),
+            "doubts": _OWN_DOUBT_WEIGHT * ops.sum(weights * unexplained),
         }
 
-    schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), warm_up_steps=steps // 30 + 1)
+    schedule = loop.Schedule.brief(steps)
     loop.fit(learner, losses, batch_of, schedule, checkpoint, rate=rate, weight_decay=_WEIGHT_DECAY)
 
 
@@ -149,15 +145,12 @@ def learn_evidence(
     encoder: networks.Stack, runner: Runner, effort: Effort, checkpoint: Path, seed: int
 ) -> Weights:
     """Return the layer that tells the verifier more of a new encoder than its logits do."""
-    forward = tf.function(
-        lambda features: encoder(tf.cast(features, tf.float32) * networks.INPUT_SCALE)[0],
-        [tf.TensorSpec((None, networks.INPUT_SIZE), tf.int8)],
-    )
+    listen = encoder.listener()
     candidates_of = _collector(runner, with_accents(runner), effort.passes, seed)
     streams, embeddings = [], []
     for stream in played(runner, effort.mixes, seed):
         streams.append(candidates_of(stream))
-        embeddings.append(forward(_padded(stream.inputs, _STEPS_UNIT)).numpy().astype(np.float16))
+        embeddings.append(listen(padded(stream.inputs, _STEPS_UNIT))[0].astype(np.float16))
     learner = EvidenceLearner(embeddings[0], seed)
     fit(learner, streams, effort.steps, checkpoint, embeddings)
     return learner.evidence()
@@ -169,8 +162,8 @@ def train(
     checkpoint: Path,
     seed: int,
     start: in_engine.Weights | None = None,
-) -> Network:
-    """Return the runner's network with a verifier, which learns from the int8 engine's own rows.
+) -> Weights:
+    """Return a verifier for the runner's network. It learns from the int8 engine's own rows.
 
     It goes on from `start`, if that is a verifier for the same network, and keeps its accents.
     """
@@ -182,7 +175,7 @@ def train(
     for name, variable in learner.named.items() if start else ():
         variable.assign((start or {})[name])
     fit(learner, streams, effort.steps, checkpoint, rate=_RESUMED_RATE if start else _RATE)
-    return replace(network, verifier={**(network.verifier or {}), **learner.arrays()})
+    return {**(network.verifier or {}), **learner.arrays()}
 
 
 def develop(runner: Runner, effort: Effort, seed: int) -> offsets.Outcomes:

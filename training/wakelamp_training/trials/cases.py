@@ -9,8 +9,8 @@ import numpy as np
 from wakelamp.lamp.commands import DIMMER_ONLY, USUAL
 from wakelamp.language.word_graph import Word
 from wakelamp_training import sources
+from wakelamp_training.augment.scenes import Example
 from wakelamp_training.examples.accents import Accents
-from wakelamp_training.examples.labelling import Example
 from wakelamp_training.sampling import evenly, pick
 from wakelamp_training.synthesis.accents import accented
 from wakelamp_training.synthesis.near_misses import Words

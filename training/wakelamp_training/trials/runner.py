@@ -1,7 +1,7 @@
 """Lays cases out in a stream, with background between them, and runs the network over it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,22 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wakelamp.engine.binding import Engine, Outputs
-from wakelamp.engine.frontend import STEP_S, Power
+from wakelamp.engine.frontend import STEP_S
 from wakelamp.engine.layers import Network
 from wakelamp.image import pack, with_phrases
 from wakelamp.language.phrases import labels
-from wakelamp_training.augment import effects, streams
+from wakelamp_training.augment import streams
+from wakelamp_training.augment.scenes import SceneMaker
 from wakelamp_training.corpora.speech import Spoken
-from wakelamp_training.examples import scenes
-from wakelamp_training.examples.labelling import Example
-from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.sampling import pick
 from wakelamp_training.trials.cases import Case, Cases
 from wakelamp_training.trials.lamps import Lamp, Variants
 from wakelamp_training.trials.sayings import usual_labels
 
-_BACKGROUND_SHARE, _BACKGROUND_FRAMES = 0.4, 700
 _CLEAR_SHARE, _CLEAR_NOISE_PROBABILITY = 0.15, 0.15
 
 
@@ -79,17 +75,11 @@ class Decoders:
         return Engine(with_phrases(self._image, lamp, self._decoding))
 
 
-def excerpts(sounds: Sequence[Clip]) -> list[Clip]:
-    """Cut long sounds up, so that an hour of music is not drawn as seldom as one sentence."""
-    most = _BACKGROUND_FRAMES
-    return [one.cut(start, start + most) for one in sounds for start in range(0, len(one), most)]
-
-
 @dataclass(frozen=True)
 class Runner:
     cases: Cases
     speech: Sequence[Spoken]
-    mixer: SceneMixer
+    maker: SceneMaker
     network: Network
     background: Sequence[Clip] = ()  # `excerpts` of music, dialogue and other languages
 
@@ -97,47 +87,15 @@ class Runner:
     def _engine(self) -> Engine:
         return Engine(pack(self.network, []))
 
-    def _excerpt(self, rng: np.random.Generator) -> Power:
-        """As recorded, or as a television across the room would play it."""
-        clip = pick(self.background, rng)
-        if rng.random() < 0.5:
-            return effects.levelled(clip.power(), 24)
-        return self.mixer.augmenter.hear(effects.voice(clip, rng), rng)
-
-    def _add_background(
-        self, stream: streams.Stream, frames: int, rng: np.random.Generator
-    ) -> Iterator[bytes]:
-        """Speech as recorded, speech in a home, pieces that are no words, noise, and `background`.
-
-        Yields labels that hold all that may be heard.
-        """
-        end, augmenter = stream.frames + frames, self.mixer.augmenter
-        while stream.frames < end:
-            kind = rng.random()
-            if self.background and rng.random() < _BACKGROUND_SHARE:
-                stream.add(self._excerpt(rng))
-            elif kind < 0.5:
-                spoken = pick(self.speech, rng)
-                stream.add(effects.levelled(spoken.clip.power(), 24), spoken.labels)
-            elif kind < 0.75:
-                streams.add_speech(stream, 300, self.speech, augmenter, rng)
-            elif kind < 0.93:
-                spoken = pick(self.speech, rng)
-                scene, _ = self.mixer.scene(Example(scenes.piece([spoken.clip], rng)), rng)
-                stream.add(scene)
-                yield spoken.labels or b""
-            else:
-                stream.add(augmenter.hear(effects.levelled(augmenter.noise.draw(300, rng)), rng))
-        yield stream.targets()[1].tobytes()
-
     def play(self, mix: Mix, rng: np.random.Generator) -> Played:
         drawn = [self.cases.draw(rng, mix.free_share) for _ in range(mix.cases)]
         drawn.sort(key=lambda case: not case.is_command)
         stream = streams.Stream()
         for case in drawn:
             noise = _CLEAR_NOISE_PROBABILITY if rng.random() < _CLEAR_SHARE else 1
-            stream.add(self.mixer.scene(case.example, rng, noise, is_followed=case.is_followed)[0])
-        said = [*self._add_background(stream, mix.background_frames + 1, rng)]
+            stream.add(self.maker.scene(case.example, rng, noise, is_followed=case.is_followed)[0])
+        frames = mix.background_frames + 1
+        said = [*self.maker.add_background(stream, frames, self.speech, self.background, rng)]
         said += [usual_labels(case.heard.words) for case in drawn]
         spans = map(slice, stream.starts, stream.starts[1:])
         inputs = stream.inputs()

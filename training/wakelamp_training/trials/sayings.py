@@ -21,6 +21,7 @@ from wakelamp_training.trials.scripts import Script
 
 _WORST_COST = 3.0  # nats a label: other words were said
 _WORST_MADE_UP_COST = 1.3  # joints or a voice have garbled it
+_LEAST_KEPT_SHARE = 0.25  # of made-up clips, since a small encoder finds every one hard
 _VERSIONS = 2  # that every kind of clip has
 
 
@@ -121,11 +122,15 @@ def _spoken(clip: Clip, words: Words) -> Spoken:
 
 
 def located(
-    spoken: Spoken, alignment: Alignment, source: str, script: Script | None = None
+    spoken: Spoken,
+    alignment: Alignment,
+    source: str,
+    script: Script | None = None,
+    worst_cost: float = _WORST_COST,
 ) -> Saying | None:
     """Returns None if the text does not fit, or has a word that would have to be guessed."""
     words = tuple(spoken.text.split())
-    if alignment.cost > _WORST_COST or not all(word in pronounce.dictionary() for word in words):
+    if alignment.cost > worst_cost or not all(word in pronounce.dictionary() for word in words):
         return None
     counts = [len(labels(said)) for said in accumulate(spoken.words[:-1])]
     gaps = (word_gap(spoken.clip, alignment, count) for count in counts)
@@ -142,10 +147,17 @@ def made_up(
     """`sounded` has the labels that each clip was made from, if an accent has changed them."""
     made = [(at, clip) for at, clip in enumerate(sounds) if clip]
     outputs = aligner.listen([clip for _, clip in made])
-    found = []
+    fitted = []
     for (at, clip), heard in zip(made, outputs, strict=True):
         spoken = _spoken(clip, asked[at].words)
         alignment = aligner.align(heard, spoken.labels or b"")
-        if (aligner.align(heard, sounded[at]) if sounded else alignment).cost < _WORST_MADE_UP_COST:
-            found.append(located(spoken, alignment, source, asked[at]))
+        own = aligner.align(heard, sounded[at]) if sounded else alignment
+        fitted.append((own.cost, spoken, alignment, asked[at]))
+    costs = sorted(cost for cost, *_ in fitted if cost < np.inf) or [0]
+    limit = max(_WORST_MADE_UP_COST, costs[int(_LEAST_KEPT_SHARE * len(costs))])
+    found = (
+        located(spoken, alignment, source, script, max(limit, _WORST_COST))
+        for cost, spoken, alignment, script in fitted
+        if cost <= limit
+    )
     return [*filter(None, found)]

@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 
 import keras
 import numpy as np
-import tensorflow as tf
+from keras import ops
 from numpy.typing import NDArray
 
+from benchmarks.baselines.models import Baseline
 from wakelamp.engine import frontend
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.frontend import Power
@@ -18,13 +19,14 @@ from wakelamp.image import pack
 from wakelamp.lamp import model as models
 from wakelamp.language.phrases import Head, Phrase
 from wakelamp_training.augment import streams
-from wakelamp_training.baselines.models import Baseline
-from wakelamp_training.examples.scenes import SceneMixer
+from wakelamp_training.augment.scenes import SceneMaker
+from wakelamp_training.backends import backend
 from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.models import export, networks, weights
 from wakelamp_training.models.ctc import phoneme_loss
-from wakelamp_training.models.networks import INPUT_SCALE, INPUT_SIZE, Stack
+from wakelamp_training.models.networks import Stack, as_float
 from wakelamp_training.soundtracks.targets import ones_after
+from wakelamp_training.tensors import Batch, Losses, Tensor
 from wakelamp_training.train import loop, tuning
 
 _RATE = 4e-3
@@ -42,33 +44,33 @@ class Task:
 
     phrase: Phrase
     examples: TrainingSet
-    mixer: SceneMixer
+    maker: SceneMaker
     seed: int
 
-    def batch(self, step: int, index: int) -> loop.Batch:
+    def batch(self, step: int, index: int) -> Batch:
         rng = np.random.default_rng([self.seed, step, index])
-        return tuning.batch(self.examples, self.mixer, 1, rng)
+        return tuning.batch(self.examples, self.maker, 1, rng)
 
 
 def _fit(
     layer: keras.layers.Layer,
-    losses: Callable[..., loop.Losses],
-    batch_of: Callable[[int, int], loop.Batch],
+    losses: Callable[..., Losses],
+    batch_of: Callable[[int, int], Batch],
     steps: int,
 ) -> None:
-    schedule = loop.Schedule(steps, max(steps * 2 // 3, 1), steps // 30 + 1)
+    schedule = loop.Schedule.brief(steps)
     with TemporaryDirectory() as folder:
         loop.fit(layer, losses, batch_of, schedule, Path(folder, "checkpoint"), rate=_RATE)
 
 
-def _in_float(logits_of: Callable[[tf.Tensor], tf.Tensor], stride: int = 1) -> Scorer:
-    run = tf.function(logits_of, [tf.TensorSpec((None, INPUT_SIZE), tf.int8)])
+def _in_float(logits_of: Callable[[Tensor], Tensor], stride: int = 1) -> Scorer:
+    run = backend.compiled(logits_of)
 
     def score(power: Power) -> Scores:
         features, pieces = frontend.network_inputs(power), []
         for at in range(0, len(features), _PIECE_STEPS):
             start = max(at - _CONTEXT_STEPS, 0)
-            logits = run(features[start : at + _PIECE_STEPS]).numpy()
+            logits = np.asarray(run(features[start : at + _PIECE_STEPS]))
             pieces.append(logits.repeat(stride)[at - start :])
         return np.concatenate(pieces)[: len(features)]
 
@@ -97,22 +99,22 @@ def textbook(kind: type[Baseline], task: Task, steps: int) -> Callable[[], Score
     """Weighted cross-entropy, against a label that is 1 for a short run after the phrase."""
     model = kind()
 
-    def batch(step: int, index: int) -> loop.Batch:
+    def batch(step: int, index: int) -> Batch:
         features, targets, quiet = task.batch(step, index)
         labels = ones_after(targets[:, 0], len(features)).astype(np.float32)
         counts = np.where(labels, _POSITIVE_WEIGHT, quiet[:, 0]).astype(np.float32)
         return features, labels[:: kind.stride], counts[:: kind.stride]
 
-    def losses(features: tf.Tensor, labels: tf.Tensor, counts: tf.Tensor) -> loop.Losses:
-        errors = tf.nn.sigmoid_cross_entropy_with_logits(labels, model(features, training=True))
-        return {"labels": tf.reduce_mean(errors * counts)}
+    def losses(features: Tensor, labels: Tensor, counts: Tensor) -> Losses:
+        errors = ops.binary_crossentropy(labels, model(features, training=True), from_logits=True)
+        return {"labels": ops.mean(errors * counts)}
 
     _fit(model, losses, batch, steps)
     return lambda: _in_float(model, kind.stride)
 
 
 def pretrained(base: Path, task: Task, steps: int) -> Callable[[], Scorer]:
-    """As `wakelamp train` does it."""
+    """As `wakelamp train --encoder-steps 0` does it."""
     encoder = networks.Stack(weights.load(base, "encoder"))
     head = networks.new_head(encoder, 1, seed=task.seed)
     with TemporaryDirectory() as folder:
@@ -120,7 +122,7 @@ def pretrained(base: Path, task: Task, steps: int) -> Callable[[], Scorer]:
             encoder,
             head,
             task.examples,
-            task.mixer,
+            task.maker,
             steps=steps,
             checkpoint=Path(folder, "checkpoint"),
             seed=task.seed,
@@ -136,22 +138,21 @@ def from_scratch(task: Task, steps: int, *, phonemes: bool) -> Callable[[], Scor
     encoder.named["exit.kernel"].trainable = encoder.named["exit.bias"].trainable = phonemes
     transcribed = [spoken for spoken in task.examples.speech if spoken.labels]
 
-    def encode(features: tf.Tensor, *, training: bool) -> tuple[tf.Tensor, tf.Tensor]:
-        return encoder(tf.cast(features, tf.float32) * INPUT_SCALE, training=training)
+    def encode(features: Tensor, *, training: bool) -> tuple[Tensor, Tensor]:
+        return encoder(as_float(features), training=training)
 
-    def batch(step: int, index: int) -> loop.Batch:
+    def batch(step: int, index: int) -> Batch:
         if not phonemes:
             return task.batch(step, index)
         stream, rng = streams.Stream(), np.random.default_rng([task.seed, step, index, 1])
-        heard = transcribed, task.mixer.augmenter
-        streams.add_speech(stream, _TRANSCRIBED_FRAMES, *heard, rng, noise_probability=step / steps)
+        task.maker.add_speech(
+            stream, _TRANSCRIBED_FRAMES, transcribed, rng, noise_probability=step / steps
+        )
         return *task.batch(step, index), stream.inputs(), *stream.targets()
 
-    def losses(
-        features: tf.Tensor, targets: tf.Tensor, quiet: tf.Tensor, *speech: tf.Tensor
-    ) -> loop.Losses:
-        steps = tf.shape(features)[0]
-        embedding, logits = encode(tf.concat([features, *speech[:1]], 0), training=True)
+    def losses(features: Tensor, targets: Tensor, quiet: Tensor, *speech: Tensor) -> Losses:
+        steps = ops.shape(features)[0]
+        embedding, logits = encode(ops.concatenate([features, *speech[:1]], 0), training=True)
         found = tuning.trigger_loss(head(embedding[:steps], training=True)[1], targets, quiet)
         return found | ({"phonemes": phoneme_loss(logits[steps:], *speech[1:])} if speech else {})
 

@@ -3,18 +3,24 @@
 from typing import ClassVar
 
 import keras
-import tensorflow as tf
+from keras import ops
 
 from wakelamp.engine.frontend import BANDS, STEP_FRAMES, STEP_S
-from wakelamp_training.models.networks import INPUT_SCALE, INVERSE_DCT
+from wakelamp_training.models.networks import INVERSE_DCT, as_float
+from wakelamp_training.tensors import Tensor
 
 _STEP_SIZE = STEP_FRAMES * BANDS
 
 
-def _spectrogram(features: tf.Tensor) -> tf.Tensor:
+def _spectrogram(features: Tensor) -> Tensor:
     """Return `[step, the bands of its own frames]`, from the network's inputs."""
-    frames = tf.reshape(tf.cast(features[:, -_STEP_SIZE:], tf.float32), [-1, BANDS])
-    return tf.reshape((frames * INPUT_SCALE) @ INVERSE_DCT, [-1, _STEP_SIZE])
+    frames = ops.reshape(as_float(features[:, -_STEP_SIZE:]), [-1, BANDS])
+    return ops.reshape(frames @ INVERSE_DCT, [-1, _STEP_SIZE])
+
+
+def _windows(rows: Tensor, length: int, stride: int) -> Tensor:
+    starts = ops.arange(0, ops.shape(rows)[0] - length + 1, stride)
+    return ops.take(rows, starts[:, None] + ops.arange(length), 0)
 
 
 def _convolution(channels: int, stride: int, padding: str) -> list[keras.layers.Layer]:
@@ -49,9 +55,9 @@ class WindowClassifier(Baseline):
             ]
         )
 
-    def call(self, features: tf.Tensor, *, training: bool = False) -> tf.Tensor:
-        padded = tf.pad(_spectrogram(features), [[self._STEPS - 1, 0], [0, 0]])
-        windows = tf.signal.frame(padded, self._STEPS, self.stride, axis=0)
+    def call(self, features: Tensor, *, training: bool = False) -> Tensor:
+        padded = ops.pad(_spectrogram(features), [[self._STEPS - 1, 0], [0, 0]])
+        windows = _windows(padded, self._STEPS, self.stride)
         return self.network(windows, training=training)[:, 0]
 
 
@@ -75,11 +81,11 @@ class StepGru(Baseline):
             ]
         )
 
-    def call(self, features: tf.Tensor, *, training: bool = False) -> tf.Tensor:
-        steps = tf.shape(features)[0]
+    def call(self, features: Tensor, *, training: bool = False) -> Tensor:
+        steps = ops.shape(features)[0]
         padding = [[self._WARM_UP_STEPS, -steps % self._ROW_STEPS], [0, 0]]
         length = self._WARM_UP_STEPS + self._ROW_STEPS
-        padded = tf.pad(_spectrogram(features), padding)
-        rows = tf.signal.frame(padded, length, self._ROW_STEPS, axis=0)
+        padded = ops.pad(_spectrogram(features), padding)
+        rows = _windows(padded, length, self._ROW_STEPS)
         logits = self.network(rows, training=training)[:, self._WARM_UP_STEPS :]
-        return tf.reshape(logits, [-1])[:steps]
+        return ops.reshape(logits, [-1])[:steps]

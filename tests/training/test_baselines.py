@@ -3,13 +3,13 @@ import numpy as np
 import pytest
 
 from benchmarks.baselines import __main__ as baselines
+from benchmarks.baselines import tasks, training
+from benchmarks.baselines.models import StepGru, WindowClassifier
 from benchmarks.data.streams import Data
 from tests.support.noises import synthetic_noise
 from wakelamp.engine import frontend
 from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
-from wakelamp_training.baselines import tasks, training
-from wakelamp_training.baselines.models import StepGru, WindowClassifier
 from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.train.recipe import TuningConfig

@@ -4,22 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from benchmarks.baselines.training import Task
 from wakelamp.engine.frontend import Power
 from wakelamp.lamp.model import Model
 from wakelamp.language.phrases import Phrase
 from wakelamp_training.augment.noise import Noise
-from wakelamp_training.baselines.training import Task
+from wakelamp_training.augment.scenes import Example, SceneMaker
 from wakelamp_training.corpora.recordings import Recordings
 from wakelamp_training.corpora.speech import Speech
 from wakelamp_training.examples import recorded_examples
-from wakelamp_training.examples.labelling import Example
-from wakelamp_training.examples.scenes import SceneMixer
 from wakelamp_training.examples.training_set import ExampleBuilder
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.train.recipe import TuningConfig
 
 
-class _QuietMixer(SceneMixer):
+class _QuietMaker(SceneMaker):
     """Lays no room or noise over an example."""
 
     def scene(
@@ -52,16 +51,16 @@ def prepare(
 ) -> Tasks:
     """No threshold is set, so no recording is held back."""
     aligner, parts = Aligner(base.network), [*own.training, *own.held_back]
-    builder = ExampleBuilder([phrase], {}, aligner, seed)
-    synthetic = builder.build(speech.training, config.splices, config.voices, config.lookalikes)
-    mixer = SceneMixer(noise, synthetic.speech)
+    builder = ExampleBuilder(speech.training, {}, aligner, seed)
+    synthetic = builder.build([phrase], config.splices, config.voices, config.lookalikes)
+    maker = SceneMaker.for_phrases(noise, synthetic.speech)
     nothing = replace(synthetic, positives=[], negatives=[])
     both, recorded = (
         recorded_examples.for_training(start, parts, [phrase], aligner, [])
         for start in (synthetic, nothing)
     )
     return Tasks(
-        Task(phrase, both, mixer, seed),
-        Task(phrase, recorded, _QuietMixer(noise, synthetic.speech), seed),
-        Task(phrase, synthetic, mixer, seed),
+        Task(phrase, both, maker, seed),
+        Task(phrase, recorded, _QuietMaker.for_phrases(noise, synthetic.speech), seed),
+        Task(phrase, synthetic, maker, seed),
     )
