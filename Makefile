@@ -45,7 +45,7 @@ test: setup
 model: setup-train
 	test -e build/encoder/model.json || $(BIN)/wakelamp pretrain --out build/encoder --pinned \
 		--steps 45000 --batch-seconds 216 $(DATA) $(RECIPE)
-	$(BIN)/wakelamp train --out build/model --base build/encoder --encoder-steps 0 --force $(DATA)
+	$(BIN)/wakelamp train --out build/model --base build/encoder --force $(DATA)
 
 # The wheels under QEMU and Wine, and ESPHome.
 test-platforms: setup setup-wheels

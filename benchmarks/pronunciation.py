@@ -1,4 +1,4 @@
-"""`python -m benchmarks.pronunciation`: guesses at held-back CMUdict words, beside espeak-ng's."""
+"""`python -m benchmarks.pronunciation`: guesses at held-out CMUdict words, beside espeak-ng's."""
 
 import sys
 from collections.abc import Sequence
@@ -25,8 +25,8 @@ class Errors:
     phoneme_error: float
 
 
-def held_back_words() -> list[str]:
-    return [word for word, _ in cmudict.entries() if word.isalpha() and cmudict.is_held_back(word)]
+def held_out_words() -> list[str]:
+    return [word for word, _ in cmudict.entries() if word.isalpha() and cmudict.is_held_out(word)]
 
 
 def names_among(words: Sequence[str], word_list: Path) -> list[str]:
@@ -61,7 +61,7 @@ def main(
     as_json: options.Json = False,
 ) -> None:
     """Measure word and phoneme error on the words that training left out."""
-    words = held_back_words()
+    words = held_out_words()
     for kind, chosen in {"names": names_among(words, word_list), "words": words}.items():
         for engine, found in compare(chosen, model).items():
             line = (

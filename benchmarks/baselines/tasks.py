@@ -49,8 +49,8 @@ def prepare(
     config: TuningConfig,
     seed: int = 0,
 ) -> Tasks:
-    """No threshold is set, so no recording is held back."""
-    aligner, parts = Aligner(base.network), [*own.training, *own.held_back]
+    """No threshold is set, so no recording is held out."""
+    aligner, parts = Aligner(base.network), [*own.training, *own.held_out]
     builder = ExampleBuilder(speech.training, {}, aligner, seed)
     synthetic = builder.build([phrase], config.splices, config.voices, config.lookalikes)
     maker = SceneMaker.for_phrases(noise, synthetic.speech)

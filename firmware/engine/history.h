@@ -9,7 +9,9 @@ enum {
     WL_COST_ONE = 8,                               /* a cost of one nat */
     WL_UNCERTAINTY_ONE = 32,                       /* an uncertainty of one nat */
     WL_LEVEL_INPUT = WL_INPUT_SIZE - 2 * WL_BANDS, /* the first MFCC of a step's middle frame */
-    WL_LAG_STEPS = 4, /* from a phoneme's sound to its label, roughly */
+    /* A label comes after its sound, so the verifier and the matcher read the level this much
+     * earlier. Their weights were fitted with this value. */
+    WL_LOOKBACK_STEPS = 4,
 };
 
 typedef struct {

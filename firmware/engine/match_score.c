@@ -18,8 +18,8 @@ enum {
     LEAD,
     SUPPORT,
     OPPOSITION,
-    DOUBTED_WORDS, /* the verifier's greatest doubt, as 0 or 1 */
-    DOUBTED_FILLER,
+    LIKELIEST_IS_WORDS, /* the verifier's likeliest alternative, as 0 or 1 */
+    LIKELIEST_IS_FILLER,
     FEATURES,
 };
 
@@ -35,23 +35,23 @@ enum {
 };
 
 /* In nats, in the order of the features. They were fitted by logistic regression, on clips of each
- * doubt and hours of background: the development speakers of `python -m benchmarks learning`,
+ * alternative and hours of background: the development speakers of `python -m benchmarks learning`,
  * training speech, and flite's voices. The biases were then lowered as far as that background
  * allowed. The verifier does not know a taught wording, so its opinion of one has no weight. */
 // clang-format off
-static const int16_t LEARNT_WEIGHTS[WL_DOUBTS][FEATURES] = {
-    [WL_DOUBT_BACKGROUND] = {  21,-234,-199,   0,   0,   0,   0, 238,  98,   0,-219,   0,-203,   0,   0,   0},
-    [WL_DOUBT_NAME]       = {-177, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0, -79,   0,   0,   0},
-    [WL_DOUBT_WORDS]      = {-175,  67,-130,-157, -38,   0,   0,   0,   0,   0,   0,   0, -69,  -6, 121,   0},
-    [WL_DOUBT_FILLER]     = { -31,   0,   0, -67, -15, -26,   6,  89,   0,   0,   0,   0, -87,   0,   0, 196},
-    [WL_DOUBT_RIVAL]      = {  -9,  28, -86, 111,  24,   0,   0,   0,   0,   0,   0,-120,  -4, 120,   0,   0},
+static const int16_t LEARNT_WEIGHTS[WL_ALTERNATIVES][FEATURES] = {
+    [WL_ALTERNATIVE_BACKGROUND] = {  21,-234,-199,   0,   0,   0,   0, 238,  98,   0,-219,   0,-203,   0,   0,   0},
+    [WL_ALTERNATIVE_NAME]       = {-177, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0, -79,   0,   0,   0},
+    [WL_ALTERNATIVE_WORDS]      = {-175,  67,-130,-157, -38,   0,   0,   0,   0,   0,   0,   0, -69,  -6, 121,   0},
+    [WL_ALTERNATIVE_FILLER]     = { -31,   0,   0, -67, -15, -26,   6,  89,   0,   0,   0,   0, -87,   0,   0, 196},
+    [WL_ALTERNATIVE_RIVAL]      = {  -9,  28, -86, 111,  24,   0,   0,   0,   0,   0,   0,-120,  -4, 120,   0,   0},
 };
-static const int16_t TAUGHT_WEIGHTS[WL_DOUBTS][FEATURES] = {
-    [WL_DOUBT_BACKGROUND] = {-285,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0},
-    [WL_DOUBT_NAME]       = {-458, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0},
-    [WL_DOUBT_WORDS]      = {-283,  77, -65,-167, -50,   0,   0,   0,   0,   0,   0,   0},
-    [WL_DOUBT_FILLER]     = {-334,   0,   0,   0, -53,  32,  76,  97,   0,   0,   0,   0},
-    [WL_DOUBT_RIVAL]      = {  73,   0, -91,  29,   0,   0,   0,   0,   0,   0,   0,-131},
+static const int16_t TAUGHT_WEIGHTS[WL_ALTERNATIVES][FEATURES] = {
+    [WL_ALTERNATIVE_BACKGROUND] = {-285,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0},
+    [WL_ALTERNATIVE_NAME]       = {-458, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0},
+    [WL_ALTERNATIVE_WORDS]      = {-283,  77, -65,-167, -50,   0,   0,   0,   0,   0,   0,   0},
+    [WL_ALTERNATIVE_FILLER]     = {-334,   0,   0,   0, -53,  32,  76,  97,   0,   0,   0,   0},
+    [WL_ALTERNATIVE_RIVAL]      = {  73,   0, -91,  29,   0,   0,   0,   0,   0,   0,   0,-131},
 };
 // clang-format on
 
@@ -75,7 +75,7 @@ static int32_t phonemes_in(const wl_history *history, uint32_t first, int32_t co
     int32_t found = 0;
     for (uint32_t step = first; (int32_t)(step - first) < count; step++) {
         found += wl_history_costs(history, step)[0] > 0 &&
-                 wl_history_level(history, step - WL_LAG_STEPS) >= level;
+                 wl_history_level(history, step - WL_LOOKBACK_STEPS) >= level;
     }
     return found;
 }
@@ -98,7 +98,8 @@ bool wl_span_is_clear(wl_span span, const wl_history *history)
 {
     const uint32_t around = FLOOR_STEPS + span.count + WL_PAUSE_STEPS - 1;
     const int32_t floor = levels_of(history, span.first - FLOOR_STEPS, around).least;
-    return levels_of(history, span.first - WL_LAG_STEPS, span.count).most >= floor + CLEAR_RANGE;
+    return levels_of(history, span.first - WL_LOOKBACK_STEPS, span.count).most >=
+           floor + CLEAR_RANGE;
 }
 
 static int32_t verified(int32_t score)
@@ -111,7 +112,7 @@ static void describe(const wl_match_evidence *evidence, const wl_history *histor
 {
     const wl_span name = evidence->name, wording = evidence->wording;
     const uint32_t end = wl_span_end(wording), earliest = name.first - FLOOR_STEPS;
-    const int32_t peak = levels_of(history, wording.first - WL_LAG_STEPS, wording.count).most;
+    const int32_t peak = levels_of(history, wording.first - WL_LOOKBACK_STEPS, wording.count).most;
     const int32_t floor = levels_of(history, earliest, end + WL_PAUSE_STEPS - earliest).least;
     features[BIAS] = ONE;
     features[NAME] = evidence->name_similarity - WL_SIMILARITY_ONE / 2;
@@ -128,16 +129,16 @@ static void describe(const wl_match_evidence *evidence, const wl_history *histor
     features[LEAD] = 2 * wl_smaller(evidence->lead, MOST_LEAD);
     features[SUPPORT] = verified(evidence->support);
     features[OPPOSITION] = verified(evidence->opposition);
-    features[DOUBTED_WORDS] = ONE * (evidence->doubt == WL_DOUBT_WORDS);
-    features[DOUBTED_FILLER] = ONE * (evidence->doubt == WL_DOUBT_FILLER);
+    features[LIKELIEST_IS_WORDS] = ONE * (evidence->alternative == WL_ALTERNATIVE_WORDS);
+    features[LIKELIEST_IS_FILLER] = ONE * (evidence->alternative == WL_ALTERNATIVE_FILLER);
 }
 
 int32_t wl_match_score(const wl_match_evidence *evidence, const wl_history *history,
-                       uint32_t *doubt)
+                       uint32_t *alternative)
 {
     int32_t features[FEATURES], greatest = INT32_MIN;
     describe(evidence, history, features);
-    for (uint32_t one = 0; one < WL_DOUBTS; one++) {
+    for (uint32_t one = 0; one < WL_ALTERNATIVES; one++) {
         const int16_t *weights = evidence->is_taught ? TAUGHT_WEIGHTS[one] : LEARNT_WEIGHTS[one];
         int32_t odds = 0;
         for (size_t i = 0; i < FEATURES; i++) {
@@ -145,7 +146,7 @@ int32_t wl_match_score(const wl_match_evidence *evidence, const wl_history *hist
         }
         if (odds > greatest) {
             greatest = odds;
-            *doubt = one == WL_DOUBT_BACKGROUND ? WL_DOUBT_NAME : one;
+            *alternative = one == WL_ALTERNATIVE_BACKGROUND ? WL_ALTERNATIVE_NAME : one;
         }
     }
     return -greatest / ONE * WL_SCORE_ONE / ONE;

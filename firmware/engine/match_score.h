@@ -28,13 +28,14 @@ typedef struct {
     uint32_t template_frames;
     int32_t lead;                /* in similarity, over the best template of another command */
     int32_t support, opposition; /* the verifier's score for this command, and for any other */
-    uint32_t doubt;              /* its greatest wl_doubt, or WL_DOUBTS if it gave no score */
-    bool is_taught;              /* so the verifier does not know the wording */
+    uint32_t alternative; /* its likeliest wl_alternative, or WL_ALTERNATIVES if it gave no score */
+    bool is_taught;       /* so the verifier does not know the wording */
 } wl_match_evidence;
 
-/* The history goes on for WL_PAUSE_STEPS after the wording. Sets `doubt` to the greatest wl_doubt.
+/* The history goes on for WL_PAUSE_STEPS after the wording. Sets `alternative` to the greatest
+ * wl_alternative.
  */
 int32_t wl_match_score(const wl_match_evidence *evidence, const wl_history *history,
-                       uint32_t *doubt);
+                       uint32_t *alternative);
 
 #endif

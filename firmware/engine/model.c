@@ -148,8 +148,8 @@ static bool valid_verifier(const wl_model *model)
         within(verifier->output_unit, 0, MAX_UNIT) && is_score(verifier->filler_slope) &&
         is_score(verifier->rival_slope) && is_score(verifier->phrase_offset) &&
         is_score(verifier->command_offset) && is_score(verifier->nameless_offset);
-    for (size_t doubt = 0; doubt < WL_DOUBTS; doubt++) {
-        valid = valid && is_score(verifier->output_biases[doubt]);
+    for (size_t alternative = 0; alternative < WL_ALTERNATIVES; alternative++) {
+        valid = valid && is_score(verifier->output_biases[alternative]);
     }
     return valid;
 }

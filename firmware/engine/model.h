@@ -128,21 +128,21 @@ typedef struct {
 /* What a candidate may be, if it is not what it seems. The verifier gives the log-odds of each
  * against that, weighted by how much it would cost to act on it. */
 typedef enum {
-    WL_DOUBT_BACKGROUND, /* speech or noise that has nothing to do with it */
-    WL_DOUBT_NAME,       /* its wording, after another name or none */
-    WL_DOUBT_WORDS,      /* its name, with other words */
-    WL_DOUBT_FILLER,     /* its name, with a filler such as "come on" or "don't" */
-    WL_DOUBT_RIVAL,      /* another command */
-    WL_DOUBTS,
-} wl_doubt;
+    WL_ALTERNATIVE_BACKGROUND, /* speech or noise that has nothing to do with it */
+    WL_ALTERNATIVE_NAME,       /* its wording, after another name or none */
+    WL_ALTERNATIVE_WORDS,      /* its name, with other words */
+    WL_ALTERNATIVE_FILLER,     /* its name, with a filler such as "come on" or "don't" */
+    WL_ALTERNATIVE_RIVAL,      /* another command */
+    WL_ALTERNATIVES,
+} wl_alternative;
 
 typedef struct {
     wl_layer phoneme, sentence; /* each a WL_DENSE with a ReLU, and a zero point of -128 */
     int8_t codes[WL_MAX_LABELS][WL_CODE_SIZE + WL_COMPETITOR_CODE_SIZE];
-    int8_t outputs[WL_DOUBTS][WL_SENTENCE_CHANNELS];
-    int32_t output_biases[WL_DOUBTS];
+    int8_t outputs[WL_ALTERNATIVES][WL_SENTENCE_CHANNELS];
+    int32_t output_biases[WL_ALTERNATIVES];
     int32_t output_unit;               /* the score of a sum of 1, times 65536 */
-    int32_t filler_slope, rival_slope; /* what a lead of one nat takes off those two doubts */
+    int32_t filler_slope, rival_slope; /* what a lead of one nat takes off those two alternatives */
     /* The log-odds that score 0: for a free phrase, and for a command with a name and without. */
     int32_t phrase_offset, command_offset, nameless_offset;
 } wl_verifier_weights;

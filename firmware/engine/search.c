@@ -153,7 +153,7 @@ static bool align(const wl_search *search, const wl_history *history, const wl_p
         alignment->labels[i] = node->label;
         alignment->parts[i] = node->kind & (WL_KIND_MASK | WL_BEGINS_WORD);
         alignment->peak_level =
-            wl_larger(alignment->peak_level, wl_history_level(history, step - WL_LAG_STEPS));
+            wl_larger(alignment->peak_level, wl_history_level(history, step - WL_LOOKBACK_STEPS));
     }
     alignment->sentence = (wl_sentence){.phrase = node_of(search, path)->phrase,
                                         .is_unlisted = (path->flags & WL_PATH_UNLISTED) != 0};

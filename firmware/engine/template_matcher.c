@@ -360,8 +360,8 @@ static void release_verdict(wl_matcher *matcher, wl_candidate *candidate)
         verdict->name_score =
             (verdict->name_score + TEMPLATE_SHARES * matched) / (TEMPLATE_SHARES + 1);
         verdict->score = matcher->verified.verified = wl_candidate_score(verdict);
-        verdict->doubt =
-            verdict->name_score < verdict->other_score ? WL_DOUBT_NAME : verdict->doubt;
+        verdict->alternative =
+            verdict->name_score < verdict->other_score ? WL_ALTERNATIVE_NAME : verdict->alternative;
     }
     matcher->holds_verdict = false;
     matcher->utterance = matcher->verified;
@@ -395,10 +395,10 @@ static void release_proposal(wl_matcher *matcher, const wl_history *history,
     evidence->lead = (proposal->rank - proposal->rival_rank) / WORDING_SHARES;
     evidence->support = agrees ? verdict->score : WL_SCORE_MIN;
     evidence->opposition = is_judged && !agrees ? verdict->score : WL_SCORE_MIN;
-    evidence->doubt = is_judged ? verdict->doubt : WL_DOUBTS;
+    evidence->alternative = is_judged ? verdict->alternative : WL_ALTERNATIVES;
     evidence->is_taught = wl_matcher_taught(matcher, proposal->phrase, WL_PART_WORDING) != NULL;
-    uint32_t doubt = WL_DOUBT_NAME;
-    const int32_t score = wl_match_score(evidence, history, &doubt);
+    uint32_t alternative = WL_ALTERNATIVE_NAME;
+    const int32_t score = wl_match_score(evidence, history, &alternative);
     proposal->is_waiting = false;
     if (score < phrase->threshold - WL_NEAR_MISS_RANGE ||
         !wl_span_is_speech(evidence->name, history) ||
@@ -412,7 +412,7 @@ static void release_proposal(wl_matcher *matcher, const wl_history *history,
         .score = score,
         .start_age = history->now - whole.first - WL_LEAD_STEPS,
         .end_age = history->now + 1 + WL_TAIL_STEPS - wl_span_end(whole),
-        .doubt = doubt,
+        .alternative = alternative,
         .quiet_steps = candidate->quiet_steps,
     };
     memcpy(candidate->sentence.text, agrees ? verdict->sentence.text : phrase->text,

@@ -68,21 +68,22 @@ static void read_sentence(const wl_verifier *verifier, const wl_history *history
     wl_dense(network, layer);
 }
 
-static void set_doubts(const wl_alignment *alignment, const wl_network *network, int32_t *doubts)
+static void set_alternatives(const wl_alignment *alignment, const wl_network *network,
+                             int32_t *alternatives)
 {
     const wl_verifier_weights *weights = &network->model->verifier;
     const int8_t *inputs = network->arena + weights->sentence.output;
-    for (size_t doubt = 0; doubt < WL_DOUBTS; doubt++) {
+    for (size_t alternative = 0; alternative < WL_ALTERNATIVES; alternative++) {
         int32_t sum = 0;
         for (size_t i = 0; i < WL_SENTENCE_CHANNELS; i++) {
-            sum += weights->outputs[doubt][i] * (inputs[i] - INT8_MIN);
+            sum += weights->outputs[alternative][i] * (inputs[i] - INT8_MIN);
         }
-        doubts[doubt] =
-            (int32_t)((int64_t)sum * weights->output_unit / 65536) + weights->output_biases[doubt];
+        alternatives[alternative] = (int32_t)((int64_t)sum * weights->output_unit / 65536) +
+                                    weights->output_biases[alternative];
     }
-    doubts[WL_DOUBT_FILLER] -=
+    alternatives[WL_ALTERNATIVE_FILLER] -=
         (int32_t)((int64_t)weights->filler_slope * alignment->filler_lead / WL_SCORE_ONE);
-    doubts[WL_DOUBT_RIVAL] -=
+    alternatives[WL_ALTERNATIVE_RIVAL] -=
         (int32_t)((int64_t)weights->rival_slope * alignment->rival_lead / WL_SCORE_ONE);
 }
 
@@ -102,33 +103,36 @@ int32_t wl_candidate_score(const wl_candidate *candidate)
     return wl_larger(-wl_either(-candidate->name_score, -candidate->other_score), WL_SCORE_MIN);
 }
 
-/* The log-odds of the candidate against the sum of its doubts. */
+/* The log-odds of the candidate against the sum of its alternatives. */
 static void score(const wl_alignment *alignment, const wl_history *history,
                   const wl_network *network, int32_t offset, wl_candidate *candidate)
 {
     const wl_phrase *phrase = &wl_model_phrases(history->model)[alignment->sentence.phrase];
-    int32_t doubts[WL_DOUBTS];
-    set_doubts(alignment, network, doubts);
-    const int32_t words = wl_either(doubts[WL_DOUBT_WORDS], doubts[WL_DOUBT_FILLER]);
+    int32_t alternatives[WL_ALTERNATIVES];
+    set_alternatives(alignment, network, alternatives);
+    const int32_t words =
+        wl_either(alternatives[WL_ALTERNATIVE_WORDS], alternatives[WL_ALTERNATIVE_FILLER]);
     /* Where anything may follow, the phrase with other words is as good as the phrase alone. */
     const bool is_open = alignment->ending == WL_ENDING_OPEN || alignment->ending == WL_ENDING_NAME;
     const int32_t said = is_open ? wl_either(0, words) : 0;
-    int32_t name = said - wl_either(doubts[WL_DOUBT_BACKGROUND], doubts[WL_DOUBT_NAME]);
+    int32_t name = said - wl_either(alternatives[WL_ALTERNATIVE_BACKGROUND],
+                                    alternatives[WL_ALTERNATIVE_NAME]);
     const bool is_own_name = !alignment->sentence.is_group;
     if (is_own_name && phrase->head != WL_NO_HEAD) {
         const int32_t change = (head_peak(history, alignment, phrase->head) - name) / 2;
         name += phrase->head_may_lower ? change : wl_larger(change, 0);
     }
     name -= is_own_name ? phrase->name_offset : 0;
-    const int32_t rival = doubts[WL_DOUBT_RIVAL] - said;
+    const int32_t rival = alternatives[WL_ALTERNATIVE_RIVAL] - said;
     candidate->name_score = name - offset;
     candidate->other_score = -(is_open ? rival : wl_either(rival, words)) - offset;
     candidate->score = wl_candidate_score(candidate);
-    candidate->doubt = WL_DOUBT_NAME;
-    for (int32_t other = WL_DOUBT_WORDS, greatest = -name; other < WL_DOUBTS && !is_open; other++) {
-        if (doubts[other] > greatest) {
-            greatest = doubts[other];
-            candidate->doubt = (uint32_t)other;
+    candidate->alternative = WL_ALTERNATIVE_NAME;
+    for (int32_t other = WL_ALTERNATIVE_WORDS, greatest = -name;
+         other < WL_ALTERNATIVES && !is_open; other++) {
+        if (alternatives[other] > greatest) {
+            greatest = alternatives[other];
+            candidate->alternative = (uint32_t)other;
         }
     }
 }

@@ -1,6 +1,7 @@
 /* Scores the search's candidates. One small layer reads each phoneme's row. Another reads the sum
  * and the maximum of those over each part of the sentence, with its context, and weighs each
- * wl_doubt. The score is the log-odds of the candidate against all its doubts together. */
+ * wl_alternative. The score is the log-odds of the candidate against all its alternatives together.
+ */
 #ifndef WL_VERIFIER_H
 #define WL_VERIFIER_H
 
@@ -18,12 +19,13 @@ enum {
 typedef struct {
     wl_sentence sentence;
     int32_t score;
-    int32_t name_score, other_score; /* the verifier's, against the name's doubts and the rest */
-    int32_t path_score;              /* the search's */
+    int32_t name_score;          /* the verifier's, against another name or the background */
+    int32_t other_score;         /* and against the other alternatives */
+    int32_t path_score;          /* the search's */
     uint32_t start_age, end_age; /* steps since its first phoneme, and its last but extra words' */
     uint32_t is_name_alone;      /* the phrase's name, with no command yet */
-    uint32_t doubt;              /* the greatest wl_doubt, with the background counted as a name */
-    uint32_t quiet_steps;        /* as in the history */
+    uint32_t alternative; /* the likeliest wl_alternative, with the background counted as a name */
+    uint32_t quiet_steps; /* as in the history */
 } wl_candidate;
 
 /* Returns the score that its name_score and its other_score give together. */

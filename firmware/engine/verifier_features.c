@@ -6,7 +6,7 @@ enum { YES = 32, NEAR_STEPS = 2, LONG_GAP_STEPS = 6 };
 
 _Static_assert(WL_ROW_COMPETITOR + WL_COMPETITOR_CODE_SIZE == WL_ROW_SIZE, "a row is full");
 
-const int32_t wl_evidence_steps[WL_EVIDENCE_TAPS] = {-WL_LAG_STEPS, 0, 2};
+const int32_t wl_evidence_steps[WL_EVIDENCE_TAPS] = {-WL_LOOKBACK_STEPS, 0, 2};
 const int32_t wl_windows[WL_WINDOWS][2] = {
     {-26, -17}, {-16, -11}, {-10, -6}, {-5, -1}, {1, 2}, {3, 4}, {5, 5}, {6, WL_PAUSE_STEPS},
 };
@@ -37,7 +37,7 @@ static inline int8_t level_of(const wl_history *history, const wl_alignment *ali
 {
     int32_t level = INT8_MIN;
     for (uint32_t step = first; step != end; step++) {
-        level = wl_larger(level, wl_history_level(history, step - WL_LAG_STEPS));
+        level = wl_larger(level, wl_history_level(history, step - WL_LOOKBACK_STEPS));
     }
     return (int8_t)wl_clamped(level - alignment->peak_level, INT8_MIN, INT8_MAX);
 }
@@ -217,8 +217,9 @@ void wl_describe_context(const wl_history *history, const wl_alignment *alignmen
     /* The latest sounds, which have no labels yet. */
     const uint32_t unlabelled = steps[last] + WL_PAUSE_STEPS + 1;
     out = levels + WL_WINDOWS + WL_PARTS;
-    out[0] = level_of(history, alignment, unlabelled, unlabelled + WL_LAG_STEPS / 2);
-    out[1] = level_of(history, alignment, unlabelled + WL_LAG_STEPS / 2, unlabelled + WL_LAG_STEPS);
+    out[0] = level_of(history, alignment, unlabelled, unlabelled + WL_LOOKBACK_STEPS / 2);
+    out[1] = level_of(history, alignment, unlabelled + WL_LOOKBACK_STEPS / 2,
+                      unlabelled + WL_LOOKBACK_STEPS);
     out[2] = (int8_t)alignment->peak_level;
     row[WL_CONTEXT_LEADS] = in_eighths(alignment->filler_lead);
     row[WL_CONTEXT_LEADS + 1] = in_eighths(alignment->rival_lead);

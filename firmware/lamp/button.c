@@ -5,8 +5,8 @@ enum {
     TEACHING_TAPS = 2, /* short presses before the held one: two leave the light as it was */
     TAP_GAP_MS = 500,  /* at most, after each of those */
     RESTORE_PRESS_MS = 5000,
-    LESSON_MS = 20000,   /* after which the button is taken to be stuck */
-    LAST_TAKE_MS = 1000, /* after the release, for the last take's labels and its pause */
+    ENROLMENT_MS = 20000, /* after which the button is taken to be stuck */
+    LAST_TAKE_MS = 1000,  /* after the release, for the last take's labels and its pause */
 };
 
 void wl_button_init(wl_button *button, bool is_pressed, bool is_after_crash, uint32_t now_ms)
@@ -23,7 +23,7 @@ void wl_button_end_press(wl_button *button)
     button->press = WL_PRESS_NONE;
 }
 
-bool wl_button_refuse_lesson(wl_button *button, uint32_t now_ms)
+bool wl_button_refuse_enrolment(wl_button *button, uint32_t now_ms)
 {
     const bool may_be_short = button->press == WL_PRESS_TEACHING && button->contact.steady &&
                               now_ms - button->pressed_ms < LONG_PRESS_MS;
@@ -31,12 +31,12 @@ bool wl_button_refuse_lesson(wl_button *button, uint32_t now_ms)
     return !may_be_short;
 }
 
-uint32_t wl_button_lesson_number(const wl_button *button)
+uint32_t wl_button_enrolment_number(const wl_button *button)
 {
     return button->taps - TEACHING_TAPS;
 }
 
-void wl_button_time_lesson(wl_button *button, uint32_t now_ms)
+void wl_button_time_enrolment(wl_button *button, uint32_t now_ms)
 {
     button->press = WL_PRESS_TEACHING;
     button->pressed_ms = now_ms;
@@ -98,10 +98,10 @@ static wl_gesture on_time(wl_button *button, uint32_t now_ms)
     if (button->press == WL_PRESS_REFUSED && passed_ms >= LONG_PRESS_MS) {
         return end_with(button, WL_GESTURE_REFUSAL);
     }
-    if ((is_held(button) && passed_ms >= LESSON_MS) ||
+    if ((is_held(button) && passed_ms >= ENROLMENT_MS) ||
         (button->press == WL_PRESS_RELEASED && passed_ms >= LAST_TAKE_MS)) {
         const bool was_teaching = button->press != WL_PRESS_HELD;
-        return end_with(button, was_teaching ? WL_GESTURE_LESSON_OVER : WL_GESTURE_NONE);
+        return end_with(button, was_teaching ? WL_GESTURE_ENROLMENT_OVER : WL_GESTURE_NONE);
     }
     return WL_GESTURE_NONE;
 }

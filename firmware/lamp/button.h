@@ -6,16 +6,16 @@
 #include "debounce.h"
 #include "timer.h"
 
-/* Each but the first ends any lesson that is under way. */
+/* Each but the first ends any enrolment that is under way. */
 typedef enum {
     WL_GESTURE_NONE,
-    WL_GESTURE_PRESS,       /* whose meaning is not known yet */
-    WL_GESTURE_TOGGLE,      /* a short press */
-    WL_GESTURE_MUTE,        /* a long press */
-    WL_GESTURE_TEACH,       /* a press just after two or more short ones */
-    WL_GESTURE_LESSON_OVER, /* that press has ended, and so has the time for its last take */
-    WL_GESTURE_REFUSAL,     /* a press whose lesson was refused has turned out to be long */
-    WL_GESTURE_RESTORE,     /* a long press from power-up */
+    WL_GESTURE_PRESS,          /* whose meaning is not known yet */
+    WL_GESTURE_TOGGLE,         /* a short press */
+    WL_GESTURE_MUTE,           /* a long press */
+    WL_GESTURE_TEACH,          /* a press just after two or more short ones */
+    WL_GESTURE_ENROLMENT_OVER, /* that press has ended, and so has the time for its last take */
+    WL_GESTURE_REFUSAL,        /* a press whose enrolment was refused has turned out to be long */
+    WL_GESTURE_RESTORE,        /* a long press from power-up */
 } wl_gesture;
 
 typedef enum {
@@ -23,8 +23,8 @@ typedef enum {
     WL_PRESS_FROM_POWER_UP,
     WL_PRESS_HELD,
     WL_PRESS_TEACHING, /* held, just after two short presses */
-    WL_PRESS_RELEASED, /* and the lesson waits for its last take */
-    WL_PRESS_REFUSED,  /* its lesson, but it may still turn out to be a short press */
+    WL_PRESS_RELEASED, /* and the enrolment waits for its last take */
+    WL_PRESS_REFUSED,  /* its enrolment, but it may still turn out to be a short press */
 } wl_press;
 
 typedef struct {
@@ -42,14 +42,14 @@ void wl_button_init(wl_button *button, bool is_pressed, bool is_after_crash, uin
 wl_gesture wl_button_poll(wl_button *button, bool is_pressed, bool has_long_press, uint32_t now_ms);
 
 /* What a WL_GESTURE_TEACH is for: 0 after two short presses, 1 after three, and so on. */
-uint32_t wl_button_lesson_number(const wl_button *button);
+uint32_t wl_button_enrolment_number(const wl_button *button);
 
-/* Times a lesson that the console has begun, as if the button were held for it. */
-void wl_button_time_lesson(wl_button *button, uint32_t now_ms);
+/* Times an enrolment that the console has begun, as if the button were held for it. */
+void wl_button_time_enrolment(wl_button *button, uint32_t now_ms);
 
-/* Ends the press of a lesson that is refused, and returns true, unless it may still be a short one
- * on the way to another lesson. WL_GESTURE_REFUSAL then comes if it is not. */
-bool wl_button_refuse_lesson(wl_button *button, uint32_t now_ms);
+/* Ends the press of an enrolment that is refused, and returns true, unless it may still be a short
+ * one on the way to another enrolment. WL_GESTURE_REFUSAL then comes if it is not. */
+bool wl_button_refuse_enrolment(wl_button *button, uint32_t now_ms);
 
 /* Makes the rest of the press in hand mean nothing. */
 void wl_button_end_press(wl_button *button);

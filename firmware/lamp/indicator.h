@@ -8,7 +8,7 @@
 typedef enum {
     WL_SIGNAL_MUTED,
     WL_SIGNAL_UNMUTED,
-    WL_SIGNAL_TAKE, /* of a lesson */
+    WL_SIGNAL_TAKE, /* of an enrolment */
     WL_SIGNAL_DONE, /* a name is learned, or the lamp is restored */
     WL_SIGNAL_REFUSED,
 } wl_signal;

@@ -12,14 +12,14 @@ enum {
     TIMELY_HOPS = 1 + WL_STEP_FRAMES,
 };
 
-static const char *const LESSON_REFUSALS[] = {
-    [WL_LESSON_TOO_SHORT] = "too_short",
-    [WL_LESSON_TOO_LONG] = "too_long",
-    [WL_LESSON_DIFFERENT] = "different",
+static const char *const ENROLMENT_REFUSALS[] = {
+    [WL_ENROLMENT_TOO_SHORT] = "too_short",
+    [WL_ENROLMENT_TOO_LONG] = "too_long",
+    [WL_ENROLMENT_DIFFERENT] = "different",
 };
 
 /* What the button teaches, by its number of short presses. */
-static const char *const LESSONS[] = {"name", "on", "off", "brighter", "dimmer"};
+static const char *const ENROLMENTS[] = {"name", "on", "off", "brighter", "dimmer"};
 
 /* While this holds, the lamp puts off or leaves out all that hearing and switching do not need. */
 static bool is_behind(const wl_lamp *lamp)
@@ -120,7 +120,7 @@ void wl_lamp_init(wl_lamp *lamp, const wl_config *config, void *memory, wl_reset
     }
 }
 
-/* `refusal` is NULL if the lesson was learned. */
+/* `refusal` is NULL if the enrolment was learned. */
 static void show_verdict(wl_lamp *lamp, const char *refusal)
 {
     wl_indicator_signal(&lamp->indicator, refusal ? WL_SIGNAL_REFUSED : WL_SIGNAL_DONE,
@@ -128,11 +128,11 @@ static void show_verdict(wl_lamp *lamp, const char *refusal)
     wl_report_teaching(lamp, refusal ? "refused" : "learned", refusal);
 }
 
-static void refuse_lesson(wl_lamp *lamp, const char *refusal)
+static void refuse_enrolment(wl_lamp *lamp, const char *refusal)
 {
-    wl_listener_end_lesson(&lamp->listener);
-    lamp->lesson_refusal = refusal;
-    if (wl_button_refuse_lesson(&lamp->button, lamp->now_ms)) {
+    wl_listener_end_enrolment(&lamp->listener);
+    lamp->enrolment_refusal = refusal;
+    if (wl_button_refuse_enrolment(&lamp->button, lamp->now_ms)) {
         show_verdict(lamp, refusal);
     }
 }
@@ -161,7 +161,7 @@ static void on_storage(wl_lamp *lamp, wl_storage_event event)
         lamp->listener.learner.has_change = false;
         wl_report_learning(lamp, event.refusal ? "refused" : "saved", event.refusal);
         break;
-    case WL_STORAGE_LESSON_SAVED:
+    case WL_STORAGE_ENROLMENT_SAVED:
         load_listener(lamp);
         show_verdict(lamp, event.refusal);
         break;
@@ -193,29 +193,29 @@ static void restore(wl_lamp *lamp)
     clear_counts(lamp);
 }
 
-/* `key` is "name", or a command's in lamp.toml. Returns whether the lesson has begun. A template
+/* `key` is "name", or a command's in lamp.toml. Returns whether the enrolment has begun. A template
  * cannot tell one number from another. */
-static bool begin_lesson(wl_lamp *lamp, const char *key)
+static bool begin_enrolment(wl_lamp *lamp, const char *key)
 {
     const wl_phrase *command = wl_listener_find_command(&lamp->listener, key);
-    const bool is_name = strcmp(key, LESSONS[0]) == 0;
+    const bool is_name = strcmp(key, ENROLMENTS[0]) == 0;
     if (!is_name && (!command || key[0] == '\0' || command->action == WL_ACTION_LEVEL ||
                      command->action == WL_ACTION_TIMER)) {
-        refuse_lesson(lamp, "no_command");
+        refuse_enrolment(lamp, "no_command");
         return false;
     }
-    wl_listener_begin_lesson(&lamp->listener, is_name ? NULL : command);
+    wl_listener_begin_enrolment(&lamp->listener, is_name ? NULL : command);
     return true;
 }
 
-static void begin_console_lesson(wl_lamp *lamp, const char *key)
+static void begin_console_enrolment(wl_lamp *lamp, const char *key)
 {
     if (wl_lamp_is_muted(lamp)) {
         wl_report_teaching(lamp, "refused", "muted");
-    } else if (begin_lesson(lamp, key)) {
+    } else if (begin_enrolment(lamp, key)) {
         const bool has_begun = lamp->listener.is_teaching;
         if (has_begun) {
-            wl_button_time_lesson(&lamp->button, lamp->now_ms);
+            wl_button_time_enrolment(&lamp->button, lamp->now_ms);
         }
         wl_report_teaching(lamp, has_begun ? "listening" : "refused", has_begun ? NULL : "busy");
     }
@@ -223,20 +223,20 @@ static void begin_console_lesson(wl_lamp *lamp, const char *key)
 
 static void teach(wl_lamp *lamp)
 {
-    const wl_lesson_result result = wl_listener_teach(&lamp->listener);
-    if (result == WL_LESSON_TAKE) {
+    const wl_enrolment_result result = wl_listener_teach(&lamp->listener);
+    if (result == WL_ENROLMENT_TAKE) {
         wl_indicator_signal(&lamp->indicator, WL_SIGNAL_TAKE, lamp->now_ms);
         wl_report_teaching(lamp, "take", NULL);
-    } else if (result != WL_LESSON_LISTENING) {
-        const bool is_learned = result == WL_LESSON_LEARNED;
+    } else if (result != WL_ENROLMENT_LISTENING) {
+        const bool is_learned = result == WL_ENROLMENT_LEARNED;
         const bool is_saving =
-            is_learned && wl_taught_phrases_save(&lamp->storage.taught, &lamp->listener.lesson,
+            is_learned && wl_taught_phrases_save(&lamp->storage.taught, &lamp->listener.enrolment,
                                                  lamp->listener.position);
         if (is_saving) {
-            wl_listener_end_lesson(&lamp->listener);
+            wl_listener_end_enrolment(&lamp->listener);
             wl_button_end_press(&lamp->button);
         } else {
-            refuse_lesson(lamp, is_learned ? "no_room" : LESSON_REFUSALS[result]);
+            refuse_enrolment(lamp, is_learned ? "no_room" : ENROLMENT_REFUSALS[result]);
         }
     }
 }
@@ -256,8 +256,8 @@ static void obey(wl_lamp *lamp, wl_event event)
 
 static void act_on(wl_lamp *lamp, wl_event event)
 {
-    wl_usage_add_event(&lamp->usage, event, (wl_doubt)lamp->listener.engine.candidate.doubt,
-                       lamp->now_ms);
+    wl_usage_add_event(&lamp->usage, event,
+                       (wl_alternative)lamp->listener.engine.candidate.alternative, lamp->now_ms);
     if (event.kind == WL_EVENT_NONE) {
         return;
     }
@@ -339,9 +339,9 @@ static void plan_wink(wl_lamp *lamp, bool is_wanted)
 
 static void on_gesture(wl_lamp *lamp, wl_gesture gesture)
 {
-    const uint32_t number = wl_button_lesson_number(&lamp->button);
+    const uint32_t number = wl_button_enrolment_number(&lamp->button);
     if (gesture != WL_GESTURE_NONE) {
-        wl_listener_end_lesson(&lamp->listener);
+        wl_listener_end_enrolment(&lamp->listener);
     }
     switch (gesture) {
     case WL_GESTURE_NONE:
@@ -361,13 +361,14 @@ static void on_gesture(wl_lamp *lamp, wl_gesture gesture)
         plan_wink(lamp, true);
         break;
     case WL_GESTURE_TEACH:
-        begin_lesson(lamp, number < sizeof LESSONS / sizeof *LESSONS ? LESSONS[number] : "");
+        begin_enrolment(lamp,
+                        number < sizeof ENROLMENTS / sizeof *ENROLMENTS ? ENROLMENTS[number] : "");
         break;
-    case WL_GESTURE_LESSON_OVER:
+    case WL_GESTURE_ENROLMENT_OVER:
         show_verdict(lamp, "unfinished");
         break;
     case WL_GESTURE_REFUSAL:
-        show_verdict(lamp, lamp->lesson_refusal);
+        show_verdict(lamp, lamp->enrolment_refusal);
         break;
     case WL_GESTURE_RESTORE:
         restore(lamp);
@@ -455,7 +456,7 @@ static void execute(wl_lamp *lamp, const wl_console *console, wl_command command
         set_sensitivity(lamp, console->number);
         break;
     case WL_COMMAND_TEACH:
-        begin_console_lesson(lamp, (const char *)console->data);
+        begin_console_enrolment(lamp, (const char *)console->data);
         break;
     case WL_COMMAND_FORGET:
         forget(lamp);

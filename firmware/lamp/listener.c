@@ -52,14 +52,14 @@ static void attach_templates(wl_listener *listener)
     wl_engine_attach(&listener->engine, &listener->matcher, learns ? &listener->learner : NULL);
 }
 
-/* A record moves after a lesson, or when a name is erased from it. */
+/* A record moves after an enrolment, or when a name is erased from it. */
 void wl_listener_follow_storage(wl_listener *listener)
 {
     if (!listener->is_listening) {
         return;
     }
     if (listener->taught_record != listener->taught->store.latest) {
-        wl_listener_end_lesson(listener);
+        wl_listener_end_enrolment(listener);
         attach_templates(listener);
     }
     const wl_template *const *learnt = listener->learnt->templates;
@@ -106,7 +106,7 @@ static const char *compile_and_start(wl_listener *listener, const wl_settings *s
     return status == WL_PHRASES_OK && start_engine(listener) ? NULL : "too_large";
 }
 
-/* A lesson ends with the history that it reads. */
+/* An enrolment ends with the history that it reads. */
 static void stop_engine(wl_listener *listener)
 {
     listener->is_listening = listener->is_taught = listener->is_teaching = false;
@@ -141,7 +141,7 @@ void wl_listener_load(wl_listener *listener, uint32_t position)
 
 void wl_listener_restart(wl_listener *listener)
 {
-    wl_listener_end_lesson(listener);
+    wl_listener_end_enrolment(listener);
     if (listener->is_listening) {
         start_engine(listener);
     }
@@ -149,7 +149,7 @@ void wl_listener_restart(wl_listener *listener)
 
 void wl_listener_skip_gap(wl_listener *listener)
 {
-    wl_listener_end_lesson(listener);
+    wl_listener_end_enrolment(listener);
     if (listener->is_listening) {
         wl_engine_restart_decoding(&listener->engine);
     }
@@ -219,26 +219,26 @@ const wl_phrase *wl_listener_find_command(const wl_listener *listener, const cha
     return NULL;
 }
 
-void wl_listener_begin_lesson(wl_listener *listener, const wl_phrase *command)
+void wl_listener_begin_enrolment(wl_listener *listener, const wl_phrase *command)
 {
-    listener->is_teaching = listener->is_listening && !listener->taught->has_lesson;
+    listener->is_teaching = listener->is_listening && !listener->taught->has_enrolment;
     if (listener->is_teaching) {
-        wl_lesson_begin(&listener->lesson, command ? WL_PART_WORDING : WL_PART_NAME,
-                        command ? wl_taught_key(command->command) : 0, listener->learner.parts,
-                        &listener->learner.warp);
+        wl_enrolment_begin(&listener->enrolment, command ? WL_PART_WORDING : WL_PART_NAME,
+                           command ? wl_taught_key(command->command) : 0, listener->learner.parts,
+                           &listener->learner.warp);
     }
 }
 
-/* The lamp obeys nothing during a lesson, so it learns nothing either. */
-wl_lesson_result wl_listener_teach(wl_listener *listener)
+/* The lamp obeys nothing during an enrolment, so it learns nothing either. */
+wl_enrolment_result wl_listener_teach(wl_listener *listener)
 {
     wl_engine *engine = &listener->engine;
     wl_learner_reset(&listener->learner);
-    return wl_lesson_step(&listener->lesson, &engine->network, &engine->history,
-                          listener->settings->in_force->vowels);
+    return wl_enrolment_step(&listener->enrolment, &engine->network, &engine->history,
+                             listener->settings->in_force->vowels);
 }
 
-void wl_listener_end_lesson(wl_listener *listener)
+void wl_listener_end_enrolment(wl_listener *listener)
 {
     listener->is_teaching = false;
 }

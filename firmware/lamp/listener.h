@@ -1,4 +1,5 @@
-/* Runs the engine for the settings in force, with what was taught and learnt, and holds a lesson.
+/* Runs the engine for the settings in force, with what was taught and learnt, and holds an
+ * enrolment.
  */
 #ifndef WL_LISTENER_H
 #define WL_LISTENER_H
@@ -18,12 +19,12 @@ typedef struct {
     uint32_t position;                       /* of the name switch */
     bool is_listening;                       /* `engine` may be used */
     bool is_taught;                          /* the name at this position is a taught one */
-    bool is_teaching;                        /* `lesson` is under way */
+    bool is_teaching;                        /* `enrolment` is under way */
     wl_engine engine;
     wl_matcher matcher;
     wl_learner learner;
     wl_template old_name; /* a taught name of an earlier format, converted */
-    wl_lesson lesson;
+    wl_enrolment enrolment;
 } wl_listener;
 
 /* Checks the model, and sets model_fault if it cannot be used or the lamp keeps crashing. `memory`
@@ -69,13 +70,13 @@ uint32_t wl_listener_phrase_count(const wl_listener *listener);
 /* Returns the phrase that it listens for with this key of lamp.toml, in any case, or NULL. */
 const wl_phrase *wl_listener_find_command(const wl_listener *listener, const char *key);
 
-/* Begins a lesson of a command, or with NULL of the name. It sets is_teaching, unless it is not
- * listening or the last lesson is still being saved. */
-void wl_listener_begin_lesson(wl_listener *listener, const wl_phrase *command);
+/* Begins an enrolment of a command, or with NULL of the name. It sets is_teaching, unless it is not
+ * listening or the last enrolment is still being saved. */
+void wl_listener_begin_enrolment(wl_listener *listener, const wl_phrase *command);
 
 /* Call it after each step while is_teaching. */
-wl_lesson_result wl_listener_teach(wl_listener *listener);
+wl_enrolment_result wl_listener_teach(wl_listener *listener);
 
-void wl_listener_end_lesson(wl_listener *listener);
+void wl_listener_end_enrolment(wl_listener *listener);
 
 #endif

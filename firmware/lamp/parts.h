@@ -39,9 +39,9 @@ typedef struct {
 
     bool muted; /* by the button or the console */
     bool tracing;
-    const char *lesson_refusal; /* the latest, which may wait for WL_GESTURE_REFUSAL */
-    uint32_t unlisted_phrases;  /* what is left of the answer to `phrases` */
-    uint32_t console_ms;        /* when the consoles last had their turn */
+    const char *enrolment_refusal; /* the latest, which may wait for WL_GESTURE_REFUSAL */
+    uint32_t unlisted_phrases;     /* what is left of the answer to `phrases` */
+    uint32_t console_ms;           /* when the consoles last had their turn */
 } wl_lamp;
 
 static inline const wl_settings *wl_lamp_settings(const wl_lamp *lamp)

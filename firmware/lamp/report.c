@@ -167,7 +167,7 @@ void wl_report_settings(wl_lamp *lamp, const char *state, const char *reason)
 void wl_report_teaching(wl_lamp *lamp, const char *state, const char *reason)
 {
     wl_log *log = begin(lamp, "teaching");
-    wl_log_count(log, "takes", lamp->listener.lesson.takes);
+    wl_log_count(log, "takes", lamp->listener.enrolment.takes);
     end_progress(log, state, reason);
 }
 

@@ -225,7 +225,7 @@ wl_storage_event wl_storage_poll(wl_storage *storage, wl_state state, bool audio
     } else if (wl_taught_phrases_are_busy(&storage->taught)) {
         if (wl_taught_phrases_work(&storage->taught)) {
             const char *refusal = storage->taught.store.failed ? "flash_worn" : NULL;
-            return (wl_storage_event){.kind = WL_STORAGE_LESSON_SAVED, .refusal = refusal};
+            return (wl_storage_event){.kind = WL_STORAGE_ENROLMENT_SAVED, .refusal = refusal};
         }
     } else if (wl_learnt_templates_are_busy(&storage->learnt)) {
         if (wl_learnt_templates_work(&storage->learnt)) {

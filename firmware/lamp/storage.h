@@ -37,7 +37,7 @@ typedef enum {
     WL_STORAGE_ANSWER,          /* for whoever asked for a change */
     WL_STORAGE_BLOCK_RECEIVED,  /* call wl_storage_judge_block before the next poll */
     WL_STORAGE_SETTINGS_CHOSEN, /* settings.in_force is set again, and those before are void */
-    WL_STORAGE_LESSON_SAVED,    /* or refused */
+    WL_STORAGE_ENROLMENT_SAVED, /* or refused */
     WL_STORAGE_TEMPLATE_SAVED,  /* or refused: the learner's change is free again */
 } wl_storage_event_kind;
 

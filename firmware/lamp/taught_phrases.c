@@ -55,8 +55,8 @@ static bool is_valid(const wl_taught_phrase *phrase, size_t room)
                       (template->part == WL_PART_WORDING) == is_command(phrase));
 }
 
-/* The tag of a name in format 1 is that of the settings plus their sequence number at the lesson.
- * So a tag that is a little lower than today's sum marks a name that was cleared. */
+/* The tag of a name in format 1 is that of the settings plus their sequence number at the
+ * enrolment. So a tag that is a little lower than today's sum marks a name that was cleared. */
 static size_t read_format_1(const wl_taught_phrases *taught, const wl_record *record,
                             wl_taught_phrase *phrases)
 {
@@ -200,12 +200,13 @@ static void begin_record(wl_taught_phrases *taught, const wl_taught_phrase *phra
     wl_store_begin_apart(&taught->store, FORMAT_3, (uint32_t)total_bytes(phrases, count));
 }
 
-bool wl_taught_phrases_save(wl_taught_phrases *taught, const wl_lesson *lesson, uint32_t position)
+bool wl_taught_phrases_save(wl_taught_phrases *taught, const wl_enrolment *enrolment,
+                            uint32_t position)
 {
-    const bool is_name = lesson->template.part == WL_PART_NAME;
+    const bool is_name = enrolment->template.part == WL_PART_NAME;
     const wl_taught_phrase added = {header_at(taught->settings->in_force, position,
                                               is_name ? WL_TAUGHT_NAME : WL_TAUGHT_COMMAND),
-                                    lesson->sounds, &lesson->template};
+                                    enrolment->sounds, &enrolment->template};
     wl_taught_phrase phrases[WL_MOST_TAUGHT + 1];
     size_t count = phrases_to_keep(taught, &added, phrases);
     phrases[count++] = added;
@@ -213,7 +214,7 @@ bool wl_taught_phrases_save(wl_taught_phrases *taught, const wl_lesson *lesson, 
         return false;
     }
     begin_record(taught, phrases, count);
-    taught->has_lesson = true;
+    taught->has_enrolment = true;
     return true;
 }
 
@@ -225,7 +226,7 @@ void wl_taught_phrases_review(wl_taught_phrases *taught)
 void wl_taught_phrases_clear(wl_taught_phrases *taught)
 {
     taught->draft_count = 0;
-    taught->has_lesson = false;
+    taught->has_enrolment = false;
     wl_store_clear(&taught->store);
 }
 
@@ -269,11 +270,11 @@ bool wl_taught_phrases_work(wl_taught_phrases *taught)
     } else if (taught->draft_count > 0 && taught->store.draft) {
         give_piece(taught);
     } else if (taught->draft_count > 0) {
-        const bool had_lesson = taught->has_lesson;
+        const bool had_enrolment = taught->has_enrolment;
         taught->draft_count = 0;
-        taught->has_lesson = false;
+        taught->has_enrolment = false;
         wl_store_erase_spare(&taught->store);
-        return had_lesson;
+        return had_enrolment;
     } else if (taught->is_review_due) {
         review(taught);
     }

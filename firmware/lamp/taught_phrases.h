@@ -1,13 +1,13 @@
 /* Keeps what was taught in flash: a name for each position of the name switch, and commands that
  * serve them all. Main loop only.
  *
- * A taught name stands in for the typed name that its position had at the lesson. It is erased
+ * A taught name stands in for the typed name that its position had at the enrolment. It is erased
  * when that position gets another name, and outlives every other change of settings or firmware.
  * A taught command stays until it is taught again, or the lamp is restored. */
 #ifndef WL_TAUGHT_PHRASES_H
 #define WL_TAUGHT_PHRASES_H
 
-#include "lesson.h"
+#include "enrolment.h"
 #include "old_template.h"
 #include "owner_settings.h"
 #include "template_matcher.h"
@@ -34,7 +34,7 @@ typedef struct {
     wl_store store;
     wl_taught_phrase draft[WL_MOST_TAUGHT]; /* of the record that is being written */
     uint8_t draft_count, pieces_given;
-    bool has_lesson; /* one of them is the result of a lesson */
+    bool has_enrolment; /* one of them is the result of an enrolment */
     bool is_review_due;
 } wl_taught_phrases;
 
@@ -49,9 +49,10 @@ void wl_taught_phrases_list_commands(const wl_taught_phrases *taught, const wl_t
 /* Whether there is any command, or any position has a name in force. */
 bool wl_taught_phrases_exist(const wl_taught_phrases *taught);
 
-/* Starts to save a lesson's result, which must stay as it is while `has_lesson` holds. Returns
- * false if it does not fit beside the others. */
-bool wl_taught_phrases_save(wl_taught_phrases *taught, const wl_lesson *lesson, uint32_t position);
+/* Starts to save an enrolment's result, which must stay as it is while `has_enrolment` holds.
+ * Returns false if it does not fit beside the others. */
+bool wl_taught_phrases_save(wl_taught_phrases *taught, const wl_enrolment *enrolment,
+                            uint32_t position);
 
 /* Has the names that the settings in force replace erased. Call it whenever those have been chosen.
  */
@@ -62,7 +63,7 @@ void wl_taught_phrases_clear(wl_taught_phrases *taught);
 
 bool wl_taught_phrases_are_busy(const wl_taught_phrases *taught);
 
-/* Does one slice of the work. Returns true when the saving of a lesson has ended, and
+/* Does one slice of the work. Returns true when the saving of an enrolment has ended, and
  * store.failed then tells how. */
 bool wl_taught_phrases_work(wl_taught_phrases *taught);
 

@@ -80,20 +80,22 @@ void wl_usage_add_hop(wl_usage *usage, const wl_meter *measured, int32_t microph
     }
 }
 
-/* Loud noise raises every doubt, so the greatest then says little. */
-static wl_count cause_of_miss(const wl_usage *usage, wl_doubt doubt)
+/* Loud noise raises every alternative, so the greatest then says little. */
+static wl_count cause_of_miss(const wl_usage *usage, wl_alternative alternative)
 {
     if (usage->is_noisy) {
         return WL_COUNT_MISSED_IN_NOISE;
     }
-    if (doubt == WL_DOUBT_RIVAL) {
+    if (alternative == WL_ALTERNATIVE_RIVAL) {
         return WL_COUNT_MISSED_RIVAL;
     }
-    return doubt == WL_DOUBT_WORDS || doubt == WL_DOUBT_FILLER ? WL_COUNT_MISSED_WORDS
-                                                               : WL_COUNT_MISSED_NAME;
+    return alternative == WL_ALTERNATIVE_WORDS || alternative == WL_ALTERNATIVE_FILLER
+               ? WL_COUNT_MISSED_WORDS
+               : WL_COUNT_MISSED_NAME;
 }
 
-void wl_usage_add_event(wl_usage *usage, wl_event event, wl_doubt doubt, uint32_t now_ms)
+void wl_usage_add_event(wl_usage *usage, wl_event event, wl_alternative alternative,
+                        uint32_t now_ms)
 {
     if (usage->has_miss && !wl_timer_running(&usage->miss_wait, now_ms)) {
         usage->has_miss = false;
@@ -108,7 +110,7 @@ void wl_usage_add_event(wl_usage *usage, wl_event event, wl_doubt doubt, uint32_
         count_news(usage, WL_COUNT_NOT_UNDERSTOOD);
     } else if (event.kind == WL_EVENT_NEAR_MISS) {
         usage->has_miss = true;
-        usage->miss = cause_of_miss(usage, doubt);
+        usage->miss = cause_of_miss(usage, alternative);
         usage->miss_wait = (wl_timer){now_ms, MISS_WAIT_MS};
     }
 }

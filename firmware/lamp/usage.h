@@ -13,7 +13,8 @@ enum { WL_PERIOD_S = 10 }; /* of audio, over which levels are measured */
 typedef enum {
     WL_COUNT_COMMANDS,
     WL_COUNT_NOT_UNDERSTOOD,
-    WL_COUNT_MISSED_NAME, /* near misses, by the verifier's greatest doubt, or by the noise */
+    WL_COUNT_MISSED_NAME, /* near misses, by the verifier's likeliest alternative, or by the noise
+                           */
     WL_COUNT_MISSED_WORDS,
     WL_COUNT_MISSED_RIVAL,
     WL_COUNT_MISSED_IN_NOISE,
@@ -53,8 +54,9 @@ typedef struct {
 void wl_usage_count_start(wl_usage *usage, bool is_after_crash);
 void wl_usage_add_hop(wl_usage *usage, const wl_meter *measured, int32_t microphone_gain_db);
 
-/* Call it at each step, also with no event. `doubt` is that of the event's candidate. */
-void wl_usage_add_event(wl_usage *usage, wl_event event, wl_doubt doubt, uint32_t now_ms);
+/* Call it at each step, also with no event. `alternative` is that of the event's candidate. */
+void wl_usage_add_event(wl_usage *usage, wl_event event, wl_alternative alternative,
+                        uint32_t now_ms);
 
 /* Returns true if the counts are to be saved now, which is seldom enough to spare the flash. */
 bool wl_usage_takes_saving(wl_usage *usage, uint32_t now_ms);

@@ -1,6 +1,6 @@
 #include "old_template.h"
 
-#include "lesson.h"
+#include "enrolment.h"
 #include "odds.h"
 
 enum { OLD_TAIL_STEPS = 3 };

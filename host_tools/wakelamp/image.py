@@ -27,7 +27,7 @@ _PREFIX = struct.Struct("<4I")
 _LAYER = struct.Struct("<B3b4H3I7H2x")
 _VERIFIER = struct.Struct(
     f"<{2 * _LAYER.size}s{lib.WL_MAX_LABELS * verifier.CODE_SIZE}s"
-    f"{lib.WL_DOUBTS * lib.WL_SENTENCE_CHANNELS}s{lib.WL_DOUBTS}i6i"
+    f"{lib.WL_ALTERNATIVES * lib.WL_SENTENCE_CHANNELS}s{lib.WL_ALTERNATIVES}i6i"
 )
 # The engine fills in the gaps, which are about the phrases.
 _HEADER = struct.Struct(f"<2I20x7I5iIiI{16 * lib.WL_MAX_POSITIONS}x{_VERIFIER.size}s{_LAYER.size}s")

@@ -9,7 +9,7 @@ void on_start(size_t image_bytes, size_t memory_bytes, uint32_t nodes);
 void on_step(uint32_t label);
 void on_candidate(const char *text, float score, float threshold);
 void on_event(bool counts, const char *text, const char *action, uint32_t action_number,
-              bool is_correction, float score, float threshold, wl_doubt doubt);
+              bool is_correction, float score, float threshold, wl_alternative alternative);
 void on_slot(const char *name, const char *text, int32_t number); /* each, before its event */
 void on_name(uint32_t waiting_ms);
 void on_not_understood(void);
@@ -124,6 +124,6 @@ void page_feed(const int16_t *hop)
         give_slots(&candidate->sentence);
         on_event(event.kind == WL_EVENT_DETECTION, candidate->sentence.text, phrase->command,
                  phrase->action, event.is_correction, in_nats(event.score),
-                 in_nats(phrase->threshold), (wl_doubt)candidate->doubt);
+                 in_nats(phrase->threshold), (wl_alternative)candidate->alternative);
     }
 }

@@ -1,8 +1,8 @@
 """Print the float encoders' figures on the development set.
 
-    python develop.py CORPUS ROOMS HELD_BACK MODEL...
+    python develop.py CORPUS ROOMS HELD_OUT MODEL...
 
-CORPUS and ROOMS are those of `wakelamp pretrain`. HELD_BACK has the folders `noise` and `rooms`,
+CORPUS and ROOMS are those of `wakelamp pretrain`. HELD_OUT has the folders `noise` and `rooms`,
 with none of the sounds that training heard.
 """
 
@@ -20,11 +20,11 @@ from wakelamp_training.features import rooms
 from wakelamp_training.models import networks, weights
 
 
-def main(corpus: Path, trained_rooms: Path, held_back: Path, *folders: Path) -> None:
+def main(corpus: Path, trained_rooms: Path, held_out: Path, *folders: Path) -> None:
     development = conditions.render(
-        speech.load(corpus, rooms_folder=trained_rooms).held_back,
-        [audio.read(path).astype(np.float32) for path in audio_under(held_back / "noise")],
-        rooms.measured(audio_under(held_back / "rooms")),
+        speech.load(corpus, rooms_folder=trained_rooms).held_out,
+        [audio.read(path).astype(np.float32) for path in audio_under(held_out / "noise")],
+        rooms.measured(audio_under(held_out / "rooms")),
     )
     table = csv.writer(sys.stdout, "excel-tab")
     for folder in folders:

@@ -1,7 +1,7 @@
 """Trains the model that pronounces unknown words: `python training/recipes/g2p.py OUT.bin`.
 
 It takes about nine minutes on one core. `host_tools/extension/g2p.h` describes the model, and
-`python -m benchmarks.pronunciation` scores it on the words that are held back here.
+`python -m benchmarks.pronunciation` scores it on the words that are held out here.
 """
 
 import re
@@ -39,7 +39,7 @@ def training_words() -> list[tuple[Table, Table]]:
     """Return letters and phonemes, in groups of the same two lengths."""
     groups = defaultdict(list)
     for word, variants in cmudict.entries():
-        if re.fullmatch(f"[{ALPHABET}]+", word) and not cmudict.is_held_back(word):
+        if re.fullmatch(f"[{ALPHABET}]+", word) and not cmudict.is_held_out(word):
             for said in map(str.split, variants):
                 if len(said) <= 2 * len(word):
                     letters = [ALPHABET.index(letter) + 1 for letter in word]

@@ -27,6 +27,7 @@ from wakelamp_training.train.stages import Stage
 # About 50 hours of FLAC. More would take too long to read.
 _MOST_CORPUS_BYTES = 3e9
 _STEPS = 1250  # for one name. Several share sounds, so steps grow as their examples do.
+_ENCODER_STEPS = 2500
 
 
 def _folder(name: str, text: str) -> Any:
@@ -118,9 +119,13 @@ def train(
         ),
     ] = None,
     encoder_steps: Annotated[
-        int,
-        typer.Option(min=0, metavar="N", help="With 0, other names and wordings work as before."),
-    ] = 2500,
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help=f"The default is {_ENCODER_STEPS}, or 0 for a lamp with the default wordings.",
+        ),
+    ] = None,
     seed: Seed = 0,
     force: Force = False,
     as_json: options.Json = False,
@@ -132,6 +137,9 @@ def train(
     chosen = settings.load_for_synthesis()
     phrases = definition.wanted_phrases(chosen, phrase or [])
     names = [replace(one, wordings=()) for one in by_name(phrases)]
+    if encoder_steps is None:  # the shipped encoder has been tuned for the default wordings already
+        has_own_words = bool(phrase or chosen.intents or chosen.commands.model_fields_set)
+        encoder_steps = _ENCODER_STEPS * has_own_words
     if not names and not encoder_steps:
         raise InputError(
             f"{settings.FILE} has no names, so --encoder-steps 0 leaves nothing to tune."

@@ -25,7 +25,7 @@ _CANDIDATE = np.dtype(
         *_SENTENCE,
         *(("score", "i4"), ("name_score", "i4"), ("other_score", "i4")),
         *(("path_score", "i4"), ("start_age", "u4"), ("end_age", "u4")),
-        *(("is_name_alone", "u4"), ("doubt", "u4"), ("quiet_steps", "u4")),
+        *(("is_name_alone", "u4"), ("alternative", "u4"), ("quiet_steps", "u4")),
     ]
 )
 _ALIGNMENT = np.dtype(

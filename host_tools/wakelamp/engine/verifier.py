@@ -5,8 +5,8 @@
     codes                            for each label: its code, and then its code as a competitor
     phoneme.kernel, phoneme.bias     from a phoneme's row
     sentence.kernel, sentence.bias   from the pooled outputs of that, and the context
-    output.kernel, output.bias       to the log-odds of each `wl_doubt`
-    slopes                           of the last two doubts, against the filler's and rival's leads
+    output.kernel, output.bias       to the log-odds of each `wl_alternative`
+    slopes                           what a lead takes off the filler's and the rival's log-odds
 
 Training clips each activation to the range that it has here, so no calibration is needed.
 """
@@ -32,7 +32,7 @@ def shapes(labels: int) -> dict[str, tuple[int, ...]]:
     layers = {
         "phoneme": (lib.WL_ROW_SIZE, lib.WL_PHONEME_CHANNELS),
         "sentence": (lib.WL_SENTENCE_SIZE, lib.WL_SENTENCE_CHANNELS),
-        "output": (lib.WL_SENTENCE_CHANNELS, lib.WL_DOUBTS),
+        "output": (lib.WL_SENTENCE_CHANNELS, lib.WL_ALTERNATIVES),
     }
     kernels = {f"{name}.kernel": shape for name, shape in layers.items()}
     biases = {f"{name}.bias": shape[1:] for name, shape in layers.items()}
@@ -57,7 +57,7 @@ class Quantised:
     sentence: Weighted
     accents: NDArray[np.uint8]
     codes: NDArray[np.int8]
-    outputs: NDArray[np.int8]  # [doubt, channel]
+    outputs: NDArray[np.int8]  # [alternative, channel]
     output_scale: float  # the log-odds of a sum of 1
     output_biases: NDArray[np.float32]
     slopes: NDArray[np.float32]

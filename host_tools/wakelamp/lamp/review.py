@@ -101,7 +101,7 @@ def reason(found: Review) -> str:
     size = f"{len(usual)} sounds in {pronounce.syllables(usual)} syllables"
     if found.near_per_million is None:
         return f"{size}; words that come close are known only in English"
-    return f"{size}; {found.near_per_million:,.0f} words in a million come close"
+    return f"{size}; {found.near_per_million:,.0f} in a million spoken words sound like it"
 
 
 def record(found: Review) -> dict[str, object]:

@@ -36,7 +36,7 @@ def entries() -> Iterator[tuple[str, list[str]]]:
         yield word, [*map(_phonemes, lines)]
 
 
-def is_held_back(word: str) -> bool:
+def is_held_out(word: str) -> bool:
     """One word in ten, with its plural and possessive, is for testing the model of `g2p`."""
     return crc32(word.rstrip("'s").encode()) % 10 == 0
 

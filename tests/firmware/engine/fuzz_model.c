@@ -25,7 +25,7 @@ static size_t pick_offset(const wl_model *model)
     const size_t offsets[] = {
         below(offsetof(wl_model, verifier.codes)),
         below(offsetof(wl_model, verifier.codes)),
-        offsetof(wl_model, verifier.output_biases) + below((WL_DOUBTS + 6) * sizeof(int32_t)),
+        offsetof(wl_model, verifier.output_biases) + below((WL_ALTERNATIVES + 6) * sizeof(int32_t)),
         grammar->nodes_at + below(grammar->node_count * sizeof(wl_node)),
         grammar->nodes_at + below(grammar->node_count * sizeof(wl_node)),
         grammar->arcs_at + below(grammar->arc_count * sizeof(wl_arc)),

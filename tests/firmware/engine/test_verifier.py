@@ -18,10 +18,10 @@ UNIT, TOP = 1 / 32, 255 / 32  # of an activation
 NAME, WORDING = "L IY N AH", "T ER N AA N"
 LONG = "T ER N AA N DH AH L AY T S IH N DH AH K IH CH AH N"  # it takes the verifier several steps
 EVIDENCE = Tensor(3, evidence_size(len(LABELS)), 0.05, -20)
-DOUBTS = "background", "name", "words", "filler", "rival"
+ALTERNATIVES = "background", "name", "words", "filler", "rival"
 
 
-def float_doubts(weights, alignment, rows, context, evidence):
+def float_alternatives(weights, alignment, rows, context, evidence):
     rows, context = rows * UNIT, context * UNIT
     if evidence:
         for part in rows[:, 24:35], context[48:]:
@@ -35,14 +35,14 @@ def float_doubts(weights, alignment, rows, context, evidence):
     whole = (
         np.concatenate([*pooled, context]) @ weights["sentence.kernel"] + weights["sentence.bias"]
     )
-    doubts = np.clip(whole, 0, TOP) @ weights["output.kernel"] + weights["output.bias"]
+    alternatives = np.clip(whole, 0, TOP) @ weights["output.kernel"] + weights["output.bias"]
     leads = np.array([alignment["filler_lead"], alignment["rival_lead"]]) / SCORE_ONE
-    return doubts - np.r_[0, 0, 0, weights["slopes"] * leads]
+    return alternatives - np.r_[0, 0, 0, weights["slopes"] * leads]
 
 
 @pytest.mark.parametrize("evidence", [None, EVIDENCE], ids=["logits alone", "with evidence"])
 @pytest.mark.parametrize("wording", ["", WORDING, f"{LONG} P L IY Z"])
-def test_the_score_is_the_float_networks_log_odds_against_all_its_doubts(wording, evidence):
+def test_the_score_is_the_float_networks_log_odds_against_all_its_alternatives(wording, evidence):
     rng = np.random.default_rng(len(wording))
     scores, expected = [], []
     for _ in range(20):
@@ -58,7 +58,7 @@ def test_the_score_is_the_float_networks_log_odds_against_all_its_doubts(wording
         aligned, scored = engine.align(outputs), engine.decode(outputs).scored
         each = np.split(aligned.rows, np.cumsum(aligned.alignments["count"][:-1]))
         for one, *told in zip(scored, aligned.alignments, each, aligned.contexts, strict=False):
-            odds = np.exp(float_doubts(weights, *told, evidence))
+            odds = np.exp(float_alternatives(weights, *told, evidence))
             followed = 0 if wording else odds[2:4].sum()  # which a free phrase may be
             expected.append(np.log((1 + followed) / (odds.sum() - followed)))
             scores.append(one.score)
@@ -67,9 +67,9 @@ def test_the_score_is_the_float_networks_log_odds_against_all_its_doubts(wording
     assert scores == pytest.approx(expected, abs=0.15)
 
 
-def candidates(*phrases, head=0, said=f"{NAME} {WORDING}", slopes=(0, 0), **doubts):
-    """With a verifier that always gives these doubts, and a head that peaks at the name's end."""
-    biases = np.float32([doubts.get(name, -40) for name in DOUBTS])
+def candidates(*phrases, head=0, said=f"{NAME} {WORDING}", slopes=(0, 0), **alternatives):
+    """With a verifier that always gives these log-odds, and a head that peaks at the name's end."""
+    biases = np.float32([alternatives.get(name, -40) for name in ALTERNATIVES])
     weights = verifier.untrained(len(LABELS)) | {
         "output.bias": biases,
         "slopes": np.float32(slopes),
@@ -87,13 +87,15 @@ def scores(*phrases, **options):
     return pytest.approx((candidates(*phrases, **options)["score"] / SCORE_ONE).tolist(), abs=0.02)
 
 
-@pytest.mark.parametrize("doubt", DOUBTS)
-def test_any_doubt_alone_sets_a_commands_score_and_is_named(doubt):
-    assert scores(phrase(NAME, WORDING), **{doubt: -5}) == [3]
-    assert candidates(phrase(NAME, WORDING), **{doubt: -5})["doubt"] == max(DOUBTS.index(doubt), 1)
+@pytest.mark.parametrize("alternative", ALTERNATIVES)
+def test_any_alternative_alone_sets_a_commands_score_and_is_named(alternative):
+    assert scores(phrase(NAME, WORDING), **{alternative: -5}) == [3]
+    assert candidates(phrase(NAME, WORDING), **{alternative: -5})["alternative"] == max(
+        ALTERNATIVES.index(alternative), 1
+    )
 
 
-def test_doubts_add_up():
+def test_alternatives_add_up():
     assert scores(phrase(NAME, WORDING), name=-5, words=-5, rival=-5) == [3 - np.log(3)]
     assert scores(phrase(NAME, WORDING), name=90) == [LEAST_SCORE]
 
@@ -103,7 +105,7 @@ def test_a_free_phrase_has_an_offset_of_its_own_and_may_be_followed_by_words():
     assert scores(phrase(NAME), background=-5, words=0) == [4 + np.log(2)]
 
 
-def test_a_lead_over_a_rival_lowers_that_doubt():
+def test_a_lead_over_a_rival_lowers_that_alternative():
     tied = phrase(NAME, WORDING), phrase(NAME, f"{WORDING}|AO F")
     assert scores(*tied, rival=1, slopes=(0, 0.25)) == [-3]
     assert scores(tied[0], rival=1, slopes=(0, 0.25)) == [-3 + 0.25 * 255 / 8]

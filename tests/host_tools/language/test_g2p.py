@@ -13,8 +13,8 @@ from wakelamp.language.pronounce import dictionary
 WORD_LIST = Path("/usr/share/dict/american-english")
 
 
-def test_held_back_names_are_guessed_no_worse_than_by_espeak():
-    names = pronunciation.names_among(pronunciation.held_back_words(), WORD_LIST)
+def test_held_out_names_are_guessed_no_worse_than_by_espeak():
+    names = pronunciation.names_among(pronunciation.held_out_words(), WORD_LIST)
     ours, theirs = pronunciation.compare(names).values()
     assert len(names) > 500
     assert ours.word_error <= theirs.word_error
@@ -27,9 +27,9 @@ def test_errors_count_against_the_nearest_of_a_words_pronunciations():
     assert (found.word_error, found.phoneme_error) == (1 / 3, 2 / 9)
 
 
-def test_a_word_is_held_back_with_its_plural_and_possessive():
-    for word in pronunciation.held_back_words()[:50]:
-        assert all(cmudict.is_held_back(word + ending) for ending in ("s", "'s", "s'"))
+def test_a_word_is_held_out_with_its_plural_and_possessive():
+    for word in pronunciation.held_out_words()[:50]:
+        assert all(cmudict.is_held_out(word + ending) for ending in ("s", "'s", "s'"))
 
 
 @settings(deadline=None, derandomize=True, max_examples=50)

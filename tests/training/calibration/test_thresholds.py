@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -86,15 +88,33 @@ def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus, mo
         return [Example(clips.from_power(power), phrase) for power in powers] * 10
 
     def calibrated(negatives):
-        held_back = TrainingSet([said("Robert", phrase=0)], [negatives], spoken)
+        held_out = TrainingSet([said("Robert", phrase=0)], [negatives], spoken)
         return thresholds.calibrate(
-            model.load().network, phrases, held_back, noise, 0, may_lower=True
+            model.load().network, phrases, held_out, noise, 0, may_lower=True
         )
 
     phrases = definition.wanted_phrases(Settings(), ["Robert"])  # which has the first head
-    spoken, noise = speech.load(corpus).held_back * 8, synthetic_noise()
+    spoken, noise = speech.load(corpus).held_out * 8, synthetic_noise()
     lax, strict = calibrated([]), calibrated(said("Roberts", "Robert"))
     assert strict.phrases[0].head.offset > lax.phrases[0].head.offset + 1
     assert strict.figures["held_back_near_misses_heard_percent"] == 10
     found = [one.figures["held_back_phrases_heard_percent"] for one in (strict, lax)]
     assert found[0] < found[1]
+
+
+@pytest.mark.usefixtures("cache")
+@pytest.mark.parametrize(
+    ("said", "expected"), [("they walked home", 0), ("fresh cheese please", -3)]
+)
+def test_a_tuned_model_that_fires_on_other_speech_gets_a_higher_threshold(corpus, said, expected):
+    """The tuned one is 3 nats bolder. That is taken back only if the speech would set it off."""
+    earlier = model.load().network
+    offsets = earlier.decoding.offsets
+    lower = offsets.model_copy(update={"nameless": offsets.nameless - 3})
+    tuned = replace(earlier, decoding=earlier.decoding.model_copy(update={"offsets": lower}))
+    phrases = definition.wanted_phrases(
+        Settings(names=(), intents={"go": f"{said} through the snow"})
+    )
+    held_out = TrainingSet([], [], speech.load(corpus).held_out * 8)
+    found = thresholds.as_quiet_as(earlier, tuned, phrases, held_out, synthetic_noise(), seed=0)
+    assert found.decoding.offsets.nameless == pytest.approx(offsets.nameless + expected, abs=0.11)

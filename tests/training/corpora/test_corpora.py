@@ -19,12 +19,12 @@ def write(path, text=""):
     path.write_text(text)
 
 
-def test_no_speaker_is_both_trained_on_and_held_back(corpus):
+def test_no_speaker_is_both_trained_on_and_held_out(corpus):
     found = manifest.find(corpus)
-    held_back = {one.speaker for one in found if one.held_back}
+    held_out = {one.speaker for one in found if one.held_out}
     assert len(found) == 32
-    assert len(held_back) == 1
-    assert not held_back & {one.speaker for one in found if not one.held_back}
+    assert len(held_out) == 1
+    assert not held_out & {one.speaker for one in found if not one.held_out}
 
 
 def test_a_corpus_may_be_linked_into_the_folder(corpus, tmp_path):
@@ -83,7 +83,7 @@ def test_a_folder_with_no_speech_is_refused(tmp_path):
 @pytest.mark.parametrize("speaker", ["1", "28"])
 def test_one_chapter_of_one_speaker_is_enough(corpus, speaker, capsys):
     heard = speech.load(corpus / "dev" / speaker / "7")
-    assert (len(heard.training), len(heard.held_back)) == (7, 1)
+    assert (len(heard.training), len(heard.held_out)) == (7, 1)
     assert "one speaker" in capsys.readouterr().err
 
 
@@ -114,7 +114,7 @@ def test_a_small_corpus_still_holds_a_speaker_back(corpus, tmp_path):
     for speaker in "123":
         shutil.copytree(corpus / "dev" / speaker, tmp_path / "three" / speaker)
     heard = speech.load(tmp_path / "three")
-    assert (len(heard.training), len(heard.held_back)) == (16, 8)
+    assert (len(heard.training), len(heard.held_out)) == (16, 8)
 
 
 def test_words_outside_the_dictionary_are_kept_and_figures_are_not():

@@ -44,7 +44,7 @@ def test_only_the_train_split_is_heard(recorded, tmp_path):
     stored(tmp_path / "set", recorded, lambda number: {"split": splits[number]})
     for given in ((tmp_path / "set", []), (None, [tmp_path / "set"])):
         own = recordings.load(*given, PHRASES)
-        assert sources([*own.training, *own.held_back]) == {"clip0", "clip5"}
+        assert sources([*own.training, *own.held_out]) == {"clip0", "clip5"}
 
 
 def test_a_clip_without_a_clear_yes_is_not_heard_and_is_counted(recorded, tmp_path, caplog):
@@ -53,7 +53,7 @@ def test_a_clip_without_a_clear_yes_is_not_heard_and_is_counted(recorded, tmp_pa
     for given in ((tmp_path / "set", []), (None, [tmp_path / "set"])):
         caplog.clear()
         own = recordings.load(*given, PHRASES)
-        assert sources([*own.training, *own.held_back]) == {"clip0", "clip4"}
+        assert sources([*own.training, *own.held_out]) == {"clip0", "clip4"}
         assert "no clear yes: 6." in caplog.text
 
 
@@ -74,7 +74,7 @@ def test_the_threshold_is_set_on_speakers_who_are_not_trained_on(recorded, tmp_p
     stored(tmp_path / "set", recorded, lambda number: {"speaker": f"person {number // 2}"})
     own = recordings.load(tmp_path / "set", [], PHRASES)
     trained, held = (
-        {part.source.speaker for part in some} for some in (own.training, own.held_back)
+        {part.source.speaker for part in some} for some in (own.training, own.held_out)
     )
     assert (len(trained), len(held), trained & held) == (3, 1, set())
 

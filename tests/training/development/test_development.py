@@ -21,7 +21,7 @@ def test_phoneme_errors_are_edits_for_each_label():
 def test_the_shipped_encoder_beats_an_untrained_one_and_does_best_in_quiet(corpus):
     rng = np.random.default_rng(0)
     noises, room = [rng.normal(size=16000).astype(np.float32)], rooms.simulated(rng)
-    development = conditions.render(speech.load(corpus).held_back, noises, [room])
+    development = conditions.render(speech.load(corpus).held_out, noises, [room])
     shipped, untrained = (
         scoring.figures(development, encoder)
         for encoder in (

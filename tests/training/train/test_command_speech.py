@@ -8,8 +8,8 @@ from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken, labelled
 from wakelamp_training.features import clips
 from wakelamp_training.train.command_speech import competitors, mixture
-from wakelamp_training.trials.sayings import Saying, usual_labels
 from wakelamp_training.trials.scripts import Script, number_scripts
+from wakelamp_training.trials.utterances import AlignedUtterance, usual_labels
 
 CLIP = clips.from_power(np.ones((2, 300, 40), np.float32))
 
@@ -20,7 +20,9 @@ def texts(said):
 
 def sentence(text, name=range(1), wording=range(1, 3)):
     words = tuple(text.split())
-    return Saying(CLIP, Script(words, name, wording), tuple(range(0, 30 * len(words), 30)), "")
+    return AlignedUtterance(
+        CLIP, Script(words, name, wording), tuple(range(0, 30 * len(words), 30)), ""
+    )
 
 
 def test_a_wordings_competitors_are_its_opposite_and_near_misses_but_never_its_own_command():

@@ -27,8 +27,8 @@ from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite
 from wakelamp_training.train import loop, pretraining, recipe, stages, verifying
 from wakelamp_training.trials.runner import Mix
-from wakelamp_training.trials.sayings import usual_labels
 from wakelamp_training.trials.sources import Quotas
+from wakelamp_training.trials.utterances import usual_labels
 
 
 @pytest.mark.usefixtures("cache")
@@ -44,7 +44,7 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     mix = Mix(cases=20, background_frames=1000)
 
     def config(schedule, steps, **more):
-        trials = verifying.Effort(steps, [mix] * 4, 2, [mix, replace(mix, free_share=1)], 2)
+        trials = verifying.VerifierConfig(steps, [mix] * 4, 2, [mix, replace(mix, free_share=1)], 2)
         return pretraining.PretrainingConfig(
             schedule, trials, few, few, few, stream_frames=600, **more
         )
@@ -58,7 +58,7 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
         assert run().training["encoder_start"] == "random weights"
     assert not (tmp_path / "first" / stages.FOLDER).exists()
     second = config(loop.Schedule(3, 3), 1, for_commands=True)
-    background = [one.clip for one in heard.held_back]
+    background = [one.clip for one in heard.held_out]
     pretraining.pretrain(
         tmp_path / "second", heard, noise, second, start=tmp_path / "first", background=background
     )
@@ -91,7 +91,7 @@ def test_with_no_steps_only_the_verifier_changes_and_it_hears_the_background(
     monkeypatch.setattr(verifying, "develop", developed)
     music = clips.from_power(np.ones((1, 36_000, frontend.BANDS), np.float32))  # six minutes
     mix, few = Mix(cases=10, background_frames=500), Quotas(spliced=10, voices=[(Flite, 5)])
-    trials = verifying.Effort(2, [mix], 2, [replace(mix, free_share=1)], 1)
+    trials = verifying.VerifierConfig(2, [mix], 2, [replace(mix, free_share=1)], 1)
     config = pretraining.PretrainingConfig(loop.Schedule(0, 1), trials, few, few)
     made = pretraining.pretrain(
         tmp_path / "out",
@@ -192,7 +192,7 @@ def test_an_encoder_is_tuned_for_intents_and_their_recordings(
 
     def cost(folder):
         aligner, said = Aligner(model.load(folder).network), usual_labels(("garden", "window"))
-        far = [one.clip.power(2) for one in own.held_back if one.phrase == 0]
+        far = [one.clip.power(2) for one in own.held_out if one.phrase == 0]
         return sum(aligner.align(outputs, said).cost for outputs in aligner.outputs(far))
 
     assert cost(out) < 0.8 * cost(model.SHIPPED)

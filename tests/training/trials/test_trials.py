@@ -30,8 +30,8 @@ from wakelamp_training.train import verifying
 from wakelamp_training.trials import lamps, runner, scripts
 from wakelamp_training.trials.candidates import Collector
 from wakelamp_training.trials.costs import Kind
-from wakelamp_training.trials.sayings import variants
 from wakelamp_training.trials.sources import Quotas, gather
+from wakelamp_training.trials.utterances import variants
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_a_script_has_an_action_only_if_the_lamp_would_take_its_words_for_that()
 
 
 def test_an_accent_is_learnt_from_speakers_who_have_it(spoken):
-    """Where the text has B and the voice says D, the speakers must be saying B as D."""
+    """Where the text has B and the voice says D, the speakers must be utterance B as D."""
     meant, heard = (labels((phoneme,)) for phoneme in ("B", "D"))
     retyped = [replace(one, labels=one.labels.replace(heard, meant)) for one in spoken]
     aligner = Aligner(model.load().network)
@@ -87,8 +87,8 @@ def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(spoken):
     playing = runner.Runner(
         cases, spoken, SceneMaker.for_phrases(synthetic_noise(), spoken), network
     )
-    effort = verifying.Effort(development_mixes=[runner.Mix(200, 0)])
-    outcomes = verifying.develop(playing, effort, 0)
+    config = verifying.VerifierConfig(development_mixes=[runner.Mix(200, 0)])
+    outcomes = verifying.develop(playing, config, 0)
     rates = {kind: outcomes.rate(kind)[offsets.SHIFTS == 0] for kind in Kind}
     assert min(rates[Kind.PHRASE], rates[Kind.COMMAND]) > 0.5
     assert max(rates[Kind.OTHER_NAME], rates[Kind.OTHER_WORDS], rates[Kind.OTHER_COMMAND]) < 0.15

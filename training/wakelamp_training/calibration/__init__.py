@@ -1,1 +1,1 @@
-"""Thresholds, set on held-back speakers."""
+"""Thresholds, set on held-out speakers."""

@@ -23,11 +23,11 @@ from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.trials.costs import MOST_A_DAY, Kind
 
 HOURS_A_FALSE_SWITCH = 24 / MOST_A_DAY[Kind.BACKGROUND]
-# An hour of held-back speech has 330 short runs between pauses, and an hour of pieces has 2,100.
+# An hour of held-out speech has 330 short runs between pauses, and an hour of pieces has 2,100.
 PIECES_SHARE = 330 / 2100
 # Many near misses are one slurred consonant from the phrase, and no threshold keeps those out.
 NEAR_MISS_SHARE = 0.1
-# The rise in score that makes false alarms e times rarer, as measured on held-back speech.
+# The rise in score that makes false alarms e times rarer, as measured on held-out speech.
 # A slope fitted to each phrase's own few peaks is too often far out.
 SLOPE = 1.0
 _RANK = 4
@@ -53,7 +53,7 @@ class Background:
     recorded: Outputs
     pieces: Outputs  # each of about a second, in noise and rooms
 
-    def thresholds(self, image: bytes, together: int) -> NDArray[np.float64]:
+    def thresholds(self, image: bytes, together: float) -> NDArray[np.float64]:
         """Each phrase's `quiet_threshold` for a mix of the two, whose false alarms add up."""
         levels = [
             [quiet_threshold(column, together) for column in Engine(image).decode(outputs).scores.T]
@@ -77,7 +77,7 @@ def background(
             pieces.add(maker.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
         return aligner.outputs([recorded, pieces.power()])
 
-    heard = parallel.each(hear, range(len(groups)), "Held-back speech")
+    heard = parallel.each(hear, range(len(groups)), "Held-out speech")
     return Background(*map(np.concatenate, zip(*heard, strict=True)))
 
 
@@ -109,7 +109,7 @@ def _heard(
         scene, _ = maker.scene(whole, rng, noise_probability, is_followed=False)
         return aligner.outputs([scene])[0]
 
-    return parallel.each(hear, range(len(examples)), "Held-back examples")
+    return parallel.each(hear, range(len(examples)), "Held-out examples")
 
 
 def _best_scores(image: bytes, heard: Sequence[Outputs]) -> Scores:
@@ -119,12 +119,12 @@ def _best_scores(image: bytes, heard: Sequence[Outputs]) -> Scores:
 
 
 def _lowest_levels(
-    network: Network, heads: Sequence[Phrase], held_back: TrainingSet, maker: SceneMaker, seed: int
+    network: Network, heads: Sequence[Phrase], held_out: TrainingSet, maker: SceneMaker, seed: int
 ) -> NDArray[np.float64]:
     """A name is often said, and it is the command that keeps ordinary speech out."""
     if heads[0].wordings:
         return np.zeros(len(heads))
-    heard = background(held_back.speech, maker, Aligner(network), seed)
+    heard = background(held_out.speech, maker, Aligner(network), seed)
     return heard.thresholds(pack(network, heads), together=len(heads))
 
 
@@ -132,7 +132,7 @@ def as_quiet_as(
     earlier: Network,
     tuned: Network,
     phrases: Sequence[Phrase],
-    held_back: TrainingSet,
+    held_out: TrainingSet,
     noise: Noise,
     *,
     seed: int,
@@ -143,21 +143,17 @@ def as_quiet_as(
     """
     if not phrases[0].wordings:
         return tuned  # a free phrase's head has a threshold of its own
-    maker = SceneMaker.for_phrases(noise, held_back.speech)
+    maker = SceneMaker.for_phrases(noise, held_out.speech)
     is_named = bool(phrases[0].name)
     allowed = MOST_A_DAY[Kind.BACKGROUND if is_named else Kind.NAMELESS_BACKGROUND]
 
+    together = [replace(one, position=0) for one in phrases]  # a lamp hears one position at a time
+    share = 1 / allowed / len({one.position for one in phrases})
+
     def level(network: Network) -> float:
-        heard, image = (
-            background(held_back.speech, maker, Aligner(network), seed),
-            pack(network, phrases),
-        )
-        scores = (
-            Engine(image, position).decode(outputs).scores.max(axis=1)
-            for position in {one.position for one in phrases}
-            for outputs in (heard.recorded, heard.pieces)
-        )
-        return max(0, *(quiet_threshold(one, 1 / allowed) for one in scores))
+        heard = background(held_out.speech, maker, Aligner(network), seed)
+        each = heard.thresholds(pack(network, together), share)
+        return max(SLOPE * float(np.logaddexp.reduce(each / SLOPE)), 0)
 
     key, offsets = "command" if is_named else "nameless", tuned.decoding.offsets
     raised = round(getattr(offsets, key) + max(level(tuned) - level(earlier), 0), 1)
@@ -168,7 +164,7 @@ def as_quiet_as(
 def calibrate(
     network: Network,
     phrases: Sequence[Phrase],
-    held_back: TrainingSet,
+    held_out: TrainingSet,
     noise: Noise,
     seed: int,
     *,
@@ -180,21 +176,21 @@ def calibrate(
     """
     if not phrases:
         return Calibration([], {})
-    maker = SceneMaker.for_phrases(noise, held_back.speech)
+    maker = SceneMaker.for_phrases(noise, held_out.speech)
     typed = [replace(one, head=None, position=0) for one in phrases]
     heads = [replace(one, head=Head(at, 0, may_lower)) for at, one in enumerate(typed)]
-    levels = _lowest_levels(network, heads, held_back, maker, seed)
+    levels = _lowest_levels(network, heads, held_out, maker, seed)
     aligner = Aligner(network)
     near_misses = [  # which score highest in a quiet room
         _heard(source, maker, aligner, seed, noise_probability=0)
-        for source in held_back.negatives
+        for source in held_out.negatives
         if source
     ]
     image = pack(network, heads)
     for source in near_misses if may_lower else ():
         scores = _best_scores(image, source)
         levels = np.maximum(levels, np.quantile(scores.max(axis=1), 1 - NEAR_MISS_SHARE))
-    positives = [*chain(*held_back.positives)]
+    positives = [*chain(*held_out.positives)]
     said = _heard(positives, maker, aligner, seed, noise_probability=1)
     tuned = [
         replace(one, head=Head(at, float(levels[at]), may_lower)) for at, one in enumerate(typed)

@@ -29,7 +29,7 @@ SYNTHETIC = "synthetic"  # the tag of a clip that `wakelamp synthesise` made
 _BEFORE_S, _AFTER_S = 0.2, 0.4  # around a label, for a tight one and for the encoder's lag
 _LONGEST_S, _SHORTEST_S = 60, 0.1
 _ROOMS = 4  # for what is labelled, which is heard far more often than the rest
-_HELD_BACK_SHARE, _LEAST_HELD_BACK = 0.2, 4
+_HELD_OUT_SHARE, _LEAST_HELD_OUT = 0.2, 4
 _LEAST_SPEAKERS, _LEAST_PHRASES = 4, 20  # with fewer, holding any back would cost too much
 
 
@@ -48,13 +48,13 @@ class Part:
 @dataclass(frozen=True)
 class Recordings:
     training: Sequence[Part] = ()
-    held_back: Sequence[Part] = ()
+    held_out: Sequence[Part] = ()
     credits: Sequence[Credit] = ()
     figures: Mapping[str, str | int | float] = field(default_factory=dict)  # for the run's record
 
     def note_run(self, model: Path, checkpoint: Path) -> None:
         """Let `wakelamp data remove` find what is about to be learnt from these recordings."""
-        if heard := {part.source: None for part in (*self.training, *self.held_back)}:
+        if heard := {part.source: None for part in (*self.training, *self.held_out)}:
             training_runs.note(
                 [*heard], str(self.figures[training_runs.HASH_KEY]), model, checkpoint
             )
@@ -191,7 +191,7 @@ def _parts(
             )
 
 
-def _hold_back(parts: Sequence[Part], rng: np.random.Generator) -> list[bool]:
+def _hold_out(parts: Sequence[Part], rng: np.random.Generator) -> list[bool]:
     """Whole speakers, where enough are named. Otherwise, some of the phrases themselves."""
     said = [at for at, part in enumerate(parts) if part.phrase is not None]
     if len(said) < _LEAST_PHRASES:
@@ -202,10 +202,10 @@ def _hold_back(parts: Sequence[Part], rng: np.random.Generator) -> list[bool]:
     counts = list(Counter(owners[at] for at in said).items())
     held, total = set(), 0
     for owner, count in (counts[at] for at in rng.permutation(len(counts))):
-        if total < _HELD_BACK_SHARE * len(said) and total + count <= len(said) / 3:
+        if total < _HELD_OUT_SHARE * len(said) and total + count <= len(said) / 3:
             held.add(owner)
             total += count
-    return [owner in held and total >= _LEAST_HELD_BACK for owner in owners]
+    return [owner in held and total >= _LEAST_HELD_OUT for owner in owners]
 
 
 def load(
@@ -230,9 +230,9 @@ def load(
         for source in track(chosen, "Recordings", len(chosen))
         for part in _parts(source, phrases, spool, rng)
     ]
-    pairs = list(zip(parts, _hold_back(parts, rng), strict=True))
+    pairs = list(zip(parts, _hold_out(parts, rng), strict=True))
     training = [part for part, held in pairs if not held]
-    held_back = [part for part, held in pairs if held]
+    held_out = [part for part, held in pairs if held]
     said = [part for part in training if part.phrase is not None]
     rest = sum(len(part.clip) for part in training if part.phrase is None)
     figures: dict[str, str | int | float] = {
@@ -240,7 +240,7 @@ def load(
         training_runs.HASH_KEY: Dataset(Path(), chosen).content_hash(),
         "recorded_phrases_trained_on": len(said),
         "recorded_phrases_by_synthetic_voices": sum(SYNTHETIC in part.source.tags for part in said),
-        "recorded_phrases_held_back": sum(part.phrase is not None for part in held_back),
+        "recorded_phrases_held_back": sum(part.phrase is not None for part in held_out),
         "recorded_minutes_of_negatives": round(rest * FRAME_S / 60, 1),
     }
-    return Recordings(training, held_back, credited, figures)
+    return Recordings(training, held_out, credited, figures)

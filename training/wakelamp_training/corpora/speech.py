@@ -36,7 +36,7 @@ class Spoken:
 @dataclass(frozen=True)
 class Speech:
     training: list[Spoken]
-    held_back: list[Spoken]
+    held_out: list[Spoken]
     credits: list[Credit]
     sha256: str
 
@@ -63,9 +63,9 @@ def labelled(sounds: Sequence[Clip], texts: Sequence[str | None]) -> list[Spoken
     return list(map(label, sounds, sentences))
 
 
-def _held_back(utterances: Sequence[Utterance]) -> list[bool]:
+def _held_out(utterances: Sequence[Utterance]) -> list[bool]:
     """The usual tenth may be none or most of a small corpus. Its last speaker stands in then."""
-    usual = [utterance.held_back for utterance in utterances]
+    usual = [utterance.held_out for utterance in utterances]
     if 0 < sum(usual) <= len(usual) / 2:
         return usual
     if len({utterance.speaker for utterance in utterances}) > 1:
@@ -95,7 +95,7 @@ def load(
         replace(one, source=source)
         for one, source in zip(labelled(sounds, texts), utterances, strict=True)
     ]
-    pairs = list(zip(spoken, _held_back(utterances), strict=True))
+    pairs = list(zip(spoken, _held_out(utterances), strict=True))
     speech = Speech(
         [one for one, held in pairs if not held],
         [one for one, held in pairs if held],

@@ -31,7 +31,7 @@ class Utterance:
         return f"{self.path.parent.name}/{self.path.stem}" if is_reused else self.path.stem
 
     @property
-    def held_back(self) -> bool:
+    def held_out(self) -> bool:
         """A tenth of the speakers are never trained on, whichever others are present."""
         return zlib.crc32(self.speaker.encode()) % 10 == 0
 

@@ -1,4 +1,4 @@
-"""Short utterances of held-back speakers, mixed as waveforms in the conditions of a home."""
+"""Short utterances of held-out speakers, mixed as waveforms in the conditions of a home."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,11 +29,11 @@ class DevelopmentSet:
     streams: dict[str, Stream]  # for each condition, the utterances in turn
 
 
-def _chosen(held_back: Sequence[Spoken]) -> list[tuple[Spoken, Signal]]:
+def _chosen(held_out: Sequence[Spoken]) -> list[tuple[Spoken, Signal]]:
     """An even sample of each corpus's short utterances, but for those that a model transcribed."""
     short = [
         (one, one.source)
-        for one in held_back
+        for one in held_out
         if one.labels and one.source and not one.source.model_labelled
         if len(one.clip) < _LONGEST_FRAMES
     ]
@@ -53,11 +53,11 @@ def _mixed(speech: Signal, other: Signal, snr_db: float, rng: np.random.Generato
 
 
 def render(
-    held_back: Sequence[Spoken], noises: Sequence[Signal], rooms: Sequence[Signal]
+    held_out: Sequence[Spoken], noises: Sequence[Signal], rooms: Sequence[Signal]
 ) -> DevelopmentSet:
     """Training must have heard none of these speakers, noises and rooms."""
     rng = np.random.default_rng(0)
-    chosen = _chosen(held_back)
+    chosen = _chosen(held_out)
     streams = {condition: Stream() for condition in CONDITIONS}
     talkers = np.concatenate([scaled(sound[_PAD:-_PAD]) for _, sound in chosen])
     for spoken, sound in chosen:

@@ -18,8 +18,7 @@ from wakelamp_training import parallel
 from wakelamp_training.features.clips import Clip
 
 _GROUP_CLIPS = 250
-# From the middle of a phoneme to its label, as `Splicer.delays` measures it. The engine's
-# WL_LAG_STEPS is shorter, and cannot follow this without new weights for the verifier.
+# From the middle of a phoneme to its label, in a trained encoder: see `segments.label_lag`.
 LAG_FRAMES = 21
 
 

@@ -41,10 +41,10 @@ A product that holds this model must carry these credits.
 {data}"""
 
 _SPLICED = """\
-The held-back examples are spliced from other words,
+The held-out examples are spliced from other words,
 so their figures compare runs, and say little about real people."""
 _RECORDED = """\
-The held-back phrases are {count} from `--recordings`, heard in made-up rooms and
+The held-out phrases are {count} from `--recordings`, heard in made-up rooms and
 noise. Unless the set names its speakers, their voices may also have been trained on."""
 
 
@@ -53,10 +53,10 @@ def _heard(training: Mapping[str, str | int | float]) -> str:
         int(training.get(f"recorded_phrases_{kind}", 0))
         for kind in ("trained_on", "by_synthetic_voices", "held_back")
     )
-    held_back = _RECORDED.format(count=count) if count else _SPLICED
+    held_out = _RECORDED.format(count=count) if count else _SPLICED
     if trained == synthetic:
-        return f"No person was recorded saying these phrases. {held_back}"
-    return f"It was tuned on {trained - synthetic} recorded phrases and made-up ones. {held_back}"
+        return f"No person was recorded saying these phrases. {held_out}"
+    return f"It was tuned on {trained - synthetic} recorded phrases and made-up ones. {held_out}"
 
 
 def _table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

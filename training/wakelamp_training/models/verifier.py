@@ -77,7 +77,7 @@ class Verifier(keras.layers.Layer):
         return own, sound, self._thinned(around, dropout / 2)
 
     def call(self, candidates: tuple[Any, ...], *, training: bool = False) -> Tensor:
-        """Takes the first five fields of `Candidates`, and gives the log-odds of each doubt."""
+        """Takes the first five fields of `Candidates`, and gives each alternative's log-odds."""
         rows, _, pools, contexts, leads, *_ = candidates
         count = ops.shape(contexts)[0]
         own, sound, around = self._evidence(candidates, _DROPOUT * training)
@@ -99,7 +99,9 @@ class Verifier(keras.layers.Layer):
             around,
         ]
         sentence = ops.clip(self._dense("sentence", ops.concatenate(parts, 1)), 0, _HIGHEST)
-        led = ops.pad(ops.multiply(leads, self.named["slopes"]), [[0, 0], [lib.WL_DOUBT_FILLER, 0]])
+        led = ops.pad(
+            ops.multiply(leads, self.named["slopes"]), [[0, 0], [lib.WL_ALTERNATIVE_FILLER, 0]]
+        )
         return self._dense("output", sentence) - led
 
 
@@ -141,15 +143,17 @@ class EvidenceLearner(Verifier):
         )
 
 
-def with_fillers_as_words(doubts: Tensor) -> Tensor:
-    """No label tells a filler from other words, so both of those become the doubt of either."""
-    background, name, words, filler, rival = ops.unstack(doubts, lib.WL_DOUBTS, axis=1)
+def with_fillers_as_words(alternatives: Tensor) -> Tensor:
+    """No label tells a filler from other words, so each gets the log-odds of the two together."""
+    background, name, words, filler, rival = ops.unstack(alternatives, lib.WL_ALTERNATIVES, axis=1)
     either = words + ops.softplus(filler - words)
     return ops.stack([background, name, either, either, rival], axis=1)
 
 
-def scores(doubts: Tensor, is_open: Tensor) -> Tensor:
-    """The engine's score. Where anything may follow, other words after a phrase are no doubt."""
-    background, name, words, _, rival = ops.unstack(with_fillers_as_words(doubts), lib.WL_DOUBTS, 1)
+def scores(alternatives: Tensor, is_open: Tensor) -> Tensor:
+    """The engine's score. Where anything may follow, other words do not count against a phrase."""
+    background, name, words, _, rival = ops.unstack(
+        with_fillers_as_words(alternatives), lib.WL_ALTERNATIVES, 1
+    )
     others = ops.logsumexp(ops.stack([background, name, rival]), axis=0)
     return ops.where(is_open, ops.softplus(words) - others, -others - ops.softplus(words - others))

@@ -14,9 +14,9 @@ from wakelamp_training import sources
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.sampling import evenly
 from wakelamp_training.synthesis.near_misses import Words
-from wakelamp_training.trials.sayings import Saying, usual, usual_labels
 from wakelamp_training.trials.scripts import LIKE_NUMBERS, near_commands
 from wakelamp_training.trials.sources import WORD_TAKES
+from wakelamp_training.trials.utterances import AlignedUtterance, usual, usual_labels
 
 # Makers often choose the first four as wordings. The others are like them.
 _SHORT_WORDINGS = "on", "off", "up", "down"
@@ -86,8 +86,8 @@ def _drawn(groups: Sequence[Sequence[Spoken]], count: float, most: float = inf) 
 
 def mixture(
     speech: Sequence[Spoken],
-    made_up: Sequence[Sequence[Saying]],
-    numbers: Sequence[Sequence[Saying]] = (),
+    made_up: Sequence[Sequence[AlignedUtterance]],
+    numbers: Sequence[Sequence[AlignedUtterance]] = (),
 ) -> tuple[list[Spoken], list[Spoken]]:
     """Return the corpus with its competitors, and then the speech that a lamp most needs to hear.
 

@@ -41,9 +41,9 @@ _COMMAND_SHARE, _MOST_COMMAND_STEPS = 0.125, 5000
 @dataclass(frozen=True)
 class PretrainingConfig:
     schedule: loop.Schedule  # of the encoder
-    verifier: verifying.Effort = field(default=verifying.Effort())
+    verifier: verifying.VerifierConfig = field(default=verifying.VerifierConfig())
     quotas: Quotas = field(default=Quotas())
-    held_back_quotas: Quotas = field(
+    held_out_quotas: Quotas = field(
         default=Quotas(spliced=3000, voices=((Kokoro, 100), (Piper, 200), (Flite, 150)))
     )
     number_quotas: Quotas = field(
@@ -152,27 +152,27 @@ class _Run:
     def projection(self) -> Weights:
         def train(checkpoint: Path) -> Weights:
             runner = replace(self._runner, network=read_network(self.exported(), self.decoding))
-            return verifying.learn_evidence(self.encoder, runner, effort, checkpoint, seed)
+            return verifying.learn_evidence(self.encoder, runner, settings, checkpoint, seed)
 
-        effort, seed = self._config.verifier, self._config.seed
+        settings, seed = self._config.verifier, self._config.seed
         return self._stages.result(Stage.PROJECTION, train, self._config)
 
     def verifier(self, network: Network, start: Weights | None) -> Weights:
         def train(checkpoint: Path) -> Weights:
             runner = replace(self._runner, network=network)
-            return verifying.train(runner, effort, checkpoint, seed, start)
+            return verifying.train(runner, settings, checkpoint, seed, start)
 
-        effort, seed = self._config.verifier, self._config.seed
+        settings, seed = self._config.verifier, self._config.seed
         return self._stages.result(Stage.VERIFIER, train, self._config)
 
     def thresholds(
         self, network: Network, background: Sequence[Clip]
     ) -> tuple[Decoding, dict[str, float]]:
-        """Also returns the figures at those thresholds, on held-back speakers."""
+        """Also returns the figures at those thresholds, on held-out speakers."""
         self._stages.begin(Stage.THRESHOLDS)
-        speech = segments(self._speech.held_back, self.encoder.listener())
+        speech = segments(self._speech.held_out, self.encoder.listener())
         seed = self._config.seed + 1
-        cases = gather(speech, Aligner(network), self._config.held_back_quotas, seed)
+        cases = gather(speech, Aligner(network), self._config.held_out_quotas, seed)
         runner = Runner(
             cases,
             speech,

@@ -39,8 +39,8 @@ class TuningConfig:
     steps: int  # of the head
     voices: Sequence[tuple[type[Voices], Quota]] = _VOICES
     splices: Quota = field(default=Quota(1400, 840, 560))
-    held_back_splices: Quota = field(default=Quota(500, 400, 0))
-    held_back_flite: Quota = field(default=Quota(0, 120, 0))
+    held_out_splices: Quota = field(default=Quota(500, 400, 0))
+    held_out_flite: Quota = field(default=Quota(0, 120, 0))
     lookalikes: int = 1500
     encoder_steps: int = 0
     # Whole sentences of any wordings, from each kind of voice and spliced.
@@ -113,13 +113,13 @@ def tune(
     builder = ExampleBuilder(speech.training, lexicon, aligner, seed)
     training = builder.build(by_name(said), config.splices, config.voices, config.lookalikes)
     # Another seed, so that the voices say new takes.
-    held_back = ExampleBuilder(speech.held_back, lexicon, aligner, seed + 1).build(
-        by_name(said), config.held_back_splices, [(Flite, config.held_back_flite)]
+    held_out = ExampleBuilder(speech.held_out, lexicon, aligner, seed + 1).build(
+        by_name(said), config.held_out_splices, [(Flite, config.held_out_flite)]
     )
     labelled = names or phrases  # what the recordings' labels are matched with
     triggers = recorded_examples.false_triggers(own.training, labelled, earlier)
     training = recorded_examples.for_training(training, own.training, labelled, aligner, triggers)
-    held_back = recorded_examples.for_thresholds(held_back, own.held_back, labelled, aligner)
+    held_out = recorded_examples.for_thresholds(held_out, own.held_out, labelled, aligner)
 
     machine, machines = cluster.place()
     record: dict[str, str | int | float] = {
@@ -129,7 +129,7 @@ def tune(
         "tuning_seed": seed,
         "tuning_machines": machines,
         "tuning_hours_of_speech": round(hours(training.speech), 1),
-        "held_back_hours_of_speech": round(hours(held_back.speech), 1),
+        "held_back_hours_of_speech": round(hours(held_out.speech), 1),
         "base_sha256": earlier.description.network_sha256,
         "corpus_sha256": speech.sha256,
         "noise_sha256": noise.sha256,
@@ -173,10 +173,10 @@ def tune(
     network = replace(read_network(flatbuffer, earlier.network.decoding), verifier=verifier)
     if config.encoder_steps:
         network = thresholds.as_quiet_as(
-            earlier.network, network, phrases, held_back, noise, seed=seed
+            earlier.network, network, phrases, held_out, noise, seed=seed
         )
     result = thresholds.calibrate(
-        network, names, held_back, noise, seed, may_lower=bool(own.training)
+        network, names, held_out, noise, seed, may_lower=bool(own.training)
     )
     inherited = earlier.description.training.items()
     losses = (pair for one in checkpoints for pair in loop.last_losses(one).items())

@@ -25,15 +25,18 @@ from wakelamp_training.trials.costs import FREE, NAMELESS, SAID, TABLE, Kind
 from wakelamp_training.trials.runner import Decoders, Mix, Played, Runner
 
 _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.15
-_OWN_DOUBT_WEIGHT = 0.2  # of raising the right doubt, beside that of reaching the right decision
+_OWN_ALTERNATIVE_WEIGHT = 0.2  # of naming the right alternative, beside that of deciding rightly
 _BOUND = 0.25  # an error costs at most the inverse of this, so hopeless cases teach little
 _MOST_WEIGHT = 400  # of a false candidate that stands for easy ones, lest a few decide a step
 _STEPS_UNIT, _ROWS_UNIT, _CANDIDATES_UNIT = 1024, 2048, 256
 
-# For each kind: its doubt, and whether that should be high, low or either. A free phrase with a
-# pause after it must lack the doubt that it has in speech. Most candidates of another command are
-# only the first words of a sentence, which have no close rival.
-_OWN_DOUBTS = [lib.WL_DOUBT_WORDS if row.doubt is None else row.doubt for row in TABLE.values()]
+# For each kind: the alternative that it is, and whether its log-odds should be high, low or either.
+# "Other words" should be high for a free phrase in speech, and low for one before a pause. Most
+# candidates of another command are only the first words of a sentence, which have no close rival.
+_OWN_ALTERNATIVES = [
+    lib.WL_ALTERNATIVE_WORDS if row.alternative is None else row.alternative
+    for row in TABLE.values()
+]
 _SIGNS = {Kind.PHRASE: -1, Kind.COMMAND: 0, Kind.OTHER_COMMAND: 0, Kind.NAMELESS: 0}
 _OWN_SIGNS = np.array([_SIGNS.get(kind, 1) for kind in Kind], np.float32)
 # By the table's costs alone, free phrases are learnt at a far looser threshold than their limit on
@@ -52,7 +55,7 @@ _COMMANDING = Mix(300, background_frames=0, free_share=0)
 
 
 @dataclass(frozen=True)
-class Effort:
+class VerifierConfig:
     steps: int = 10_000
     mixes: Sequence[Mix] = (_MIX,) * 640
     passes: int = 18  # through each of those, for false candidates
@@ -111,15 +114,15 @@ def fit(
         def of_kind(values: ArrayLike) -> Tensor:
             return ops.take(ops.convert_to_tensor(values), ops.cast(kinds, "int32"))
 
-        doubts = learner(inputs, training=True)
-        scores = verifier.scores(doubts, of_kind([kind in FREE for kind in Kind]))
+        alternatives = learner(inputs, training=True)
+        scores = verifier.scores(alternatives, of_kind([kind in FREE for kind in Kind]))
         errors = _error(of_kind([1.0 if kind in SAID else -1.0 for kind in Kind]) * scores)
-        chosen = ops.one_hot(of_kind(_OWN_DOUBTS), lib.WL_DOUBTS)
-        own = ops.sum(verifier.with_fillers_as_words(doubts) * chosen, axis=1)
+        chosen = ops.one_hot(of_kind(_OWN_ALTERNATIVES), lib.WL_ALTERNATIVES)
+        own = ops.sum(verifier.with_fillers_as_words(alternatives) * chosen, axis=1)
         unexplained = of_kind(np.abs(_OWN_SIGNS)) * _error(of_kind(_OWN_SIGNS) * own)
         return {
             "decisions": ops.sum(weights * errors),
-            "doubts": _OWN_DOUBT_WEIGHT * ops.sum(weights * unexplained),
+            "alternatives": _OWN_ALTERNATIVE_WEIGHT * ops.sum(weights * unexplained),
         }
 
     schedule = loop.Schedule.brief(steps)
@@ -142,23 +145,23 @@ def _collector(
 
 
 def learn_evidence(
-    encoder: networks.Stack, runner: Runner, effort: Effort, checkpoint: Path, seed: int
+    encoder: networks.Stack, runner: Runner, config: VerifierConfig, checkpoint: Path, seed: int
 ) -> Weights:
     """Return the layer that tells the verifier more of a new encoder than its logits do."""
     listen = encoder.listener()
-    candidates_of = _collector(runner, with_accents(runner), effort.passes, seed)
+    candidates_of = _collector(runner, with_accents(runner), config.passes, seed)
     streams, embeddings = [], []
-    for stream in played(runner, effort.mixes, seed):
+    for stream in played(runner, config.mixes, seed):
         streams.append(candidates_of(stream))
         embeddings.append(listen(padded(stream.inputs, _STEPS_UNIT))[0].astype(np.float16))
     learner = EvidenceLearner(embeddings[0], seed)
-    fit(learner, streams, effort.steps, checkpoint, embeddings)
+    fit(learner, streams, config.steps, checkpoint, embeddings)
     return learner.evidence()
 
 
 def train(
     runner: Runner,
-    effort: Effort,
+    config: VerifierConfig,
     checkpoint: Path,
     seed: int,
     start: in_engine.Weights | None = None,
@@ -168,20 +171,20 @@ def train(
     It goes on from `start`, if that is a verifier for the same network, and keeps its accents.
     """
     network = replace(runner.network, verifier=start) if start else with_accents(runner)
-    candidates_of = _collector(runner, network, effort.passes, seed)
-    streams = [*map(candidates_of, played(runner, effort.mixes, seed))]
+    candidates_of = _collector(runner, network, config.passes, seed)
+    streams = [*map(candidates_of, played(runner, config.mixes, seed))]
     evidence = network.evidence
     learner = Verifier((evidence.scale, evidence.zero) if evidence else (0, 0), seed)
     for name, variable in learner.named.items() if start else ():
         variable.assign((start or {})[name])
-    fit(learner, streams, effort.steps, checkpoint, rate=_RESUMED_RATE if start else _RATE)
+    fit(learner, streams, config.steps, checkpoint, rate=_RESUMED_RATE if start else _RATE)
     return {**(network.verifier or {}), **learner.arrays()}
 
 
-def develop(runner: Runner, effort: Effort, seed: int) -> offsets.Outcomes:
+def develop(runner: Runner, config: VerifierConfig, seed: int) -> offsets.Outcomes:
     """Play held-out speakers to the runner's network, whose offsets are 0."""
-    streams = played(runner, effort.development_mixes, seed)
+    streams = played(runner, config.development_mixes, seed)
     rng = np.random.default_rng(seed)
     return offsets.measure(
-        streams, runner.cases, Decoders(runner.network), effort.development_names, rng
+        streams, runner.cases, Decoders(runner.network), config.development_names, rng
     )

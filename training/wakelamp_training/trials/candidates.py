@@ -13,7 +13,7 @@ from wakelamp_training.trials.cases import Case, Cases, Trial
 from wakelamp_training.trials.costs import SAID, Kind
 from wakelamp_training.trials.lamps import Lamp
 from wakelamp_training.trials.runner import Decoders, Played
-from wakelamp_training.trials.sayings import variants
+from wakelamp_training.trials.utterances import variants
 
 _WRONG_KEPT = 2  # of the candidates in one trial
 # In nats, for judging which false candidates are hard.

@@ -17,8 +17,8 @@ from wakelamp_training.synthesis.near_misses import Words
 from wakelamp_training.trials import lamps, scripts
 from wakelamp_training.trials.costs import NAMELESS, Kind
 from wakelamp_training.trials.lamps import Lamp, Variants, differs
-from wakelamp_training.trials.sayings import Saying, usual, variants
 from wakelamp_training.trials.scripts import Topic
+from wakelamp_training.trials.utterances import AlignedUtterance, usual, variants
 
 _NAME_PHONEMES, _PHRASE_PHONEMES, _COMMAND_PHONEMES = range(4, 11), range(4, 17), range(2, 18)
 _INTENT_PHONEMES, _LONG_PHONEMES = range(3, 25), range(18, 70)
@@ -43,7 +43,7 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    heard: Saying
+    heard: AlignedUtterance
     trials: Sequence[Trial]
     gap: int | None = None  # a frame at which the speaker might pause
     is_followed: bool = False  # by other speech, which the scene adds
@@ -64,10 +64,10 @@ def _length(words: Words) -> int:
     return sum(map(len, usual(words)))
 
 
-def _few_takes(sayings: Sequence[Saying]) -> list[Saying]:
-    by_words: dict[Words, list[Saying]] = {}
-    for saying in sayings:
-        by_words.setdefault(saying.words, []).append(saying)
+def _few_takes(utterances: Sequence[AlignedUtterance]) -> list[AlignedUtterance]:
+    by_words: dict[Words, list[AlignedUtterance]] = {}
+    for utterance in utterances:
+        by_words.setdefault(utterance.words, []).append(utterance)
     return [one for same in by_words.values() for one in evenly(same, _TAKES)]
 
 
@@ -75,7 +75,10 @@ class Cases:
     """Most words keep their own start or end, since a cut there blurs the phoneme beside it."""
 
     def __init__(
-        self, real: Sequence[Saying], made_up: Sequence[Sequence[Saying]], accents: Accents
+        self,
+        real: Sequence[AlignedUtterance],
+        made_up: Sequence[Sequence[AlignedUtterance]],
+        accents: Accents,
     ) -> None:
         self._real, self._accents = _few_takes(real), accents
         self.made_up = [source for source in made_up if source]
@@ -85,7 +88,7 @@ class Cases:
         self._words = [one for one in real if len(one.words) == 1] or real
         self._short_words = [one for one in self._words if _length(one.words) <= 3] or self._words
 
-    def _any_made_up(self, rng: np.random.Generator) -> Saying:
+    def _any_made_up(self, rng: np.random.Generator) -> AlignedUtterance:
         shares = np.array([len(source) ** 0.5 for source in self.made_up])
         source = self.made_up[rng.choice(len(shares), p=shares / shares.sum())]
         first, second = pick(source, rng), pick(source, rng)
@@ -96,30 +99,30 @@ class Cases:
 
     def _run(
         self, lengths: range, rng: np.random.Generator, *, at_end: bool
-    ) -> tuple[Saying, int, int]:
-        """Return a real saying, and the bounds of its first words or its last."""
+    ) -> tuple[AlignedUtterance, int, int]:
+        """Return a real utterance, and the bounds of its first words or its last."""
         draw = rng.random()
         pool = (
             self._learners if draw < _LEARNERS_SHARE else self._short if draw < 0.7 else self._real
         )
         while True:
-            saying = pick(pool, rng)
-            count = len(saying.words)
-            is_whole = _length(saying.words) in lengths
+            utterance = pick(pool, rng)
+            count = len(utterance.words)
+            is_whole = _length(utterance.words) in lengths
             taken = (
                 count if is_whole else min(pick(range(1, max(8, lengths.stop // 4)), rng), count)
             )
             first, end = (count - taken, count) if at_end else (0, taken)
-            if _length(saying.words[first:end]) in lengths or rng.random() < 0.01:
-                return saying, first, end
+            if _length(utterance.words[first:end]) in lengths or rng.random() < 0.01:
+                return utterance, first, end
 
-    def _cut(self, lengths: range, rng: np.random.Generator, *, at_end: bool) -> Saying:
-        saying, first, end = self._run(lengths, rng, at_end=at_end)
-        return saying.part(first, end)
+    def _cut(self, lengths: range, rng: np.random.Generator, *, at_end: bool) -> AlignedUtterance:
+        utterance, first, end = self._run(lengths, rng, at_end=at_end)
+        return utterance.part(first, end)
 
     def _text(self, lengths: range, rng: np.random.Generator) -> Words:
-        saying, first, end = self._run(lengths, rng, at_end=rng.random() < 0.5)
-        return saying.words[first:end]
+        utterance, first, end = self._run(lengths, rng, at_end=rng.random() < 0.5)
+        return utterance.words[first:end]
 
     def any_name(self, rng: np.random.Generator) -> Variants:
         """Many are everyday words, as the cases' own are, lest the text alone tell the truth."""
@@ -155,44 +158,46 @@ class Cases:
 
     def _free_phrase(self, rng: np.random.Generator) -> Case:
         if rng.random() < 0.2:  # a name alone, since these cases also serve as background
-            saying = self._made_up_name(rng)
-            first, end = 0, len(saying.words)
+            utterance = self._made_up_name(rng)
+            first, end = 0, len(utterance.words)
         else:
-            saying, first, end = self._run(_PHRASE_PHONEMES, rng, at_end=rng.random() < 0.55)
-        said = variants(saying.words[first:end])
+            utterance, first, end = self._run(_PHRASE_PHONEMES, rng, at_end=rng.random() < 0.55)
+        said = variants(utterance.words[first:end])
         before = min(first, 3) if rng.random() < 0.3 else 0
-        after = min(len(saying.words) - end, 3) if rng.random() < 0.8 else 0
+        after = min(len(utterance.words) - end, 3) if rng.random() < 0.8 else 0
         is_followed = not after and rng.random() < 0.05
         kind = Kind.PHRASE_IN_SPEECH if after or is_followed else Kind.PHRASE
         typed = self._as_typed(said, self._accent(rng), rng)
         weight = _MISTYPED_WEIGHT if typed != said else 1
-        weight *= _UNCLEAR_WEIGHT if saying.source in (sources.SPEECHOCEAN.title, "spliced") else 1
+        weight *= (
+            _UNCLEAR_WEIGHT if utterance.source in (sources.SPEECHOCEAN.title, "spliced") else 1
+        )
         trials = [Trial(lamps.free(typed), kind, weight=weight)]
-        likes = dict.fromkeys(lamps.like_phrase(saying.words[first:end], rng) for _ in range(2))
+        likes = dict.fromkeys(lamps.like_phrase(utterance.words[first:end], rng) for _ in range(2))
         trials += [Trial(lamps.free(like), Kind.LIKE_PHRASE) for like in likes if like]
-        heard = saying.part(first - before, end + after)
+        heard = utterance.part(first - before, end + after)
         gap = heard.starts[before + 1] if end - first > 1 and rng.random() < 0.3 else None
         return Case(heard, trials, gap, is_followed)
 
-    def _made_up_name(self, rng: np.random.Generator) -> Saying:
-        saying = self._any_made_up(rng)
-        return saying.part(saying.script.name.start, saying.script.name.stop)
+    def _made_up_name(self, rng: np.random.Generator) -> AlignedUtterance:
+        utterance = self._any_made_up(rng)
+        return utterance.part(utterance.script.name.start, utterance.script.name.stop)
 
-    def _name(self, rng: np.random.Generator) -> Saying:
+    def _name(self, rng: np.random.Generator) -> AlignedUtterance:
         if rng.random() < 0.3:
             return self._made_up_name(rng)
         return self._cut(_NAME_PHONEMES, rng, at_end=rng.random() < 0.5)
 
-    def _sentence(self, rng: np.random.Generator) -> Saying:
+    def _sentence(self, rng: np.random.Generator) -> AlignedUtterance:
         """A name and some words, said by one voice or by two."""
         draw = rng.random()
         if draw < 0.45:
             return self._any_made_up(rng)
         if draw < 0.6:
-            saying = self._cut(range(8, 26), rng, at_end=True)
-            counts = range(1, len(saying.words))
-            if fitting := [at for at in counts if _length(saying.words[:at]) in _NAME_PHONEMES]:
-                return saying.named(pick(fitting, rng))
+            utterance = self._cut(range(8, 26), rng, at_end=True)
+            counts = range(1, len(utterance.words))
+            if fitting := [at for at in counts if _length(utterance.words[:at]) in _NAME_PHONEMES]:
+                return utterance.named(pick(fitting, rng))
         name = self._name(rng)
         if draw < 0.72:
             lengths = _COMMAND_PHONEMES if draw < 0.69 else _LONG_PHONEMES
@@ -213,9 +218,11 @@ class Cases:
         found += [pick(self._short_words, rng).words for _ in range(2 * (len(said) == 1))]
         return [one for one in dict.fromkeys(found) if differs(variants(one), variants(said))]
 
-    def _trials(self, saying: Saying, name: Variants, rng: np.random.Generator) -> Iterator[Trial]:
+    def _trials(
+        self, utterance: AlignedUtterance, name: Variants, rng: np.random.Generator
+    ) -> Iterator[Trial]:
         """Yield the trials of lamps that have the name. The first obeys, if any does."""
-        script, said, share = saying.script, saying.wording, self._accent(rng)
+        script, said, share = utterance.script, utterance.wording, self._accent(rng)
         name = self._as_typed(name, share, rng)
         is_made_up = script.topic is not Topic.ANY_WORDS
         action = script.action if is_made_up else scripts.action_of(said)
@@ -250,35 +257,37 @@ class Cases:
 
     def _nameless(self, rng: np.random.Generator) -> Case:
         draw = rng.random()
-        if draw < 0.25 and (saying := self._any_made_up(rng)).wording:
-            saying = saying.part(saying.script.wording.start, saying.script.wording.stop)
+        if draw < 0.25 and (utterance := self._any_made_up(rng)).wording:
+            utterance = utterance.part(
+                utterance.script.wording.start, utterance.script.wording.stop
+            )
         else:
-            saying = self._cut(
+            utterance = self._cut(
                 _INTENT_PHONEMES if draw < 0.55 else _LONG_PHONEMES, rng, at_end=True
             )
-        gap = pick(saying.starts[1:], rng) if len(saying.words) > 2 else None
-        trials = [*self._own_trials(saying.words, lamps.NO_NAME, self._accent(rng) / 2, rng)]
-        return Case(saying, trials, gap)
+        gap = pick(utterance.starts[1:], rng) if len(utterance.words) > 2 else None
+        trials = [*self._own_trials(utterance.words, lamps.NO_NAME, self._accent(rng) / 2, rng)]
+        return Case(utterance, trials, gap)
 
     def _command(self, rng: np.random.Generator) -> Case:
-        saying = self._sentence(rng)
-        script = saying.script
-        name = variants(saying.words[script.name.start : script.name.stop])
-        trials = [*self._trials(saying, name, rng)]
+        utterance = self._sentence(rng)
+        script = utterance.script
+        name = variants(utterance.words[script.name.start : script.name.stop])
+        trials = [*self._trials(utterance, name, rng)]
         after_name = script.name.stop if script.name.stop <= script.wording.start else None
-        gap = saying.starts[after_name or script.name.start] if script.wording else None
+        gap = utterance.starts[after_name or script.name.start] if script.wording else None
         if trials[0].kind is not Kind.COMMAND:
-            return Case(saying, trials, gap)
+            return Case(utterance, trials, gap)
 
         def renamed(other: Variants, kind: Kind) -> Trial:
             return Trial(tuple(replace(one, pronunciations=other) for one in trials[0].lamp), kind)
 
         event = rng.random()
         if event < 0.1:  # the wording alone, perhaps after other speech
-            alone = saying.part(script.wording.start, script.wording.stop)
+            alone = utterance.part(script.wording.start, script.wording.stop)
             return Case(alone, [renamed(self.any_name(rng), Kind.OTHER_NAME) for _ in range(3)])
-        if after_name and not saying.is_chained and event < 0.11:
-            late = saying.paused(after_name, pick(_LATE_FRAMES, rng))
+        if after_name and not utterance.is_chained and event < 0.11:
+            late = utterance.paused(after_name, pick(_LATE_FRAMES, rng))
             return Case(late, [renamed(name, Kind.OTHER_NAME)])
         for among, kind, chance in (
             (lamps.NEAR_AMONG, Kind.OTHER_NAME, 0.6),
@@ -287,13 +296,13 @@ class Cases:
         ):
             if rng.random() < chance and (other := lamps.nearest_name(name, among, rng)):
                 trials.append(renamed(other, kind))
-        later = [at for at in script.wording if saying.words[at] in ("in", "after")]
+        later = [at for at in script.wording if utterance.words[at] in ("in", "after")]
         if script.action == "timer" and later and event > 1 - _CORRECTED_SHARE:
-            paused = saying.paused(later[0], pick(_CORRECTING_FRAMES, rng))
+            paused = utterance.paused(later[0], pick(_CORRECTING_FRAMES, rng))
             return Case(paused, trials, is_corrected=True)
         if after_name and event > 1 - _PAUSING_SHARE:
-            return Case(saying.paused(after_name, pick(_PAUSE_FRAMES, rng)), trials)
-        return Case(saying, trials, gap)
+            return Case(utterance.paused(after_name, pick(_PAUSE_FRAMES, rng)), trials)
+        return Case(utterance, trials, gap)
 
     def draw(self, rng: np.random.Generator, free_share: float) -> Case:
         if rng.random() < free_share:

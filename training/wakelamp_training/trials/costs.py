@@ -30,25 +30,25 @@ class Kind(IntEnum):
 class Row(NamedTuple):
     a_day: float  # how often a home hears it: for a background, in hours
     cost: float  # of the wrong response to it
-    doubt: int | None  # the `wl_doubt` that it is
+    alternative: int | None  # the `wl_alternative` that it is
 
 
 # A background costs less than a false action, since no home is loud for 24 hours.
 TABLE = {
     Kind.COMMAND: Row(20, MISS, None),
-    Kind.OTHER_COMMAND: Row(20, FALSE_ACTION - MISS, lib.WL_DOUBT_RIVAL),
-    Kind.OTHER_NAME: Row(4, FALSE_ACTION, lib.WL_DOUBT_NAME),
-    Kind.LIKE_NAME: Row(0.1, FALSE_ACTION, lib.WL_DOUBT_NAME),
-    Kind.OTHER_WORDS: Row(2, FALSE_ACTION, lib.WL_DOUBT_WORDS),
-    Kind.NEAR_COMMAND: Row(0.7, FALSE_ACTION, lib.WL_DOUBT_WORDS),
-    Kind.BACKGROUND: Row(24, 0.5, lib.WL_DOUBT_BACKGROUND),
+    Kind.OTHER_COMMAND: Row(20, FALSE_ACTION - MISS, lib.WL_ALTERNATIVE_RIVAL),
+    Kind.OTHER_NAME: Row(4, FALSE_ACTION, lib.WL_ALTERNATIVE_NAME),
+    Kind.LIKE_NAME: Row(0.1, FALSE_ACTION, lib.WL_ALTERNATIVE_NAME),
+    Kind.OTHER_WORDS: Row(2, FALSE_ACTION, lib.WL_ALTERNATIVE_WORDS),
+    Kind.NEAR_COMMAND: Row(0.7, FALSE_ACTION, lib.WL_ALTERNATIVE_WORDS),
+    Kind.BACKGROUND: Row(24, 0.5, lib.WL_ALTERNATIVE_BACKGROUND),
     Kind.PHRASE: Row(11, MISS, None),
-    Kind.PHRASE_IN_SPEECH: Row(5, MISS, lib.WL_DOUBT_WORDS),
-    Kind.LIKE_PHRASE: Row(0.03, FALSE_ACTION, lib.WL_DOUBT_NAME),
-    Kind.PHRASE_BACKGROUND: Row(24, 0.3, lib.WL_DOUBT_BACKGROUND),
+    Kind.PHRASE_IN_SPEECH: Row(5, MISS, lib.WL_ALTERNATIVE_WORDS),
+    Kind.LIKE_PHRASE: Row(0.03, FALSE_ACTION, lib.WL_ALTERNATIVE_NAME),
+    Kind.PHRASE_BACKGROUND: Row(24, 0.3, lib.WL_ALTERNATIVE_BACKGROUND),
     Kind.NAMELESS: Row(20, MISS, None),
-    Kind.NAMELESS_OTHER_WORDS: Row(0.5, FALSE_ACTION, lib.WL_DOUBT_WORDS),
-    Kind.NAMELESS_BACKGROUND: Row(24, 0.1, lib.WL_DOUBT_BACKGROUND),
+    Kind.NAMELESS_OTHER_WORDS: Row(0.5, FALSE_ACTION, lib.WL_ALTERNATIVE_WORDS),
+    Kind.NAMELESS_BACKGROUND: Row(24, 0.1, lib.WL_ALTERNATIVE_BACKGROUND),
 }
 SAID = Kind.COMMAND, Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.NAMELESS
 FREE = Kind.PHRASE, Kind.PHRASE_IN_SPEECH, Kind.LIKE_PHRASE, Kind.PHRASE_BACKGROUND

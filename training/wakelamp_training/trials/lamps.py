@@ -20,7 +20,7 @@ from wakelamp.language.word_graph import Word
 from wakelamp_training.synthesis.accents import skeleton
 from wakelamp_training.synthesis.near_misses import Words
 from wakelamp_training.trials import scripts
-from wakelamp_training.trials.sayings import usual, usual_labels, variants
+from wakelamp_training.trials.utterances import usual, usual_labels, variants
 
 Variants = tuple[Pronunciation, ...]
 Lamp = tuple[Phrase, ...]

@@ -19,7 +19,7 @@ from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.trials.cases import Case, Cases
 from wakelamp_training.trials.lamps import Lamp, Variants
-from wakelamp_training.trials.sayings import usual_labels
+from wakelamp_training.trials.utterances import usual_labels
 
 _CLEAR_SHARE, _CLEAR_NOISE_PROBABILITY = 0.15, 0.15
 

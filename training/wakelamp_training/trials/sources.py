@@ -18,12 +18,12 @@ from wakelamp_training.synthesis.accents import accented
 from wakelamp_training.synthesis.speaking import synthesise
 from wakelamp_training.synthesis.splicing import Splicer
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper, Voices
-from wakelamp_training.trials import sayings
+from wakelamp_training.trials import utterances
 from wakelamp_training.trials.cases import Cases
-from wakelamp_training.trials.sayings import Saying
 from wakelamp_training.trials.scripts import Script, scripts
+from wakelamp_training.trials.utterances import AlignedUtterance
 
-# Of a word that is said alone. With more of "up" than of "off", a doubt goes to "up".
+# Of a word that is said alone. With more of "up" than of "off", an unclear one is taken for "up".
 WORD_TAKES = 450
 _ACCENTED_SHARE = 0.6  # of the splices
 # The most phonemes that an accent changes. People take care over the name, and over the word that
@@ -54,18 +54,18 @@ def _with_accent(script: Script, learnt: Accents, rng: np.random.Generator) -> b
     said: Pronunciation = ()
     for at, word in enumerate(script.words):
         own = share * (_CAREFUL_SHARE if at in script.name or word in _TELLING else 1)
-        said += accented(pick(sayings.variants((word,)), rng), learnt, rng, own)
+        said += accented(pick(utterances.variants((word,)), rng), learnt, rng, own)
     return labels(said)
 
 
 def voiced(
     write: Callable[..., list[Script]], aligner: Aligner, quotas: Quotas, seed: int
-) -> Iterator[list[Saying]]:
+) -> Iterator[list[AlignedUtterance]]:
     """Have each synthesiser say its share of what `write(count, *seed)` gives."""
     for number, (voices, count) in enumerate(quotas.voices, 1):
         own = write(count, seed, number)
         sounds = synthesise(voices(), [script.words for script in own], {}, seed)
-        yield sayings.made_up(own, sounds, aligner, "synthetic")
+        yield utterances.made_up(own, sounds, aligner, "synthetic")
 
 
 def gather(speech: Sequence[Spoken], aligner: Aligner, quotas: Quotas, seed: int) -> Cases:
@@ -77,7 +77,7 @@ def gather(speech: Sequence[Spoken], aligner: Aligner, quotas: Quotas, seed: int
         for spoken, heard in zip(chosen, outputs, strict=True)
     ]
     real = (
-        sayings.located(spoken, alignment, spoken.source.credit.title if spoken.source else "")
+        utterances.located(spoken, alignment, spoken.source.credit.title if spoken.source else "")
         for spoken, (*_, alignment) in zip(chosen, aligned, strict=True)
     )
     splicer, learnt = Splicer(aligned), accents.estimate(speech, aligner)
@@ -88,6 +88,6 @@ def gather(speech: Sequence[Spoken], aligner: Aligner, quotas: Quotas, seed: int
     splices = parallel.each(
         lambda at: splicer.say(sounded[at], rngs[at]), range(len(asked)), "Splicing"
     )
-    made_up = [sayings.made_up(asked, splices, aligner, "spliced", sounded)]
+    made_up = [utterances.made_up(asked, splices, aligner, "spliced", sounded)]
     made_up += voiced(scripts, aligner, quotas, seed)
     return Cases([*filter(None, real)], made_up, learnt)

@@ -5,7 +5,7 @@ export const STEP_MS = 30; // between two calls of a listener's `step`
 const HOP_SAMPLES = 160;
 const GRAPH_BYTES = 1 << 21; // room to compile the phrases in
 const TEXT_BYTES = 256;
-const DOUBTS = ["name", "name", "words", "filler", "rival"]; // as wl_doubt numbers them
+const ALTERNATIVES = ["name", "name", "words", "filler", "rival"]; // as wl_alternative numbers them
 
 // To even, as NumPy does: a float32 of this size has no bits for a fraction.
 const rounded = (value) => Math.fround(value + 3 * 2 ** 22) - 3 * 2 ** 22;
@@ -39,7 +39,7 @@ export class Engine {
       on_not_understood: () => listener.event({ counts: false, timeS: this.#timeS }),
       on_learned: (at, bytes, templates) => listener.learned(this.#memory.slice(at, at + bytes), templates),
       on_slot: (name, text, number) => slots.push([this.#text(name), text ? this.#text(text) : number]),
-      on_event: (counts, text, action, actionNumber, isCorrection, score, threshold, doubt) =>
+      on_event: (counts, text, action, actionNumber, isCorrection, score, threshold, alternative) =>
         listener.event({
           counts: Boolean(counts),
           timeS: this.#timeS,
@@ -50,7 +50,7 @@ export class Engine {
           isCorrection: Boolean(isCorrection),
           score,
           threshold,
-          doubt: DOUBTS[doubt],
+          alternative: ALTERNATIVES[alternative],
         }),
     };
     this.#exports = (await WebAssembly.instantiate(code, { env })).instance.exports;

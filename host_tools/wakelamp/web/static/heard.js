@@ -19,7 +19,7 @@ export function clock(seconds, decimals = 0) {
 
 // `outcome` says what the lamp did.
 export function heardRow(found, outcome, { hasTime = false } = {}) {
-  const { counts, timeS, phrase, score, threshold, doubt } = found;
+  const { counts, timeS, phrase, score, threshold, alternative } = found;
   const time = hasTime ? [element("time", clock(timeS, 1))] : [];
   if (!phrase) return element("li", [...time, element("span", NOT_UNDERSTOOD)], "near-miss");
   const needs = score < threshold ? `, needs ${threshold.toFixed(1)}` : "";
@@ -28,7 +28,7 @@ export function heardRow(found, outcome, { hasTime = false } = {}) {
     element("span", counts ? phrase : `Nearly “${phrase}”`),
     outcome && element("small", `→ ${outcome}`, "outcome"),
     element("small", `score ${score.toFixed(1)}${needs}`, "score"),
-    !counts && element("small", WHY_NOT[doubt], "why"),
+    !counts && element("small", WHY_NOT[alternative], "why"),
   ];
   return element("li", parts.filter(Boolean), counts ? "detection" : "near-miss");
 }

@@ -26,7 +26,7 @@ _VERSIONS = 2  # that every kind of clip has
 
 
 @dataclass(frozen=True)
-class Saying:
+class AlignedUtterance:
     clip: Clip
     script: Script
     starts: tuple[int, ...]  # the frame at which each word does
@@ -51,17 +51,19 @@ class Saying:
         again = self.words[wording.stop :][: len(name)] == self.words[name.start : name.stop]
         return 0 < name.stop <= wording.start and again
 
-    def named(self, count: int, like: Script | None = None) -> "Saying":
+    def named(self, count: int, like: Script | None = None) -> "AlignedUtterance":
         """Take the first words as a name, and the rest as a wording, perhaps another script's."""
         spans = range(count), range(count, len(self.words))
         script = Script(self.words, *spans, *(like.topic, like.action) if like else ())
         return replace(self, script=script)
 
-    def _with_power(self, change: Callable[[Power], Power], starts: Iterable[int]) -> "Saying":
+    def _with_power(
+        self, change: Callable[[Power], Power], starts: Iterable[int]
+    ) -> "AlignedUtterance":
         power = np.stack([change(self.clip.power(version)) for version in range(_VERSIONS)])
         return replace(self, clip=clips.from_power(power), starts=(*starts,))
 
-    def paused(self, word: int, frames: int) -> "Saying":
+    def paused(self, word: int, frames: int) -> "AlignedUtterance":
         """With so much silence before a word."""
         cut = self.starts[word] + 1
         return self._with_power(
@@ -69,7 +71,7 @@ class Saying:
             (start + frames * (at >= word) for at, start in enumerate(self.starts)),
         )
 
-    def shortened(self, length: float) -> "Saying":
+    def shortened(self, length: float) -> "AlignedUtterance":
         """Said faster, in this share of the time. The quiet after it stays as long."""
         spoken = max(len(self.clip) - TAIL_FRAMES, 1)
         frames = np.r_[np.arange(0, spoken, 1 / length).astype(int), spoken : len(self.clip)]
@@ -77,7 +79,7 @@ class Saying:
             lambda power: power[frames], (int(at * length) for at in self.starts)
         )
 
-    def part(self, first: int, end: int) -> "Saying":
+    def part(self, first: int, end: int) -> "AlignedUtterance":
         """These words alone, with the quiet that a clip has on each side."""
         if (first, end) == (0, len(self.words)):
             return self
@@ -88,9 +90,9 @@ class Saying:
         faded = [effects.faded(cut.power(version), tail) for version in range(_VERSIONS)]
         clip = clips.from_power(np.pad(faded, ((0, 0), (lead, 0), (0, 0))))
         starts = (start - bounds[first] + lead for start in bounds[first:end])
-        return Saying(clip, Script(self.words[first:end]), tuple(starts), self.source)
+        return AlignedUtterance(clip, Script(self.words[first:end]), tuple(starts), self.source)
 
-    def then(self, other: "Saying", quiet_frames: int) -> "Saying":
+    def then(self, other: "AlignedUtterance", quiet_frames: int) -> "AlignedUtterance":
         """Both at one level, with `quiet_frames` of the quiet that they would have between them."""
         dropped = LEAD_FRAMES + TAIL_FRAMES - quiet_frames
         start = max(len(self.clip) - dropped, 0)
@@ -100,7 +102,9 @@ class Saying:
                 power[version, at : at + len(clip)] += effects.levelled(clip.power(version))
         starts = start + LEAD_FRAMES, *(start + at for at in other.starts[1:])
         clip = clips.from_power(power[:, : start + len(other.clip)])
-        return Saying(clip, Script(self.words + other.words), self.starts + starts, other.source)
+        return AlignedUtterance(
+            clip, Script(self.words + other.words), self.starts + starts, other.source
+        )
 
 
 @cache
@@ -127,14 +131,16 @@ def located(
     source: str,
     script: Script | None = None,
     worst_cost: float = _WORST_COST,
-) -> Saying | None:
+) -> AlignedUtterance | None:
     """Returns None if the text does not fit, or has a word that would have to be guessed."""
     words = tuple(spoken.text.split())
     if alignment.cost > worst_cost or not all(word in pronounce.dictionary() for word in words):
         return None
     counts = [len(labels(said)) for said in accumulate(spoken.words[:-1])]
     gaps = (word_gap(spoken.clip, alignment, count) for count in counts)
-    return Saying(spoken.clip, script or Script(words), (0, *accumulate(gaps, max)), source)
+    return AlignedUtterance(
+        spoken.clip, script or Script(words), (0, *accumulate(gaps, max)), source
+    )
 
 
 def made_up(
@@ -143,7 +149,7 @@ def made_up(
     aligner: Aligner,
     source: str,
     sounded: Sequence[bytes] = (),
-) -> list[Saying]:
+) -> list[AlignedUtterance]:
     """`sounded` has the labels that each clip was made from, if an accent has changed them."""
     made = [(at, clip) for at, clip in enumerate(sounds) if clip]
     outputs = aligner.listen([clip for _, clip in made])

@@ -2,8 +2,8 @@
  *
  * Each take's likeliest phonemes also become a pronunciation, by which the search finds a taught
  * name before a typed command. */
-#ifndef WL_LESSON_H
-#define WL_LESSON_H
+#ifndef WL_ENROLMENT_H
+#define WL_ENROLMENT_H
 
 #include "template.h"
 
@@ -14,13 +14,13 @@ enum {
 };
 
 typedef enum {
-    WL_LESSON_LISTENING,
-    WL_LESSON_TAKE, /* one has ended, and more are to come */
-    WL_LESSON_LEARNED,
-    WL_LESSON_TOO_SHORT,
-    WL_LESSON_TOO_LONG,
-    WL_LESSON_DIFFERENT,
-} wl_lesson_result;
+    WL_ENROLMENT_LISTENING,
+    WL_ENROLMENT_TAKE, /* one has ended, and more are to come */
+    WL_ENROLMENT_LEARNED,
+    WL_ENROLMENT_TOO_SHORT,
+    WL_ENROLMENT_TOO_LONG,
+    WL_ENROLMENT_DIFFERENT,
+} wl_enrolment_result;
 
 typedef struct {
     uint32_t takes, vowels, sounds_bytes; /* of the takes that have ended */
@@ -35,16 +35,16 @@ typedef struct {
     /* The result. */
     wl_template template;
     uint8_t sounds[WL_SOUNDS_BYTES]; /* as in phrases.h */
-} wl_lesson;
+} wl_enrolment;
 
 /* `key` is a command's wl_taught_key, and means nothing for a name. The last two are scratch, which
  * is too large for the stack. Others may use it between steps. */
-void wl_lesson_begin(wl_lesson *lesson, wl_part part, uint32_t key, wl_template *take,
-                     wl_warp *warp);
+void wl_enrolment_begin(wl_enrolment *enrolment, wl_part part, uint32_t key, wl_template *take,
+                        wl_warp *warp);
 
-/* Takes the history's latest step, until a result after WL_LESSON_TAKE. `vowels` has a bit for each
- * label. The end of a take needs up to 15 ms on the chip. */
-wl_lesson_result wl_lesson_step(wl_lesson *lesson, wl_network *network, const wl_history *history,
-                                const uint8_t *vowels);
+/* Takes the history's latest step, until a result after WL_ENROLMENT_TAKE. `vowels` has a bit for
+ * each label. The end of a take needs up to 15 ms on the chip. */
+wl_enrolment_result wl_enrolment_step(wl_enrolment *enrolment, wl_network *network,
+                                      const wl_history *history, const uint8_t *vowels);
 
 #endif
