@@ -41,11 +41,12 @@ test: setup
 
 # A model from random weights, in build/model. If it is stopped, it goes on from where it was.
 # DATA names any folders, as in DATA='--corpus speech --noise noise --rooms rooms', and RECIPE any
-# more options of `wakelamp pretrain`.
+# more options of `wakelamp pretrain`. Each choice of those has an encoder folder of its own.
+model: ENCODER = build/encoder-$(firstword $(shell echo $(DATA) $(RECIPE) | cksum))
 model: setup-train
-	test -e build/encoder/model.json || $(BIN)/wakelamp pretrain --out build/encoder --pinned \
+	test -e $(ENCODER)/model.json || $(BIN)/wakelamp pretrain --out $(ENCODER) --pinned \
 		--steps 45000 --batch-seconds 216 $(DATA) $(RECIPE)
-	$(BIN)/wakelamp train --out build/model --base build/encoder --force $(DATA)
+	$(BIN)/wakelamp train --out build/model --base $(ENCODER) --force $(DATA)
 
 # The wheels under QEMU and Wine, and ESPHome.
 test-platforms: setup setup-wheels

@@ -97,7 +97,7 @@ def measure(tasks: "Tasks", base: Path, test: TestSet, effort: float) -> Iterato
     from benchmarks.baselines.models import StepGru, WindowClassifier
     from benchmarks.baselines.training import from_scratch, pretrained, textbook
 
-    # Each has as many steps as took about 90 s of CPU time.
+    # Each has as many steps as took under a minute of one core.
     models: dict[str, tuple[int, Callable[[int], Callable[[], Scorer]]]] = {
         "3-second window classifier": (830, partial(textbook, WindowClassifier, tasks.both)),
         "GRU with a label at every step": (530, partial(textbook, StepGru, tasks.both)),

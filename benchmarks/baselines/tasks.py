@@ -54,10 +54,10 @@ def prepare(
     builder = ExampleBuilder(speech.training, {}, aligner, seed)
     synthetic = builder.build([phrase], config.splices, config.voices, config.lookalikes)
     maker = SceneMaker.for_phrases(noise, synthetic.speech)
+    finder = recorded_examples.Finder([phrase], {}, aligner)
     nothing = replace(synthetic, positives=[], negatives=[])
     both, recorded = (
-        recorded_examples.for_training(start, parts, [phrase], aligner, [])
-        for start in (synthetic, nothing)
+        recorded_examples.for_training(start, parts, finder, []) for start in (synthetic, nothing)
     )
     return Tasks(
         Task(phrase, both, maker, seed),

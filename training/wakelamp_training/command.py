@@ -20,6 +20,7 @@ from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.examples.training_set import by_name
 from wakelamp_training.features import clips
 from wakelamp_training.models import weights
+from wakelamp_training.models.shapes import ENCODER
 from wakelamp_training.runtime import start_keras
 from wakelamp_training.train import stages
 from wakelamp_training.train.stages import Stage
@@ -28,6 +29,7 @@ from wakelamp_training.train.stages import Stage
 _MOST_CORPUS_BYTES = 3e9
 _STEPS = 1250  # for one name. Several share sounds, so steps grow as their examples do.
 _ENCODER_STEPS = 2500
+_MOST_CHANNELS = 4000  # in all of an encoder's blocks, whose tensors must fit in 64 KB
 
 
 def _folder(name: str, text: str) -> Any:
@@ -144,6 +146,8 @@ def train(
         raise InputError(
             f"{settings.FILE} has no names, so --encoder-steps 0 leaves nothing to tune."
         )
+    if negatives and not names:
+        raise InputError(f"--negatives trains a name, and {settings.FILE} has none. Leave it out.")
     base = base or model.SHIPPED
     _check_base(base)
     if max_recordings is not None and not recorded:
@@ -201,7 +205,7 @@ def pretrain(
         _folder("--background", "Music, dialogue and other languages, for calibration alone."),
     ] = None,
     pinned: Annotated[
-        bool, typer.Option("--pinned", help="Use only the speech that the shipped model has heard.")
+        bool, typer.Option(help="Use only the speech that the shipped model has heard.")
     ] = False,
     channels: Annotated[
         int | None,
@@ -227,6 +231,11 @@ def pretrain(
     """
     if base and (channels or blocks):
         raise InputError("--base has a size already. Leave it out, or --channels and --blocks.")
+    shape = ENCODER.resized(channels, blocks)
+    if shape.channels * shape.blocks > _MOST_CHANNELS:
+        raise InputError(
+            f"--channels times --blocks is over {_MOST_CHANNELS}. The engine has no room."
+        )
     if base:
         _check_base(base)
     elif for_commands:
@@ -241,7 +250,6 @@ def pretrain(
     stages.announce(Stage.FEATURES)
     folder = corpus or downloads.speech(pinned=pinned)
     real_speech = speech.load(folder, rooms_folder=rooms, pinned=pinned)
-    from wakelamp_training.models import networks
     from wakelamp_training.train import cluster, loop, pretraining
 
     config = pretraining.PretrainingConfig(
@@ -249,6 +257,7 @@ def pretrain(
         for_commands=for_commands,
         stream_frames=round(batch_seconds / FRAME_S / loop.STREAMS),
         seed=seed,
+        pinned=pinned,
     )
     with cluster.together(), suppress(stages.StoppedError):
         description = pretraining.pretrain(
@@ -256,7 +265,7 @@ def pretrain(
             real_speech,
             Noise(noise),
             config,
-            start=base or networks.ENCODER.resized(channels, blocks),
+            start=base or shape,
             background=unrelated,
             last_stage=last_stage,
         )

@@ -63,7 +63,8 @@ class _Layout:
         # "Alice, turn on. Robert, turn off" has no "turn on, Robert" in it.
         start = self.items.behind(START, _NAME_LAST_RARITY)
         addressed = self.name(start, is_second=True)
-        said = self.wording(start, [(first, 0)], self.carriers.urgings, addressed)
+        opened = self.add_words(start, self.carriers.short_closers)
+        said = self.wording(opened, [(first, 0)], self.carriers.urgings, addressed)
         last = self.name(self.add_words(said, self.carriers.short_closers))
         return [self.add_words(last, self.carriers.short_closers)]
 

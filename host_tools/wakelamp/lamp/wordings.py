@@ -127,6 +127,12 @@ def _clash(given: Sequence[_Given], alike: Mapping[str, str], verb: str) -> str 
     return f"{later.label} {verb} {earlier.label}.{shown} Change one."
 
 
+def _stressed(word: word_graph.Word, rest: State) -> State:
+    """In "that lamp", "that" never has its weak form, with which it would sound like "the"."""
+    strong = word._replace(pronunciations=word.pronunciations[:1])
+    return word_graph.state([(strong if word.text == "that" else word, rest)])
+
+
 def _defaults(
     texts: Sequence[str], taken: Sequence[Wording], pronouncer: Pronouncer
 ) -> list[Wording]:
@@ -135,9 +141,8 @@ def _defaults(
     sounds = {labels(said) for wording in taken for said in wording.pronunciations}
     kept = []
     for text in texts:
-        graph = word_graph.without(
-            templates.read(text, pronouncer, _PRONUNCIATIONS, LISTS), [others]
-        )
+        whole = templates.read(text, pronouncer, _PRONUNCIATIONS, LISTS)
+        graph = word_graph.without(word_graph.rebuilt(whole, _stressed), [others])
         wording = _wording(text, graph, pronouncer)
         if graph.arcs and templates.is_template(text):
             kept.append(replace(wording, rarity=_TEMPLATE_RARITY))

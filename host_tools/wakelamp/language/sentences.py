@@ -2,7 +2,7 @@
 
 NAME [opener] WORDING [closer]
 NAME [opener] WORDING NAME        another command begins, for this lamp or another
-WORDING [closer] NAME [closer]
+[closer] WORDING [closer] NAME [closer]
 [opener] WORDING [closer]         if it needs no name
 """
 
@@ -24,7 +24,7 @@ OPENERS = (
     f"{_UH} [please] ((I (want|need)|I'd like) you to|go ahead and|you can|why don't you)",
 )
 CLOSERS = ("[now|again|right now] [for me] [please|(will|would) you] [now] [thanks|thank you]",)
-SHORT_CLOSERS = ("[now|for me] [please|thanks]",)  # beside a name that comes last
+SHORT_CLOSERS = ("[now|for me] [please|thanks]",)  # in a sentence with the name last
 
 # Fillers are no commands. The verifier is told how much better or worse they fit than a wording.
 NEGATIONS = ("(don't|do not|not|never|didn't)",)  # before a wording

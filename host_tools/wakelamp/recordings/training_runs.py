@@ -20,6 +20,8 @@ from wakelamp.support.cache import cache_folder
 from wakelamp.support.storage import STATE_FOLDER, write_all
 
 HASH_KEY = "recordings_sha256"  # in a model's record of its run
+# Those of all the runs whose recordings are in its encoder, which a further run passes on.
+ENCODER_HASHES_KEY = "encoder_recordings_sha256"
 _RUNS_FOLDER = f"{STATE_FOLDER}/runs"
 
 _log = logging.getLogger(__name__)
@@ -80,7 +82,8 @@ def _trained_on(folders: Iterable[Path], hashes: set[str]) -> Iterator[Path]:
     for folder in sorted(set(folders)):
         with suppress(OSError, ValidationError):
             description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
-            if description.training.get(HASH_KEY) in hashes:
+            heard = (str(description.training.get(key)) for key in (HASH_KEY, ENCODER_HASHES_KEY))
+            if hashes.intersection(" ".join(heard).split()):
                 yield folder
 
 

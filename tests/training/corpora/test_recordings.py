@@ -36,7 +36,9 @@ def sources(parts):
 
 def examples(parts):
     aligner = Aligner(model.load().network)
-    return recorded_examples.for_training(TrainingSet([], [], []), parts, PHRASES, aligner, [])
+    return recorded_examples.for_training(
+        TrainingSet([], [], []), parts, recorded_examples.Finder(PHRASES, {}, aligner), []
+    )
 
 
 def test_only_the_train_split_is_heard(recorded, tmp_path):

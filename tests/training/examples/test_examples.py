@@ -11,10 +11,11 @@ from wakelamp.lamp.settings import Settings
 from wakelamp.language import pronounce
 from wakelamp.language.phrases import labels
 from wakelamp_training.augment import scenes
-from wakelamp_training.corpora import speech
+from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.examples import labelling
-from wakelamp_training.examples.training_set import ExampleBuilder
-from wakelamp_training.features import clips
+from wakelamp_training.examples.recorded_examples import Finder
+from wakelamp_training.examples.training_set import ExampleBuilder, by_name
+from wakelamp_training.features import clips, rendering
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.synthesis import prompts
 from wakelamp_training.synthesis.near_misses import NearMisses
@@ -94,3 +95,16 @@ def test_a_scene_tells_where_the_phrase_ends():
     for seed in range(60):
         scene, end = maker.scene(example, np.random.default_rng(seed), noise_probability=0)
         assert abs(int(scene.sum(axis=1).argmax()) - end) <= 4
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("lena turn on", ("L EY N AH", "T ER N", "AA N")), ("turn on the light lena", ())],
+)
+def test_a_recording_has_the_makers_phonemes_and_no_words_that_were_cut_off(said, text, words):
+    settings = Settings(names=("Lena",), pronunciations={"lena": "L EY N AH"})
+    sound = rendering.trimmed(said(text.replace("lena", "layna")), np.random.default_rng(0), 1)
+    part = recordings.Part(clips.from_power(sound), None, 0, True, 0, text)
+    names, network = by_name(definition.wanted_phrases(settings)), model.load().network
+    [example] = Finder(names, settings.lexicon, Aligner(network)).positives([part])
+    assert tuple(map(" ".join, example.words)) == words

@@ -173,6 +173,7 @@ def test_training_never_writes_over_a_folder_unasked(refusal, command):
 def test_intents_with_no_name_leave_only_the_encoder_to_tune(refusal):
     Path("lamp.toml").write_text(intents.NAMELESS_FAN)
     assert "leaves nothing to tune" in refusal("train", "--out", "new", "--encoder-steps", 0)
+    assert "trains a name" in refusal("train", "--out", "new", "--negatives", ".")
     assert not Path("new").exists()
 
 
@@ -189,6 +190,7 @@ def test_an_encoder_is_tuned_for_intents_and_their_recordings(
     out, real = tmp_path / "out", speech.load(corpus)
     made = recipe.tune(out, phrases, real, synthetic_noise(), config, lexicon={}, own=own)
     assert (made.phrases, made.verifier_sha256) == ([], model.load().description.verifier_sha256)
+    assert made.training["encoder_recordings_sha256"] == dataset.load(recorded).content_hash()
 
     def cost(folder):
         aligner, said = Aligner(model.load(folder).network), usual_labels(("garden", "window"))
@@ -226,6 +228,7 @@ def test_pretraining_checks_its_options_before_any_work(refusal):
     assert "has a size" in refusal(
         "pretrain", "--out", "new", "--base", model.SHIPPED, "--blocks", 2
     )
+    assert "no room" in refusal("pretrain", "--out", "new", "--channels", 1024)
     Path("empty").mkdir()
     assert "holds no audio" in refusal("pretrain", "--out", "new", "--background", "empty")
 

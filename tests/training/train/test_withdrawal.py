@@ -80,6 +80,14 @@ def test_a_removal_names_the_models_that_heard_the_speaker(remove, tmp_path):
     assert [remove(name)["models"] for name in ("Cleo", "Anna", "Ben")] == [[], expected, expected]
 
 
+def test_a_removal_names_a_model_whose_base_had_its_encoder_tuned_on_the_speaker(remove, tmp_path):
+    own = recordings.load(SET, [], PHRASES)
+    own.note_run(Path("base"), Path("c0ffee"))
+    hashes = f"{'0' * 64} {own.figures['recordings_sha256']}"
+    copy_model("derived", training={"encoder_recordings_sha256": hashes})
+    assert remove("Anna")["models"] == [str(tmp_path / "derived")]
+
+
 def test_a_model_from_before_runs_were_noted_is_found_beside_the_set(remove, tmp_path):
     heard = tuple(clip for clip in dataset.load(SET).clips if clip.split == "train")
     copy_model("old", training={"recordings_sha256": dataset.Dataset(SET, heard).content_hash()})

@@ -16,7 +16,7 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import PHONEMES, labels
 from wakelamp.recordings.labels import phrase_of
-from wakelamp_training.augment.scenes import SceneMaker
+from wakelamp_training.augment.scenes import SceneMaker, excerpts
 from wakelamp_training.calibration import offsets
 from wakelamp_training.corpora import speech
 from wakelamp_training.examples import accents
@@ -36,7 +36,10 @@ from wakelamp_training.trials.utterances import variants
 
 @pytest.fixture(scope="module")
 def spoken(corpus):
-    return segments(speech.load(corpus).training, Aligner(model.load().network))
+    return segments(
+        speech.load(corpus).training,
+        networks.Stack(weights.load(model.SHIPPED, "encoder")).listener(),
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,7 +99,7 @@ def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(spoken):
 
 def test_a_long_background_is_drawn_from_as_often_as_its_length_deserves():
     music, sentence = (clips.from_power(np.ones((2, n, 40), np.float32)) for n in (7000, 300))
-    assert [*map(len, runner.excerpts([music, sentence]))] == [700] * 10 + [300]
+    assert [*map(len, excerpts([music, sentence]))] == [700] * 10 + [300]
 
 
 @pytest.mark.parametrize("texts", [(), ("robert turn on", "turn off")], ids=["commands", "free"])

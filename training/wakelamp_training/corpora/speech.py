@@ -27,9 +27,7 @@ class Spoken:
     labels: bytes | None = None
     words: tuple[Pronunciation, ...] = ()  # as they are labelled
     source: Utterance | None = None
-    # Where it was cut from a longer utterance: its place there, and the quiet lost after it.
-    first_frame: int = 0
-    lost_frames: int = 0
+    lost_frames: int = 0  # of the quiet after it, where it was cut from a longer utterance
     competitors: tuple[bytes, ...] = ()  # the labels of other texts, which it must not be taken for
 
 
@@ -85,7 +83,8 @@ def load(
     utterances = manifest.pinned(manifest.find(folder)) if pinned else manifest.find(folder)
     size = sum(utterance.path.stat().st_size for utterance in utterances)
     utterances = utterances[:: int(size / most_bytes) + 1]
-    measured = rooms.measured(audio_under(rooms_folder)) if rooms_folder else []
+    responses = audio_under(rooms_folder) if rooms_folder else []
+    measured = rooms.measured(responses)
     sounds: list[Clip] = []
     for credit, group in groupby(utterances, key=lambda utterance: utterance.credit):
         paths = [utterance.path for utterance in group]
@@ -101,7 +100,7 @@ def load(
         [one for one, held in pairs if held],
         list(dict.fromkeys(utterance.credit for utterance in utterances))
         + (sources.of_folder(rooms_folder, "Rooms") if rooms_folder else []),
-        clips.fingerprint([utterance.path for utterance in utterances], texts),
+        clips.fingerprint([*(utterance.path for utterance in utterances), *responses], texts),
     )
     if not any(one.labels for one in speech.training):
         raise InputError(

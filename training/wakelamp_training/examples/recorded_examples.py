@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from wakelamp.engine.binding import Engine
+from wakelamp.engine.binding import Engine, Outputs
 from wakelamp.engine.frontend import FRAME_S
 from wakelamp.image import pack
 from wakelamp.lamp.definition import with_heads
@@ -11,15 +11,16 @@ from wakelamp.lamp.model import Model
 from wakelamp.lamp.settings import Settings
 from wakelamp.lamp.streaming import find_peaks
 from wakelamp.language import pronounce
-from wakelamp.language.phrases import Phrase, labels
+from wakelamp.language.phrases import Phrase, Pronunciation, labels
+from wakelamp.language.pronounce import Lexicon
 from wakelamp_training import parallel
 from wakelamp_training.augment.scenes import Example
 from wakelamp_training.corpora.recordings import Part
-from wakelamp_training.corpora.speech import Spoken, labelled
+from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.examples.segments import WORST_COST
 from wakelamp_training.examples.training_set import TrainingSet
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.models.alignment import Aligner
+from wakelamp_training.models.alignment import Aligner, Alignment
 from wakelamp_training.progress import say
 
 # Training draws from sources, more than from clips. Listed this often, 25 or 100 recorded phrases
@@ -45,24 +46,37 @@ class Trigger:
         return Example(self.part.clip.cut(start, self.frame + _TAIL_FRAMES))
 
 
-def _positive(part: Part, phrase: Phrase, aligner: Aligner) -> Example:
+@dataclass(frozen=True)
+class Finder:
     """A label may be loose, so the encoder says where in it the phrase lies."""
-    (outputs,) = aligner.outputs([part.clip.power()])
-    [whole] = labelled([part.clip], [part.text or phrase.name])
-    is_right = whole.labels and aligner.align(outputs, whole.labels).cost < WORST_COST
-    words = whole.words if is_right else ()
-    if not phrase.name:
-        return Example(part.clip, part.phrase, words=words)
-    fits = (aligner.align(outputs, labels(variant)) for variant in phrase.pronunciations)
-    best = min(fits, key=lambda fit: fit.cost)
-    start, end = max(int(best.frames[0]) - _LEAD_FRAMES, 0), int(best.frames[-1])
-    clip = part.clip.cut(start, len(part.clip) if phrase.wordings else end + _TAIL_FRAMES)
-    is_whole = bool(phrase.wordings) or whole.text == " ".join(pronounce.words(phrase.name))
-    return Example(clip, part.phrase, end - start, cost=best.cost, words=words * is_whole)
 
+    phrases: Sequence[Phrase]
+    lexicon: Lexicon
+    aligner: Aligner
 
-def _positives(parts: Sequence[Part], phrases: Sequence[Phrase], aligner: Aligner) -> list[Example]:
-    return [_positive(one, phrases[one.phrase], aligner) for one in parts if one.phrase is not None]
+    def _example(self, part: Part, phrase: Phrase) -> Example:
+        """It has words only if the encoder hears them, and none has been cut off."""
+        (outputs,) = self.aligner.outputs([part.clip.power()])
+        text, name = pronounce.words(part.text or phrase.name), pronounce.words(phrase.name)
+        words = tuple(pronounce.pronunciations(word, self.lexicon)[0] for word in text)
+        is_whole = text[: len(name) if phrase.wordings else None] == name
+        if not (is_whole and words and self._fit(outputs, sum(words, ())).cost < WORST_COST):
+            words = ()
+        if not name:
+            return Example(part.clip, part.phrase, words=words)
+        fits = (self._fit(outputs, variant) for variant in phrase.pronunciations)
+        best = min(fits, key=lambda fit: fit.cost)
+        start, end = max(int(best.frames[0]) - _LEAD_FRAMES, 0), int(best.frames[-1])
+        clip = part.clip.cut(start, len(part.clip) if phrase.wordings else end + _TAIL_FRAMES)
+        return Example(clip, part.phrase, end - start, cost=best.cost, words=words)
+
+    def _fit(self, outputs: Outputs, phonemes: Pronunciation) -> Alignment:
+        return self.aligner.align(outputs, labels(phonemes))
+
+    def positives(self, parts: Sequence[Part]) -> list[Example]:
+        return [
+            self._example(one, self.phrases[one.phrase]) for one in parts if one.phrase is not None
+        ]
 
 
 def _pieces(parts: Sequence[Part], *, has_label: bool) -> Iterator[Clip]:
@@ -95,14 +109,10 @@ def false_triggers(parts: Sequence[Part], phrases: Sequence[Phrase], model: Mode
 
 
 def for_training(
-    synthetic: TrainingSet,
-    parts: Sequence[Part],
-    phrases: Sequence[Phrase],
-    aligner: Aligner,
-    triggers: Sequence[Trigger],
+    synthetic: TrainingSet, parts: Sequence[Part], finder: Finder, triggers: Sequence[Trigger]
 ) -> TrainingSet:
     """Add the phrases, the near misses, the false triggers and all the rest, each as a source."""
-    said = _positives(parts, phrases, aligner)
+    said = finder.positives(parts)
     negatives = [
         [Example(piece) for piece in _pieces(parts, has_label=True)],
         [Example(piece) for piece in _pieces(parts, has_label=False)],
@@ -115,11 +125,9 @@ def for_training(
     )
 
 
-def for_thresholds(
-    synthetic: TrainingSet, parts: Sequence[Part], phrases: Sequence[Phrase], aligner: Aligner
-) -> TrainingSet:
+def for_thresholds(synthetic: TrainingSet, parts: Sequence[Part], finder: Finder) -> TrainingSet:
     """People who say the phrases take the place of splices."""
-    said = _positives(parts, phrases, aligner)
+    said = finder.positives(parts)
     near_misses = [Example(piece) for piece in _pieces(parts, has_label=True)]
     return replace(
         synthetic,

@@ -54,11 +54,9 @@ def cut(spoken: Spoken, frames: NDArray[np.int64]) -> Iterator[Spoken]:
     pauses.append((len(spoken.words), len(quiet) - TAIL_FRAMES, len(quiet)))
     for (first, _, start), (last, end, limit) in pairwise(pauses):
         words, kept = spoken.words[first:last], min(limit - end, TAIL_FRAMES)
-        first_frame = max(start - LEAD_FRAMES, 0)
         yield replace(
             spoken,
-            clip=spoken.clip.cut(first_frame, end + kept),
-            first_frame=first_frame,
+            clip=spoken.clip.cut(max(start - LEAD_FRAMES, 0), end + kept),
             text=" ".join(spoken.text.split()[first:last]),
             labels=labels(tuple(chain(*words))),
             words=words,

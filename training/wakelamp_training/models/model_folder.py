@@ -18,6 +18,7 @@ from wakelamp.lamp.model import (
     TunedPhrase,
 )
 from wakelamp.language.phrases import Phrase
+from wakelamp.recordings.training_runs import ENCODER_HASHES_KEY
 from wakelamp.support.storage import atomic
 from wakelamp_training.models import weights
 
@@ -54,6 +55,8 @@ def _heard(training: Mapping[str, str | int | float]) -> str:
         for kind in ("trained_on", "by_synthetic_voices", "held_back")
     )
     held_out = _RECORDED.format(count=count) if count else _SPLICED
+    if not trained and ENCODER_HASHES_KEY in training:
+        return f"Its encoder has been tuned on recordings. {held_out}"
     if trained == synthetic:
         return f"No person was recorded saying these phrases. {held_out}"
     return f"It was tuned on {trained - synthetic} recorded phrases and made-up ones. {held_out}"

@@ -12,7 +12,6 @@ Each kernel is a matrix, as the optimiser needs, with a `bias` or a batch norm b
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import keras
 import numpy as np
@@ -23,6 +22,7 @@ from scipy import fft
 from wakelamp.engine.frontend import BANDS, INPUT_FRAMES, MFCC_STEPS
 from wakelamp.language.phrases import PHONEMES
 from wakelamp_training.backends import backend
+from wakelamp_training.models.shapes import ENCODER, HEAD, Shape
 from wakelamp_training.models.weights import Weights
 from wakelamp_training.tensors import LENGTHS, Listener, Tensor, bucketed
 
@@ -40,26 +40,6 @@ _NORM_MOMENTUM, _NORM_EPSILON = 0.98, 1e-3
 _HEAD_DROPOUT = 0.2  # of the embedding, or a head learns what only made-up speech has
 
 Activations = dict[str, Tensor]
-
-
-@dataclass(frozen=True)
-class Shape:
-    channels: int
-    blocks: int
-    taps: int
-    hidden: int = 0  # between a block's two dense layers; with none, a block has one layer
-    front: tuple[int, int] | None = None  # the channels of its convolutions
-
-    def resized(self, channels: int | None, blocks: int | None) -> "Shape":
-        """The hidden layers keep their proportion, in multiples of 8."""
-        width = channels or self.channels
-        hidden = max(round(self.hidden * width / self.channels / 8), 1) * 8
-        return replace(self, channels=width, blocks=blocks or self.blocks, hidden=hidden)
-
-
-ENCODER = Shape(channels=160, blocks=10, taps=7, hidden=144, front=(16, 32))
-# It sees 1.3 s, which holds a slow name.
-HEAD = Shape(channels=48, blocks=3, taps=15)
 
 
 def as_float(features: Tensor, dtype: str = "float32") -> Tensor:

@@ -57,8 +57,9 @@ class _Muon(keras.optimizers.Muon):
         )
 
     def zeropower_via_newtonschulz5(self, x: Tensor, steps: int) -> Tensor:
-        """The iteration is rough by design, so it needs few bits."""
-        rough = super().zeropower_via_newtonschulz5(ops.cast(x, FAST_DTYPE), steps)
+        """The iteration is rough by design, so it needs few bits, unless machines must agree."""
+        dtype = FAST_DTYPE if cluster.place()[1] == 1 else x.dtype
+        rough = super().zeropower_via_newtonschulz5(ops.cast(x, dtype), steps)
         return ops.cast(rough, x.dtype)
 
 
@@ -76,6 +77,10 @@ def _resume(checkpoint: Path, state: Sequence[keras.Variable], steps: int) -> in
     step, agreed, *values = cluster.leaders([*map(ops.convert_to_tensor, (step, steps, *values))])
     if agreed != steps:
         raise InputError(f"--steps is {steps} here and {agreed} on worker 0. Give all the same.")
+    if step > steps:
+        raise InputError(
+            f"This run is at step {int(step)} already. Give that many --steps or more."
+        )
     for variable, value in zip(state, values, strict=True):
         variable.assign(value)
     return int(step)

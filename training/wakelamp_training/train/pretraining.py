@@ -23,6 +23,7 @@ from wakelamp_training.examples.segments import segments
 from wakelamp_training.features.clips import Clip
 from wakelamp_training.models import model_folder, networks, weights
 from wakelamp_training.models.alignment import Aligner
+from wakelamp_training.models.shapes import ENCODER, Shape
 from wakelamp_training.models.weights import Weights
 from wakelamp_training.progress import say
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper
@@ -52,6 +53,7 @@ class PretrainingConfig:
     for_commands: bool = False  # all the steps tune a trained encoder for the default commands
     stream_frames: int = BATCH_FRAMES
     seed: int = 0
+    pinned: bool = False  # how the speech was chosen, for the record
 
     @property
     def command_schedule(self) -> loop.Schedule:
@@ -62,7 +64,7 @@ class PretrainingConfig:
         steps = f"--steps {self.schedule.steps} --decay-steps {self.schedule.decay_steps}"
         seconds = f"--batch-seconds {round(self.stream_frames * loop.STREAMS * FRAME_S)}"
         size = "--for-commands" if self.for_commands else seconds
-        return f"wakelamp pretrain {steps} {size} --seed {self.seed}"
+        return f"wakelamp pretrain {steps} {size}{' --pinned' * self.pinned} --seed {self.seed}"
 
 
 class _Run:
@@ -74,7 +76,7 @@ class _Run:
         speech: Speech,
         noise: Noise,
         config: PretrainingConfig,
-        start: Path | networks.Shape,
+        start: Path | Shape,
     ) -> None:
         self._stages, self._speech, self._noise, self._config = stages, speech, noise, config
         self.encoder = (
@@ -195,6 +197,8 @@ def _encoder_record(
     return {
         "encoder_start": f"the model {earlier.network_sha256}" if earlier else "random weights",
         "encoder_command": "; then ".join(map(str, filter(None, commands))),
+        "encoder_channels": run.encoder.channels,
+        "encoder_blocks": len(run.encoder.blocks),
         "encoder_hours_of_speech": round(hours(run.segments), 1),
         "encoder_corpus_sha256": speech.sha256,
         **{f"encoder_{key}": loss for key, loss in run.losses.items()},
@@ -207,7 +211,7 @@ def pretrain(
     noise: Noise,
     config: PretrainingConfig,
     *,
-    start: Path | networks.Shape = networks.ENCODER,
+    start: Path | Shape = ENCODER,
     background: Sequence[Clip] = (),
     last_stage: int = Stage.THRESHOLDS,
 ) -> Description:

@@ -4,16 +4,20 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 import keras
 import numpy as np
 
 from wakelamp.engine.layers import read_network
+from wakelamp.grammar import wordings_hash
 from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
+from wakelamp.language import word_graph
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import Lexicon, pronunciations, words
+from wakelamp.recordings.training_runs import ENCODER_HASHES_KEY, HASH_KEY
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.augment.scenes import Batches, SceneMaker
 from wakelamp_training.calibration import thresholds
@@ -48,7 +52,10 @@ class TuningConfig:
 
 
 def _as_said(phrases: Sequence[Phrase], lexicon: Lexicon) -> tuple[list[Phrase], Lexicon]:
-    """A name whose lower-case words would be misread, as "LED lamp" would, becomes one new word."""
+    """A name whose lower-case words would be misread, as "LED lamp" would, becomes one new word.
+
+    A wording's word such as "LED" gets its own pronunciation.
+    """
     said, own = [], dict(lexicon)
     for phrase in phrases:
         spelt = words(phrase.name)
@@ -57,15 +64,17 @@ def _as_said(phrases: Sequence[Phrase], lexicon: Lexicon) -> tuple[list[Phrase],
         else:
             said.append(replace(phrase, name="".join(spelt)))
             own["".join(spelt)] = phrase.pronunciations
+    wordings = (word_graph.vocabulary(way.graph) for one in phrases for way in one.wordings)
+    for word in chain(*wordings, (one.group for one in phrases if one.group)):
+        spelt = words(word.text)
+        if len(spelt) == 1 and word.pronunciations[0] not in pronunciations(spelt[0], own):
+            own[spelt[0]] = word.pronunciations
     return said, own
 
 
-def _without_graphs(phrases: Sequence[Phrase]) -> list[Phrase]:
+def _identity(phrases: Sequence[Phrase]) -> list[tuple[Phrase, int]]:
     """A graph's `repr` spells out every sentence, and a template may have millions."""
-    return [
-        replace(one, wordings=tuple(replace(wording, words=None) for wording in one.wordings))
-        for one in phrases
-    ]
+    return [(replace(one, wordings=()), wordings_hash(one.wordings)) for one in phrases]
 
 
 def _for_the_encoder(
@@ -86,8 +95,22 @@ def _for_the_encoder(
 
 def _command(phrases: Sequence[Phrase], config: TuningConfig, seed: int) -> str:
     free = (f"--phrase={phrase.text}" for phrase in phrases if not phrase.wordings)
-    steps = f"--steps {config.steps} --encoder-steps {config.encoder_steps}"
+    steps = f"--steps {max(config.steps, 1)} --encoder-steps {config.encoder_steps}"
     return f"{shlex.join(['wakelamp', 'train', *free])} {steps} --seed {seed}"
+
+
+def _recordings_record(
+    own: recordings.Recordings,
+    triggers: Sequence[recorded_examples.Trigger],
+    earlier: Description,
+    config: TuningConfig,
+) -> dict[str, str | int]:
+    hashes = f"{earlier.training.get(ENCODER_HASHES_KEY, '')} {own.figures[HASH_KEY]}".strip()
+    return {
+        "false_triggers_fed_back": sum(one.margin >= 0 for one in triggers),
+        "near_triggers_fed_back": sum(one.margin < 0 for one in triggers),
+        **({ENCODER_HASHES_KEY: hashes} if config.encoder_steps else {}),
+    }
 
 
 def tune(
@@ -117,9 +140,10 @@ def tune(
         by_name(said), config.held_out_splices, [(Flite, config.held_out_flite)]
     )
     labelled = names or phrases  # what the recordings' labels are matched with
-    triggers = recorded_examples.false_triggers(own.training, labelled, earlier)
-    training = recorded_examples.for_training(training, own.training, labelled, aligner, triggers)
-    held_out = recorded_examples.for_thresholds(held_out, own.held_out, labelled, aligner)
+    triggers = recorded_examples.false_triggers(own.training, names, earlier) if names else []
+    finder = recorded_examples.Finder(labelled, lexicon, aligner)
+    training = recorded_examples.for_training(training, own.training, finder, triggers)
+    held_out = recorded_examples.for_thresholds(held_out, own.held_out, finder)
 
     machine, machines = cluster.place()
     record: dict[str, str | int | float] = {
@@ -134,11 +158,9 @@ def tune(
         "corpus_sha256": speech.sha256,
         "noise_sha256": noise.sha256,
         **own.figures,
+        **(_recordings_record(own, triggers, earlier.description, config) if own.training else {}),
     }
-    if own.training:
-        record["false_triggers_fed_back"] = sum(one.margin >= 0 for one in triggers)
-        record["near_triggers_fed_back"] = sum(one.margin < 0 for one in triggers)
-    identity, checkpoints = (out.resolve(), _without_graphs(phrases), record), list[Path]()
+    identity, checkpoints = (out.resolve(), _identity(phrases), lexicon, record), list[Path]()
 
     def checkpoint_for(part: str) -> Path:
         checkpoints.append(loop.checkpoint_for(part, *identity))
