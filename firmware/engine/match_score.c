@@ -47,7 +47,7 @@ static const int16_t LEARNT_WEIGHTS[WL_ALTERNATIVES][FEATURES] = {
     [WL_ALTERNATIVE_RIVAL]      = {  -9,  28, -86, 111,  24,   0,   0,   0,   0,   0,   0,-120,  -4, 120,   0,   0},
 };
 static const int16_t TAUGHT_WEIGHTS[WL_ALTERNATIVES][FEATURES] = {
-    [WL_ALTERNATIVE_BACKGROUND] = {-285,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0},
+    [WL_ALTERNATIVE_BACKGROUND] = {-155,-297,-148,   0,   0,   0,   0, 117,  80,   0,-148,   0},
     [WL_ALTERNATIVE_NAME]       = {-458, -75,  90,   0, -67,   0,   0,   0,   0,-160,   0,   0},
     [WL_ALTERNATIVE_WORDS]      = {-283,  77, -65,-167, -50,   0,   0,   0,   0,   0,   0,   0},
     [WL_ALTERNATIVE_FILLER]     = {-334,   0,   0,   0, -53,  32,  76,  97,   0,   0,   0,   0},
