@@ -35,7 +35,9 @@ def new_layer(seed):
     return layer
 
 
-def test_two_workers_train_the_model_that_one_would_on_the_data_of_both(tmp_path):
+def test_two_workers_train_the_model_that_one_would_on_the_data_of_both(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "FAST_DTYPE", "float32")  # as several machines use
+
     def both(step, number):
         return (np.concatenate([stream(step, number), stream(step, number + loop.STREAMS)]),)
 
