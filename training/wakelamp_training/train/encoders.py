@@ -23,7 +23,7 @@ _COMPETITORS_WEIGHT = 6
 # tuning costs other words their accuracy.
 _TUNING_WEIGHTS = np.array([[0.2, 3], [0.5, 0]], np.float32)
 
-Batches = Callable[[int, int], Batch]
+BatchMaker = Callable[[int, int], Batch]
 
 
 def _logits(encoder: Stack, features: Tensor, *, training: bool = False) -> Tensor:
@@ -31,7 +31,11 @@ def _logits(encoder: Stack, features: Tensor, *, training: bool = False) -> Tens
 
 
 def fit(
-    encoder: Stack, batches: Batches, schedule: loop.Schedule, checkpoint: Path, rate: float = RATE
+    encoder: Stack,
+    batches: BatchMaker,
+    schedule: loop.Schedule,
+    checkpoint: Path,
+    rate: float = RATE,
 ) -> None:
     def losses(features: Tensor, spans: Tensor, labels: Tensor, *_: Tensor) -> Losses:
         return {"phonemes": phoneme_loss(_logits(encoder, features, training=True), spans, labels)}
@@ -55,7 +59,11 @@ def _divergence(teachers: Tensor, students: Tensor) -> Tensor:
 
 
 def tune(
-    encoder: Stack, corpus: Batches, commands: Batches, schedule: loop.Schedule, checkpoint: Path
+    encoder: Stack,
+    corpus: BatchMaker,
+    commands: BatchMaker,
+    schedule: loop.Schedule,
+    checkpoint: Path,
 ) -> None:
     """Learn the commands, and on the corpus stay close to what the encoder gave before."""
     teacher = Stack(encoder.arrays())

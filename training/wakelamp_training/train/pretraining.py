@@ -77,6 +77,8 @@ class _Run:
         noise: Noise,
         config: PretrainingConfig,
         start: Path | Shape,
+        *,
+        decoding: Decoding,
     ) -> None:
         self._stages, self._speech, self._noise, self._config = stages, speech, noise, config
         self.encoder = (
@@ -85,8 +87,7 @@ class _Run:
             else networks.new_encoder(start, config.seed)
         )
         self._inputs = self.encoder.arrays(), speech.sha256, noise.sha256, config.seed
-        usual = models.load(start).network.decoding if isinstance(start, Path) else DEFAULT_DECODING
-        self.decoding = usual.model_copy(update={"offsets": Offsets()})
+        self.decoding = decoding.model_copy(update={"offsets": Offsets()})
         self.segments: list[Spoken] = []
         self.losses: dict[str, float] = {}
 
@@ -222,8 +223,9 @@ def pretrain(
     """
     keras.utils.set_random_seed(config.seed)
     stages, steps = Stages(out, last_stage), config.schedule.steps
-    run = _Run(stages, speech, noise, config, start)
     base = models.load(start) if isinstance(start, Path) else None
+    usual = base.network.decoding if base else DEFAULT_DECODING
+    run = _Run(stages, speech, noise, config, start, decoding=usual)
     earlier = base.description if base else None
     evidence = weights.load(start, "evidence") if isinstance(start, Path) else {}
     before = networks.Stack(run.encoder.arrays())
