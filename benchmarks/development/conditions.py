@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from benchmarks.data import mixing
 from wakelamp import audio
 from wakelamp.audio.endpoints import speech_samples
 from wakelamp.engine import frontend
@@ -17,10 +18,12 @@ from wakelamp_training.sampling import pick
 from wakelamp_training.waveforms import MICROPHONE_NOISE_DBFS, amplitude, scaled, with_noise
 
 CONDITIONS = "clean", "noise", "far", "talker", "quiet"
+HARD_CONDITIONS = "fast", "telephone", "far and processed", "loud talker"
 _LONGEST_FRAMES, _MOST_PER_CORPUS = 500, 250
 _PAD = SAMPLE_RATE // 2
 _QUIET_PEAK, _HISS = amplitude(-36), amplitude(MICROPHONE_NOISE_DBFS)
-_NOISE_DB, _TALKER_DB = 10, 15  # under the speech
+_NOISE_DB, _TALKER_DB, _LOUD_TALKER_DB = 10, 15, 10  # under the speech
+_SPEED = 1.4
 
 
 @dataclass(frozen=True)
@@ -56,18 +59,22 @@ def render(
     held_out: Sequence[Spoken], noises: Sequence[Signal], rooms: Sequence[Signal]
 ) -> DevelopmentSet:
     """Training must have heard none of these speakers, noises and rooms."""
-    rng = np.random.default_rng(0)
+    rng, hard_rng = np.random.default_rng(0), np.random.default_rng(1)
     chosen = _chosen(held_out)
-    streams = {condition: Stream() for condition in CONDITIONS}
+    streams = {condition: Stream() for condition in CONDITIONS + HARD_CONDITIONS}
     talkers = np.concatenate([scaled(sound[_PAD:-_PAD]) for _, sound in chosen])
     for spoken, sound in chosen:
         clean, far = scaled(sound), scaled(reverberate(sound, pick(rooms, rng)))
         mixes = (
             clean,
             _mixed(clean, pick(noises, rng), _NOISE_DB, rng),
-            _mixed(far, pick(noises, rng), _NOISE_DB, rng),
+            far := _mixed(far, pick(noises, rng), _NOISE_DB, rng),
             _mixed(clean, talkers, _TALKER_DB, rng),
             scaled(sound, _QUIET_PEAK),
+            np.pad(mixing.at_speed(clean, _SPEED), (0, len(sound)))[: len(sound)],
+            mixing.by_telephone(clean),
+            mixing.processed(far),
+            _mixed(clean, talkers, _LOUD_TALKER_DB, hard_rng),
         )
         hiss = rng.normal(0, _HISS, len(sound))
         for stream, mix in zip(streams.values(), mixes, strict=True):

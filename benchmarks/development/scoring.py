@@ -1,30 +1,50 @@
 """An encoder's figures on the development set: its loss, phoneme errors and typed misses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, groupby
+from pathlib import Path
 
 import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from benchmarks.development.conditions import DevelopmentSet
 from wakelamp.engine.binding import Engine
 from wakelamp.engine.layers import search_only
 from wakelamp.image import pack
+from wakelamp.lamp import model
 from wakelamp.language.phrases import Phrase, labels
 from wakelamp_training import parallel
 from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken
-from wakelamp_training.development.conditions import DevelopmentSet
+from wakelamp_training.models import weights
 from wakelamp_training.models.ctc import phoneme_loss
 from wakelamp_training.models.networks import Stack
 
 Logits = NDArray[np.float32]  # [step, label] over a condition's stream
+Encoder = Callable[[NDArray[np.int8]], Logits]
 _LOGIT_SCALE = 0.15  # in nats a step of int8
 _PHRASE_LABELS = range(6, 11)
 _PHRASES_AT_ONCE = 24
 _MOST_PHRASES = 320
 _FALSE_ALARMS = 3  # misses are the mean at each count below this, which is steadier than at one
+
+
+def in_float(stack: Stack) -> Encoder:
+    listen = stack.listener()
+    return lambda inputs: listen(inputs)[1]
+
+
+def encoder_in(folder: Path) -> Encoder:
+    """A model's runs as int8 in the engine. A run that has not ended has only float weights."""
+    if not (folder / model.DESCRIPTION_FILE).exists():
+        return in_float(Stack(weights.load(folder, "encoder")))
+    network = model.load(folder).network
+    engine, logits = Engine(pack(network, [])), network.logits
+    return lambda inputs: (
+        engine.network_outputs(inputs)[:, : logits.size] * np.float32(logits.scale)
+    )
 
 
 def loss(stream: Stream, logits: Logits) -> float:
@@ -56,7 +76,8 @@ def _phrases(utterances: Sequence[Spoken]) -> list[Phrase]:
 def _rounded(logits: Logits) -> NDArray[np.int8]:
     """Float logits as the search takes them. Only each one's distance from the best matters."""
     steps = np.rint((logits - logits.max(axis=1, keepdims=True)) / _LOGIT_SCALE)
-    return np.maximum(steps + 127, -128).astype(np.int8)
+    rounded: NDArray[np.int8] = np.maximum(steps + 127, -128).astype(np.int8)
+    return rounded
 
 
 def typed_misses(development: DevelopmentSet, logits: Mapping[str, Logits]) -> dict[str, float]:
@@ -79,10 +100,10 @@ def typed_misses(development: DevelopmentSet, logits: Mapping[str, Logits]) -> d
     return dict(zip(outputs, (100 * np.mean(missed, axis=0)).tolist(), strict=True))
 
 
-def figures(development: DevelopmentSet, encoder: Stack) -> dict[str, list[float]]:
+def figures(development: DevelopmentSet, encoder: Encoder) -> dict[str, list[float]]:
     """Return each figure in each condition."""
-    streams, listen = development.streams, encoder.listener()
-    logits = {name: listen(stream.inputs())[1] for name, stream in streams.items()}
+    streams = development.streams
+    logits = {name: encoder(stream.inputs()) for name, stream in streams.items()}
     return {
         "loss": [loss(streams[name], logits[name]) for name in streams],
         "phoneme errors": [phoneme_errors(streams[name], logits[name]) for name in streams],
