@@ -60,7 +60,7 @@ def test_each_corpus_is_known_by_its_files(tmp_path):
     write(tmp_path / "an4/etc/an4_train.transcription", "<s> A TWO </s> (an1-fash-b)\n")
     write(tmp_path / "an4/wav/fash/an1-fash-b.wav")
     write(tmp_path / "arctic/cmuarctic.data", '( arctic_a0001 "Good night." )\n')
-    write(tmp_path / "arctic/bdl/wav/arctic_a0001.wav")
+    write(tmp_path / "arctic/cmu_us_bdl_arctic/wav/arctic_a0001.wav")
     write(tmp_path / "vcc/TM3/199999.wav")
     write(tmp_path / "vcc/TM3/100999.wav")
     assert [(one.speaker, one.text) for one in manifest.find(tmp_path)] == [
@@ -132,6 +132,12 @@ def test_noise_that_is_recorded_again_under_the_same_name_is_heard_anew(tmp_path
         noise, rng = Noise(tmp_path / "noise"), np.random.default_rng(0)
         heard.append(sum(noise.draw(50, rng) for _ in range(10)))
     assert not np.array_equal(*heard)
+
+
+def test_pinning_tells_apart_the_speakers_who_read_one_sentence(tmp_path):
+    for speaker in "bdl", "jmk":
+        write(tmp_path / f"cmu_us_{speaker}_arctic/wav/arctic_a0001.wav")
+    assert [one.speaker for one in manifest.pinned(manifest.find(tmp_path))] == ["arctic-bdl"]
 
 
 def test_a_pinned_manifest_keeps_only_the_utterances_that_it_lists(corpus, capsys):

@@ -15,8 +15,9 @@ def utterances(files: list[Path]) -> Iterator[Utterance]:
             texts |= re.findall(r'(arctic_\w+) "(.*)"', "\n".join(lines(path)))
     for path in files:
         if name := re.fullmatch(r"(arctic_[ab]\d{4})(_\d+)?\.wav", path.name):
-            # CMU keeps each speaker's clips in a folder `wav` of their own.
+            # CMU keeps each speaker's clips in `cmu_us_SPEAKER_arctic/wav`.
             folder = path.parents[path.parent.name == "wav"].name
+            folder = folder.removeprefix("cmu_us_").removesuffix("_arctic")
             speaker, credit = (
                 ("kathleen", sources.KATHLEEN) if name[2] else (folder, sources.ARCTIC)
             )

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from wakelamp.lamp.model import Credit
+from wakelamp_training import sources
 
 # Model-labelled text for clips that came without any: see training/recipes/transcribe.py.
 TRANSCRIPTS = Path(__file__).with_name("transcripts.tsv")
@@ -26,9 +27,11 @@ class Utterance:
 
     @property
     def name(self) -> str:
-        """It is the same in any copy of the corpus. Speech Commands reuses a name for each word."""
-        is_reused = "_nohash_" in self.path.stem
-        return f"{self.path.parent.name}/{self.path.stem}" if is_reused else self.path.stem
+        """It is the same in any copy of the corpus. Some reuse a file's name in each folder."""
+        if self.credit in (sources.ARCTIC, sources.VCC):
+            return f"{self.speaker}/{self.path.stem}"
+        is_word = self.credit == sources.SPEECH_COMMANDS
+        return f"{self.path.parent.name}/{self.path.stem}" if is_word else self.path.stem
 
     @property
     def held_out(self) -> bool:
