@@ -15,7 +15,7 @@ from wakelamp_training.augment.noise import Noise, excerpt, from_db
 from wakelamp_training.augment.streams import Stream
 from wakelamp_training.corpora.speech import Spoken
 from wakelamp_training.features.clips import Clip
-from wakelamp_training.features.rendering import LEAD_FRAMES
+from wakelamp_training.features.rendering import LEAD_FRAMES, TAIL_FRAMES
 from wakelamp_training.sampling import pick
 from wakelamp_training.tensors import LENGTHS, Batch, bucketed
 
@@ -25,7 +25,10 @@ _AFTER_SPEECH, _BEFORE_SPEECH = 0.3, 0.12
 _PAUSING, _LONGEST_PAUSE_FRAMES = 0.25, 95
 _BACKWARDS, _SHORT_FRAMES = 0.25, 200
 _TALKER, _TALKER_DB = 0.12, (-20, -12)  # someone who talks on throughout, further away
-_TONE_SHARE = 0.22  # also of scenes that are mostly clear, since a hum or a beep hides few bands
+_TONE_SHARE = 0.13  # also of scenes that are mostly clear, since a hum or a beep hides few bands
+# Of a corpus's utterances, that get another speed or vocal tract. It has many voices already, and a
+# small encoder does better on real ones if it has fewer altered ones to learn.
+_CHANGED_SHARE = 0.4
 # The level jumps between scenes. After too many jumps, an encoder takes any talker for the speaker.
 _SCENE_FRAMES = 600, 1500
 _BACKGROUND_SHARE, _BACKGROUND_FRAMES = 0.4, 700
@@ -70,13 +73,17 @@ class SceneMaker:
         clips = [spoken.clip for spoken in speech]
         return cls(noise, [clip for clip in clips if len(clip) > _SHORT_FRAMES] or clips)
 
+    def _talk(self, frames: int, rng: np.random.Generator) -> Power:
+        """As from a television. It is in a room or not, so that only its level gives it away."""
+        version, said = int(rng.integers(2)), list[Power]()
+        while sum(map(len, said)) < frames:
+            power = levelled(pick(self.talkers, rng).power(version))
+            said.append(power[: max(len(power) - TAIL_FRAMES * 2 // 3, 1)])
+        return excerpt(np.concatenate(said), frames, rng)
+
     def _babble(self, frames: int, rng: np.random.Generator) -> Power:
-        power = np.zeros((frames, BANDS), np.float32)
-        for index in rng.integers(len(self.talkers), size=rng.choice([1, 1, 1, 2, 4])):
-            # In a room or not, so that it is told from the speaker by its level.
-            talker = self.talkers[index].power(int(rng.integers(2)))
-            power += excerpt(levelled(talker), frames, rng)
-        return power
+        talkers = (self._talk(frames, rng) for _ in range(pick([1] * 6 + [2, 4], rng)))
+        return sum(talkers, np.zeros((frames, BANDS), np.float32))
 
     def _bang(self, frames: int, rng: np.random.Generator) -> Power:
         """A door or a dropped pan, louder than the speech."""
@@ -90,13 +97,13 @@ class SceneMaker:
         Levels compare loudest frames. `noise_probability` makes each kind of noise rarer.
         """
         frames = len(speech)
-        if rng.random() < 0.25 * noise_probability:
+        if rng.random() < 0.12 * noise_probability:
             speech = effects.companded(speech, rng)
         background = np.zeros_like(speech)
         if rng.random() < 0.6 * noise_probability:
             background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))
-        if rng.random() < 0.3 * noise_probability:
-            background += levelled(self._babble(frames, rng), rng.triangular(-26, -16, -5))
+        if rng.random() < 0.33 * noise_probability:
+            background += levelled(self._babble(frames, rng), rng.triangular(-24, -14, -5))
         if rng.random() < min(2 * noise_probability, _TONE_SHARE):
             tone = excerpt(pick(self.noise.tones, rng), frames, rng)
             background += levelled(tone, rng.triangular(-20, 0, 4))
@@ -109,9 +116,10 @@ class SceneMaker:
         # Two sounds in one band add or cancel by their phases, which powers alone have lost.
         beating = np.sqrt(2 * speech * background) * (excerpt(self.noise.flutter, frames, rng) - 1)
         mixed: Power = speech + background + beating
-        if rng.random() < 0.08 * noise_probability:
+        processing = rng.random()  # a headset that does one of these two mostly does both
+        if processing < 0.11 * noise_probability:
             mixed = effects.denoised(mixed, background, rng.uniform(-25, -8))
-        if rng.random() < 0.08 * noise_probability:
+        if 0.03 * noise_probability < processing < 0.14 * noise_probability:
             mixed = effects.gain_controlled(mixed, rng.uniform(6, 24))
         if rng.random() < 0.03 * noise_probability:
             mixed = effects.with_gaps(mixed, rng)
@@ -176,7 +184,8 @@ class SceneMaker:
             said = []
             while sum(map(len, voices)) < wanted:
                 said.append(spoken := pick(speech, rng))
-                voice = effects.voice(spoken.clip, rng, *shares)
+                changed = _CHANGED_SHARE if spoken.source else 1
+                voice = effects.voice(spoken.clip, rng, *shares, changed)
                 pause = int(rng.integers(90)) if rng.random() < 0.25 else 0
                 voice = np.concatenate([np.zeros((pause, BANDS), np.float32), voice])
                 voices.append(
