@@ -59,7 +59,7 @@ def test_pieces_count_for_their_share_of_the_day():
 def test_free_phrases_share_the_days_false_alarm(monkeypatch):
     silence = heard(1)
     monkeypatch.setattr(
-        thresholds, "background", lambda *_: thresholds.Background(silence, silence)
+        thresholds, "backgrounds", lambda *_: [thresholds.Background(silence, silence)]
     )
 
     def threshold(count):
@@ -78,7 +78,7 @@ def test_free_phrases_share_the_days_false_alarm(monkeypatch):
 def test_a_threshold_keeps_out_the_near_misses_and_lets_in_the_phrase(corpus, monkeypatch):
     silence = heard(3)  # seconds of speech would foretell a level over any near miss
     monkeypatch.setattr(
-        thresholds, "background", lambda *_: thresholds.Background(silence, silence)
+        thresholds, "backgrounds", lambda *_: [thresholds.Background(silence, silence)]
     )
 
     def said(*texts, phrase=None):

@@ -64,21 +64,24 @@ class Background:
         return mixed
 
 
-def background(
-    speech: Sequence[Spoken], maker: SceneMaker, aligner: Aligner, seed: int
-) -> Background:
+def backgrounds(
+    speech: Sequence[Spoken], maker: SceneMaker, networks: Sequence[Network], seed: int
+) -> list[Background]:
+    """Play the same scenes to each network."""
+    aligners = [*map(Aligner, networks)]
     groups = parallel.in_groups([spoken.clip for spoken in speech], _GROUP_CLIPS)
 
-    def hear(index: int) -> list[Outputs]:
+    def hear(index: int) -> list[list[Outputs]]:
         rng = np.random.default_rng([seed, index])
         recorded = np.concatenate([clip.power() for clip in groups[index]])
         pieces = streams.Stream()
         while pieces.frames < len(recorded):
             pieces.add(maker.scene(Example(scenes.piece(groups[index], rng)), rng)[0])
-        return aligner.outputs([recorded, pieces.power()])
+        return [aligner.outputs([recorded, pieces.power()]) for aligner in aligners]
 
     heard = parallel.each(hear, range(len(groups)), "Held-out speech")
-    return Background(*map(np.concatenate, zip(*heard, strict=True)))
+    by_network = (zip(*own, strict=True) for own in zip(*heard, strict=True))
+    return [Background(*map(np.concatenate, own)) for own in by_network]
 
 
 def quiet_threshold(scores: Scores, phrases: float) -> float:
@@ -124,7 +127,7 @@ def _lowest_levels(
     """A name is often said, and it is the command that keeps ordinary speech out."""
     if heads[0].wordings:
         return np.zeros(len(heads))
-    heard = background(held_out.speech, maker, Aligner(network), seed)
+    [heard] = backgrounds(held_out.speech, maker, [network], seed)
     return heard.thresholds(pack(network, heads), together=len(heads))
 
 
@@ -150,13 +153,14 @@ def as_quiet_as(
     together = [replace(one, position=0) for one in phrases]  # a lamp hears one position at a time
     share = 1 / allowed / len({one.position for one in phrases})
 
-    def level(network: Network) -> float:
-        heard = background(held_out.speech, maker, Aligner(network), seed)
+    def level(network: Network, heard: Background) -> float:
         each = heard.thresholds(pack(network, together), share)
         return max(SLOPE * float(np.logaddexp.reduce(each / SLOPE)), 0)
 
+    both = earlier, tuned
+    before, after = map(level, both, backgrounds(held_out.speech, maker, both, seed))
     key, offsets = "command" if is_named else "nameless", tuned.decoding.offsets
-    raised = round(getattr(offsets, key) + max(level(tuned) - level(earlier), 0), 1)
+    raised = round(getattr(offsets, key) + max(after - before, 0), 1)
     update = {"offsets": offsets.model_copy(update={key: raised})}
     return replace(tuned, decoding=tuned.decoding.model_copy(update=update))
 
