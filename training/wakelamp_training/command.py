@@ -14,6 +14,7 @@ from wakelamp.errors import InputError
 from wakelamp.lamp import definition, model, settings
 from wakelamp.lamp.model import Description
 from wakelamp.recordings.folders import background_under
+from wakelamp.recordings.training_runs import STAGES_FOLDER
 from wakelamp_training import downloads
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.corpora import recordings, speech
@@ -61,7 +62,7 @@ def _check_out(out: Path, *, force: bool) -> None:
     if out.is_file():
         raise InputError(f"--out {out} is a file. Give a folder.")
     out.mkdir(parents=True, exist_ok=True)
-    if not force and any(path.name != stages.FOLDER for path in out.iterdir()):
+    if not force and any(path.name != STAGES_FOLDER for path in out.iterdir()):
         raise InputError(f"--out {out} is not empty. Give a new folder, or add --force.")
     tempfile.TemporaryFile(dir=out).close()
 

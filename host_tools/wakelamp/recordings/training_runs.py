@@ -1,6 +1,7 @@
 """Remembers which training runs heard a set's clips, so that a removal can follow them.
 
-Each run leaves one small file in the set, which holds hashes of sounds and no speaker's name.
+Each run leaves one small file in the set, which holds hashes of sounds and no speaker's name. A run
+that starts from a model which heard them does not know the set, so its file is in the cache.
 """
 
 import logging
@@ -22,6 +23,7 @@ from wakelamp.support.storage import STATE_FOLDER, write_all
 HASH_KEY = "recordings_sha256"  # in a model's record of its run
 # Those of all the runs whose recordings are in its encoder, which a further run passes on.
 ENCODER_HASHES_KEY = "encoder_recordings_sha256"
+STAGES_FOLDER = "stages"  # in a model's folder, until pre-training has written the model
 _RUNS_FOLDER = f"{STATE_FOLDER}/runs"
 
 _log = logging.getLogger(__name__)
@@ -57,6 +59,14 @@ def note(clips: Sequence[Clip], recordings_sha256: str, model: Path, checkpoint:
             write_all([_file(folder / _RUNS_FOLDER / f"{checkpoint.name}.json", run)])
         except OSError as error:  # a set on a read-only disk can still be trained on
             _log.warning("%s `wakelamp data remove` will not know this run.", explained(error))
+
+
+def note_base(base: Description, model: Path, checkpoint: Path) -> None:
+    """Note that a run is about to go on from this model, if its encoder has heard recordings."""
+    if hashes := str(base.training.get(ENCODER_HASHES_KEY, "")):
+        place, name = str(model.resolve()), checkpoint.name
+        run = _Run(model=place, checkpoint=name, recordings_sha256=hashes, sounds=[])
+        write_all([_file(cache_folder("runs") / f"{name}.json", run)])
 
 
 def _file(path: Path, run: _Run) -> tuple[Path, bytes]:
@@ -95,7 +105,11 @@ def forget(data: Dataset, removed: Sequence[Clip]) -> Traces:
     sounds = {clip.sha256 for clip in removed}
     runs = {path: _read(path) for path in (data.folder / _RUNS_FOLDER).glob("*.json")}
     runs = {path: run for path, run in runs.items() if sounds.intersection(run.sounds)}
-    unfinished = []
+    hashes = {run.recordings_sha256 for run in runs.values()} | {*_unnoted_hashes(data, removed)}
+    heirs = {path: _read(path) for path in cache_folder("runs").glob("*.json")}
+    heirs = {path: run for path, run in heirs.items() if hashes & {*run.recordings_sha256.split()}}
+    staged = {Path(run.model) for run in heirs.values() if Path(run.model, STAGES_FOLDER).exists()}
+    runs, unfinished = runs | heirs, []
     for path, run in runs.items():
         with suppress(FileNotFoundError):
             (cache_folder("checkpoints") / run.checkpoint).unlink()
@@ -105,5 +119,4 @@ def forget(data: Dataset, removed: Sequence[Clip]) -> Traces:
     near = (at.glob(f"*/{DESCRIPTION_FILE}") for at in (Path.cwd(), data.folder.resolve().parent))
     folders = [Path(run.model) for run in runs.values()]
     folders += [path.parent.resolve() for found in near for path in found]
-    hashes = {run.recordings_sha256 for run in runs.values()} | {*_unnoted_hashes(data, removed)}
-    return Traces([*_trained_on(folders, hashes)], sorted({*unfinished}))
+    return Traces(sorted({*_trained_on(folders, hashes), *staged}), sorted({*unfinished}))

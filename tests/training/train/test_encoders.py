@@ -38,7 +38,7 @@ def test_evidence_that_is_carried_over_undoes_a_linear_change_of_the_embedding()
     shifted = {"projection0.bias": np.full(SHAPE.channels, 0.5, np.float32)}
     after = networks.Stack({**before.arrays(), **shifted})
     evidence = {"kernel": RNG.normal(size=(16, 4)).astype(np.float32), "bias": np.zeros(4)}
-    carried = encoders.carried_over(evidence, before, after, CORPUS)
+    carried = encoders.carried_over(evidence, before.arrays(), after, CORPUS)
     old = outputs(before, COMMANDS)[0] @ evidence["kernel"]
     new = outputs(after, COMMANDS)[0] @ carried["kernel"] + carried["bias"]
     np.testing.assert_allclose(new, old, atol=0.01)

@@ -56,7 +56,7 @@ def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp
     with monkeypatch.context() as patch:  # the run resumes, and trains nothing twice
         patch.delattr(loop.backend, "training_step")
         assert run().training["encoder_start"] == "random weights"
-    assert not (tmp_path / "first" / stages.FOLDER).exists()
+    assert not (tmp_path / "first" / "stages").exists()
     second = config(loop.Schedule(3, 3), 1, for_commands=True)
     background = [one.clip for one in heard.held_out]
     pretraining.pretrain(

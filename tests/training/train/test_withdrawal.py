@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -15,7 +16,8 @@ from wakelamp_training.corpora import recordings, speech
 from wakelamp_training.models import model_folder
 from wakelamp_training.synthesis.scripts import Quota
 from wakelamp_training.synthesis.voices import Flite
-from wakelamp_training.train import recipe
+from wakelamp_training.train import loop, pretraining, recipe
+from wakelamp_training.train.stages import StoppedError
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -86,6 +88,29 @@ def test_a_removal_names_a_model_whose_base_had_its_encoder_tuned_on_the_speaker
     hashes = f"{'0' * 64} {own.figures['recordings_sha256']}"
     copy_model("derived", training={"encoder_recordings_sha256": hashes})
     assert remove("Anna")["models"] == [str(tmp_path / "derived")]
+
+
+def test_a_removal_follows_the_speaker_into_runs_that_went_on_from_a_tuned_encoder(
+    remove, corpus, cache, tmp_path, monkeypatch
+):
+    own, real, noise = recordings.load(SET, [], PHRASES), speech.load(corpus), synthetic_noise()
+    own.note_run(Path("base"), Path("c0ffee"))
+    copy_model("base", training={"encoder_recordings_sha256": own.figures["recordings_sha256"]})
+    few, base = Quota(4, 2, 2), Path("base")
+    config = recipe.TuningConfig(1, [(Flite, few)], few, few, few, lookalikes=2)
+    monkeypatch.setattr(recipe.cluster, "only_the_leader", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        recipe.tune(Path("far/tuned"), PHRASES, real, noise, config, lexicon={}, base=base)
+    longer = pretraining.PretrainingConfig(loop.Schedule(1, 1))
+    with pytest.raises(StoppedError):
+        pretraining.pretrain(Path("far/longer"), real, noise, longer, start=base, last_stage=1)
+
+    assert remove("Cleo")["unfinished"] == []
+    assert any((cache / "checkpoints").iterdir())
+    removed = remove("Anna")
+    assert removed["unfinished"] == [str(tmp_path / "far/tuned")]
+    assert removed["models"] == [str(tmp_path / name) for name in ("base", "far/longer")]
+    assert not any((cache / "checkpoints").iterdir())
 
 
 def test_a_model_from_before_runs_were_noted_is_found_beside_the_set(remove, tmp_path):

@@ -16,6 +16,7 @@ from wakelamp.lamp import definition, model
 from wakelamp.lamp.settings import Settings
 from wakelamp.language.phrases import PHONEMES, labels
 from wakelamp.recordings.labels import phrase_of
+from wakelamp_training import parallel
 from wakelamp_training.augment.scenes import SceneMaker, excerpts
 from wakelamp_training.calibration import offsets
 from wakelamp_training.corpora import speech
@@ -95,6 +96,21 @@ def test_the_shipped_verifier_tells_the_kinds_of_trial_apart(spoken):
     rates = {kind: outcomes.rate(kind)[offsets.SHIFTS == 0] for kind in Kind}
     assert min(rates[Kind.PHRASE], rates[Kind.COMMAND]) > 0.5
     assert max(rates[Kind.OTHER_NAME], rates[Kind.OTHER_WORDS], rates[Kind.OTHER_COMMAND]) < 0.15
+
+
+def test_trials_give_the_same_outcomes_on_any_number_of_cores(spoken, monkeypatch):
+    network = model.load().network
+    cases = gather(spoken, Aligner(network), Quotas(spliced=0, voices=[(Flite, 10)]), 0)
+    maker = SceneMaker.for_phrases(synthetic_noise(), spoken)
+    config = verifying.VerifierConfig(development_mixes=[runner.Mix(15, 0)] * 6)
+
+    def outcomes(cores):
+        monkeypatch.setattr(parallel, "cores", lambda: cores)
+        return verifying.develop(runner.Runner(cases, spoken, maker, network), config, 0)
+
+    one, three = outcomes(1), outcomes(3)
+    assert sum(count for (_, group), count in one.tried.items() if not group) > 6 * 15
+    np.testing.assert_equal(dict(one.acted), dict(three.acted))
 
 
 def test_a_long_background_is_drawn_from_as_often_as_its_length_deserves():

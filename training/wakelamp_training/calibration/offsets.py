@@ -94,33 +94,36 @@ class Outcomes:
         return found
 
 
+def total(parts: Iterable[Outcomes]) -> Outcomes:
+    whole = Outcomes()
+    for part in parts:
+        for (kind, group), tried in part.tried.items():
+            whole.add(kind, part.acted[kind, group].tolist(), tried, group)
+    return whole
+
+
 def measure(
-    streams: Iterable[Played],
-    cases: Cases,
-    decoders: Decoders,
-    names: int,
-    rng: np.random.Generator,
+    played: Played, cases: Cases, decoders: Decoders, names: int, rng: np.random.Generator
 ) -> Outcomes:
-    """Each stream with no commands in it is heard by so many lamps, and by many free phrases."""
+    """A stream with no commands in it is heard by so many lamps, and by many free phrases."""
     outcomes = Outcomes()
-    for played in streams:
-        for case, span in played.cases:
-            for trial in case.trials:
-                detected = _detections(decoders(trial.lamp), played.outputs[span])
-                outcomes.add_trial(case, trial, detected)
-        if played.background_start:
-            continue
-        accepted = (lamps.chosen_name(rng, "good", "fair", "weak") for _ in range(names))
-        listeners = [
-            (Kind.BACKGROUND, lamps.default(one, is_dimmer=at % 4 == 0))
-            for at, one in enumerate(filter(played.lacks, accepted))
-        ]
-        for _ in range(names // 10 + 1):
-            listeners.append((Kind.NAMELESS_BACKGROUND, nameless_lamp(played, cases, rng)))
-            good = dict.fromkeys(lamps.chosen_name(rng, "good") for _ in range(lamps.TEXTS_AT_ONCE))
-            unlike = filter(played.lacks_the_like_of, good)  # like phrases have their own cost
-            listeners.append((Kind.PHRASE_BACKGROUND, lamps.free(*unlike)))
-        for kind, lamp in listeners:
-            counts = [*map(len, _detections(decoders(lamp), played.background))]
-            outcomes.add(kind, counts, played.background_hours * (len(lamp) if kind in FREE else 1))
+    for case, span in played.cases:
+        for trial in case.trials:
+            detected = _detections(decoders(trial.lamp), played.outputs[span])
+            outcomes.add_trial(case, trial, detected)
+    if played.background_start:
+        return outcomes
+    accepted = (lamps.chosen_name(rng, "good", "fair", "weak") for _ in range(names))
+    listeners = [
+        (Kind.BACKGROUND, lamps.default(one, is_dimmer=at % 4 == 0))
+        for at, one in enumerate(filter(played.lacks, accepted))
+    ]
+    for _ in range(names // 10 + 1):
+        listeners.append((Kind.NAMELESS_BACKGROUND, nameless_lamp(played, cases, rng)))
+        good = dict.fromkeys(lamps.chosen_name(rng, "good") for _ in range(lamps.TEXTS_AT_ONCE))
+        unlike = filter(played.lacks_the_like_of, good)  # like phrases have their own cost
+        listeners.append((Kind.PHRASE_BACKGROUND, lamps.free(*unlike)))
+    for kind, lamp in listeners:
+        counts = [*map(len, _detections(decoders(lamp), played.background))]
+        outcomes.add(kind, counts, played.background_hours * (len(lamp) if kind in FREE else 1))
     return outcomes

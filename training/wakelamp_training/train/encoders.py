@@ -87,10 +87,10 @@ def tune(
 
 
 def carried_over(
-    evidence: Weights, before: Stack, after: Stack, inputs: NDArray[np.int8]
+    evidence: Weights, before: Weights, after: Stack, inputs: NDArray[np.int8]
 ) -> Weights:
     """Refit the layer so that a tuned encoder gives the evidence that its verifier knows."""
-    old, new = (one.listener()(inputs)[0] for one in (before, after))
+    old, new = (one.listener()(inputs)[0] for one in (Stack(before), after))
     # Only the change is fitted, so a channel that these inputs leave silent keeps its weights.
     drift = (old - new) @ evidence["kernel"]
     change = np.linalg.lstsq(np.c_[new, np.ones(len(new), np.float32)], drift, rcond=1e-3)[0]

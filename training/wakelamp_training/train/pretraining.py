@@ -1,5 +1,6 @@
 """The recipe that makes a model from real speech, in stages that resume."""
 
+import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from wakelamp.engine.frontend import FRAME_S
 from wakelamp.engine.layers import Network, read_network
 from wakelamp.lamp import model as models
 from wakelamp.lamp.model import Description
+from wakelamp.recordings.training_runs import note_base
 from wakelamp_training import sources
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.augment.scenes import BATCH_FRAMES, Batches, SceneMaker, excerpts
@@ -36,7 +38,8 @@ from wakelamp_training.trials.sources import Quotas, gather, voiced
 _RANGE_STREAMS = 24  # that set the int8 ranges
 _FIRST_STEPS, _FIRST_RATE = 3000, 3e-3
 _EASY_STEPS = 800  # noise and rooms come in gradually, or CTC is slow to find its alignments
-_COMMAND_SHARE, _MOST_COMMAND_STEPS = 0.125, 5000
+_COMMAND_SHARE, _MOST_COMMAND_STEPS = 0.2, 8000  # the share is of the encoder's audio
+_RESUMED_RATE = 4e-4  # the first rate would undo more of a trained encoder than a short run regains
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,9 @@ class PretrainingConfig:
     verifier: verifying.VerifierConfig = field(default=verifying.VerifierConfig())
     quotas: Quotas = field(default=Quotas())
     held_out_quotas: Quotas = field(
-        default=Quotas(spliced=3000, voices=((Kokoro, 100), (Piper, 200), (Flite, 150)))
+        default=Quotas(
+            spliced=3000, voices=((Kokoro, 100), (Piper, 200), (Flite, 150)), voices_seed=6
+        )
     )
     number_quotas: Quotas = field(
         default=Quotas(voices=((Kokoro, 400), (Piper, 1200), (Flite, 800)))
@@ -57,7 +62,8 @@ class PretrainingConfig:
 
     @property
     def command_schedule(self) -> loop.Schedule:
-        steps = min(int(self.schedule.steps * _COMMAND_SHARE), _MOST_COMMAND_STEPS)
+        heard = self.schedule.steps * self.stream_frames / BATCH_FRAMES
+        steps = min(math.ceil(heard * _COMMAND_SHARE), _MOST_COMMAND_STEPS)
         return self.schedule if self.for_commands else loop.Schedule(steps, steps)
 
     def command(self) -> str:
@@ -86,7 +92,8 @@ class _Run:
             if isinstance(start, Path)
             else networks.new_encoder(start, config.seed)
         )
-        self._inputs = self.encoder.arrays(), speech.sha256, noise.sha256, config.seed
+        self._before = self.encoder.arrays()
+        self._inputs = self._before, speech.sha256, noise.sha256, config.seed
         self.decoding = decoding.model_copy(update={"offsets": Offsets()})
         self.segments: list[Spoken] = []
         self.losses: dict[str, float] = {}
@@ -135,25 +142,29 @@ class _Run:
         self.segments = segments(self._speech.training, self.encoder.listener())
         say(f"{len(self.segments)} segments, with {hours(self.segments):.1f} hours of speech.")
 
-    def train_encoder(self) -> None:
+    def train_encoder(self, rate: float) -> None:
         # The schedule is no part of the checkpoint's name, so that a run can be made longer.
         checkpoint = self._stages.begin(Stage.ENCODER, frames := self._config.stream_frames)
         batches = replace(self._batches(self.segments), frames=frames)
-        encoders.fit(self.encoder, batches, self._config.schedule, checkpoint)
+        encoders.fit(self.encoder, batches, self._config.schedule, checkpoint, rate)
         self._trained(checkpoint)
 
     def tune_for_commands(self) -> None:
         config = self._config
         checkpoint = self._stages.begin(Stage.COMMANDS, config.schedule, config.for_commands)
         aligner = Aligner(self._runner.network)
-        numbers = [*voiced(number_scripts, aligner, config.number_quotas, config.seed)]
+        numbers = [*voiced(number_scripts, aligner, config.number_quotas)]
         mixture = command_speech.mixture(self.segments, self._runner.cases.made_up, numbers)
         corpus, commands = map(self._batches, mixture)
         encoders.tune(self.encoder, corpus, commands, config.command_schedule, checkpoint)
         self._trained(checkpoint)
 
-    def projection(self) -> Weights:
+    def projection(self, earlier: Weights) -> Weights:
+        """An earlier one is refitted, so that its verifier can go on from where it was."""
+
         def train(checkpoint: Path) -> Weights:
+            if earlier:
+                return encoders.carried_over(earlier, self._before, self.encoder, self.ranges)
             runner = replace(self._runner, network=read_network(self.exported(), self.decoding))
             return verifying.learn_evidence(self.encoder, runner, settings, checkpoint, seed)
 
@@ -226,14 +237,14 @@ def pretrain(
     base = models.load(start) if isinstance(start, Path) else None
     usual = base.network.decoding if base else DEFAULT_DECODING
     run = _Run(stages, speech, noise, config, start, decoding=usual)
-    earlier = base.description if base else None
+    if earlier := base.description if base else None:
+        note_base(earlier, out, loop.checkpoint_for(out.resolve()))
     evidence = weights.load(start, "evidence") if isinstance(start, Path) else {}
-    before = networks.Stack(run.encoder.arrays())
     if not base:
         run.first_encoder()
     run.cut_into_segments()
     if steps and not config.for_commands:
-        run.train_encoder()
+        run.train_encoder(_RESUMED_RATE if base else encoders.RATE)
     if config.command_schedule.steps:
         run.tune_for_commands()
 
@@ -244,14 +255,12 @@ def pretrain(
             flatbuffer = (start / models.NETWORK_FILE).read_bytes()
             parts = {part: weights.load(start, part) for part in ("encoder", "head", "evidence")}
         else:
-            if kept and config.for_commands:
-                evidence = encoders.carried_over(evidence, before, run.encoder, run.ranges)
-            else:
-                evidence, kept = run.projection(), None
+            evidence = run.projection(evidence)
             flatbuffer = run.exported(evidence)
             parts = {"encoder": run.encoder.arrays(), "evidence": evidence}
         network = read_network(flatbuffer, run.decoding)
-        verifier = kept if kept and steps else run.verifier(network, kept)
+        is_tuned = bool(steps) and config.for_commands
+        verifier = kept if kept and is_tuned else run.verifier(network, kept)
         decoding, figures = run.thresholds(replace(network, verifier=verifier), background)
 
     record = {

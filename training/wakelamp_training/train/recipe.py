@@ -17,7 +17,7 @@ from wakelamp.lamp.model import Description
 from wakelamp.language import word_graph
 from wakelamp.language.phrases import Phrase
 from wakelamp.language.pronounce import Lexicon, pronunciations, words
-from wakelamp.recordings.training_runs import ENCODER_HASHES_KEY, HASH_KEY
+from wakelamp.recordings.training_runs import ENCODER_HASHES_KEY, HASH_KEY, note_base
 from wakelamp_training.augment.noise import Noise
 from wakelamp_training.augment.scenes import Batches, SceneMaker
 from wakelamp_training.calibration import thresholds
@@ -131,7 +131,7 @@ def tune(
     """
     keras.utils.set_random_seed(seed)
     earlier, names = models.load(base), by_name(phrases)
-    encoder, before = (networks.Stack(weights.load(base, "encoder")) for _ in range(2))
+    encoder = networks.Stack(before := weights.load(base, "encoder"))
     aligner, (said, lexicon) = Aligner(earlier.network), _as_said(phrases, lexicon)
     builder = ExampleBuilder(speech.training, lexicon, aligner, seed)
     training = builder.build(by_name(said), config.splices, config.voices, config.lookalikes)
@@ -165,6 +165,7 @@ def tune(
     def checkpoint_for(part: str) -> Path:
         checkpoints.append(loop.checkpoint_for(part, *identity))
         own.note_run(out, checkpoints[-1])
+        note_base(earlier.description, out, checkpoints[-1])
         return checkpoints[-1]
 
     heard = []  # streams that set the int8 ranges

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from wakelamp.recordings.training_runs import STAGES_FOLDER
 from wakelamp.support.cache import digest
 from wakelamp.support.storage import atomic
 from wakelamp_training.models.weights import Weights
 from wakelamp_training.progress import say
-
-FOLDER = "stages"  # in the model's folder, until the model is written
 
 
 class Stage(IntEnum):
@@ -37,7 +36,7 @@ class Stages:
     """A stage's files are named by its settings, and by those of every stage before it."""
 
     def __init__(self, out: Path, last: int = Stage.THRESHOLDS) -> None:
-        self.folder, self._last, self._key = out / FOLDER, last, ""
+        self.folder, self._last, self._key = out / STAGES_FOLDER, last, ""
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def begin(self, stage: Stage, *settings: object) -> Path:

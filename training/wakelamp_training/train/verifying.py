@@ -1,6 +1,6 @@
 """Trains the verifier for one network, on many thousands of texts, and calibrates it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,18 +11,18 @@ from wakelamp._engine import lib
 
 from wakelamp.engine import verifier as in_engine
 from wakelamp.engine.layers import Network
+from wakelamp_training import parallel
 from wakelamp_training.calibration import offsets
 from wakelamp_training.examples import accents
 from wakelamp_training.models import networks, verifier
 from wakelamp_training.models.alignment import Aligner
 from wakelamp_training.models.verifier import EvidenceLearner, Verifier
 from wakelamp_training.models.weights import Weights
-from wakelamp_training.progress import track
-from wakelamp_training.tensors import Batch, Losses, Tensor, padded
+from wakelamp_training.tensors import Batch, Listener, Losses, Tensor, padded
 from wakelamp_training.train import loop
 from wakelamp_training.trials.candidates import Candidates, collect
 from wakelamp_training.trials.costs import FREE, NAMELESS, SAID, TABLE, Kind
-from wakelamp_training.trials.runner import Decoders, Mix, Played, Runner
+from wakelamp_training.trials.runner import Decoders, Mix, Runner
 
 _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.15
 _OWN_ALTERNATIVE_WEIGHT = 0.2  # of naming the right alternative, beside that of deciding rightly
@@ -61,11 +61,6 @@ class VerifierConfig:
     passes: int = 18  # through each of those, for false candidates
     development_mixes: Sequence[Mix] = (_LISTENING,) * 80 + (_COMMANDING,) * 30
     development_names: int = 40  # that listen to each
-
-
-def played(runner: Runner, mixes: Sequence[Mix], seed: int) -> Iterator[Played]:
-    for number, mix in track(enumerate(mixes), "Trials", len(mixes)):
-        yield runner.play(mix, np.random.default_rng([seed, number]))
 
 
 def inputs_of(one: Candidates) -> Batch:
@@ -137,23 +132,31 @@ def with_accents(runner: Runner) -> Network:
     return replace(network, verifier={**untrained, "accents": learnt})
 
 
-def _collector(
-    runner: Runner, network: Network, passes: int, seed: int
-) -> Callable[[Played], Candidates]:
-    decoders, rng = Decoders(network), np.random.default_rng(seed)
-    return lambda stream: collect(stream, runner.cases, decoders, passes, rng)
+def _collected(
+    runner: Runner,
+    network: Network,
+    config: VerifierConfig,
+    seed: int,
+    listen: Listener | None = None,
+) -> tuple[list[Candidates], list[NDArray[np.float16]]]:
+    """Return each mix's candidates, and its embeddings if there is an encoder to `listen`."""
+    decoders = Decoders(network)
+
+    def trials(number: int) -> tuple[Candidates, list[NDArray[np.float16]]]:
+        rng = np.random.default_rng([seed, number])
+        stream = runner.play(config.mixes[number], rng)
+        heard = [listen(padded(stream.inputs, _STEPS_UNIT))[0].astype(np.float16)] if listen else []
+        return collect(stream, runner.cases, decoders, config.passes, rng), heard
+
+    found = parallel.each(trials, range(len(config.mixes)), "Trials")
+    return [one for one, _ in found], [one for _, heard in found for one in heard]
 
 
 def learn_evidence(
     encoder: networks.Stack, runner: Runner, config: VerifierConfig, checkpoint: Path, seed: int
 ) -> Weights:
     """Return the layer that tells the verifier more of a new encoder than its logits do."""
-    listen = encoder.listener()
-    candidates_of = _collector(runner, with_accents(runner), config.passes, seed)
-    streams, embeddings = [], []
-    for stream in played(runner, config.mixes, seed):
-        streams.append(candidates_of(stream))
-        embeddings.append(listen(padded(stream.inputs, _STEPS_UNIT))[0].astype(np.float16))
+    streams, embeddings = _collected(runner, with_accents(runner), config, seed, encoder.listener())
     learner = EvidenceLearner(embeddings[0], seed)
     fit(learner, streams, config.steps, checkpoint, embeddings)
     return learner.evidence()
@@ -168,11 +171,10 @@ def train(
 ) -> Weights:
     """Return a verifier for the runner's network. It learns from the int8 engine's own rows.
 
-    It goes on from `start`, if that is a verifier for the same network, and keeps its accents.
+    It goes on from `start`, if that is a verifier for the same evidence, and keeps its accents.
     """
     network = replace(runner.network, verifier=start) if start else with_accents(runner)
-    candidates_of = _collector(runner, network, config.passes, seed)
-    streams = [*map(candidates_of, played(runner, config.mixes, seed))]
+    streams, _ = _collected(runner, network, config, seed)
     evidence = network.evidence
     learner = Verifier((evidence.scale, evidence.zero) if evidence else (0, 0), seed)
     for name, variable in learner.named.items() if start else ():
@@ -183,8 +185,11 @@ def train(
 
 def develop(runner: Runner, config: VerifierConfig, seed: int) -> offsets.Outcomes:
     """Play held-out speakers to the runner's network, whose offsets are 0."""
-    streams = played(runner, config.development_mixes, seed)
-    rng = np.random.default_rng(seed)
-    return offsets.measure(
-        streams, runner.cases, Decoders(runner.network), config.development_names, rng
-    )
+    decoders = Decoders(runner.network)
+
+    def trials(number: int) -> offsets.Outcomes:
+        rng = np.random.default_rng([seed, number])
+        stream = runner.play(config.development_mixes[number], rng)
+        return offsets.measure(stream, runner.cases, decoders, config.development_names, rng)
+
+    return offsets.total(parallel.each(trials, range(len(config.development_mixes)), "Trials"))

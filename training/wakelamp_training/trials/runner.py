@@ -84,8 +84,8 @@ class Runner:
     background: Sequence[Clip] = ()  # `excerpts` of music, dialogue and other languages
 
     @cached_property
-    def _engine(self) -> Engine:
-        return Engine(pack(self.network, []))
+    def _image(self) -> bytes:
+        return pack(self.network, [])
 
     def play(self, mix: Mix, rng: np.random.Generator) -> Played:
         drawn = [self.cases.draw(rng, mix.free_share) for _ in range(mix.cases)]
@@ -99,6 +99,6 @@ class Runner:
         said += [usual_labels(case.heard.words) for case in drawn]
         spans = map(slice, stream.starts, stream.starts[1:])
         inputs = stream.inputs()
-        outputs = self._engine.network_outputs(inputs)
+        outputs = Engine(self._image).network_outputs(inputs)
         start = stream.starts[sum(case.is_command for case in drawn)]
         return Played(inputs, outputs, [*zip(drawn, spans, strict=False)], b"\0".join(said), start)

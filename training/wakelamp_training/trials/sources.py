@@ -37,6 +37,7 @@ class Quotas:
     real: int = 28_000  # sentences
     spliced: int = 50_000
     voices: Sequence[tuple[type[Voices], int]] = (Kokoro, 700), (Piper, 1500), (Flite, 1200)
+    voices_seed: int = 5  # not the run's, so that every run finds the same clips in the cache
 
 
 def _sample(speech: Sequence[Spoken], count: int) -> list[Spoken]:
@@ -59,12 +60,12 @@ def _with_accent(script: Script, learnt: Accents, rng: np.random.Generator) -> b
 
 
 def voiced(
-    write: Callable[..., list[Script]], aligner: Aligner, quotas: Quotas, seed: int
+    write: Callable[..., list[Script]], aligner: Aligner, quotas: Quotas
 ) -> Iterator[list[AlignedUtterance]]:
     """Have each synthesiser say its share of what `write(count, *seed)` gives."""
     for number, (voices, count) in enumerate(quotas.voices, 1):
-        own = write(count, seed, number)
-        sounds = synthesise(voices(), [script.words for script in own], {}, seed)
+        own = write(count, quotas.voices_seed, number)
+        sounds = synthesise(voices(), [script.words for script in own], {}, quotas.voices_seed)
         yield utterances.made_up(own, sounds, aligner, "synthetic")
 
 
@@ -89,5 +90,5 @@ def gather(speech: Sequence[Spoken], aligner: Aligner, quotas: Quotas, seed: int
         lambda at: splicer.say(sounded[at], rngs[at]), range(len(asked)), "Splicing"
     )
     made_up = [utterances.made_up(asked, splices, aligner, "spliced", sounded)]
-    made_up += voiced(scripts, aligner, quotas, seed)
+    made_up += voiced(scripts, aligner, quotas)
     return Cases([*filter(None, real)], made_up, learnt)
