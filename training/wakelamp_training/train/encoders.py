@@ -19,9 +19,7 @@ from wakelamp_training.train import loop
 RATE, _WEIGHT_DECAY = 1.5e-3, 0.04
 _TUNING_RATE = 2e-4
 _COMPETITORS_WEIGHT = 6
-# Of CTC and of distillation, on the corpus's stream and on the commands'. Without distillation,
-# tuning costs other words their accuracy.
-_TUNING_WEIGHTS = np.array([[0.2, 3], [0.5, 0]], np.float32)
+_CORPUS_WEIGHT, _COMMANDS_WEIGHT = 0.2, 0.5  # of CTC, in tuning
 
 BatchMaker = Callable[[int, int], Batch]
 
@@ -64,12 +62,18 @@ def tune(
     commands: BatchMaker,
     schedule: loop.Schedule,
     checkpoint: Path,
+    *,
+    distillation: float = 3,
 ) -> None:
-    """Learn the commands, and on the corpus stay close to what the encoder gave before."""
+    """Learn the commands, and on the corpus stay close to what the encoder gave before.
+
+    With a lower weight of `distillation`, the commands gain more and other words lose more.
+    """
     teacher = Stack(encoder.arrays())
+    by_stream = np.array([[_CORPUS_WEIGHT, distillation], [_COMMANDS_WEIGHT, 0]], np.float32)
 
     def batch(step: int, index: int) -> Batch:
-        return _TUNING_WEIGHTS[index % 2], *(corpus, commands)[index % 2](step, index)
+        return by_stream[index % 2], *(corpus, commands)[index % 2](step, index)
 
     def losses(
         weights: Tensor, features: Tensor, spans: Tensor, labels: Tensor, *nbest: Tensor

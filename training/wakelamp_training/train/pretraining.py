@@ -156,7 +156,8 @@ class _Run:
         numbers = [*voiced(number_scripts, aligner, config.number_quotas)]
         mixture = command_speech.mixture(self.segments, self._runner.cases.made_up, numbers)
         corpus, commands = map(self._batches, mixture)
-        encoders.tune(self.encoder, corpus, commands, config.command_schedule, checkpoint)
+        schedule = config.command_schedule
+        encoders.tune(self.encoder, corpus, commands, schedule, checkpoint, distillation=1)
         self._trained(checkpoint)
 
     def projection(self, earlier: Weights) -> Weights:
