@@ -1,17 +1,12 @@
-from dataclasses import replace
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from tests.support.noises import synthetic_noise
 from wakelamp import audio
 from wakelamp.engine.frontend import band_corners_hz
-from wakelamp_training import sources
 from wakelamp_training.augment import effects, streams, tones
 from wakelamp_training.augment.scenes import SceneMaker
 from wakelamp_training.corpora.speech import Spoken
-from wakelamp_training.corpora.utterance import Utterance
 from wakelamp_training.features import clips, rooms
 from wakelamp_training.features.rendering import TAIL_FRAMES
 
@@ -44,18 +39,14 @@ def test_each_span_of_a_stream_holds_its_own_utterance():
         assert own[-15:].max() < own.max() / 20  # there is time to give the last label
 
 
-def test_made_up_speech_is_always_altered_and_a_corpus_less_often():
-    power = np.full((2, 300, 40), 1e-9, np.float32)
-    made_up = Spoken(clips.from_power(power), labels=b"\1")
-    real = replace(made_up, source=Utterance(Path("1.wav"), "Anna", "ah", sources.LIBRISPEECH))
-
-    def share_of_the_same_length(spoken):
-        stream, maker = streams.Stream(), SceneMaker(synthetic_noise(), [])
-        maker.add_speech(stream, 60_000, [spoken], np.random.default_rng(0), noise_probability=0)
-        return np.mean(np.diff(stream.starts) == len(spoken.clip) // 3)
-
-    assert share_of_the_same_length(made_up) < 0.1
-    assert 0.35 < share_of_the_same_length(real) < 0.6
+def test_a_television_says_one_thing_after_another():
+    """Each talker is a tone in a band of its own. No scene has over four talkers at once."""
+    power = np.full((20, 2, 60, 40), 1e-9, np.float32)
+    power[range(20), :, :, range(10, 30)] = 1
+    maker = SceneMaker(synthetic_noise(), [*map(clips.from_power, power)])
+    heard = maker._babble(800, np.random.default_rng(0))
+    assert heard.shape == (800, 40)
+    assert (heard.max(axis=0) > 0.5).sum() > 8
 
 
 def test_a_measured_room_does_not_delay_the_speech(tmp_path):

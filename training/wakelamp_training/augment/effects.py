@@ -11,7 +11,6 @@ from wakelamp_training.features.rendering import TAIL_FRAMES
 ROOM_SHARE, HURRIED_SHARE = 0.55, 0.15
 _DRAWN_OUT_SHARE, _DRAWN_OUT_FRAMES = 0.12, 220  # people draw out a few words, and no sentence
 _HURRIED_LENGTHS = 0.6, 0.85
-_POOR_MICROPHONES = 0.25  # whose response is far from flat
 _CENTRES_HZ = band_corners_hz()[1:-1]
 
 
@@ -46,24 +45,18 @@ def hurried(power: Power, length: float) -> Power:
 
 
 def voice(
-    clip: Clip,
-    rng: np.random.Generator,
-    room_share: float = ROOM_SHARE,
-    hurried_share: float = 0,
-    changed_share: float = 1,
+    clip: Clip, rng: np.random.Generator, room_share: float = ROOM_SHARE, hurried_share: float = 0
 ) -> Power:
-    """The clip at 0 dB, perhaps across a room, at another speed, or from another vocal tract."""
+    """The clip with another vocal tract length and speed, perhaps across a room, at 0 dB."""
     version = int(rng.integers(1, len(clip.packed))) if rng.random() < room_share else 0
-    power = clip.power(version)
     drawn_out = len(clip) < _DRAWN_OUT_FRAMES and rng.random() < _DRAWN_OUT_SHARE
-    if rng.random() < hurried_share:
-        power = hurried(power, rng.uniform(*_HURRIED_LENGTHS))
-    elif drawn_out or rng.random() < changed_share:
-        stretch = rng.uniform(1.4, 2.3) if drawn_out else rng.triangular(0.82, 1, 1.45)
-        power = power[(np.arange(max(int(len(clip) * stretch), 1)) / stretch).astype(np.intp)]
-    if rng.random() < changed_share:
-        power = power @ _WARPS[int(rng.triangular(0, _UNWARPED, 1) * len(_WARPS))]
-    return levelled(power)
+    stretch = rng.uniform(1.4, 2.3) if drawn_out else rng.triangular(0.82, 1, 1.45)
+    frames = (np.arange(max(int(len(clip) * stretch), 1)) / stretch).astype(np.intp)
+    warp = _WARPS[int(rng.triangular(0, _UNWARPED, 1) * len(_WARPS))]
+    power = clip.power(version)
+    is_hurried = rng.random() < hurried_share
+    paced = hurried(power, rng.uniform(*_HURRIED_LENGTHS)) if is_hurried else power[frames]
+    return levelled(paced @ warp)
 
 
 def faded(power: Power, frames: int, decay: float = 0.6) -> Power:
@@ -75,12 +68,11 @@ def faded(power: Power, frames: int, decay: float = 0.6) -> Power:
 def microphone(rng: np.random.Generator) -> Power:
     bands = np.arange(BANDS)
     gains = smooth_curve(rng, 3) * from_db(np.maximum(bands / BANDS - 0.3, 0) * rng.normal(-4, 12))
-    gains **= 1 if rng.random() < _POOR_MICROPHONES else 0.4
-    if rng.random() < 0.15:
+    if rng.random() < 0.25:
         gains *= from_db(np.minimum(bands - rng.uniform(1, 6), 0) * rng.uniform(2, 6))
-    if rng.random() < 0.1:
+    if rng.random() < 0.2:
         gains *= from_db(np.minimum(rng.uniform(26, 39) - bands, 0) * rng.uniform(2, 10))
-    return gains * _TELEPHONE if rng.random() < 0.06 else gains
+    return gains * _TELEPHONE if rng.random() < 0.05 else gains
 
 
 def denoised(power: Power, noise: Power, floor_db: float) -> Power:

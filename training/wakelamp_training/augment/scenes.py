@@ -25,10 +25,7 @@ _AFTER_SPEECH, _BEFORE_SPEECH = 0.3, 0.12
 _PAUSING, _LONGEST_PAUSE_FRAMES = 0.25, 95
 _BACKWARDS, _SHORT_FRAMES = 0.25, 200
 _TALKER, _TALKER_DB = 0.12, (-20, -12)  # someone who talks on throughout, further away
-_TONE_SHARE = 0.13  # also of scenes that are mostly clear, since a hum or a beep hides few bands
-# Of a corpus's utterances, that get another speed or vocal tract. It has many voices already, and a
-# small encoder does better on real ones if it has fewer altered ones to learn.
-_CHANGED_SHARE = 0.4
+_TONE_SHARE = 0.22  # also of scenes that are mostly clear, since a hum or a beep hides few bands
 # The level jumps between scenes. After too many jumps, an encoder takes any talker for the speaker.
 _SCENE_FRAMES = 600, 1500
 _BACKGROUND_SHARE, _BACKGROUND_FRAMES = 0.4, 700
@@ -97,7 +94,7 @@ class SceneMaker:
         Levels compare loudest frames. `noise_probability` makes each kind of noise rarer.
         """
         frames = len(speech)
-        if rng.random() < 0.12 * noise_probability:
+        if rng.random() < 0.25 * noise_probability:
             speech = effects.companded(speech, rng)
         background = np.zeros_like(speech)
         if rng.random() < 0.6 * noise_probability:
@@ -184,8 +181,7 @@ class SceneMaker:
             said = []
             while sum(map(len, voices)) < wanted:
                 said.append(spoken := pick(speech, rng))
-                changed = _CHANGED_SHARE if spoken.source else 1
-                voice = effects.voice(spoken.clip, rng, *shares, changed)
+                voice = effects.voice(spoken.clip, rng, *shares)
                 pause = int(rng.integers(90)) if rng.random() < 0.25 else 0
                 voice = np.concatenate([np.zeros((pause, BANDS), np.float32), voice])
                 voices.append(
