@@ -44,7 +44,7 @@ def test_a_television_says_one_thing_after_another():
     power = np.full((20, 2, 60, 40), 1e-9, np.float32)
     power[range(20), :, :, range(10, 30)] = 1
     maker = SceneMaker(synthetic_noise(), [*map(clips.from_power, power)])
-    heard = maker._babble(800, np.random.default_rng(0))
+    heard = maker.babble(800, np.random.default_rng(0))
     assert heard.shape == (800, 40)
     assert (heard.max(axis=0) > 0.5).sum() > 8
 

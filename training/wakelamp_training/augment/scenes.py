@@ -78,7 +78,7 @@ class SceneMaker:
             said.append(power[: max(len(power) - TAIL_FRAMES * 2 // 3, 1)])
         return excerpt(np.concatenate(said), frames, rng)
 
-    def _babble(self, frames: int, rng: np.random.Generator) -> Power:
+    def babble(self, frames: int, rng: np.random.Generator) -> Power:
         talkers = (self._talk(frames, rng) for _ in range(pick([1] * 6 + [2, 4], rng)))
         return sum(talkers, np.zeros((frames, BANDS), np.float32))
 
@@ -100,7 +100,7 @@ class SceneMaker:
         if rng.random() < 0.6 * noise_probability:
             background += levelled(self.noise.draw(frames, rng), rng.triangular(-32, -12, -2))
         if rng.random() < 0.33 * noise_probability:
-            background += levelled(self._babble(frames, rng), rng.triangular(-24, -14, -5))
+            background += levelled(self.babble(frames, rng), rng.triangular(-24, -14, -5))
         if rng.random() < min(2 * noise_probability, _TONE_SHARE):
             tone = excerpt(pick(self.noise.tones, rng), frames, rng)
             background += levelled(tone, rng.triangular(-20, 0, 4))
