@@ -19,18 +19,16 @@ def labelled_as(inputs, *labels):
 
 
 def test_tuning_moves_the_corpus_less_than_it_would_with_no_distillation(tmp_path, monkeypatch):
-    def drift(name):
+    def drift(name, **weight):
         encoder = networks.new_encoder(SHAPE)
         before = outputs(encoder, CORPUS)[1]
         schedule = loop.Schedule(60, 1, warm_up_steps=1)
         batches = labelled_as(CORPUS, 1, 2), labelled_as(COMMANDS, 3, 4)
-        encoders.tune(encoder, *batches, schedule, tmp_path / name)
+        encoders.tune(encoder, *batches, schedule, tmp_path / name, **weight)
         return np.abs(outputs(encoder, CORPUS)[1] - before).mean()
 
     monkeypatch.setattr(encoders, "_TUNING_RATE", 0.01)
-    distilled = drift("distilled")
-    monkeypatch.setattr(encoders, "_TUNING_WEIGHTS", np.float32([[0.2, 0], [0.5, 0]]))
-    assert 0 < distilled < drift("plain") / 2
+    assert 0 < drift("distilled") < drift("plain", distillation=0) / 2
 
 
 def test_evidence_that_is_carried_over_undoes_a_linear_change_of_the_embedding():

@@ -89,7 +89,7 @@ def test_with_no_steps_only_the_verifier_changes_and_it_hears_the_background(
 ):
     developed = Mock(wraps=verifying.develop)
     monkeypatch.setattr(verifying, "develop", developed)
-    music = clips.from_power(np.ones((1, 36_000, frontend.BANDS), np.float32))  # six minutes
+    music = clips.from_power(np.ones((2, 36_000, frontend.BANDS), np.float32))  # six minutes
     mix, few = Mix(cases=10, background_frames=500), Quotas(spliced=10, voices=[(Flite, 5)])
     trials = verifying.VerifierConfig(2, [mix], 2, [replace(mix, free_share=1)], 1)
     config = pretraining.PretrainingConfig(loop.Schedule(0, 1), trials, few, few)
