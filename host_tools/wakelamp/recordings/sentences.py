@@ -1,7 +1,7 @@
 """Sentences of a phrase for someone to say: with either of its names, and with any slots."""
 
 from dataclasses import replace
-from math import exp
+from math import exp, sqrt
 from random import Random
 
 from wakelamp.language import word_graph
@@ -26,13 +26,13 @@ def has_slots(phrase: Phrase) -> bool:
 
 
 def _random_words(wording: Wording, rng: Random) -> list[str]:
-    """Each sentence of a maker's template is as likely as any other.
+    """A word counts for the root of what may follow it, or nearly every sentence would be long.
 
     A default template also takes odd sentences, so its rarity makes the shortest the likeliest.
     """
 
     def weight(word: Word, target: State) -> float:
-        return totals[target] * (1 if word.slot else exp(-wording.rarity))
+        return sqrt(totals[target]) * (1 if word.slot else exp(-wording.rarity))
 
     def weights(at: State) -> list[float]:
         return [at.command is not None, *(weight(*arc) for arc in at.arcs)]

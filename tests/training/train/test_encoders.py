@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import numpy as np
 
 from wakelamp_training.models import networks
@@ -12,23 +14,29 @@ def outputs(encoder, inputs):
     return [one.numpy() for one in encoder(inputs * np.float32(networks.INPUT_SCALE))]
 
 
-def labelled_as(inputs, *labels):
-    spans = np.array([[0, len(inputs), len(labels)]], np.int32)
-    nbest = np.empty((0, 4), np.int32), np.empty(0, np.uint8)
-    return lambda *_: (inputs, spans, np.array(labels, np.uint8), *nbest)
+@dataclass
+class Labelled:
+    inputs: np.ndarray
+    labels: list[int]
+    frames: int = 100
+
+    def __call__(self, *_):
+        spans = np.array([[0, len(self.inputs), len(self.labels)]], np.int32)
+        nbest = np.empty((0, 4), np.int32), np.empty(0, np.uint8)
+        return self.inputs, spans, np.array(self.labels, np.uint8), *nbest
 
 
-def test_tuning_moves_the_corpus_less_than_it_would_with_no_distillation(tmp_path, monkeypatch):
-    def drift(name, **weight):
+def test_tuning_moves_the_corpus_less_than_it_would_with_no_distillation(tmp_path):
+    def drift(name, distillation):
         encoder = networks.new_encoder(SHAPE)
         before = outputs(encoder, CORPUS)[1]
         schedule = loop.Schedule(60, 1, warm_up_steps=1)
-        batches = labelled_as(CORPUS, 1, 2), labelled_as(COMMANDS, 3, 4)
-        encoders.tune(encoder, *batches, schedule, tmp_path / name, **weight)
+        batches = Labelled(CORPUS, [1, 2]), Labelled(COMMANDS, [3, 4])
+        tuning = encoders.BRIEF._replace(rate=0.01, distillation=distillation)
+        encoders.tune(encoder, *batches, schedule, tmp_path / name, tuning=tuning)
         return np.abs(outputs(encoder, CORPUS)[1] - before).mean()
 
-    monkeypatch.setattr(encoders, "_TUNING_RATE", 0.01)
-    assert 0 < drift("distilled") < drift("plain", distillation=0) / 2
+    assert 0 < drift("distilled", 3) < drift("plain", 0) / 2
 
 
 def test_evidence_that_is_carried_over_undoes_a_linear_change_of_the_embedding():

@@ -1,30 +1,24 @@
 """What an encoder is tuned on for a maker's own names and wordings."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import chain, cycle, islice
 from random import Random
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
 
 from wakelamp.language import pronounce
-from wakelamp.language.phrases import Phrase, Pronunciation, labels
+from wakelamp.language.phrases import Phrase, Pronunciation
 from wakelamp.recordings import sentences
 from wakelamp_training.augment.scenes import Example
 from wakelamp_training.corpora.speech import Spoken
+from wakelamp_training.examples.competitors import Competitors
 from wakelamp_training.examples.training_set import TrainingSet
-from wakelamp_training.sampling import evenly, pick
+from wakelamp_training.sampling import evenly
 from wakelamp_training.synthesis.scripts import Script
 
-_LIKE_WORDS, _COMPETITORS = 12, 4
-_MOST_DISTANCE = 0.6  # the share of two like words' phonemes that differ
 _TAKES = 60  # of real speech, for each word
 _LEAST_PHONEMES = 3  # shorter words are in most of the corpus anyway
-
-_Likes = Mapping[Pronunciation, Sequence[Pronunciation]]
 
 
 def scripts(phrases: Sequence[Phrase], count: int, seed: int) -> list[Script]:
@@ -34,32 +28,6 @@ def scripts(phrases: Sequence[Phrase], count: int, seed: int) -> list[Script]:
     named = (rng.choice(sentences.by_each_name(one)) for one in turns)
     texts = (sentences.draw(one, rng.choice(one.wordings), rng) for one in named)
     return [Script((*pronounce.words(text),), 0) for text in texts]
-
-
-def _like_words(own: Sequence[Pronunciation], every: Sequence[Pronunciation]) -> _Likes:
-    """An own word competes with any that is like it, and another word only with own ones."""
-
-    def nearest(word: Pronunciation, pool: Sequence[Pronunciation]) -> list[Pronunciation]:
-        distance = Levenshtein.normalized_distance
-        found = process.extract(
-            word, pool, scorer=distance, limit=_LIKE_WORDS, score_cutoff=_MOST_DISTANCE
-        )
-        return [other for other, _, _ in found if labels(other) != labels(word)]
-
-    likes = {word: nearest(word, own) for word in every}
-    likes |= {word: nearest(word, own) + nearest(word, every) for word in own}
-    return {word: others for word, others in likes.items() if others}
-
-
-def _with_competitors(spoken: Spoken, likes: _Likes, rng: np.random.Generator) -> Spoken:
-    """Each competitor differs from the sentence in one word, which is more often a long one."""
-    words = spoken.words
-    places = [at for at, word in enumerate(words) if word in likes for _ in word]
-    changed = (
-        labels((*chain(*words[:at], pick(likes[words[at]], rng), *words[at + 1 :]),))
-        for at in (pick(places, rng) for _ in range(_COMPETITORS if places else 0))
-    )
-    return replace(spoken, competitors=(*dict.fromkeys(changed),))
 
 
 def _saying(speech: Sequence[Spoken], words: Sequence[Pronunciation]) -> Iterator[Spoken]:
@@ -82,11 +50,10 @@ def mixture(examples: TrainingSet, seed: int) -> list[Spoken]:
     The speech is cut into segments. Each source's share goes by the root of its size.
     """
     said, others = _spoken(examples.positives), _spoken(examples.negatives)
-    own = [*dict.fromkeys(word for one in chain(*said) for word in one.words)]
-    every = dict.fromkeys(word for one in chain(examples.speech, *others) for word in one.words)
-    likes, rng = _like_words(own, [*every]), np.random.default_rng(seed)
-    close = dict.fromkeys(chain(own, *(likes.get(word, ()) for word in own)))
-    real = [*_saying(examples.speech, [word for word in close if len(word) >= _LEAST_PHONEMES])]
+    every = (word for one in chain(examples.speech, *others) for word in one.words)
+    competitors = Competitors([one.words for one in chain(*said)], every)
+    close = [word for word in competitors.vocabulary if len(word) >= _LEAST_PHONEMES]
+    real, rng = [*_saying(examples.speech, close)], np.random.default_rng(seed)
     largest = max(map(len, said))
     drawn = (
         source[at % len(source)]
@@ -95,4 +62,4 @@ def mixture(examples: TrainingSet, seed: int) -> list[Spoken]:
             : round((len(source) * largest) ** 0.5)
         ]
     )
-    return [_with_competitors(one, likes, rng) for one in drawn]
+    return [competitors.added_to(one, rng) for one in drawn]

@@ -1,12 +1,14 @@
 """Trains the encoder: on all English by CTC, and then for a lamp's own sentences."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
+from wakelamp_training.augment.scenes import Batches
 from wakelamp_training.backends import FAST_DTYPE, backend
 from wakelamp_training.models.ctc import competitor_loss, label_count, phoneme_loss
 from wakelamp_training.models.networks import Stack, as_float
@@ -17,11 +19,18 @@ from wakelamp_training.train import loop
 
 # The network has no norms. With a higher rate or less decay, a long run diverges.
 RATE, _WEIGHT_DECAY = 1.5e-3, 0.04
-_TUNING_RATE = 2e-4
-_COMPETITORS_WEIGHT = 6
-_CORPUS_WEIGHT, _COMMANDS_WEIGHT = 0.2, 0.5  # of CTC, in tuning
+_COMMANDS_WEIGHT, _COMPETITORS_WEIGHT = 0.5, 6
 
-BatchMaker = Callable[[int, int], Batch]
+
+class Tuning(NamedTuple):
+    rate: float
+    corpus_share: float  # of the audio
+    corpus_weight: float  # of its CTC loss
+    distillation: float  # the weight of staying as the encoder was, on the corpus
+
+
+# A brief run has a small corpus, which would only make the encoder worse at other words.
+BRIEF, THOROUGH = Tuning(4e-4, 1 / 4, 0.2, 1), Tuning(2e-4, 2 / 3, 1, 0)
 
 
 def _logits(encoder: Stack, features: Tensor, *, training: bool = False) -> Tensor:
@@ -30,7 +39,7 @@ def _logits(encoder: Stack, features: Tensor, *, training: bool = False) -> Tens
 
 def fit(
     encoder: Stack,
-    batches: BatchMaker,
+    batches: Batches,
     schedule: loop.Schedule,
     checkpoint: Path,
     rate: float = RATE,
@@ -58,22 +67,22 @@ def _divergence(teachers: Tensor, students: Tensor) -> Tensor:
 
 def tune(
     encoder: Stack,
-    corpus: BatchMaker,
-    commands: BatchMaker,
+    corpus: Batches,
+    commands: Batches,
     schedule: loop.Schedule,
     checkpoint: Path,
     *,
-    distillation: float = 3,
+    tuning: Tuning,
 ) -> None:
-    """Learn the commands, and on the corpus stay close to what the encoder gave before.
-
-    With a lower weight of `distillation`, the commands gain more and other words lose more.
-    """
+    """Learn the commands. Each step also has some of the corpus, so that other words stay."""
     teacher = Stack(encoder.arrays())
-    by_stream = np.array([[_CORPUS_WEIGHT, distillation], [_COMMANDS_WEIGHT, 0]], np.float32)
+    by_stream = np.array([[tuning.corpus_weight, tuning.distillation], [_COMMANDS_WEIGHT, 0]], "f")
+    frames = corpus.frames + commands.frames
+    part = round(frames * tuning.corpus_share)
+    makers = replace(corpus, frames=part), replace(commands, frames=frames - part)
 
     def batch(step: int, index: int) -> Batch:
-        return by_stream[index % 2], *(corpus, commands)[index % 2](step, index)
+        return by_stream[index % 2], *makers[index % 2](step, index)
 
     def losses(
         weights: Tensor, features: Tensor, spans: Tensor, labels: Tensor, *nbest: Tensor
@@ -87,7 +96,7 @@ def tune(
             "distillation": weights[1] * _divergence(taught, logits) / count,
         }
 
-    loop.fit(encoder, losses, batch, schedule, checkpoint, rate=_TUNING_RATE, weight_decay=0)
+    loop.fit(encoder, losses, batch, schedule, checkpoint, rate=tuning.rate, weight_decay=0)
 
 
 def carried_over(

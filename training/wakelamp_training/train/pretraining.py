@@ -30,6 +30,7 @@ from wakelamp_training.models.weights import Weights
 from wakelamp_training.progress import say
 from wakelamp_training.synthesis.voices import Flite, Kokoro, Piper
 from wakelamp_training.train import cluster, command_speech, encoders, loop, verifying
+from wakelamp_training.train.encoders import THOROUGH
 from wakelamp_training.train.stages import Stage, Stages
 from wakelamp_training.trials.runner import Runner
 from wakelamp_training.trials.scripts import number_scripts
@@ -69,8 +70,8 @@ class PretrainingConfig:
     def command(self) -> str:
         steps = f"--steps {self.schedule.steps} --decay-steps {self.schedule.decay_steps}"
         seconds = f"--batch-seconds {round(self.stream_frames * loop.STREAMS * FRAME_S)}"
-        size = "--for-commands" if self.for_commands else seconds
-        return f"wakelamp pretrain {steps} {size}{' --pinned' * self.pinned} --seed {self.seed}"
+        flags = " --for-commands" * self.for_commands + " --pinned" * self.pinned
+        return f"wakelamp pretrain {steps} {seconds}{flags} --seed {self.seed}"
 
 
 class _Run:
@@ -98,8 +99,8 @@ class _Run:
         self.segments: list[Spoken] = []
         self.losses: dict[str, float] = {}
 
-    def _batches(self, speech: Sequence[Spoken]) -> Batches:
-        return Batches(speech, self._noise, self._config.seed)
+    def _batches(self, speech: Sequence[Spoken], frames: int = BATCH_FRAMES) -> Batches:
+        return Batches(speech, self._noise, self._config.seed, frames)
 
     def _trained(self, checkpoint: Path) -> None:
         """The float weights are written out, so that they can be judged before the run ends."""
@@ -145,19 +146,19 @@ class _Run:
     def train_encoder(self, rate: float) -> None:
         # The schedule is no part of the checkpoint's name, so that a run can be made longer.
         checkpoint = self._stages.begin(Stage.ENCODER, frames := self._config.stream_frames)
-        batches = replace(self._batches(self.segments), frames=frames)
+        batches = self._batches(self.segments, frames)
         encoders.fit(self.encoder, batches, self._config.schedule, checkpoint, rate)
         self._trained(checkpoint)
 
     def tune_for_commands(self) -> None:
-        config = self._config
-        checkpoint = self._stages.begin(Stage.COMMANDS, config.schedule, config.for_commands)
+        config, schedule = self._config, self._config.command_schedule
+        frames = config.stream_frames if config.for_commands else BATCH_FRAMES
+        checkpoint = self._stages.begin(Stage.COMMANDS, schedule, frames, THOROUGH)
         aligner = Aligner(self._runner.network)
         numbers = [*voiced(number_scripts, aligner, config.number_quotas)]
         mixture = command_speech.mixture(self.segments, self._runner.cases.made_up, numbers)
-        corpus, commands = map(self._batches, mixture)
-        schedule = config.command_schedule
-        encoders.tune(self.encoder, corpus, commands, schedule, checkpoint, distillation=1)
+        corpus, commands = (self._batches(speech, frames) for speech in mixture)
+        encoders.tune(self.encoder, corpus, commands, schedule, checkpoint, tuning=THOROUGH)
         self._trained(checkpoint)
 
     def projection(self, earlier: Weights) -> Weights:

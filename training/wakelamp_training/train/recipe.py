@@ -48,7 +48,7 @@ class TuningConfig:
     lookalikes: int = 1500
     encoder_steps: int = 0
     # Whole sentences of any wordings, from each kind of voice and spliced.
-    sentences: Sequence[tuple[type[Voices] | None, int]] = (Piper, 100), (Flite, 100), (None, 1500)
+    sentences: Sequence[tuple[type[Voices] | None, int]] = (Piper, 100), (Flite, 100), (None, 4000)
 
 
 def _as_said(phrases: Sequence[Phrase], lexicon: Lexicon) -> tuple[list[Phrase], Lexicon]:
@@ -174,7 +174,8 @@ def tune(
         corpus = Batches(examples.speech, noise, seed)
         wanted = replace(corpus, speech=own_speech.mixture(examples, seed))
         schedule = loop.Schedule(config.encoder_steps, config.encoder_steps)
-        encoders.tune(encoder, corpus, wanted, schedule, checkpoint_for("encoder"))
+        checkpoint = checkpoint_for("encoder")
+        encoders.tune(encoder, corpus, wanted, schedule, checkpoint, tuning=encoders.BRIEF)
         heard += [(corpus, wanted)[at % 2](0, at)[0] for at in range(len(_RANGE_SCENES))]
     head = (
         networks.new_head(encoder, len(names), seed=seed) if names else networks.idle_head(encoder)
