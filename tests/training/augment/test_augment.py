@@ -69,9 +69,13 @@ def test_hurried_speech_loses_its_weak_sounds_first_and_keeps_the_quiet_after_it
 
 
 def test_a_denoiser_keeps_what_stands_above_the_noise():
-    noise = np.ones((2, 40), np.float32)
-    kept = effects.denoised(noise * np.float32([[1], [1000]]), noise, -20)
-    assert kept[:, 0] == pytest.approx([0.01, 1000], rel=0.01)
+    power = np.ones((200, 40), np.float32)
+    power[100:120] = 1000
+    for seed in range(20):
+        gains = (effects.denoised(power, np.random.default_rng(seed)) / power)[:, 0]
+        assert gains[110] > 0.9
+        assert gains[50] < 0.25
+        assert gains[121] > 2 * gains[50]  # it closes gradually, and so leaves no chirps
 
 
 def test_gain_control_climbs_slowly_after_a_loud_sound_and_stops_at_its_limit():

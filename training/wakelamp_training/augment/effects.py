@@ -1,7 +1,7 @@
 """Changes the speaker, the room and the microphone, all on mel power, where it is cheap."""
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, signal
 
 from wakelamp.engine.frontend import BANDS, Power, band_corners_hz
 from wakelamp_training.augment.noise import from_db, smooth_curve
@@ -75,10 +75,13 @@ def microphone(rng: np.random.Generator) -> Power:
     return gains * _TELEPHONE if rng.random() < 0.05 else gains
 
 
-def denoised(power: Power, noise: Power, floor_db: float) -> Power:
-    """Spectral subtraction of the noise's mean, which takes weak sounds with it."""
-    kept: Power = np.maximum(1 - 1.5 * noise.mean(axis=0) / (power + 1e-12), from_db(floor_db / 2))
-    return power * kept**2
+def denoised(power: Power, rng: np.random.Generator) -> Power:
+    """A Wiener filter. Like a real one, it takes all that is steady or faint for noise."""
+    steady = np.quantile(power[::5], rng.uniform(0.1, 0.5), axis=0).astype(np.float32)
+    noise = (steady + power.max() * from_db(rng.uniform(-50, -25))) * from_db(rng.uniform(0, 8))
+    recent = signal.lfilter([0.6], [1, -0.4], power, axis=0).astype(np.float32)
+    gains: Power = np.maximum(recent / (recent + noise + 1e-12), from_db(rng.uniform(-25, -8) / 2))
+    return power * gains**2
 
 
 def gain_controlled(power: Power, most_db: float) -> Power:

@@ -115,7 +115,7 @@ class SceneMaker:
         mixed: Power = speech + background + beating
         processing = rng.random()  # a headset that does one of these two mostly does both
         if processing < 0.11 * noise_probability:
-            mixed = effects.denoised(mixed, background, rng.uniform(-25, -8))
+            mixed = effects.denoised(mixed, rng)
         if 0.03 * noise_probability < processing < 0.14 * noise_probability:
             mixed = effects.gain_controlled(mixed, rng.uniform(6, 24))
         if rng.random() < 0.03 * noise_probability:
@@ -159,8 +159,7 @@ class SceneMaker:
         for sound, at in parts:
             mixed[at : at + len(sound)] += sound
         if rng.random() < _TALKER * noise_probability:
-            talker = excerpt(effects.voice(pick(self.talkers, rng), rng), len(mixed), rng)
-            mixed += levelled(talker, rng.uniform(*_TALKER_DB))
+            mixed += levelled(self._talk(len(mixed), rng), rng.uniform(*_TALKER_DB))
         return self.hear(mixed, rng, noise_probability), start + end
 
     def add_speech(
