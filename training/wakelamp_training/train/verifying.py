@@ -11,7 +11,6 @@ from wakelamp._engine import lib
 
 from wakelamp.engine import verifier as in_engine
 from wakelamp.engine.layers import Network
-from wakelamp_training import parallel
 from wakelamp_training.calibration import offsets
 from wakelamp_training.examples import accents
 from wakelamp_training.models import networks, verifier
@@ -22,7 +21,9 @@ from wakelamp_training.tensors import Batch, Listener, Losses, Tensor, padded
 from wakelamp_training.train import loop
 from wakelamp_training.trials.candidates import Candidates, collect
 from wakelamp_training.trials.costs import FREE, NAMELESS, SAID, TABLE, Kind
-from wakelamp_training.trials.runner import Decoders, Mix, Runner
+from wakelamp_training.trials.runner import Decoders, Mix, Played, Runner
+
+_Embeddings = list[NDArray[np.float16]]
 
 _RATE, _RESUMED_RATE, _WEIGHT_DECAY = 4e-3, 1.5e-3, 0.15
 _OWN_ALTERNATIVE_WEIGHT = 0.2  # of naming the right alternative, beside that of deciding rightly
@@ -138,17 +139,15 @@ def _collected(
     config: VerifierConfig,
     seed: int,
     listen: Listener | None = None,
-) -> tuple[list[Candidates], list[NDArray[np.float16]]]:
+) -> tuple[list[Candidates], _Embeddings]:
     """Return each mix's candidates, and its embeddings if there is an encoder to `listen`."""
     decoders = Decoders(network)
 
-    def trials(number: int) -> tuple[Candidates, list[NDArray[np.float16]]]:
-        rng = np.random.default_rng([seed, number])
-        stream = runner.play(config.mixes[number], rng)
+    def judge(stream: Played, rng: np.random.Generator) -> tuple[Candidates, _Embeddings]:
         heard = [listen(padded(stream.inputs, _STEPS_UNIT))[0].astype(np.float16)] if listen else []
         return collect(stream, runner.cases, decoders, config.passes, rng), heard
 
-    found = parallel.each(trials, range(len(config.mixes)), "Trials")
+    found = runner.judged(config.mixes, seed, judge)
     return [one for one, _ in found], [one for _, heard in found for one in heard]
 
 
@@ -187,9 +186,7 @@ def develop(runner: Runner, config: VerifierConfig, seed: int) -> offsets.Outcom
     """Play held-out speakers to the runner's network, whose offsets are 0."""
     decoders = Decoders(runner.network)
 
-    def trials(number: int) -> offsets.Outcomes:
-        rng = np.random.default_rng([seed, number])
-        stream = runner.play(config.development_mixes[number], rng)
+    def judge(stream: Played, rng: np.random.Generator) -> offsets.Outcomes:
         return offsets.measure(stream, runner.cases, decoders, config.development_names, rng)
 
-    return offsets.total(parallel.each(trials, range(len(config.development_mixes)), "Trials"))
+    return offsets.total(runner.judged(config.development_mixes, seed, judge))

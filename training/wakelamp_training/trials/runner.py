@@ -1,9 +1,10 @@
 """Lays cases out in a stream, with background between them, and runs the network over it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from wakelamp.engine.frontend import STEP_S
 from wakelamp.engine.layers import Network
 from wakelamp.image import pack, with_phrases
 from wakelamp.language.phrases import labels
+from wakelamp_training import parallel
 from wakelamp_training.augment import streams
 from wakelamp_training.augment.scenes import SceneMaker
 from wakelamp_training.corpora.speech import Spoken
@@ -20,6 +22,8 @@ from wakelamp_training.features.clips import Clip
 from wakelamp_training.trials.cases import Case, Cases
 from wakelamp_training.trials.lamps import Lamp, Variants
 from wakelamp_training.trials.utterances import usual_labels
+
+T = TypeVar("T")
 
 _CLEAR_SHARE, _CLEAR_NOISE_PROBABILITY = 0.15, 0.15
 
@@ -102,3 +106,14 @@ class Runner:
         outputs = Engine(self._image).network_outputs(inputs)
         start = stream.starts[sum(case.is_command for case in drawn)]
         return Played(inputs, outputs, [*zip(drawn, spans, strict=False)], b"\0".join(said), start)
+
+    def judged(
+        self, mixes: Sequence[Mix], seed: int, judge: Callable[[Played, np.random.Generator], T]
+    ) -> list[T]:
+        """Play each mix, on every core, and keep only what `judge` makes of it."""
+
+        def trials(number: int) -> T:
+            rng = np.random.default_rng([seed, number])
+            return judge(self.play(mixes[number], rng), rng)
+
+        return parallel.each(trials, range(len(mixes)), "Trials")
