@@ -18,5 +18,8 @@ def start_keras() -> None:
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", str(min(cores(), 2)))
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(cores() // 2, 1)))
+    # In JAX, each loss on the host holds a thread while another thread copies its arrays. With
+    # none to spare, a step would wait for ever.
+    os.environ.setdefault("PJRT_NPROC", str(max(cores(), 4)))
     if os.environ.get("KERAS_BACKEND") != "jax":
         os.environ["KERAS_BACKEND"] = "tensorflow"
