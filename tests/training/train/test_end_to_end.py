@@ -33,7 +33,8 @@ from wakelamp_training.trials.utterances import usual_labels
 
 @pytest.mark.usefixtures("cache")
 def test_an_encoder_trained_from_nothing_learns_and_goes_on_learning(corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(pretraining, "Batches", partial(Batches, frames=600, easy_steps=10**6))
+    monkeypatch.setattr(pretraining, "Batches", partial(Batches, easy_steps=10**6))
+    monkeypatch.setattr(pretraining, "BATCH_FRAMES", 600)
     monkeypatch.setattr(pretraining, "_FIRST_STEPS", 500)
     monkeypatch.setattr(pretraining, "_MOST_COMMAND_STEPS", 3)
     monkeypatch.setattr(model, "SHIPPED", tmp_path / "absent")

@@ -99,8 +99,8 @@ class _Run:
         self.segments: list[Spoken] = []
         self.losses: dict[str, float] = {}
 
-    def _batches(self, speech: Sequence[Spoken], frames: int = BATCH_FRAMES) -> Batches:
-        return Batches(speech, self._noise, self._config.seed, frames)
+    def _batches(self, speech: Sequence[Spoken], frames: int | None = None) -> Batches:
+        return Batches(speech, self._noise, self._config.seed, frames or BATCH_FRAMES)
 
     def _trained(self, checkpoint: Path) -> None:
         """The float weights are written out, so that they can be judged before the run ends."""
