@@ -99,8 +99,8 @@ class _Run:
         self.segments: list[Spoken] = []
         self.losses: dict[str, float] = {}
 
-    def _batches(self, speech: Sequence[Spoken], frames: int | None = None) -> Batches:
-        return Batches(speech, self._noise, self._config.seed, frames or BATCH_FRAMES)
+    def _batches(self, speech: Sequence[Spoken], frames: int) -> Batches:
+        return Batches(speech, self._noise, self._config.seed, frames)
 
     def _trained(self, checkpoint: Path) -> None:
         """The float weights are written out, so that they can be judged before the run ends."""
@@ -110,7 +110,8 @@ class _Run:
 
     @cached_property
     def ranges(self) -> NDArray[np.int8]:
-        return np.vstack([self._batches(self.segments)(0, at)[0] for at in range(_RANGE_STREAMS)])
+        batches = self._batches(self.segments, BATCH_FRAMES)
+        return np.vstack([batches(0, at)[0] for at in range(_RANGE_STREAMS)])
 
     def exported(self, evidence: Weights | None = None) -> bytes:
         from wakelamp_training.models import export  # the earlier stages need no TensorFlow
@@ -133,7 +134,7 @@ class _Run:
         """It learns from whole sentences, just well enough to say where their words are."""
         steps = min(self._config.schedule.steps, _FIRST_STEPS)
         checkpoint = self._stages.begin(Stage.FIRST_ENCODER, self._inputs, steps)
-        whole = self._batches([one for one in self._speech.training if one.labels])
+        whole = self._batches([one for one in self._speech.training if one.labels], BATCH_FRAMES)
         schedule = replace(self._config.schedule, steps=steps, decay_steps=steps // 2 + 1)
         easy = replace(whole, easy_steps=_EASY_STEPS)
         encoders.fit(self.encoder, easy, schedule, checkpoint, _FIRST_RATE)
