@@ -10,6 +10,7 @@ from pathlib import PurePath
 from urllib.parse import urlsplit
 
 from wakelamp.errors import InputError
+from wakelamp.support.serving import InterruptibleServer
 from wakelamp.web.page import Files
 
 ADDRESS = "127.0.0.1"
@@ -62,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class Server(ThreadingHTTPServer):
+class Server(InterruptibleServer, ThreadingHTTPServer):
     request_queue_size = 32  # a browser asks for many files at once
     allow_reuse_address = os.name != "nt"  # Windows would then share a port that is in use
 

@@ -17,6 +17,7 @@ from wyoming.wake import Detection
 
 from wakelamp.engine.frontend import STEP_S
 from wakelamp.errors import InputError
+from wakelamp.support.serving import InterruptibleServer
 from wakelamp.support.text import one_line
 from wakelamp.wyoming.session import Service, Session
 
@@ -124,7 +125,7 @@ def _address(uri: str) -> tuple[str, int]:
     raise InputError(f"--uri {uri}: is not an address to listen at. Use tcp://HOST:PORT.")
 
 
-class Server(ThreadingTCPServer):
+class Server(InterruptibleServer, ThreadingTCPServer):
     daemon_threads = True
 
     def __init__(self, service: Service, uri: str, report: Report) -> None:
