@@ -29,7 +29,7 @@ from wakelamp_training.train.stages import Stage
 # About 50 hours of FLAC. More would take too long to read.
 _MOST_CORPUS_BYTES = 3e9
 _STEPS = 1250  # for one name. Several share sounds, so steps grow as their examples do.
-_ENCODER_STEPS = 3000
+_ENCODER_STEPS = 2000
 _MOST_CHANNELS = 4000  # in all of an encoder's blocks, whose tensors must fit in 64 KB
 
 

@@ -1,6 +1,7 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pytest
 
 from wakelamp_training.models import networks
 from wakelamp_training.train import encoders, loop
@@ -37,6 +38,21 @@ def test_tuning_moves_the_corpus_less_than_it_would_with_no_distillation(tmp_pat
         return np.abs(outputs(encoder, CORPUS)[1] - before).mean()
 
     assert 0 < drift("distilled", 3) < drift("plain", 0) / 2
+
+
+@pytest.mark.parametrize(
+    ("tuning", "kept"),
+    [
+        (encoders.BRIEF, {"bands", "patches", "entry", "filter0", "mixer0", "projection0"}),
+        (encoders.THOROUGH, set()),
+    ],
+)
+def test_only_a_brief_tuning_keeps_the_first_half_of_the_encoder(tuning, kept, tmp_path):
+    encoder = networks.new_encoder(replace(SHAPE, blocks=2, front=(2, 4)))
+    before, said = encoder.arrays(), Labelled(COMMANDS, [3, 4])
+    encoders.tune(encoder, said, said, loop.Schedule(1, 1), tmp_path / "state", tuning=tuning)
+    same = (name for name, array in encoder.arrays().items() if (array == before[name]).all())
+    assert {name.partition(".")[0] for name in same} == kept
 
 
 def test_evidence_that_is_carried_over_undoes_a_linear_change_of_the_embedding():

@@ -29,7 +29,7 @@ def tune(checkpoint):
     from wakelamp_training.models import networks
     from wakelamp_training.train import encoders, loop
 
-    encoder = networks.new_encoder(networks.Shape(channels=16, blocks=1, taps=3, hidden=16))
+    encoder = networks.new_encoder(networks.Shape(channels=16, blocks=2, taps=3, hidden=16))
     said = Choice(np.random.default_rng(0).integers(-60, 60, (4000, networks.INPUT_SIZE), np.int8))
     encoders.tune(encoder, said, said, loop.Schedule(20, 1), checkpoint, tuning=encoders.BRIEF)
 

@@ -36,6 +36,7 @@ BANDS_WINDOW, PATCHES_WINDOW = (INPUT_FRAMES, 5), (2, 4)
 FRONT_STRIDES = 1, 2
 BANDS_POSITIONS = (BANDS - BANDS_WINDOW[1]) // 2 + 1
 _FRONT_POSITIONS = (BANDS_POSITIONS - PATCHES_WINDOW[1]) // 2 + 1
+BLOCK_LAYERS = "filter", "mixer", "projection"
 _NORM_MOMENTUM, _NORM_EPSILON = 0.98, 1e-3
 _HEAD_DROPOUT = 0.2  # of the embedding, or a head learns what only made-up speech has
 
@@ -66,6 +67,12 @@ class Stack(keras.layers.Layer):
 
     def arrays(self) -> Weights:
         return {name: variable.numpy() for name, variable in self.named.items()}
+
+    def freeze(self, blocks: int) -> None:
+        """Keep training from changing the first blocks, and the layers before them."""
+        later = [f"{kind}{at}" for at in self.blocks[blocks:] for kind in BLOCK_LAYERS]
+        for name, variable in self.named.items():
+            variable.trainable &= name.partition(".")[0] in (*later, "exit")
 
     def folded(self, layer: str, dtype: str = "float32") -> Sequence[Tensor]:
         """Return a layer's kernel and bias, with any batch norm folded into them."""

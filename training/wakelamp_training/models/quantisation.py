@@ -60,7 +60,7 @@ def _equalised(stack: Stack, inputs: Array, input_units: Array) -> tuple[dict[st
         units = convert(layer, units, _units(peaks[layer]))
     convert("entry", units, stream)
     for block in stack.blocks:
-        name, mixer, projection = (f"{kind}{block}" for kind in ("filter", "mixer", "projection"))
+        name, mixer, projection = (f"{kind}{block}" for kind in networks.BLOCK_LAYERS)
         units = _units(peaks[name])
         weights[name] = stack.named[name].numpy() * (stream / units)[:, None]
         if f"{projection}.kernel" in stack.named:

@@ -27,10 +27,13 @@ class Tuning(NamedTuple):
     corpus_share: float  # of the audio
     corpus_weight: float  # of its CTC loss
     distillation: float  # the weight of staying as the encoder was, on the corpus
+    frozen_share: float = 0  # of the blocks
 
 
-# A brief run has a small corpus, which would only make the encoder worse at other words.
-BRIEF, THOROUGH = Tuning(4e-4, 1 / 4, 0.2, 1), Tuning(2e-4, 2 / 3, 1, 0)
+# A brief run has a small corpus, which would only make the encoder worse at other words. The first
+# blocks add next to nothing to what it learns, and their gradients take a third of the time.
+BRIEF = Tuning(RATE, 1 / 4, 0.2, 1, frozen_share=1 / 2)
+THOROUGH = Tuning(2e-4, 2 / 3, 1, 0)
 
 
 def _logits(encoder: Stack, features: Tensor, *, training: bool = False) -> Tensor:
@@ -76,6 +79,8 @@ def tune(
 ) -> None:
     """Learn the commands. Each step also has some of the corpus, so that other words stay."""
     teacher = Stack(encoder.arrays())
+    if frozen := int(tuning.frozen_share * len(encoder.blocks)):
+        encoder.freeze(frozen)
     by_stream = np.array([[tuning.corpus_weight, tuning.distillation], [_COMMANDS_WEIGHT, 0]], "f")
     frames = corpus.frames + commands.frames
     part = round(frames * tuning.corpus_share)

@@ -160,7 +160,8 @@ def tune(
         **own.figures,
         **(_recordings_record(own, triggers, earlier.description, config) if own.training else {}),
     }
-    identity, checkpoints = (out.resolve(), _identity(phrases), lexicon, record), list[Path]()
+    identity = out.resolve(), _identity(phrases), lexicon, record, encoders.BRIEF
+    checkpoints: list[Path] = []
 
     def checkpoint_for(part: str) -> Path:
         checkpoints.append(loop.checkpoint_for(part, *identity))
