@@ -31,7 +31,7 @@ class Tuning(NamedTuple):
 
 
 # A brief run has a small corpus, which would only make the encoder worse at other words. The first
-# blocks add next to nothing to what it learns, and their gradients take a third of the time.
+# blocks add next to nothing to what it learns, so it saves the time of their gradients.
 BRIEF = Tuning(RATE, 1 / 4, 0.2, 1, frozen_share=1 / 2)
 THOROUGH = Tuning(2e-4, 2 / 3, 1, 0)
 
